@@ -1,0 +1,56 @@
+//! What both macros do to their input before parsing it.
+
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+
+/// An invocation, as the `macro_rules!` front in the runtime crate passes it on: `$crate` and then
+/// the user's tokens.
+pub(crate) struct Input {
+    /// The runtime crate, under whatever name the user has it.
+    pub runtime: TokenStream,
+    pub tokens: TokenStream,
+}
+
+impl Input {
+    pub fn new(input: TokenStream) -> Self {
+        let mut trees = input.into_iter();
+        Self {
+            runtime: trees.next().into_iter().collect(),
+            tokens: trees.map(keep_precedence).collect(),
+        }
+    }
+}
+
+/// rustc forgets the invisible group around a `$e:expr` that has been through a procedural macro,
+/// so that `$e * 10` with `1 + 2` would give 21. Real parentheses survive.
+fn keep_precedence(tree: TokenTree) -> TokenTree {
+    let TokenTree::Group(group) = &tree else {
+        return tree;
+    };
+    if !holds_invisible_group(group) {
+        return tree;
+    }
+    let stream: TokenStream = group.stream().into_iter().map(keep_precedence).collect();
+    let delimiter = match group.delimiter() {
+        Delimiter::None if is_operator_expression(&stream) => Delimiter::Parenthesis,
+        delimiter => delimiter,
+    };
+    let mut rebuilt = Group::new(delimiter, stream);
+    rebuilt.set_span(group.span());
+    rebuilt.into()
+}
+
+fn holds_invisible_group(group: &Group) -> bool {
+    group.delimiter() == Delimiter::None
+        || group
+            .stream()
+            .into_iter()
+            .any(|tree| matches!(&tree, TokenTree::Group(inner) if holds_invisible_group(inner)))
+}
+
+fn is_operator_expression(tokens: &TokenStream) -> bool {
+    use syn::Expr::{Assign, Binary, Cast, Range, Reference, Unary};
+    matches!(
+        syn::parse2(tokens.clone()),
+        Ok(Assign(_) | Binary(_) | Cast(_) | Range(_) | Reference(_) | Unary(_))
+    )
+}
