@@ -1,1 +1,5 @@
 //! Runs the Rust examples of the manual as tests.
+
+#[cfg(all(doctest, feature = "lua"))]
+#[doc = include_str!("../docs/lua.md")]
+mod lua {}

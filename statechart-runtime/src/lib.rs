@@ -9,8 +9,15 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(feature = "lua")]
+mod lua;
 mod status;
 
+#[cfg(feature = "lua")]
+pub use lua::{ScriptError, ScriptLimits, ScriptedMachine};
+/// The Lua binding, for implementing `UserData` and setting up a `Lua`.
+#[cfg(feature = "lua")]
+pub use mlua;
 pub use status::Status;
 
 /// What generated code calls. Not public API: any release may change it.

@@ -1,0 +1,223 @@
+//! Runs Lua code under the limits, and gives it `change_state` and `change_to_previous`.
+//!
+//! What the running function may do is kept in the Lua state's app data and swapped around each
+//! call. So machines can share one Lua state, and one can update another from a host method.
+
+use std::marker::PhantomData;
+use std::{format, mem};
+
+use mlua::{
+    AnyUserData, Error, Function, HookTriggers, Lua, LuaString, Result, UserData, UserDataMethods,
+    VmState,
+};
+
+use super::check;
+use super::limits::Budget;
+use super::script::StateIds;
+
+/// Instructions between two looks at the limit.
+const TICK: u32 = 1000;
+
+/// Where a function may ask to go.
+pub(super) struct Exits {
+    pub ids: StateIds,
+    pub previous: Option<usize>,
+}
+
+/// The function that is running. The default stands for the host's own Lua code.
+#[derive(Default)]
+struct Frame {
+    exits: Option<Exits>,
+    request: Option<usize>,
+    instruction_limit: Option<u64>,
+    ticks: u64,
+}
+
+impl Frame {
+    /// The first tick is free, since the count towards it began before this function did.
+    fn exceeded_limit(&self) -> Option<u64> {
+        let used = self.ticks.saturating_sub(1).saturating_mul(TICK.into());
+        self.instruction_limit.filter(|&limit| used > limit)
+    }
+}
+
+/// Marks a Lua state in which `C` has the two methods.
+struct Prepared<C>(PhantomData<fn(C)>);
+
+/// Makes `lua` ready for machines over `C`.
+pub(super) fn prepare<C: UserData + 'static>(lua: &Lua, ctx: &mut C) -> Result<()> {
+    if lua.app_data_ref::<Frame>().is_none() {
+        lua.set_app_data(Frame::default());
+    }
+    count_instructions(lua, TICK)?;
+    if lua.app_data_ref::<Prepared<C>>().is_some() {
+        return Ok(());
+    }
+    lua.register_userdata_type::<C>(|registry| {
+        C::register(registry);
+        registry.add_method("change_state", |lua, _, name: LuaString| {
+            let name = name.to_str()?;
+            request(lua, |exits| {
+                let id = exits.ids.get(&*name).copied();
+                id.ok_or_else(|| Error::runtime(check::unknown_state(&name, &exits.ids)))
+            })
+        });
+        registry.add_method("change_to_previous", |lua, _, ()| {
+            request(lua, |exits| {
+                let gone =
+                    "nowhere to go back to: a reload removed the initial state; use `change_state`";
+                exits.previous.ok_or_else(|| Error::runtime(gone))
+            })
+        });
+    })?;
+    // mlua builds the metatable on first use, and would build it without the two methods if the
+    // host's own `create_userdata` came first.
+    lend(lua, ctx, |_| ())?;
+    lua.set_app_data(Prepared::<C>(PhantomData));
+    Ok(())
+}
+
+/// Lends `ctx` to Lua while `steps` runs.
+pub(super) fn lend<C: 'static, R>(
+    lua: &Lua,
+    ctx: &mut C,
+    steps: impl FnOnce(&AnyUserData) -> R,
+) -> Result<R> {
+    lua.scope(|scope| Ok(steps(&scope.create_any_userdata_ref_mut(ctx)?)))
+}
+
+/// Runs a function of a state, and returns the state that it asked for.
+pub(super) fn hook(
+    lua: &Lua,
+    budget: Budget,
+    exits: Option<Exits>,
+    function: &Function,
+    host: &AnyUserData,
+) -> Result<Option<usize>> {
+    limited(lua, budget, exits, || function.call::<()>(host)).map(|((), request)| request)
+}
+
+/// Runs code that belongs to no state.
+pub(super) fn top_level<R>(
+    lua: &Lua,
+    budget: Budget,
+    code: impl FnOnce() -> Result<R>,
+) -> Result<R> {
+    limited(lua, budget, None, code).map(|(value, _)| value)
+}
+
+fn limited<R>(
+    lua: &Lua,
+    budget: Budget,
+    exits: Option<Exits>,
+    code: impl FnOnce() -> Result<R>,
+) -> Result<(R, Option<usize>)> {
+    let frame = Frame {
+        exits,
+        instruction_limit: Some(budget.instructions),
+        ..Frame::default()
+    };
+    let mut outer = Outer {
+        lua,
+        memory: lua.set_memory_limit(budget.memory)?,
+        frame: Some(swap(lua, frame)),
+    };
+    let result = code();
+    let frame = outer.restore().unwrap_or_default();
+    match (result, frame.exceeded_limit()) {
+        (Ok(value), None) => Ok((value, frame.request)),
+        // A function can outlive the error, when it was raised in a coroutine.
+        (Ok(_), Some(limit)) => Err(still_running("", limit)),
+        (Err(error), _) => {
+            if matches!(error, Error::MemoryError(_)) {
+                free_garbage(lua);
+            }
+            Err(error)
+        }
+    }
+}
+
+/// Lua's string functions fail at the memory limit without trying a collection first.
+pub(super) fn free_garbage(lua: &Lua) {
+    // An error here is a finalizer's, and Lua 5.4 only warns of those.
+    _ = lua.gc_collect();
+}
+
+/// What was in force before a call. It comes back after a panic too.
+struct Outer<'a> {
+    lua: &'a Lua,
+    memory: usize,
+    frame: Option<Frame>,
+}
+
+impl Outer<'_> {
+    /// Returns the frame of the call, the first time.
+    fn restore(&mut self) -> Option<Frame> {
+        let frame = swap(self.lua, self.frame.take()?);
+        // Neither can fail: both have succeeded on this Lua state before.
+        _ = self.lua.set_memory_limit(self.memory);
+        if frame.exceeded_limit().is_some() {
+            _ = count_instructions(self.lua, TICK);
+        }
+        Some(frame)
+    }
+}
+
+impl Drop for Outer<'_> {
+    fn drop(&mut self) {
+        self.restore();
+    }
+}
+
+fn with_frame<R>(lua: &Lua, change: impl FnOnce(&mut Frame) -> R) -> R {
+    change(
+        &mut lua
+            .app_data_mut::<Frame>()
+            .expect("`prepare` has stored a frame"),
+    )
+}
+
+fn swap(lua: &Lua, frame: Frame) -> Frame {
+    with_frame(lua, |running| mem::replace(running, frame))
+}
+
+fn request(lua: &Lua, target: impl FnOnce(&Exits) -> Result<usize>) -> Result<()> {
+    with_frame(lua, |frame| {
+        let misplaced = "`Exit` cannot ask for a transition; ask in `Enter` or `Execute`";
+        let exits = frame
+            .exits
+            .as_ref()
+            .ok_or_else(|| Error::runtime(misplaced))?;
+        frame.request = Some(target(exits)?);
+        Ok(())
+    })
+}
+
+/// Only the global hook reaches coroutines.
+fn count_instructions(lua: &Lua, every: u32) -> Result<()> {
+    lua.set_global_hook(
+        HookTriggers::new().every_nth_instruction(every),
+        |lua, place| {
+            let excess = with_frame(lua, |frame| {
+                frame.ticks += 1;
+                frame.exceeded_limit()
+            });
+            let Some(limit) = excess else {
+                return Ok(VmState::Continue);
+            };
+            // Fail on every instruction from here, so that no `pcall` keeps the loop alive.
+            count_instructions(lua, 1)?;
+            // The traceback of a hook's error leaves out the function that was interrupted.
+            let place = place.source().short_src.zip(place.current_line());
+            let place = place.map(|(chunk, line)| format!("{chunk}:{line}: "));
+            Err(still_running(&place.unwrap_or_default(), limit))
+        },
+    )
+}
+
+fn still_running(place: &str, limit: u64) -> Error {
+    let remedy = "end the loop, or raise `ScriptLimits::instructions`";
+    Error::runtime(format!(
+        "{place}still running after {limit} instructions; {remedy}"
+    ))
+}

@@ -1,0 +1,164 @@
+//! The mistakes that are found at load, one function to each.
+
+use std::format;
+use std::string::String;
+use std::vec::Vec;
+
+use mlua::Value;
+
+use super::ScriptError;
+use super::hook::Hook;
+use super::outline::Target;
+use super::script::{Script, State, StateIds};
+
+/// The state that a script is useless without.
+#[derive(Clone, Copy)]
+pub(super) enum Required<'a> {
+    Initial(&'a str),
+    Current(&'a str),
+}
+
+pub(super) fn all(script: &Script, required: Required<'_>) -> Result<(), ScriptError> {
+    let mut checks = Checks {
+        script,
+        errors: Vec::new(),
+    };
+    let (Required::Initial(name) | Required::Current(name)) = required;
+    checks.required_state(required);
+    checks.literal_targets();
+    checks.missing_colons();
+    for state in &script.states {
+        checks.hooks(state);
+        checks.misspelt_hooks(state, state.name == name || script.uses_as_state(state));
+    }
+    ScriptError::gather(checks.errors)
+}
+
+pub(super) fn unknown_state(name: &str, ids: &StateIds) -> String {
+    let distance =
+        |known: &&String| strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase());
+    match ids.keys().min_by_key(distance) {
+        Some(nearest) => format!("no state is named `{name}`; the nearest is `{nearest}`"),
+        None => format!("no state is named `{name}`; the script defines no global table"),
+    }
+}
+
+struct Checks<'a> {
+    script: &'a Script,
+    errors: Vec<ScriptError>,
+}
+
+impl Checks<'_> {
+    fn report(&mut self, line: Option<usize>, message: String) {
+        self.errors
+            .push(ScriptError::new(&self.script.path, line, message));
+    }
+
+    /// Says why `name` is no state, unless it is one.
+    fn absence(&self, name: &str) -> Option<String> {
+        if self.script.id(name).is_some() {
+            None
+        } else if self.script.outline.locals.contains(name) {
+            Some(format!(
+                "`{name}` is local, but a state is a global table; remove `local`"
+            ))
+        } else {
+            Some(unknown_state(name, &self.script.ids))
+        }
+    }
+
+    fn required_state(&mut self, required: Required<'_>) {
+        let (role, name) = match required {
+            Required::Initial(name) => ("initial", name),
+            Required::Current(name) => ("current", name),
+        };
+        if let Some(absence) = self.absence(name) {
+            self.report(None, format!("the {role} state is missing: {absence}"));
+        }
+    }
+
+    fn literal_targets(&mut self) {
+        for request in &self.script.outline.requests {
+            if let Target::Named(name) = &request.target
+                && let Some(absence) = self.absence(name)
+            {
+                self.report(Some(request.line), absence);
+            }
+        }
+    }
+
+    fn missing_colons(&mut self) {
+        for &(line, method) in &self.script.outline.missing_colons {
+            self.report(
+                Some(line),
+                format!("`{method}` is a method; call it with `:`, not `.`"),
+            );
+        }
+    }
+
+    fn hooks(&mut self, state: &State) {
+        let script = self.script;
+        for hook in Hook::ALL {
+            let name = format!("{}.{}", state.name, hook.name());
+            match state.hook(hook) {
+                Value::Nil => {}
+                Value::Function(function) => {
+                    if let Some(definition) = script.definition(state, hook.name(), function)
+                        && definition.takes_self_first
+                    {
+                        let message = format!(
+                            "`{name}` is given the host object alone; declare it with `.`, not `:`"
+                        );
+                        self.report(Some(definition.first_line), message);
+                    }
+                }
+                other => {
+                    let line = script
+                        .outline
+                        .line_of(&name)
+                        .or(script.outline.line_of(&state.name));
+                    let found = other.type_name();
+                    self.report(
+                        line,
+                        format!("`{name}` must be a function, but its type is {found}"),
+                    );
+                }
+            }
+        }
+    }
+
+    /// A table of helpers may well have an `emit`, and an alias of `os` has `exit`. So where nothing
+    /// else shows the table to be a state, only the script's own functions count, and no typos.
+    fn misspelt_hooks(&mut self, state: &State, is_state: bool) {
+        for (key, value) in &state.fields {
+            let Value::Function(function) = value else {
+                continue;
+            };
+            let definition = self.script.definition(state, key, function);
+            let plain = key.to_lowercase().replace('_', "");
+            let plain = plain.strip_prefix("on").unwrap_or(&plain);
+            let meant = Hook::ALL
+                .into_iter()
+                .filter(|hook| hook.name() != key)
+                .find(|&hook| {
+                    let typos = strsim::osa_distance(plain, &hook.name().to_lowercase());
+                    let allowed = if hook == Hook::Execute { 2 } else { 1 };
+                    let is_typo = typos <= allowed && state.hook(hook).is_nil();
+                    if typos == 0 {
+                        is_state || definition.is_some()
+                    } else {
+                        is_state && is_typo
+                    }
+                });
+            if let Some(meant) = meant {
+                let line = definition.map(|function| function.first_line);
+                let message = format!(
+                    "the machine never calls `{}.{key}`; did you mean `{}`? if it is a helper, rename it",
+                    state.name,
+                    meant.name()
+                );
+                self.report(line.or(self.script.outline.line_of(&state.name)), message);
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+use crate::host::Rig;
+
+fn lines(script: &str) -> Vec<String> {
+    let diagram = Rig::new(script).machine.mermaid();
+    let body = diagram.strip_prefix("stateDiagram-v2\n").unwrap();
+    body.lines().map(|line| line.trim().into()).collect()
+}
+
+#[test]
+fn it_shows_states_labels_and_conditions() {
+    let script = r#"settings = { speed = 3 }
+        A = {} -- state: Waiting
+        -- state: on no table's line
+        Work = { -- state: At work
+            Execute = function(h)
+                if h.order then
+                    if h:ready( 1 ) -- why
+                        and (x) then h:change_state("Pause") else h:change_state(h.order) end
+                elseif x then h:change_state("A") h:change_state("A") end
+            end,
+        }
+        Pause = { Execute = function(h) h:change_to_previous() end }
+        A["Execute"] = function(h) h:change_state("Work") end"#;
+    assert_eq!(
+        lines(script),
+        [
+            r#"state "Waiting" as A"#,
+            r#"state "At work" as Work"#,
+            r#"state "Pause" as Pause"#,
+            "[*] --> A",
+            "A --> Work",
+            "Work --> Pause : h.order, h#58;ready( 1 ) and (x)",
+            r#"state "?" as _computed"#,
+            "Work --> _computed : h.order, else",
+            "Work --> A : x",
+            "Pause --> Work : back",
+        ]
+    );
+}
+
+#[test]
+fn an_edge_belongs_to_each_state_that_reaches_it() {
+    let script = r#"A, B, C, D = {}, {}, {}, {}
+        util = { rest = function(h) h:change_state("D") end }
+        local function check(h) if x then check(h) end util.rest(h) end
+        function A.Execute(h) check(h) end
+        B.Execute = check
+        function C.Enter(h) h:change_state("A") end function D.Enter(h) h:change_state("B") end"#;
+    assert_eq!(
+        lines(script)[5..],
+        ["A --> D", "B --> D", "C --> A", "D --> B"]
+    );
+}
+
+#[test]
+fn names_and_labels_stay_text() {
+    let script = r#"A = {} -- state: "<b>x</b>"; direction LR %% #1
+        note = {}
+        _G["a b"] = {}
+        function A.Execute(h) h:change_state(x and "note" or "a b") end"#;
+    assert_eq!(
+        lines(script),
+        [
+            r##"state "#34;#60;b#62;x#60;/b#62;#34;#59; direction#32;LR #37;#37; #35;1" as A"##,
+            r#"state "note" as _1"#,
+            r#"state "a b" as _2"#,
+            "[*] --> A",
+            "A --> _1",
+            "A --> _2",
+        ]
+    );
+}
