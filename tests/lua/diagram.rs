@@ -55,14 +55,14 @@ fn an_edge_belongs_to_each_state_that_reaches_it() {
 #[test]
 fn names_and_labels_stay_text() {
     let script = r#"A = {} -- state: "<b>x</b>"; direction LR %% #1
-        note = {}
+        note = {} -- state: 1. a_b _c_
         _G["a b"] = {}
         function A.Execute(h) h:change_state(x and "note" or "a b") end"#;
     assert_eq!(
         lines(script),
         [
             r##"state "#34;#60;b#62;x#60;/b#62;#34;#59; direction#32;LR #37;#37; #35;1" as A"##,
-            r#"state "note" as _1"#,
+            r#"state "1#46; a_b #95;c_" as _1"#,
             r#"state "a b" as _2"#,
             "[*] --> A",
             "A --> _1",

@@ -54,7 +54,10 @@ fn another_encoding_is_named_as_the_cause() {
         "Shift JIS"
     );
     assert_eq!(refusal(utf16("\u{feff}A = {}")), message(1));
-    assert_eq!(refusal(utf16("A = {}")), message(1));
+    assert_eq!(
+        refusal(utf16("A = {}")),
+        "logic.lua:1: the script holds a zero byte, as UTF-16 does; save it as UTF-8"
+    );
 }
 
 #[test]

@@ -9,9 +9,25 @@ use super::outline::{Request, Target};
 use super::script::{Script, State};
 
 /// Words that Mermaid reads as syntax, in any case, where a state's name should stand.
-const KEYWORDS: [&str; 15] = [
-    "accdescr", "acctitle", "as", "class", "classdef", "click", "default", "end", "hide", "href",
-    "note", "root", "scale", "state", "style",
+const KEYWORDS: [&str; 18] = [
+    "accdescr",
+    "acctitle",
+    "as",
+    "class",
+    "classdef",
+    "click",
+    "default",
+    "end",
+    "hide",
+    "href",
+    "note",
+    "root",
+    "root_end",
+    "root_start",
+    "scale",
+    "state",
+    "statediagram",
+    "style",
 ];
 
 /// The node that stands for every computed target. No state's id starts like it.
@@ -117,7 +133,9 @@ fn escape(text: &str) -> String {
             _ if c.is_whitespace() && before.to_ascii_lowercase().ends_with("direction") => false,
             // Inside a word it cannot start emphasis.
             '_' => before.ends_with(char::is_alphanumeric),
-            _ if c.is_ascii_punctuation() => "(),.'?!/+-=".contains(c),
+            // At the start, or after a number there, these would open a list.
+            '-' | '+' | '.' | ')' => !before.chars().all(|c| c.is_ascii_digit()),
+            _ if c.is_ascii_punctuation() => "(,'?!/=".contains(c),
             _ => !c.is_control(),
         };
         if is_text {

@@ -10,18 +10,15 @@ pub(super) fn read(path: &Path) -> Result<String, ScriptError> {
     let bytes = fs::read(path).map_err(|error| {
         ScriptError::new(path, None, format!("cannot read the script: {error}"))
     })?;
-    let not_utf8 = |before: &[u8]| {
-        let line = before.split(|&byte| byte == b'\n').count();
-        ScriptError::new(
-            path,
-            Some(line),
-            "the script is not UTF-8 text; save it as UTF-8",
-        )
+    let refuse = |at: usize, cause: &str| {
+        let line = bytes[..at].split(|&byte| byte == b'\n').count();
+        ScriptError::new(path, Some(line), format!("{cause}; save it as UTF-8"))
     };
-    let text = str::from_utf8(&bytes).map_err(|error| not_utf8(&bytes[..error.valid_up_to()]))?;
+    let text = str::from_utf8(&bytes)
+        .map_err(|error| refuse(error.valid_up_to(), "the script is not UTF-8 text"))?;
     // ASCII saved as UTF-16 is valid UTF-8, with a zero in every other byte.
     if let Some(zero) = text.find('\0') {
-        return Err(not_utf8(&bytes[..zero]));
+        return Err(refuse(zero, "the script holds a zero byte, as UTF-16 does"));
     }
 
     // Lua takes all three line ends as one, in strings too; the parser counts only `\n`.
