@@ -1,0 +1,305 @@
+//! Blocks, `if`s, `match`es and loops that hold a wait or a `finally!`.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{BinOp, Expr, ExprForLoop, ExprIf, ExprMatch, ExprWhile, Label, Pat, Stmt};
+
+use super::names::ungrouped;
+use super::scan::Place;
+use super::{Builder, Draft, Flow, Form, Target, holds_construct};
+use crate::sequence::graph::{
+    Arm, BlockId, Choice, Code, Entry, EntryId, Jump, Local, PointId, Resume, Role, Statement,
+};
+
+/// The arms of a choice under construction.
+struct Arms {
+    arms: Vec<Arm>,
+    flow: Flow,
+    /// Where the end of each leads.
+    end: Jump,
+}
+
+impl Arms {
+    fn push(&mut self, head: Code, binds: Vec<EntryId>, (body, flow): (BlockId, Flow)) {
+        self.flow.jumps.extend(&head.jumps);
+        self.flow.merge(flow);
+        self.arms.push(Arm { head, binds, body });
+    }
+}
+
+impl Builder<'_> {
+    /// `end` is given for the last statement of a block.
+    pub(super) fn construct(&mut self, draft: &mut Draft, expression: Expr, end: Option<Jump>) {
+        match expression {
+            Expr::Macro(call) => self.wait_or_finally(draft, &call.mac),
+            Expr::If(chain) => self.choice(draft, None, end, |it, arms| it.if_chain(arms, chain)),
+            Expr::Match(choice) => self.match_arms(draft, choice, end),
+            Expr::Block(block) => {
+                let end = end.filter(|_| block.label.is_none());
+                self.choice(draft, None, end, |builder, arms| {
+                    let depth = builder.targets.len();
+                    if let (Some(label), Jump::To(after)) = (&block.label, arms.end) {
+                        builder.targets.push(Target::new(Some(label), None, after));
+                    }
+                    let body = builder.block(block.block.stmts, arms.end);
+                    arms.push(Code::default(), Vec::new(), body);
+                    builder.targets.truncate(depth);
+                });
+            }
+            Expr::Loop(it) => self.repeat(draft, it.label.as_ref(), |builder, again, _| {
+                builder.block(it.body.stmts, again)
+            }),
+            Expr::While(it) => self.while_loop(draft, it),
+            Expr::ForLoop(it) => self.for_loop(draft, it, end),
+            _ => {}
+        }
+    }
+
+    /// Adds a statement whose ways out are `flow`, and which control passes by a jump to `after`.
+    fn compound(
+        &mut self,
+        draft: &mut Draft,
+        statement: Statement,
+        mut flow: Flow,
+        after: Option<PointId>,
+    ) {
+        draft.reachable = after.is_some_and(|after| flow.jumps.remove(&Jump::To(after)));
+        let resumed = after.filter(|&after| flow.resumed.remove(&Jump::To(after)));
+        draft.leave(flow.jumps);
+        draft.flow.resumed.extend(flow.resumed);
+        if let Some(after) = resumed {
+            self.place(after, Role::Join);
+            draft.resumed = true;
+        }
+        draft.statements.push(statement);
+    }
+
+    fn choice(
+        &mut self,
+        draft: &mut Draft,
+        scrutinee: Option<Code>,
+        end: Option<Jump>,
+        fill: impl FnOnce(&mut Self, &mut Arms),
+    ) {
+        let (end, after) = match end {
+            Some(end) => (end, None),
+            None => {
+                let after = self.point(draft.following());
+                (Jump::To(after), Some(after))
+            }
+        };
+        let mut arms = Arms {
+            arms: Vec::new(),
+            flow: Flow::default(),
+            end,
+        };
+        arms.flow.jumps.extend(scrutinee.iter().flat_map(|it| &it.jumps));
+        fill(self, &mut arms);
+        let choice = Choice {
+            scrutinee,
+            arms: arms.arms,
+            after,
+        };
+        self.compound(draft, Statement::Choice(choice), arms.flow, after);
+    }
+
+    fn if_chain(&mut self, arms: &mut Arms, mut chain: ExprIf) {
+        let mut keywords = chain.if_token.to_token_stream();
+        let otherwise = loop {
+            self.conditional_arm(arms, &keywords, *chain.cond, chain.then_branch.stmts);
+            match chain.else_branch.map(|(_, otherwise)| *otherwise) {
+                Some(Expr::If(next)) => {
+                    let keyword = next.if_token;
+                    keywords = quote!(else #keyword);
+                    chain = next;
+                }
+                otherwise => break otherwise.map(statements).unwrap_or_default(),
+            }
+        };
+        let body = self.block(otherwise, arms.end);
+        arms.push(generated(quote!(else)), Vec::new(), body);
+    }
+
+    fn conditional_arm(
+        &mut self,
+        arms: &mut Arms,
+        keywords: &TokenStream,
+        mut condition: Expr,
+        body: Vec<Stmt>,
+    ) {
+        let head = self.scan(Place::Body, |scan| {
+            scan.visit_expr_mut(&mut condition);
+            quote!(#keywords #condition)
+        });
+        self.scoped(|builder| {
+            let binds = builder.declare_tests(&mut condition);
+            arms.push(head, binds, builder.block(body, arms.end));
+        });
+    }
+
+    /// Declares what the `let`s of a condition bind.
+    fn declare_tests(&mut self, condition: &mut Expr) -> Vec<EntryId> {
+        match condition {
+            Expr::Let(test) => self.declare_pattern(&mut test.pat),
+            Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+                let mut binds = self.declare_tests(&mut both.left);
+                binds.extend(self.declare_tests(&mut both.right));
+                binds
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn match_arms(&mut self, draft: &mut Draft, mut choice: ExprMatch, end: Option<Jump>) {
+        let scrutinee = self.scan(Place::Body, |scan| {
+            scan.visit_expr_mut(&mut choice.expr);
+            let operand = &choice.expr;
+            quote!(match #operand)
+        });
+        self.choice(draft, Some(scrutinee), end, |builder, arms| {
+            for mut arm in choice.arms {
+                if holds_construct(&arm.body) {
+                    builder.refuse_condition(&arm.attrs);
+                }
+                let head = builder.scan(Place::Body, |scan| {
+                    scan.visit_pat_mut(&mut arm.pat);
+                    let (attributes, pattern) = (&arm.attrs, &arm.pat);
+                    quote!(#(#attributes)* #pattern =>)
+                });
+                builder.scoped(|builder| {
+                    let mut binds = builder.declare_pattern(&mut arm.pat);
+                    if let Pat::Guard(guarded) = &mut arm.pat {
+                        binds.extend(builder.declare_tests(&mut guarded.guard));
+                    }
+                    arms.push(head, binds, builder.block(statements(*arm.body), arms.end));
+                });
+            }
+        });
+    }
+
+    /// A loop whose `body` is given the jumps for `continue` and `break`.
+    fn repeat(
+        &mut self,
+        draft: &mut Draft,
+        label: Option<&Label>,
+        body: impl FnOnce(&mut Self, Jump, Jump) -> (BlockId, Flow),
+    ) {
+        let head = self.point(Resume::Block(self.graph.blocks.len(), 0));
+        let after = self.point(draft.following());
+        self.place(head, Role::Inline);
+        self.targets.push(Target::new(label, Some(head), after));
+        let (body, mut flow) = body(self, Jump::To(head), Jump::To(after));
+        self.targets.pop();
+        flow.jumps.remove(&Jump::To(head));
+        if flow.resumed.remove(&Jump::To(head)) {
+            self.graph.points[head].role = Role::Join;
+            flow.resumed.clone_from(&flow.jumps);
+        }
+        let statement = Statement::Loop { head, body, after };
+        self.compound(draft, statement, flow, Some(after));
+    }
+
+    /// A loop around a choice: `pass` adds the arm that goes round again, and `done` heads the other.
+    fn tested_loop(
+        &mut self,
+        draft: &mut Draft,
+        label: Option<&Label>,
+        scrutinee: Option<Code>,
+        done: TokenStream,
+        pass: impl FnOnce(&mut Self, &mut Arms),
+    ) {
+        self.repeat(draft, label, |builder, again, exit| {
+            builder.block_with(again, |builder, draft| {
+                builder.choice(draft, scrutinee, Some(again), |builder, arms| {
+                    pass(builder, arms);
+                    arms.push(generated(done), Vec::new(), builder.block(Vec::new(), exit));
+                });
+            })
+        });
+    }
+
+    fn while_loop(&mut self, draft: &mut Draft, it: ExprWhile) {
+        let keyword = quote_spanned!(it.while_token.span=> if);
+        self.tested_loop(draft, it.label.as_ref(), None, quote!(else), |builder, arms| {
+            builder.conditional_arm(arms, &keyword, *it.cond, it.body.stmts);
+        });
+    }
+
+    /// As rustc does it: a `match` that binds the iterator, around a loop that calls `next`.
+    fn for_loop(&mut self, draft: &mut Draft, mut it: ExprForLoop, end: Option<Jump>) {
+        let span = Span::mixed_site().located_at(it.expr.span());
+        let mut source = self.expression(Place::Body, *it.expr);
+        let (operand, support) = (&source.tokens, &self.support);
+        self.for_loops += 1;
+        let name = |part: &str| Ident::new(&format!("for_{}_{part}", self.for_loops), span);
+        let is_stored = matches!(self.form, Form::Stored(_));
+        let (state, start, next) = if is_stored {
+            let (next, left) = (name("next"), name("left"));
+            let step = quote!(match #support::next_index(&mut #next, &mut #left));
+            let start = quote_spanned!(span=> match #support::index_range(#operand));
+            (vec![next, left], start, step)
+        } else {
+            let iterator = name("iterator");
+            let step = quote_spanned!(span=> match ::core::iter::Iterator::next(&mut #iterator));
+            let start = quote_spanned!(span=> match ::core::iter::IntoIterator::into_iter(#operand));
+            (vec![iterator], start, step)
+        };
+        source.tokens = start;
+        let index_type = is_stored.then(|| quote!(::core::primitive::usize));
+        self.choice(draft, Some(source), end, |builder, arms| {
+            let head = generated(quote!((#(mut #state),*) =>));
+            let first = builder.graph.entries.len();
+            builder.graph.entries.extend(state.into_iter().map(|name| {
+                Entry::Local(Local {
+                    ty: index_type.clone(),
+                    ..Local::new(name, true)
+                })
+            }));
+            let binds: Vec<EntryId> = (first..builder.graph.entries.len()).collect();
+            let next = Code {
+                uses: binds.iter().copied().collect(),
+                ..generated(next)
+            };
+            let pass = |builder: &mut Self, arms: &mut Arms| {
+                let pattern = &it.pat;
+                let head = generated(quote!(::core::option::Option::Some(#pattern) =>));
+                builder.scoped(|builder| {
+                    let binds = match &*it.pat {
+                        Pat::Ident(index) if is_stored => vec![builder.declare(Local {
+                            ty: index_type,
+                            ..Local::bound_by(index)
+                        })],
+                        _ => builder.declare_pattern(&mut it.pat),
+                    };
+                    arms.push(head, binds, builder.block(it.body.stmts, arms.end));
+                });
+            };
+            let body = builder.block_with(arms.end, |builder, draft| {
+                let done = quote!(::core::option::Option::None =>);
+                builder.tested_loop(draft, it.label.as_ref(), Some(next), done, pass);
+            });
+            arms.push(head, binds, body);
+        });
+    }
+}
+
+fn generated(tokens: TokenStream) -> Code {
+    Code {
+        tokens,
+        ..Code::default()
+    }
+}
+
+/// The statements of a plain block, or `expression` as the only one.
+pub(super) fn statements(expression: Expr) -> Vec<Stmt> {
+    match expression {
+        Expr::Block(it) if it.label.is_none() && it.attrs.is_empty() => it.block.stmts,
+        Expr::Group(group) if matches!(ungrouped(&group.expr), Expr::Block(_)) => {
+            statements(*group.expr)
+        }
+        Expr::Tuple(unit) if unit.elems.is_empty() => Vec::new(),
+        other => vec![Stmt::Expr(other, None)],
+    }
+}

@@ -1,0 +1,75 @@
+//! Cancellation: leaving every scope from wherever a thread stands.
+
+use std::collections::BTreeMap;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::piece::Piece;
+use super::{Emitter, thread_label};
+use crate::sequence::graph::{Jump, Locals, PointId, ROOT, ThreadId, WaitKind};
+
+impl Emitter<'_> {
+    /// Statements that end the sequence and run its pending `finally!`s.
+    pub fn cancel(&mut self) -> TokenStream {
+        self.cancel_thread(ROOT)
+    }
+
+    /// The last branch goes first, as its clean-up stands latest.
+    pub(super) fn cancel_branches(&mut self, branches: &[ThreadId]) -> TokenStream {
+        let latest_first = branches.iter().rev();
+        latest_first.map(|&it| self.cancel_thread(it)).collect()
+    }
+
+    fn cancel_thread(&mut self, thread: ThreadId) -> TokenStream {
+        let graph = self.graph;
+        let outer = std::mem::replace(&mut self.thread, thread);
+        let mut arms = TokenStream::new();
+        // Plain waits with the same pending clean-up share an arm.
+        let mut plain: BTreeMap<_, Vec<PointId>> = BTreeMap::new();
+        let start = (thread == ROOT).then_some(graph.threads[ROOT].points[0]);
+        for stop in start.into_iter().chain(graph.stops(thread)) {
+            match graph.wait_at(stop).map(|wait| (wait, &wait.kind)) {
+                Some((_, WaitKind::Fork { branches, .. })) => {
+                    let branches = self.cancel_branches(branches);
+                    arms.extend(self.unwind(&[stop], &branches, Piece::default()));
+                }
+                Some((wait, WaitKind::Run(holder))) => {
+                    let mut inner = self.code(&wait.poll);
+                    let (arguments, support) = (&inner.tokens, self.support);
+                    inner.tokens = match holder.map(|holder| self.fields.fill(holder)) {
+                        Some(field) => {
+                            quote!(#support::cancel(&mut #support::take(&mut #field), #arguments);)
+                        }
+                        None => quote!(#support::cancel(#arguments);),
+                    };
+                    arms.extend(self.unwind(&[stop], &TokenStream::new(), inner));
+                }
+                _ => plain.entry(graph.points[stop].scope).or_default().push(stop),
+            }
+        }
+        for stops in plain.into_values() {
+            arms.extend(self.unwind(&stops, &TokenStream::new(), Piece::default()));
+        }
+        self.thread = outer;
+        let (position, leave) = (self.take_position(thread), thread_label(thread));
+        quote!(#leave: { match #position { #arms _ => {} } })
+    }
+
+    /// The arm for `stops`: `before`, with every local still in its field, then `piece`.
+    fn unwind(&mut self, stops: &[PointId], before: &TokenStream, mut piece: Piece) -> TokenStream {
+        // The last has the most entries below it. Those of the others' blocks are only dropped.
+        let Some(&last) = stops.last() else {
+            return TokenStream::new();
+        };
+        let held = stops.iter().flat_map(|&stop| &self.occupied[stop]);
+        let held: Locals = held.copied().collect();
+        let own = std::mem::replace(&mut self.occupied[last], held);
+        self.begin(last);
+        piece.append(self.jump(Jump::Cancel));
+        let body = self.complete(piece);
+        self.occupied[last] = own;
+        let numbers = stops.iter().map(|&stop| self.number(stop));
+        quote!(#(#numbers)|* => { #before #body })
+    }
+}

@@ -1,0 +1,169 @@
+//! Generated code, with the ways out of it.
+//!
+//! A piece never falls through: it ends in a `break` to the label of one of its exits. Whatever
+//! surrounds it can act on an exit by wrapping it in a block of that label, and then breaking to the
+//! same label further out. So a local is put away, and a `finally!` runs, only after everything
+//! declared later has been dropped, and where its names mean what they did when it was written.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Lifetime;
+
+use super::{Emitter, Register, local, thread_label};
+use crate::sequence::graph::{Code, Jump, Locals, PointId, Role};
+use crate::sequence::label;
+
+#[derive(Default)]
+pub(super) struct Piece {
+    pub tokens: TokenStream,
+    /// The outer locals that it needs in scope.
+    pub named: Locals,
+    /// The exits that leave scopes, each with the locals surely spent before it.
+    pub jumps: BTreeMap<Jump, Locals>,
+    /// The exits that leave the arm while their scopes stay open.
+    pub transfers: BTreeSet<Transfer>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Transfer {
+    pub outcome: Outcome,
+    /// The locals to put away, besides the pinned ones that are not `spent`.
+    pub keep: Locals,
+    pub spent: Locals,
+    /// Whether to drop the locals in fields that nothing names any more, as a wait does.
+    pub tidy: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Outcome {
+    /// Go on at once, at another arm.
+    Dispatch,
+    Running,
+    Ended,
+    /// For a branch, any jump out of it.
+    Aborted,
+    Cancelled,
+}
+
+impl Piece {
+    pub fn of(tokens: TokenStream) -> Self {
+        Self {
+            tokens,
+            ..Self::default()
+        }
+    }
+
+    /// Takes on the names and exits of `other`, and returns its code.
+    pub fn absorb(&mut self, other: Self) -> TokenStream {
+        self.named.extend(other.named);
+        self.transfers.extend(other.transfers);
+        for (jump, spent) in other.jumps {
+            match self.jumps.entry(jump) {
+                Entry::Vacant(entry) => drop(entry.insert(spent)),
+                Entry::Occupied(mut entry) => entry.get_mut().retain(|id| spent.contains(id)),
+            }
+        }
+        other.tokens
+    }
+
+    pub fn append(&mut self, other: Self) {
+        let tokens = self.absorb(other);
+        self.tokens.extend(tokens);
+    }
+
+    /// Runs `then` where the code so far breaks to `label`.
+    pub fn catch(&mut self, label: &Lifetime, then: &TokenStream) {
+        let body = std::mem::take(&mut self.tokens);
+        self.tokens = quote!(#label: { #body }; #then);
+    }
+
+    pub fn prepend(&mut self, tokens: TokenStream) {
+        let body = std::mem::replace(&mut self.tokens, tokens);
+        self.tokens.extend(body);
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn code(&mut self, code: &Code) -> Piece {
+        let jumps = code.jumps.iter().map(|&jump| (jump, self.spent.clone()));
+        let piece = Piece {
+            tokens: code.tokens.clone(),
+            named: &code.uses | &code.assigns,
+            jumps: jumps.collect(),
+            transfers: BTreeSet::new(),
+        };
+        let spends = code.spends.iter().filter(|id| self.pinned.contains(id));
+        self.spent.extend(spends);
+        piece
+    }
+
+    pub(super) fn jump(&self, jump: Jump) -> Piece {
+        let label = jump.label();
+        Piece {
+            jumps: [(jump, self.spent.clone())].into(),
+            ..Piece::of(quote!(break #label;))
+        }
+    }
+
+    pub(super) fn transfer_label(&mut self, transfer: &Transfer) -> Lifetime {
+        let count = self.transfers.len();
+        let number = *self.transfers.entry(transfer.clone()).or_insert(count);
+        label(&format!("leave_{number}"))
+    }
+
+    pub(super) fn transfer(&mut self, transfer: Transfer) -> Piece {
+        let label = self.transfer_label(&transfer);
+        Piece {
+            transfers: [transfer].into(),
+            ..Piece::of(quote!(break #label;))
+        }
+    }
+
+    /// Leaves the arm for `point`, in this update if `outcome` is `Dispatch` or else in the next.
+    pub(super) fn go(&mut self, point: PointId, outcome: Outcome) -> Piece {
+        let target = &self.graph.points[point];
+        let tidy = target.role == Role::Stop;
+        self.occupy(point, tidy);
+        let mut piece = self.transfer(Transfer {
+            outcome,
+            keep: target.live.clone(),
+            spent: self.spent.clone(),
+            tidy,
+        });
+        let (at, number) = (local(self.thread, "at"), self.number(point));
+        piece.prepend(quote!(#at = #number;));
+        piece
+    }
+
+    /// Notes which fields may hold a value when control goes from here to `point`.
+    pub(super) fn occupy(&mut self, point: PointId, tidy: bool) {
+        let mut held: Vec<_> = self.pinned.clone();
+        if !tidy {
+            held.extend(&self.occupied[self.origin]);
+        }
+        let floor = self.graph.points[point].floor;
+        self.occupied[point].extend(held.into_iter().filter(|&id| id < floor));
+    }
+
+    /// The last step of an arm, once every local is put away.
+    pub(super) fn conclude(&mut self, outcome: Outcome) -> TokenStream {
+        let (leave, support) = (thread_label(self.thread), self.support);
+        match outcome {
+            Outcome::Dispatch => {
+                let dispatch = label("dispatch");
+                quote!(break #dispatch;)
+            }
+            Outcome::Running => {
+                let position = self.fields.register(self.thread, Register::Position);
+                let (at, ty) = (local(self.thread, "at"), self.fields.position_type(self.thread));
+                quote!(#position = #at as #ty; break #leave #support::Progress::Running;)
+            }
+            Outcome::Ended => quote!(break #leave #support::Progress::Ended;),
+            Outcome::Aborted => quote!(break #leave #support::Progress::Aborted;),
+            Outcome::Cancelled => quote!(break #leave;),
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! A body's control flow, as far as it concerns waits and `finally!`s. All other Rust stays tokens.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::Lifetime;
+
+use super::label;
+
+/// Entries are numbered in source order, so leaving a scope handles them in descending order.
+pub(super) type EntryId = usize;
+pub(super) type BlockId = usize;
+pub(super) type PointId = usize;
+pub(super) type ThreadId = usize;
+pub(super) type Locals = BTreeSet<EntryId>;
+
+/// The thread of the body itself. Each branch of an `all!` or a `race!` is another.
+pub(super) const ROOT: ThreadId = 0;
+
+#[derive(Default)]
+pub(super) struct Graph {
+    pub entries: Vec<Entry>,
+    pub blocks: Vec<Block>,
+    pub points: Vec<Point>,
+    pub threads: Vec<Thread>,
+}
+
+impl Graph {
+    pub fn local(&self, id: EntryId) -> Option<&Local> {
+        match &self.entries[id] {
+            Entry::Local(local) => Some(local),
+            Entry::Fixture(_) => None,
+        }
+    }
+
+    pub fn fixture(&self, id: EntryId) -> Option<&Fixture> {
+        match &self.entries[id] {
+            Entry::Fixture(fixture) => Some(fixture),
+            Entry::Local(_) => None,
+        }
+    }
+
+    /// The locals that the `finally!`s pending in `scope` name.
+    pub fn pending(&self, scope: Option<EntryId>) -> Locals {
+        let fixture = scope.and_then(|id| self.fixture(id));
+        fixture.map_or_else(Locals::new, |fixture| fixture.pending.clone())
+    }
+
+    /// The wait whose progress is checked at `point`.
+    pub fn wait_at(&self, point: PointId) -> Option<&Wait> {
+        let Resume::Wait(block, index) = self.points[point].resume else {
+            return None;
+        };
+        match &self.blocks[block].statements[index] {
+            Statement::Wait(wait) => Some(wait),
+            _ => None,
+        }
+    }
+
+    /// The places where `thread` can rest between updates, in source order, its start aside.
+    pub fn stops(&self, thread: ThreadId) -> impl Iterator<Item = PointId> {
+        let points = self.threads[thread].points.iter().copied();
+        points.filter(|&point| self.points[point].role == Role::Stop)
+    }
+}
+
+/// Something that is in scope from where it stands to the end of its block.
+pub(super) enum Entry {
+    Local(Local),
+    Fixture(Fixture),
+}
+
+pub(super) struct Local {
+    pub name: Ident,
+    pub mutable: bool,
+    pub ty: Option<TokenStream>,
+    /// Bound by a pattern other than a plain name.
+    pub in_pattern: bool,
+    /// Declared without a value.
+    pub deferred: bool,
+    /// Kept though nothing names it: its name starts with `_`, and a wait follows in its scope.
+    pub pinned: bool,
+    /// The `#[cfg]` on its declaration.
+    pub condition: Option<Span>,
+}
+
+/// An entry that holds no value, and so is simply printed again wherever the body resumes.
+pub(super) struct Fixture {
+    pub kind: FixtureKind,
+    /// The fixture before it in scope.
+    pub outer: Option<EntryId>,
+    /// The locals named by this `finally!` and the ones before it in scope.
+    pub pending: Locals,
+}
+
+pub(super) enum FixtureKind {
+    Finally(Code),
+    Items(TokenStream),
+}
+
+/// Rust without a wait. Its jumps to the outside are already `break`s to [`Jump::label`].
+#[derive(Default)]
+pub(super) struct Code {
+    pub tokens: TokenStream,
+    pub uses: Locals,
+    /// Deferred locals that get their value here.
+    pub assigns: Locals,
+    /// Locals that it surely passes on by value.
+    pub spends: Locals,
+    pub jumps: BTreeSet<Jump>,
+    pub diverges: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Jump {
+    To(PointId),
+    /// The end of a branch.
+    End,
+    Return,
+    /// A `goto!` or a failed `?`.
+    Abort,
+    Cancel,
+}
+
+impl Jump {
+    pub fn label(self) -> Lifetime {
+        match self {
+            Self::To(point) => label(&format!("to_{point}")),
+            Self::End => label("end"),
+            Self::Return => label("finish"),
+            Self::Abort => label("abort"),
+            Self::Cancel => label("cancel"),
+        }
+    }
+}
+
+pub(super) struct Block {
+    pub statements: Vec<Statement>,
+    /// Where its end leads, if that can be reached.
+    pub end: Option<Jump>,
+    /// The innermost fixture at its end.
+    pub scope: Option<EntryId>,
+}
+
+pub(super) enum Statement {
+    /// With the locals that it declares.
+    Plain(Code, Vec<EntryId>),
+    Fixture(EntryId),
+    Choice(Choice),
+    Loop {
+        head: PointId,
+        body: BlockId,
+        after: PointId,
+    },
+    Wait(Wait),
+}
+
+/// An `if` chain, a `match` or a bare block.
+pub(super) struct Choice {
+    /// `match` and its operand.
+    pub scrutinee: Option<Code>,
+    pub arms: Vec<Arm>,
+    /// `None` at the end of a block, where the arms lead straight to the block's own end.
+    pub after: Option<PointId>,
+}
+
+#[derive(Default)]
+pub(super) struct Arm {
+    /// What stands before the braces: `else if ..` or `pattern =>`.
+    pub head: Code,
+    pub binds: Vec<EntryId>,
+    pub body: BlockId,
+}
+
+pub(super) struct Wait {
+    pub kind: WaitKind,
+    /// Evaluated once, on arrival: the amount, or the sequence to run.
+    pub setup: Code,
+    /// Evaluated on each update: the condition, the body, or the arguments of an inner `update`.
+    pub poll: Code,
+    pub stop: PointId,
+    /// The statement after it.
+    pub next: PointId,
+}
+
+pub(super) enum WaitKind {
+    Frames,
+    Time,
+    Until,
+    Step,
+    Over,
+    /// With the hidden local that holds the inner sequence, unless that is updated in place.
+    Run(Option<EntryId>),
+    Fork {
+        race: bool,
+        branches: Vec<ThreadId>,
+    },
+}
+
+/// A place that control can go to.
+pub(super) struct Point {
+    pub thread: ThreadId,
+    pub role: Role,
+    pub resume: Resume,
+    /// Entries from this one on are out of scope here.
+    pub floor: EntryId,
+    /// The innermost fixture in scope.
+    pub scope: Option<EntryId>,
+    /// The locals that are named later on, and so have a value in their field on arrival.
+    pub live: Locals,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// No wait leads here, so it stays in the code around it, where locals may still borrow.
+    Inline,
+    Start,
+    /// The thread can rest here between updates.
+    Stop,
+    /// Reached within an update, from a wait and perhaps from elsewhere.
+    Join,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Resume {
+    /// Run a block from this statement on.
+    Block(BlockId, usize),
+    /// Check the wait that is this statement.
+    Wait(BlockId, usize),
+    /// Go on with a jump that came out of a branch.
+    Jump(Jump),
+}
+
+#[derive(Default)]
+pub(super) struct Thread {
+    pub body: BlockId,
+    /// Entries before this one belong to the threads around it.
+    pub floor: EntryId,
+    /// In source order, the start first.
+    pub points: Vec<PointId>,
+    /// Where the thread around it takes over each jump out of this one.
+    pub escapes: BTreeMap<Jump, PointId>,
+    /// The outer locals that it names, that it gives their value, and that its `finally!`s name.
+    pub uses: Locals,
+    pub assigns: Locals,
+    pub finally_uses: Locals,
+    /// The outer locals that it must hand back at a wait, at a jump out of it, and at its end.
+    pub live_at_wait: Locals,
+    pub live_at_escape: Locals,
+    pub live_at_end: Locals,
+}

@@ -1,0 +1,25 @@
+//! The lowering of a sequence body to a resumable function, for `sequence!` and for `run`.
+//!
+//! [`build`] turns the body into a [`graph::Graph`], [`liveness`] finds the locals that each wait
+//! keeps, and [`emit`] prints one `match` arm for each place where the body can resume. [`closure`]
+//! and [`stored`] differ only in where they put the fields.
+
+mod build;
+pub(crate) mod closure;
+mod emit;
+mod graph;
+mod liveness;
+pub(crate) mod recover;
+pub(crate) mod stored;
+
+use proc_macro2::{Ident, Span};
+use syn::Lifetime;
+
+/// A local of the generated code, which the user's code cannot name.
+fn hidden(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+fn label(name: &str) -> Lifetime {
+    Lifetime::new(&format!("'{name}"), Span::mixed_site())
+}
