@@ -6,3 +6,13 @@
 mod errors;
 mod input;
 mod literal;
+#[cfg(feature = "sequence")]
+mod sequence;
+
+/// Expands `statechart_runtime::sequence!`.
+#[cfg(feature = "sequence")]
+#[doc(hidden)]
+#[proc_macro]
+pub fn expand_sequence(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    sequence::closure::expand(input.into()).into()
+}

@@ -209,7 +209,10 @@ impl<S: ?Sized> TaskList<S> {
     /// Where the first task from `cursor` on is. Its index is stale if a task has updated or
     /// replaced its own list.
     fn seek(&self, cursor: Cursor) -> usize {
-        let before = cursor.index.checked_sub(1).map(|index| self.tasks.get(index));
+        let before = cursor
+            .index
+            .checked_sub(1)
+            .map(|index| self.tasks.get(index));
         let is_fresh = before.is_none_or(|task| task.is_some_and(|task| task.id < cursor.id));
         if is_fresh {
             cursor.index

@@ -68,7 +68,8 @@ impl Parse for Invocation {
             return Err(syn::Error::new_spanned(expression, USAGE));
         };
         attributes.extend(closure.attrs);
-        let is_carry = |it: &&Attribute| matches!(&it.meta, Meta::Path(path) if path.is_ident("carry_time"));
+        let is_carry =
+            |it: &&Attribute| matches!(&it.meta, Meta::Path(path) if path.is_ident("carry_time"));
         if let Some(other) = attributes.iter().find(|it| !is_carry(it)) {
             let message = "the only attribute of a sequence is `#[carry_time]`";
             return Err(syn::Error::new_spanned(other, message));
@@ -160,17 +161,26 @@ impl Invocation {
         let graph = build(body, form, &support, &mut errors);
 
         let (call, dt, progress) = (hidden("call"), hidden("dt"), hidden("progress"));
-        let mut emitter = Emitter::new(&graph, &support, None, dt.to_token_stream(), self.carry_time);
+        let mut emitter = Emitter::new(
+            &graph,
+            &support,
+            None,
+            dt.to_token_stream(),
+            self.carry_time,
+        );
         (0..self.moved.len()).for_each(|id| emitter.prefill(id));
         let (advance, cancel) = (emitter.advance(), emitter.cancel());
         let registers = emitter.fields.registers().map(|field| {
             let (name, ty, start) = (field.name, field.ty, field.start);
             quote!(let mut #name: #ty = #start;)
         });
-        let kept = emitter.fields.kept().map(|(id, field)| match self.moved.get(id) {
-            Some(name) => quote!(let mut #field = ::core::option::Option::Some(#name);),
-            None => quote!(let mut #field = ::core::option::Option::None;),
-        });
+        let kept = emitter
+            .fields
+            .kept()
+            .map(|(id, field)| match self.moved.get(id) {
+                Some(name) => quote!(let mut #field = ::core::option::Option::Some(#name);),
+                None => quote!(let mut #field = ::core::option::Option::None;),
+            });
         let (named_dt, allowances) = (self.dt.iter(), allowances());
         let sequence = hidden("sequence");
         // Inlining gives `update` and `cancel` each its own half of the closure.

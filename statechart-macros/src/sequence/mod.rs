@@ -20,6 +20,9 @@ fn hidden(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
+const LABEL_PREFIX: &str = "__sequence_";
+
+/// A label of the generated code. It may be nested in itself.
 fn label(name: &str) -> Lifetime {
-    Lifetime::new(&format!("'{name}"), Span::mixed_site())
+    Lifetime::new(&format!("'{LABEL_PREFIX}{name}"), Span::mixed_site())
 }

@@ -43,11 +43,15 @@ pub(crate) fn mend_blocks(tokens: TokenStream) -> TokenStream {
     tokens.into_iter().map(mend_tree).collect()
 }
 
-fn mend_tree(tree: TokenTree) -> TokenTree {
+fn mend_tree(tree: TokenTree) -> TokenStream {
     let TokenTree::Group(group) = &tree else {
-        return tree;
+        return tree.into();
     };
     let stream = group.stream();
+    // syn wants a semicolon after the `$body:block` of a user's macro, though rustc does not.
+    if group.delimiter() == Delimiter::None && syn::parse2::<Stmt>(stream.clone()).is_ok() {
+        return stream;
+    }
     let mended = if group.delimiter() != Delimiter::Brace || is_arms_or_fields(stream.clone()) {
         mend_blocks(stream)
     } else {
@@ -56,7 +60,7 @@ fn mend_tree(tree: TokenTree) -> TokenTree {
     };
     let mut rebuilt = Group::new(group.delimiter(), mended);
     rebuilt.set_span(group.span());
-    rebuilt.into()
+    TokenTree::from(rebuilt).into()
 }
 
 /// Whether braces around `tokens` belong to a `match` or a struct rather than to a block.
@@ -122,7 +126,9 @@ fn salvage(input: ParseStream, end: Span) -> syn::Result<TokenStream> {
             continue;
         }
         // A local whose value is an error causes no further ones where it is used.
-        let declared = input.parse::<Token![let]>().and_then(|_| Pat::parse_single(input));
+        let declared = input
+            .parse::<Token![let]>()
+            .and_then(|_| Pat::parse_single(input));
         kept.extend(match declared {
             Ok(pattern) => quote!(let #pattern = { #error };),
             Err(_) => quote!(#error;),

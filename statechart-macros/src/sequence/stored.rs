@@ -64,7 +64,13 @@ pub(crate) fn lower(body: syn::Block, host: &Host, errors: &mut Errors) -> Store
     let graph = build(body.stmts, Form::Stored(host), &support, errors);
     // The body may shadow `dt`.
     let dt = hidden("time_passed");
-    let mut emitter = Emitter::new(&graph, &support, Some(&host.this), dt.to_token_stream(), false);
+    let mut emitter = Emitter::new(
+        &graph,
+        &support,
+        Some(&host.this),
+        dt.to_token_stream(),
+        false,
+    );
     let (mut advance, mut cancel) = (emitter.advance(), emitter.cancel());
     let (mut deadline, mut is_consistent) = (
         deadline(&graph, &mut emitter, ROOT, &support),
@@ -146,7 +152,9 @@ fn deadline(
                 quote!(::core::option::Option::Some(#left))
             }
             Some(WaitKind::Fork { branches, .. }) => {
-                let each = branches.iter().map(|&it| deadline(graph, emitter, it, support));
+                let each = branches
+                    .iter()
+                    .map(|&it| deadline(graph, emitter, it, support));
                 quote!(#support::earliest(&[#(#each),*]))
             }
             _ => continue,
@@ -170,7 +178,9 @@ fn consistency(graph: &Graph, emitter: &mut Emitter, thread: ThreadId) -> TokenS
         quote!(true #(&& #fields.is_some())*)
     };
     // A branch starts within the update that reaches it.
-    let mut arms = (thread == ROOT).then(|| quote!(0 => true,)).unwrap_or_default();
+    let mut arms = (thread == ROOT)
+        .then(|| quote!(0 => true,))
+        .unwrap_or_default();
     for stop in graph.stops(thread) {
         let point = &graph.points[stop];
         let test = match graph.wait_at(stop).map(|wait| &wait.kind) {

@@ -1,5 +1,6 @@
 //! Coroutine-style sequences.
 
+#[doc(hidden)]
 pub mod support;
 
 use core::time::Duration;

@@ -94,7 +94,11 @@ pub fn keep_first<E>(first: &mut Option<E>, error: E) {
 
 /// Whether `inner` has ended.
 #[inline]
-pub fn update<C: ?Sized, S: Sequence<C> + ?Sized>(inner: &mut S, ctx: &mut C, dt: Duration) -> bool {
+pub fn update<C: ?Sized, S: Sequence<C> + ?Sized>(
+    inner: &mut S,
+    ctx: &mut C,
+    dt: Duration,
+) -> bool {
     inner.update(ctx, dt).is_finished()
 }
 

@@ -95,7 +95,9 @@ impl Builder<'_> {
             flow: Flow::default(),
             end,
         };
-        arms.flow.jumps.extend(scrutinee.iter().flat_map(|it| &it.jumps));
+        arms.flow
+            .jumps
+            .extend(scrutinee.iter().flat_map(|it| &it.jumps));
         fill(self, &mut arms);
         let choice = Choice {
             scrutinee,
@@ -222,9 +224,15 @@ impl Builder<'_> {
 
     fn while_loop(&mut self, draft: &mut Draft, it: ExprWhile) {
         let keyword = quote_spanned!(it.while_token.span=> if);
-        self.tested_loop(draft, it.label.as_ref(), None, quote!(else), |builder, arms| {
-            builder.conditional_arm(arms, &keyword, *it.cond, it.body.stmts);
-        });
+        self.tested_loop(
+            draft,
+            it.label.as_ref(),
+            None,
+            quote!(else),
+            |builder, arms| {
+                builder.conditional_arm(arms, &keyword, *it.cond, it.body.stmts);
+            },
+        );
     }
 
     /// As rustc does it: a `match` that binds the iterator, around a loop that calls `next`.
@@ -243,7 +251,8 @@ impl Builder<'_> {
         } else {
             let iterator = name("iterator");
             let step = quote_spanned!(span=> match ::core::iter::Iterator::next(&mut #iterator));
-            let start = quote_spanned!(span=> match ::core::iter::IntoIterator::into_iter(#operand));
+            let start =
+                quote_spanned!(span=> match ::core::iter::IntoIterator::into_iter(#operand));
             (vec![iterator], start, step)
         };
         source.tokens = start;

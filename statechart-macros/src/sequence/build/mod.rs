@@ -99,8 +99,9 @@ fn check_kept(graph: &Graph, errors: &mut Errors) {
         excess = excess.or(point.live.iter().nth(MAX_HELD));
     }
     if let Some(local) = excess.and_then(|&id| graph.local(id)) {
-        let message =
-            format!("a wait can keep at most {MAX_HELD} locals; gather some in a struct or an array");
+        let message = format!(
+            "a wait can keep at most {MAX_HELD} locals; gather some in a struct or an array"
+        );
         errors.at(local.name.span(), message);
     }
     for id in 0..graph.entries.len() {
@@ -387,7 +388,9 @@ impl Builder<'_> {
     fn repeatable(&mut self, item: &Stmt) -> TokenStream {
         if !matches!(
             item,
-            Stmt::Item(Item::Use(_) | Item::Const(_) | Item::Fn(_) | Item::Type(_) | Item::Macro(_))
+            Stmt::Item(
+                Item::Use(_) | Item::Const(_) | Item::Fn(_) | Item::Type(_) | Item::Macro(_)
+            )
         ) {
             self.errors.over(
                 item,
@@ -422,6 +425,12 @@ impl Builder<'_> {
             }),
             Stmt::Expr(expression, _) => expression,
         };
+        // The `$statement:stmt` of a user's macro.
+        if let inner @ Expr::Let(_) = ungrouped(&expression)
+            && let Ok(Stmt::Local(local)) = syn::parse2(quote!(#inner;))
+        {
+            return self.local(draft, local);
+        }
         if holds_construct(&expression) {
             while let Expr::Group(group) = expression {
                 expression = *group.expr;
@@ -437,7 +446,8 @@ impl Builder<'_> {
 
     fn refuse_condition(&mut self, attributes: &[Attribute]) {
         if let Some(span) = condition(attributes) {
-            let message = "`#[cfg]` cannot remove a wait or a `finally!`; write `if cfg!(..) { .. }`";
+            let message =
+                "`#[cfg]` cannot remove a wait or a `finally!`; write `if cfg!(..) { .. }`";
             self.errors.at(span, message);
         }
     }

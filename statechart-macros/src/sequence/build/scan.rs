@@ -232,7 +232,9 @@ impl Scan<'_, '_> {
         Some(match point {
             None => self.refuse(
                 expression,
-                &format!("this `{keyword}` has no loop in the sequence; `return` ends the sequence"),
+                &format!(
+                    "this `{keyword}` has no loop in the sequence; `return` ends the sequence"
+                ),
             ),
             Some(_) if has_value => self.refuse(
                 expression,
@@ -324,7 +326,9 @@ impl Scan<'_, '_> {
         match name.as_str() {
             "cancelled" if is_ours => {
                 return Some(match self.place {
-                    Place::Finally if call.tokens.is_empty() => hidden("cancelled").to_token_stream(),
+                    Place::Finally if call.tokens.is_empty() => {
+                        hidden("cancelled").to_token_stream()
+                    }
                     Place::Finally => self.refuse(call, "`cancelled!()` takes no arguments"),
                     _ => self.refuse(call, "`cancelled!()` has a value only inside `finally!`"),
                 });
@@ -447,7 +451,12 @@ impl Scan<'_, '_> {
         match &*expression {
             Expr::Break(exit) => {
                 let keyword = Ident::new("break", exit.break_token.span);
-                self.loop_jump(expression, keyword, exit.label.as_ref(), exit.expr.is_some())
+                self.loop_jump(
+                    expression,
+                    keyword,
+                    exit.label.as_ref(),
+                    exit.expr.is_some(),
+                )
             }
             Expr::Continue(exit) => {
                 let keyword = Ident::new("continue", exit.continue_token.span);

@@ -123,7 +123,8 @@ impl Builder<'_> {
                              `wait!(until condition)`";
                 return Err(syn::Error::new_spanned(call, usage));
             }
-            [TokenTree::Ident(until), condition @ ..] if until == "until" => match parse(condition) {
+            [TokenTree::Ident(until), condition @ ..] if until == "until" => match parse(condition)
+            {
                 Ok(condition) => {
                     let poll = self.expression(Place::Until, condition);
                     return Ok((WaitKind::Until, Code::default(), poll));

@@ -6,13 +6,13 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::piece::Piece;
-use super::{Emitter, thread_label};
+use super::{Emitter, labels, thread_label};
 use crate::sequence::graph::{Jump, Locals, PointId, ROOT, ThreadId, WaitKind};
 
 impl Emitter<'_> {
     /// Statements that end the sequence and run its pending `finally!`s.
     pub fn cancel(&mut self) -> TokenStream {
-        self.cancel_thread(ROOT)
+        labels::unshadow(self.cancel_thread(ROOT))
     }
 
     /// The last branch goes first, as its clean-up stands latest.
@@ -45,7 +45,10 @@ impl Emitter<'_> {
                     };
                     arms.extend(self.unwind(&[stop], &TokenStream::new(), inner));
                 }
-                _ => plain.entry(graph.points[stop].scope).or_default().push(stop),
+                _ => plain
+                    .entry(graph.points[stop].scope)
+                    .or_default()
+                    .push(stop),
             }
         }
         for stops in plain.into_values() {

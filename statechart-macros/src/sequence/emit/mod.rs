@@ -7,6 +7,7 @@
 
 mod cancel;
 mod fields;
+mod labels;
 mod piece;
 mod scopes;
 mod waits;
@@ -17,7 +18,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 pub(super) use self::fields::{Fields, Register};
-use self::piece::{Outcome, Piece, Transfer};
+use self::piece::{Outcome, Transfer};
 use super::graph::{EntryId, Graph, Locals, PointId, ROOT, Resume, Role, ThreadId};
 use super::{hidden, label};
 
@@ -100,7 +101,7 @@ impl<'a> Emitter<'a> {
         });
         let clock = self.clock(ROOT, &quote!(::core::time::Duration::ZERO));
         let body = self.advance_thread(ROOT);
-        quote!({ #budget #clock #body })
+        labels::unshadow(quote!({ #budget #clock #body }))
     }
 
     /// Declares the clock of `thread`, under `#[carry_time]`.
@@ -158,7 +159,11 @@ impl<'a> Emitter<'a> {
         self.origin = point;
         self.spent.clear();
         let is_pinned = |id: &EntryId| self.graph.local(*id).is_some_and(|it| it.pinned);
-        self.pinned = self.occupied[point].iter().copied().filter(is_pinned).collect();
+        self.pinned = self.occupied[point]
+            .iter()
+            .copied()
+            .filter(is_pinned)
+            .collect();
     }
 }
 

@@ -158,7 +158,10 @@ impl Emitter<'_> {
             }
             Outcome::Running => {
                 let position = self.fields.register(self.thread, Register::Position);
-                let (at, ty) = (local(self.thread, "at"), self.fields.position_type(self.thread));
+                let (at, ty) = (
+                    local(self.thread, "at"),
+                    self.fields.position_type(self.thread),
+                );
                 quote!(#position = #at as #ty; break #leave #support::Progress::Running;)
             }
             Outcome::Ended => quote!(break #leave #support::Progress::Ended;),

@@ -147,7 +147,10 @@ impl Emitter<'_> {
         let then = match (jump, thread.escapes.get(&jump)) {
             (_, Some(&escape)) => {
                 let escape_point = &graph.points[escape];
-                let mut then = leave(Outcome::Aborted, &escape_point.live | &thread.live_at_escape);
+                let mut then = leave(
+                    Outcome::Aborted,
+                    &escape_point.live | &thread.live_at_escape,
+                );
                 let (at, number) = (local(escape_point.thread, "at"), self.number(escape));
                 then.prepend(quote!(#at = #number;));
                 then
@@ -289,7 +292,9 @@ impl Emitter<'_> {
             let mut drops = TokenStream::new();
             for &id in locals.iter().filter(|&&id| id >= floor) {
                 let is_pinned = graph.local(id).is_some_and(|local| local.pinned);
-                let stays = keep.as_ref().is_some_and(|keep| is_pinned || keep.contains(&id));
+                let stays = keep
+                    .as_ref()
+                    .is_some_and(|keep| is_pinned || keep.contains(&id));
                 if !stays && self.fields.is_filled(id) {
                     let field = self.fields.fill(id);
                     drops.extend(quote!(#field = ::core::option::Option::None;));

@@ -36,7 +36,10 @@ impl Emitter<'_> {
                 piece.tokens = quote!(#frames = 1;);
             }
             WaitKind::Over => {
-                let (left, total) = (self.register(Register::TimeLeft), self.register(Register::TimeTotal));
+                let (left, total) = (
+                    self.register(Register::TimeLeft),
+                    self.register(Register::TimeTotal),
+                );
                 let starting = local(self.thread, "starting");
                 piece.tokens = quote!(#left = #amount; #total = #left; #starting = true;);
             }
@@ -61,7 +64,10 @@ impl Emitter<'_> {
     /// covers it.
     fn hurry(&mut self, piece: &mut Piece, wait: &Wait) {
         if self.carry_time {
-            let (left, ahead) = (self.register(Register::TimeLeft), self.register(Register::TimeAhead));
+            let (left, ahead) = (
+                self.register(Register::TimeLeft),
+                self.register(Register::TimeAhead),
+            );
             let (clock, budget) = (local(self.thread, "clock"), hidden("budget"));
             let now = self.go(wait.stop, Outcome::Dispatch);
             let now = piece.absorb(now);
@@ -74,7 +80,10 @@ impl Emitter<'_> {
     fn tick(&mut self) -> TokenStream {
         let (left, support) = (self.register(Register::TimeLeft), self.support);
         if self.carry_time {
-            let (clock, ahead) = (local(self.thread, "clock"), self.register(Register::TimeAhead));
+            let (clock, ahead) = (
+                local(self.thread, "clock"),
+                self.register(Register::TimeAhead),
+            );
             quote!(#clock.tick(&mut #left, &mut #ahead))
         } else {
             let dt = &self.dt;
@@ -114,7 +123,10 @@ impl Emitter<'_> {
                 code
             }
             WaitKind::Over => {
-                let (left, total) = (self.register(Register::TimeLeft), self.register(Register::TimeTotal));
+                let (left, total) = (
+                    self.register(Register::TimeLeft),
+                    self.register(Register::TimeTotal),
+                );
                 let (starting, first) = (local(self.thread, "starting"), hidden("first"));
                 let tick = self.tick();
                 piece.tokens = quote! {
@@ -132,7 +144,11 @@ impl Emitter<'_> {
             }
             WaitKind::Run(holder) => {
                 let field = holder.map(|holder| self.fields.fill(holder));
-                finish.extend(field.iter().map(|it| quote!(#it = ::core::option::Option::None;)));
+                finish.extend(
+                    field
+                        .iter()
+                        .map(|it| quote!(#it = ::core::option::Option::None;)),
+                );
                 let (field, dt) = (field.iter(), &self.dt);
                 quote!(#support::update(#(#support::borrow(&mut #field),)* #code, #dt))
             }
@@ -182,7 +198,9 @@ impl Emitter<'_> {
             let position = self.fields.register(branch, Register::Position);
             let start_clock = self.clock(branch, &quote!(#clock.carried));
             let body = self.advance_thread(branch);
-            let hand_over = self.carry_time.then(|| quote!(#clock.carried = #own_clock.carried;));
+            let hand_over = self
+                .carry_time
+                .then(|| quote!(#clock.carried = #own_clock.carried;));
             let on_end = if race {
                 quote!(#hand_over #at = #onward; break #over;)
             } else {
@@ -201,7 +219,9 @@ impl Emitter<'_> {
             });
             held.extend(&graph.threads[branch].assigns);
         }
-        let escapes = branches.iter().flat_map(|&it| graph.threads[it].escapes.values());
+        let escapes = branches
+            .iter()
+            .flat_map(|&it| graph.threads[it].escapes.values());
         for &point in escapes.chain([&wait.stop, &wait.next]) {
             self.occupied[point].extend(&held);
         }

@@ -1,0 +1,10 @@
+//! `sequence!` and the task list, through the public API.
+
+mod carry;
+mod cleanup;
+mod control;
+mod locals;
+mod support;
+mod tasks;
+mod values;
+mod waits;
