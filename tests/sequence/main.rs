@@ -3,6 +3,7 @@
 mod carry;
 mod cleanup;
 mod control;
+mod generated;
 mod locals;
 mod support;
 mod tasks;

@@ -61,3 +61,10 @@ pub fn cancelled_after(updates: u32, mut sequence: impl Sequence<u32>) -> String
     assert!(sequence.update(&mut 0, TICK).is_finished());
     logged()
 }
+
+/// Compiles `program` as a user's crate, and runs it.
+pub fn build_and_run(name: &str, program: &str) {
+    let path = format!("{}/sequence_{name}.rs", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&path, program).unwrap();
+    trybuild::TestCases::new().pass(path);
+}

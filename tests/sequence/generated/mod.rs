@@ -1,0 +1,61 @@
+//! Seeded random bodies, compiled through the macro, agree with a plain reference run.
+//!
+//! `SEQUENCE_SEEDS=1000..1500` tries others.
+
+mod body;
+mod reference;
+
+use std::fmt::Write;
+
+use body::{Generator, Source};
+
+/// Each body is cancelled after each of these numbers of updates, unless it has ended.
+const LENGTHS: [u32; 7] = [1, 2, 3, 5, 8, 13, 60];
+
+const PRELUDE: &str = r#"
+#![allow(unused_variables)]
+use statechart_runtime::{Sequence, sequence};
+
+#[derive(Default)]
+struct World { now: u32, log: String }
+
+fn inner(tag: u32, frames: u32) -> impl Sequence<World> + Clone {
+    sequence!(|w: &mut World| {
+        finally!({ w.log += &format!("{tag}=:{} ", cancelled!()); });
+        if frames > 0 { wait!(frames frames); }
+    })
+}
+
+fn check(seed: u64, body: impl Sequence<World> + Clone, expected: &[(u32, &str)]) {
+    for &(updates, expected) in expected {
+        let (mut body, mut world) = (body.clone(), World::default());
+        for now in 1..=updates {
+            world.now = now;
+            let status = body.update(&mut world, std::time::Duration::from_millis(100));
+            world.log += if status.is_finished() { "." } else { "|" };
+            if status.is_finished() { break; }
+        }
+        body.cancel(&mut world);
+        assert_eq!(world.log, expected, "seed {seed}, {updates} updates");
+    }
+}
+"#;
+
+#[test]
+fn generated_bodies_agree_with_the_reference() {
+    let seeds = std::env::var("SEQUENCE_SEEDS").unwrap_or("0..100".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    let (mut program, mut calls) = (String::from(PRELUDE), String::new());
+    for seed in first.parse().unwrap()..end.parse().unwrap() {
+        let body = Generator::body(seed);
+        let expected = LENGTHS.map(|updates| (updates, reference::trace(&body, updates)));
+        let sequence = format!("sequence!(|w: &mut World| {})", Source(&body, 0));
+        writeln!(
+            program,
+            "fn case_{seed}() {{ check({seed}, {sequence}, &{expected:?}); }}"
+        )
+        .unwrap();
+        writeln!(calls, "case_{seed}();").unwrap();
+    }
+    crate::support::build_and_run("generated", &format!("{program} fn main() {{ {calls} }}"));
+}
