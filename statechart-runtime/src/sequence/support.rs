@@ -70,6 +70,30 @@ impl Progress {
     }
 }
 
+/// Where a body or a branch stands during an update. Unless that update leaves it waiting, it has
+/// ended; so it has after a panic too, which may have lost its kept locals.
+pub struct Position<'a, N: Copy> {
+    pub now: &'a mut N,
+    pub ended: N,
+}
+
+impl<N: Copy> Position<'_, N> {
+    #[inline(always)]
+    pub fn settle(self, progress: Progress) -> Progress {
+        if matches!(progress, Progress::Running) {
+            mem::forget(self);
+        }
+        progress
+    }
+}
+
+impl<N: Copy> Drop for Position<'_, N> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.now = self.ended;
+    }
+}
+
 const KEPT: &str = "a sequence stores each kept local before it waits";
 
 #[inline]
@@ -105,6 +129,14 @@ pub fn update<C: ?Sized, S: Sequence<C> + ?Sized>(
 #[inline]
 pub fn cancel<C: ?Sized, S: Sequence<C> + ?Sized>(inner: &mut S, ctx: &mut C) {
     inner.cancel(ctx);
+}
+
+/// Saturates by a branch, which is faster here than `saturating_add`.
+#[inline]
+pub const fn count_up(frames: &mut u32, now: u32) {
+    if let Some(next) = now.checked_add(1) {
+        *frames = next;
+    }
 }
 
 /// Whether this was the last frame.

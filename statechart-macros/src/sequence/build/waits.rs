@@ -65,6 +65,14 @@ impl Builder<'_> {
 
     fn add(&mut self, draft: &mut Draft, (kind, setup, poll): Parts) {
         self.pin();
+        // In a chain of steps, one that is done hands straight over to the next. A saved `run`
+        // needs the place between them, where a later version of it may have code.
+        if let (WaitKind::Step, Form::Closure { .. }) = (&kind, self.form)
+            && let Some(Statement::Wait(before)) = draft.statements.last()
+            && matches!(before.kind, WaitKind::Step)
+        {
+            self.graph.points[before.next].role = Role::Inline;
+        }
         let stop = self.point(Resume::Wait(draft.id, draft.statements.len()));
         let next = self.point(draft.following());
         self.place(stop, Role::Stop);

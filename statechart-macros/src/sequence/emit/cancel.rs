@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::piece::Piece;
-use super::{Emitter, labels, thread_label};
+use super::{Emitter, Register, labels, thread_label};
 use crate::sequence::graph::{Jump, Locals, PointId, ROOT, ThreadId, WaitKind};
 
 impl Emitter<'_> {
@@ -55,8 +55,9 @@ impl Emitter<'_> {
             arms.extend(self.unwind(&stops, &TokenStream::new(), Piece::default()));
         }
         self.thread = outer;
-        let (position, leave) = (self.take_position(thread), thread_label(thread));
-        quote!(#leave: { match #position { #arms _ => {} } })
+        let position = self.fields.register(thread, Register::Position);
+        let (ended, leave) = (self.fields.ended(thread), thread_label(thread));
+        quote!(#leave: { match ::core::mem::replace(&mut #position, #ended) { #arms _ => {} } })
     }
 
     /// The arm for `stops`: `before`, with every local still in its field, then `piece`.

@@ -123,26 +123,23 @@ impl<'a> Emitter<'a> {
         let ended = self.conclude(Outcome::Aborted);
         self.thread = outer;
         let (at, starting) = (local(thread, "at"), local(thread, "starting"));
-        let position = self.take_position(thread);
+        let field = self.fields.register(thread, Register::Position);
+        let (position, end) = (local(thread, "position"), self.fields.ended(thread));
         let (leave, dispatch) = (thread_label(thread), label("dispatch"));
+        let (support, progress) = (self.support, hidden("progress"));
         // A `break` or `continue` that a foreign macro hides cannot pass the labelled block, so it
         // is an error rather than a jump in this loop.
         quote!({
-            let mut #at = #position as ::core::primitive::u32;
+            let mut #at = #field as ::core::primitive::u32;
+            let #position = #support::Position { now: &mut #field, ended: #end };
             let mut #starting = false;
-            #leave: loop {
+            let #progress = #leave: loop {
                 #dispatch: {
                     match #at { #arms _ => { #ended } }
                 }
-            }
+            };
+            #position.settle(#progress)
         })
-    }
-
-    /// Reads the position and leaves "ended", which is what a panic then finds there.
-    fn take_position(&mut self, thread: ThreadId) -> TokenStream {
-        let position = self.fields.register(thread, Register::Position);
-        let ended = self.fields.ended(thread);
-        quote!(::core::mem::replace(&mut #position, #ended))
     }
 
     fn arm(&mut self, point: PointId) -> TokenStream {

@@ -12,7 +12,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Lifetime;
 
-use super::{Emitter, Register, local, thread_label};
+use super::{Emitter, local, thread_label};
 use crate::sequence::graph::{Code, Jump, Locals, PointId, Role};
 use crate::sequence::label;
 
@@ -133,8 +133,15 @@ impl Emitter<'_> {
             spent: self.spent.clone(),
             tidy,
         });
-        let (at, number) = (local(self.thread, "at"), self.number(point));
-        piece.prepend(quote!(#at = #number;));
+        let number = self.number(point);
+        if outcome == Outcome::Dispatch {
+            let at = local(self.thread, "at");
+            piece.prepend(quote!(#at = #number;));
+        }
+        if tidy && point != self.origin {
+            let position = local(self.thread, "position");
+            piece.prepend(quote!(*#position.now = #number;));
+        }
         piece
     }
 
@@ -149,23 +156,16 @@ impl Emitter<'_> {
     }
 
     /// The last step of an arm, once every local is put away.
-    pub(super) fn conclude(&mut self, outcome: Outcome) -> TokenStream {
+    pub(super) fn conclude(&self, outcome: Outcome) -> TokenStream {
         let (leave, support) = (thread_label(self.thread), self.support);
         match outcome {
             Outcome::Dispatch => {
                 let dispatch = label("dispatch");
                 quote!(break #dispatch;)
             }
-            Outcome::Running => {
-                let position = self.fields.register(self.thread, Register::Position);
-                let (at, ty) = (
-                    local(self.thread, "at"),
-                    self.fields.position_type(self.thread),
-                );
-                quote!(#position = #at as #ty; break #leave #support::Progress::Running;)
-            }
-            Outcome::Ended => quote!(break #leave #support::Progress::Ended;),
-            Outcome::Aborted => quote!(break #leave #support::Progress::Aborted;),
+            Outcome::Running => quote!(break #leave (#support::Progress::Running);),
+            Outcome::Ended => quote!(break #leave (#support::Progress::Ended);),
+            Outcome::Aborted => quote!(break #leave (#support::Progress::Aborted);),
             Outcome::Cancelled => quote!(break #leave;),
         }
     }

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::piece::{Outcome, Piece};
 use super::{Emitter, Register, local};
-use crate::sequence::graph::{BlockId, PointId, Role, ThreadId, Wait, WaitKind};
+use crate::sequence::graph::{BlockId, PointId, Role, Statement, ThreadId, Wait, WaitKind};
 use crate::sequence::{hidden, label};
 
 impl Emitter<'_> {
@@ -100,26 +100,31 @@ impl Emitter<'_> {
         let (argument, done) = (hidden("argument"), hidden("done"));
         let mut piece = self.code(&wait.poll);
         let code = std::mem::take(&mut piece.tokens);
-        let mut onward = Outcome::Dispatch;
+        let (mut next, mut onward) = (wait.next, Outcome::Dispatch);
         // What follows the test when it fails, and when it succeeds.
         let (mut again, mut finish) = (Piece::default(), TokenStream::new());
         let test = match &wait.kind {
             WaitKind::Frames => {
                 let frames = self.register(Register::Frames);
                 let test = quote!(#support::count_down(&mut #frames));
-                return self.countdown(stop, &test, block, index);
+                return self.countdown(&test, block, index);
             }
             WaitKind::Time => {
                 let test = self.tick();
-                return self.countdown(stop, &test, block, index);
+                return self.countdown(&test, block, index);
             }
             WaitKind::Fork { race, branches } => return self.fork(wait, *race, branches),
             WaitKind::Until => code,
             WaitKind::Step => {
                 let frames = self.register(Register::Frames);
                 piece.tokens = quote!(let #argument: ::core::primitive::u32 = #frames;);
-                again.tokens = quote!(#frames = #argument.saturating_add(1););
+                again.tokens = quote!(#support::count_up(&mut #frames, #argument););
                 onward = Outcome::Running;
+                if self.graph.points[next].role == Role::Inline
+                    && let Statement::Wait(step) = &self.graph.blocks[block].statements[index + 1]
+                {
+                    (next, finish) = (step.stop, quote!(#frames = 1;));
+                }
                 code
             }
             WaitKind::Over => {
@@ -154,7 +159,7 @@ impl Emitter<'_> {
             }
         };
         again.append(self.go(stop, Outcome::Running));
-        let next = self.go(wait.next, onward);
+        let next = self.go(next, onward);
         let (again, next) = (piece.absorb(again), piece.absorb(next));
         piece.tokens.extend(quote! {
             let #done: ::core::primitive::bool = #test;
@@ -165,22 +170,10 @@ impl Emitter<'_> {
     }
 
     /// A wait that runs none of the user's code, and so leaves every local in its field till `test`.
-    fn countdown(
-        &mut self,
-        stop: PointId,
-        test: &TokenStream,
-        block: BlockId,
-        index: usize,
-    ) -> TokenStream {
+    fn countdown(&mut self, test: &TokenStream, block: BlockId, index: usize) -> TokenStream {
         let rest = self.block(block, index + 1);
-        let (rest, stay) = (self.complete(rest), self.stay(stop));
+        let (rest, stay) = (self.complete(rest), self.conclude(Outcome::Running));
         quote!(if !#test { #stay } #rest)
-    }
-
-    fn stay(&mut self, stop: PointId) -> TokenStream {
-        let (at, number) = (local(self.thread, "at"), self.number(stop));
-        let running = self.conclude(Outcome::Running);
-        quote!(#at = #number; #running)
     }
 
     fn fork(&mut self, wait: &Wait, race: bool, branches: &[ThreadId]) -> TokenStream {
@@ -231,7 +224,10 @@ impl Emitter<'_> {
         } else {
             Default::default()
         };
-        let (stay, cancel) = (self.stay(wait.stop), self.cancel_branches(branches));
+        let (stay, cancel) = (
+            self.conclude(Outcome::Running),
+            self.cancel_branches(branches),
+        );
         let dispatch = self.conclude(Outcome::Dispatch);
         quote! {
             #over: {
