@@ -1,4 +1,5 @@
 use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use statechart_runtime::Sequence;
@@ -62,9 +63,13 @@ pub fn cancelled_after(updates: u32, mut sequence: impl Sequence<u32>) -> String
     logged()
 }
 
+pub fn temporary_source(name: &str, program: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("sequence_{name}.rs"));
+    std::fs::write(&path, program).unwrap();
+    path
+}
+
 /// Compiles `program` as a user's crate, and runs it.
 pub fn build_and_run(name: &str, program: &str) {
-    let path = format!("{}/sequence_{name}.rs", env!("CARGO_TARGET_TMPDIR"));
-    std::fs::write(&path, program).unwrap();
-    trybuild::TestCases::new().pass(path);
+    trybuild::TestCases::new().pass(temporary_source(name, program));
 }

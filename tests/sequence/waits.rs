@@ -228,9 +228,10 @@ fn run_uses_the_context_though_its_name_is_shadowed() {
     let outer = sequence!(|now: &mut u32| {
         let now = format!("at {now}");
         run!(&mut captured);
-        log(now);
+        finally!({ log(now) });
+        run!(bow());
     });
-    assert_eq!(trace(outer), "down||up at 1");
+    assert_eq!(trace(outer), "down||up down||up at 1");
 }
 
 #[test]

@@ -205,7 +205,7 @@ impl Invocation {
                     }
                 )
             };
-            #sequence
+            #support::Script::checked(#sequence)
         })
     }
 }

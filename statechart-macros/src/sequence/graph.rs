@@ -174,6 +174,8 @@ pub(super) struct Arm {
 
 pub(super) struct Wait {
     pub kind: WaitKind,
+    /// For generated code, located at the name of the macro.
+    pub span: Span,
     /// Evaluated once, on arrival: the amount, or the sequence to run.
     pub setup: Code,
     /// Evaluated on each update: the condition, the body, or the arguments of an inner `update`.

@@ -11,6 +11,7 @@ use crate::Status;
 /// [`sequence!`](crate::sequence!), and also implemented by a `Box` or a `&mut` of a sequence.
 ///
 /// The trait is sealed: no other crate can implement it.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a sequence over the context `{C}`")]
 pub trait Sequence<C: ?Sized>: sealed::Sealed<C> {
     /// Runs the body up to its next wait. `dt` is the time since the last update.
     ///

@@ -22,6 +22,15 @@ impl<F> Script<F> {
     pub const fn new(body: F) -> Self {
         Self(body)
     }
+
+    /// Reports a body that consumes a capture where it is written, not where it is first used.
+    #[inline]
+    pub const fn checked<C: ?Sized>(self) -> Self
+    where
+        F: FnMut(&mut C, Call) -> Status,
+    {
+        self
+    }
 }
 
 impl<F> fmt::Debug for Script<F> {
@@ -131,12 +140,14 @@ pub fn cancel<C: ?Sized, S: Sequence<C> + ?Sized>(inner: &mut S, ctx: &mut C) {
     inner.cancel(ctx);
 }
 
-/// Saturates by a branch, which is faster here than `saturating_add`.
+/// The `f` of `step!`. It saturates by a branch, which keeps the test off the chain of additions.
 #[inline]
-pub const fn count_up(frames: &mut u32, now: u32) {
+pub const fn count_up(frames: &mut u32) -> u32 {
+    let now = *frames;
     if let Some(next) = now.checked_add(1) {
         *frames = next;
     }
+    now
 }
 
 /// Whether this was the last frame.

@@ -1,8 +1,10 @@
 //! Builds the [`Graph`] of a body.
 
+mod check;
 mod control;
 mod names;
 mod scan;
+mod syntax;
 mod waits;
 
 use std::collections::BTreeSet;
@@ -12,10 +14,13 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Expr, ExprMacro, Item, Lifetime, Macro, Pat, PatIdent, Stmt};
+use syn::{Attribute, Expr, ExprMacro, Item, Lifetime, Pat, PatIdent, Stmt};
 
+use self::check::{MAX_HELD, check_conditions, keeps_too_much};
 use self::names::{Meaning, Names, bindings, ungrouped};
 use self::scan::Place;
+pub(super) use self::syntax::is_unordered_item;
+use self::syntax::{attributes, condition, diverges, holds_construct};
 use super::graph::{
     Block, BlockId, Code, Entry, EntryId, Fixture, FixtureKind, Graph, Jump, Local, Locals, Point,
     PointId, ROOT, Resume, Role, Statement, Thread, ThreadId,
@@ -23,9 +28,6 @@ use super::graph::{
 use super::liveness;
 use super::stored::Host;
 use crate::errors::Errors;
-
-/// Each kept local and each `finally!` nests the generated code deeper, and rustc's stack is finite.
-const MAX_HELD: usize = 128;
 
 #[derive(Clone, Copy)]
 pub(super) enum Form<'a> {
@@ -60,6 +62,7 @@ pub(super) fn build(
         held: 0,
         waits: 0,
         for_loops: 0,
+        is_too_large: false,
     };
     match form {
         Form::Closure { dt, moved, .. } => {
@@ -84,36 +87,17 @@ pub(super) fn build(
         }
     }
     builder.thread(statements, Jump::Return);
-    let mut graph = builder.graph;
+    let (mut graph, is_too_large) = (builder.graph, builder.is_too_large);
     graph.threads[ROOT].floor = 0;
-    liveness::solve(&mut graph);
-    check_kept(&graph, errors);
+    if !is_too_large {
+        liveness::solve(&mut graph);
+    }
+    if is_too_large || keeps_too_much(&graph, errors) {
+        // rustc would take long over the body, or overflow its stack, before it showed the error.
+        return build(Vec::new(), form, support, errors);
+    }
+    check_conditions(&graph, errors);
     graph
-}
-
-fn check_kept(graph: &Graph, errors: &mut Errors) {
-    let mut kept = Locals::new();
-    let mut excess = None;
-    for point in graph.points.iter().filter(|it| it.role == Role::Stop) {
-        kept.extend(&point.live);
-        excess = excess.or(point.live.iter().nth(MAX_HELD));
-    }
-    if let Some(local) = excess.and_then(|&id| graph.local(id)) {
-        let message = format!(
-            "a wait can keep at most {MAX_HELD} locals; gather some in a struct or an array"
-        );
-        errors.at(local.name.span(), message);
-    }
-    for id in 0..graph.entries.len() {
-        let local = graph.local(id).filter(|it| it.pinned || kept.contains(&id));
-        if let Some(span) = local.and_then(|local| local.condition) {
-            errors.at(
-                span,
-                "a local that is kept across a wait cannot have `#[cfg]`; choose its value with \
-                 `cfg!(..)`",
-            );
-        }
-    }
 }
 
 struct Builder<'a> {
@@ -135,6 +119,7 @@ struct Builder<'a> {
     held: usize,
     waits: usize,
     for_loops: usize,
+    is_too_large: bool,
 }
 
 /// A loop or a labelled block.
@@ -305,6 +290,7 @@ impl Builder<'_> {
                 "at most {MAX_HELD} `finally!`s and `_` locals can be pending at once; merge some"
             );
             self.errors.at(span, message);
+            self.is_too_large = true;
         }
     }
 
@@ -489,93 +475,4 @@ impl Builder<'_> {
         }
         draft.plain(code, binds);
     }
-}
-
-/// Whether `statement` is an item that its whole block can see.
-pub(super) fn is_unordered_item(statement: &Stmt) -> bool {
-    matches!(statement, Stmt::Item(item) if !matches!(item, Item::Macro(_)))
-}
-
-fn condition(attributes: &[Attribute]) -> Option<Span> {
-    let found = attributes.iter().find(|it| it.path().is_ident("cfg"));
-    found.map(|attribute| attribute.path().span())
-}
-
-/// The attributes of the kinds of expression that the lowering takes apart or replaces.
-fn attributes(expression: &Expr) -> &[Attribute] {
-    match expression {
-        Expr::Block(it) => &it.attrs,
-        Expr::Break(it) => &it.attrs,
-        Expr::Continue(it) => &it.attrs,
-        Expr::ForLoop(it) => &it.attrs,
-        Expr::If(it) => &it.attrs,
-        Expr::Loop(it) => &it.attrs,
-        Expr::Macro(it) => &it.attrs,
-        Expr::Match(it) => &it.attrs,
-        Expr::Return(it) => &it.attrs,
-        Expr::Try(it) => &it.attrs,
-        Expr::While(it) => &it.attrs,
-        _ => &[],
-    }
-}
-
-fn is_named(call: &Macro, names: &[&str]) -> bool {
-    names.iter().any(|name| call.path.is_ident(name))
-}
-
-/// Whether `call` is a wait or a `finally!`.
-fn is_construct(call: &Macro) -> bool {
-    is_named(
-        call,
-        &["wait", "step", "over", "run", "all", "race", "finally"],
-    )
-}
-
-/// Whether a wait or a `finally!` stands in `expression` as a statement.
-fn holds_construct(expression: &Expr) -> bool {
-    let in_block = |block: &syn::Block| {
-        block.stmts.iter().any(|statement| match statement {
-            Stmt::Macro(call) => is_construct(&call.mac),
-            Stmt::Expr(expression, _) => holds_construct(expression),
-            Stmt::Local(_) | Stmt::Item(_) => false,
-        })
-    };
-    match ungrouped(expression) {
-        Expr::Macro(call) => is_construct(&call.mac),
-        Expr::Block(it) => in_block(&it.block),
-        Expr::ForLoop(it) => in_block(&it.body),
-        Expr::Loop(it) => in_block(&it.body),
-        Expr::While(it) => in_block(&it.body),
-        Expr::Match(it) => it.arms.iter().any(|arm| holds_construct(&arm.body)),
-        Expr::If(it) => {
-            let otherwise = it.else_branch.as_ref();
-            in_block(&it.then_branch) || otherwise.is_some_and(|(_, it)| holds_construct(it))
-        }
-        _ => false,
-    }
-}
-
-/// Whether `expression` plainly never ends. A panic counts only as the `last` statement of its
-/// block, so that the code after a `todo!()` is still compiled.
-fn diverges(expression: &Expr, last: bool) -> bool {
-    let panics = |call: &Macro| last && is_named(call, &["panic", "unreachable", "todo"]);
-    let ends = |call: &Macro| panics(call) || call.path.is_ident("__abort_run");
-    let in_block = |block: &syn::Block| match block.stmts.last() {
-        Some(Stmt::Expr(expression, _)) => diverges(expression, last),
-        Some(Stmt::Macro(call)) => call.attrs.is_empty() && ends(&call.mac),
-        _ => false,
-    };
-    let expression = ungrouped(expression);
-    condition(attributes(expression)).is_none()
-        && match expression {
-            Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) => true,
-            Expr::Macro(call) => ends(&call.mac),
-            Expr::Block(it) => it.label.is_none() && in_block(&it.block),
-            Expr::Match(it) => it.arms.iter().all(|arm| diverges(&arm.body, last)),
-            Expr::If(it) => {
-                let otherwise = it.else_branch.as_ref();
-                in_block(&it.then_branch) && otherwise.is_some_and(|(_, it)| diverges(it, last))
-            }
-            _ => false,
-        }
 }

@@ -39,16 +39,17 @@ impl Builder<'_> {
                      `run!`"
                 );
                 self.errors.at(name.span(), message);
+                self.is_too_large = true;
             }
         }
         let built = match name.to_string().as_str() {
             "finally" => self.finally(draft, call),
             "all" => self.fork(draft, call, false),
             "race" => self.fork(draft, call, true),
-            "step" => self.step(call).map(|parts| self.add(draft, parts)),
-            "over" => self.over(call).map(|parts| self.add(draft, parts)),
-            "run" => self.run(call).map(|parts| self.add(draft, parts)),
-            _ => self.wait(call).map(|parts| self.add(draft, parts)),
+            "step" => self.step(call).map(|parts| self.add(draft, call, parts)),
+            "over" => self.over(call).map(|parts| self.add(draft, call, parts)),
+            "run" => self.run(call).map(|parts| self.add(draft, call, parts)),
+            _ => self.wait(call).map(|parts| self.add(draft, call, parts)),
         };
         self.errors.ok(built);
     }
@@ -63,7 +64,7 @@ impl Builder<'_> {
         }
     }
 
-    fn add(&mut self, draft: &mut Draft, (kind, setup, poll): Parts) {
+    fn add(&mut self, draft: &mut Draft, call: &Macro, (kind, setup, poll): Parts) {
         self.pin();
         // In a chain of steps, one that is done hands straight over to the next. A saved `run`
         // needs the place between them, where a later version of it may have code.
@@ -86,6 +87,7 @@ impl Builder<'_> {
         draft.leave(poll.jumps.iter().copied());
         draft.statements.push(Statement::Wait(Wait {
             kind,
+            span: Span::mixed_site().located_at(call.path.span()),
             setup,
             poll,
             stop,
@@ -301,6 +303,7 @@ impl Builder<'_> {
         }
         draft.statements.push(Statement::Wait(Wait {
             kind: WaitKind::Fork { race, branches },
+            span: Span::mixed_site().located_at(call.path.span()),
             setup: Code::default(),
             poll: Code::default(),
             stop,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 
 use super::piece::Piece;
 use super::{Emitter, Register, labels, thread_label};
@@ -39,11 +39,17 @@ impl Emitter<'_> {
                     let (arguments, support) = (&inner.tokens, self.support);
                     inner.tokens = match holder.map(|holder| self.fields.fill(holder)) {
                         Some(field) => {
-                            quote!(#support::cancel(&mut #support::take(&mut #field), #arguments);)
+                            quote_spanned!(wait.span=> #support::cancel(&mut #support::take(&mut #field), #arguments);)
                         }
-                        None => quote!(#support::cancel(#arguments);),
+                        None => quote_spanned!(wait.span=> #support::cancel(#arguments);),
                     };
-                    arms.extend(self.unwind(&[stop], &TokenStream::new(), inner));
+                    // The default context is the closure's, though a kept local may have its name.
+                    let is_context = syn::parse2::<syn::Ident>(wait.poll.tokens.clone()).is_ok();
+                    arms.extend(if is_context && inner.named.is_empty() {
+                        self.unwind(&[stop], &inner.tokens, Piece::default())
+                    } else {
+                        self.unwind(&[stop], &TokenStream::new(), inner)
+                    });
                 }
                 _ => plain
                     .entry(graph.points[stop].scope)

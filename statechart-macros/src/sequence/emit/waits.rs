@@ -1,7 +1,7 @@
 //! Arriving at each kind of wait, and checking it on later updates.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 
 use super::piece::{Outcome, Piece};
 use super::{Emitter, Register, local};
@@ -117,8 +117,7 @@ impl Emitter<'_> {
             WaitKind::Until => code,
             WaitKind::Step => {
                 let frames = self.register(Register::Frames);
-                piece.tokens = quote!(let #argument: ::core::primitive::u32 = #frames;);
-                again.tokens = quote!(#support::count_up(&mut #frames, #argument););
+                piece.tokens = quote!(let #argument = #support::count_up(&mut #frames););
                 onward = Outcome::Running;
                 if self.graph.points[next].role == Role::Inline
                     && let Statement::Wait(step) = &self.graph.blocks[block].statements[index + 1]
@@ -155,7 +154,7 @@ impl Emitter<'_> {
                         .map(|it| quote!(#it = ::core::option::Option::None;)),
                 );
                 let (field, dt) = (field.iter(), &self.dt);
-                quote!(#support::update(#(#support::borrow(&mut #field),)* #code, #dt))
+                quote_spanned!(wait.span=> #support::update(#(#support::borrow(&mut #field),)* #code, #dt))
             }
         };
         again.append(self.go(stop, Outcome::Running));

@@ -1,17 +1,17 @@
 //! Reads Rust that holds no wait: which locals it names, and where it jumps.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
-use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
-use syn::punctuated::Punctuated;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprMacro, Item, Lifetime, Macro, Pat, Stmt, Token};
+mod jumps;
+mod macros;
 
-use super::names::{Meaning, bare_name, bindings, format_captures, mentions, ungrouped};
-use super::{Builder, Form, Target, is_construct};
-use crate::sequence::graph::{Code, EntryId, Jump, ROOT};
-use crate::sequence::{hidden, label};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, ExprMacro, Item, Pat, Stmt};
+
+use super::names::{Meaning, bare_name, bindings, mentions, ungrouped};
+use super::{Builder, Target};
+use crate::sequence::graph::{Code, EntryId, ROOT};
 
 /// What a piece of code is part of, which decides where it may jump.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -180,229 +180,6 @@ impl Scan<'_, '_> {
         self.targets.pop();
     }
 
-    /// Reports an error, and gives an expression that causes no other.
-    fn refuse(&mut self, tokens: impl ToTokens, message: &str) -> TokenStream {
-        self.builder.errors.over(tokens, message);
-        self.builder.placeholder()
-    }
-
-    fn jump(&mut self, jump: Jump, span: Span) -> TokenStream {
-        self.code.jumps.insert(jump);
-        let label = jump.label();
-        quote_spanned!(Span::mixed_site().located_at(span)=> break #label)
-    }
-
-    /// Why no jump may leave this code, if none may.
-    fn confinement(&self, keyword: &str) -> Option<String> {
-        match self.place {
-            Place::Body | Place::Until => None,
-            Place::Step | Place::Over => Some(format!(
-                "`{keyword}` cannot leave the body of `step!` or `over!`; set a local and test it \
-                 after the wait"
-            )),
-            Place::Finally => Some(format!(
-                "`{keyword}` cannot leave a `finally!`; put the rest of the clean-up in an `if`"
-            )),
-            Place::RunArguments => Some(format!(
-                "`{keyword}` cannot stand in this argument of `run!`; move it before the `run!`"
-            )),
-        }
-    }
-
-    fn loop_jump(
-        &mut self,
-        expression: &Expr,
-        keyword: Ident,
-        name: Option<&Lifetime>,
-        has_value: bool,
-    ) -> Option<TokenStream> {
-        if self.in_closure || Target::find(&self.targets, name).is_some() {
-            return None;
-        }
-        if let Some(message) = self.confinement(&keyword.to_string()) {
-            return Some(self.refuse(expression, &message));
-        }
-        let point = Target::find(&self.builder.targets, name).and_then(|target| {
-            if keyword == "break" {
-                Some(target.after)
-            } else {
-                target.head
-            }
-        });
-        Some(match point {
-            None => self.refuse(
-                expression,
-                &format!(
-                    "this `{keyword}` has no loop in the sequence; `return` ends the sequence"
-                ),
-            ),
-            Some(_) if has_value => self.refuse(
-                expression,
-                "a loop or block that waits has no value; assign to a local before `break`",
-            ),
-            Some(point) => self.jump(Jump::To(point), keyword.span()),
-        })
-    }
-
-    fn leave(&mut self, exit: &syn::ExprReturn) -> TokenStream {
-        match (&exit.expr, self.confinement("return")) {
-            (Some(value), _) if self.place == Place::Step => {
-                let body = label("body");
-                quote!(break #body (#value))
-            }
-            (_, Some(message)) => self.refuse(exit, &message),
-            (Some(_), None) => self.refuse(
-                exit,
-                "a sequence has no value; store the result in the context and write `return;`",
-            ),
-            (None, None) => self.jump(Jump::Return, exit.return_token.span),
-        }
-    }
-
-    fn attempt(&mut self, attempt: &syn::ExprTry) -> TokenStream {
-        let question = attempt.question_token;
-        let (ty, first_error) = match self.builder.form {
-            Form::Closure { .. } => {
-                return self.refuse(
-                    question,
-                    "a sequence has nowhere to return an error; handle it here, as in \
-                     `let Ok(value) = .. else { return };`",
-                );
-            }
-            Form::Stored(host) => match &host.error {
-                Some(error) => error,
-                None => {
-                    let message = "`?` needs an error type; declare `error: E;` in the machine";
-                    return self.refuse(question, message);
-                }
-            },
-        };
-        let leave = match self.place {
-            Place::Finally => {
-                let body = label("body");
-                quote!(break #body)
-            }
-            Place::RunArguments => {
-                let message = self.confinement("?").unwrap_or_default();
-                return self.refuse(question, &message);
-            }
-            _ => self.jump(Jump::Abort, question.span),
-        };
-        let (operand, value) = (&attempt.expr, hidden("value"));
-        let support = &self.builder.support;
-        quote_spanned! {Span::mixed_site().located_at(question.span)=>
-            (match (#operand) {
-                ::core::result::Result::Ok(#value) => #value,
-                ::core::result::Result::Err(#value) => {
-                    #support::keep_first::<#ty>(&mut *#first_error, ::core::convert::From::from(#value));
-                    #leave
-                }
-            })
-        }
-    }
-
-    /// The replacement for a macro of the sequence language. Any other is searched.
-    fn invocation(&mut self, call: &mut Macro) -> Option<TokenStream> {
-        let last = call.path.segments.last()?.ident.clone();
-        let name = last.unraw().to_string();
-        let is_ours = call.path.get_ident().is_some() && !self.in_sequence;
-        if is_ours && is_construct(call) {
-            let message = match self.place {
-                Place::Finally => format!(
-                    "`finally!` runs at once and cannot hold `{name}!`; move it out of the clean-up"
-                ),
-                _ if self.in_closure || matches!(self.place, Place::Step | Place::Over) => format!(
-                    "`{name}!` cannot stand in a closure; write it in the sequence's own body, \
-                     in a `for` or `while` if it repeats"
-                ),
-                _ => format!(
-                    "`{name}!` cannot stand inside an expression; make it a statement of the body, \
-                     or of an `if`, `match` or loop that is one"
-                ),
-            };
-            self.mention_all(call.tokens.clone());
-            return Some(self.refuse(call, &message));
-        }
-        match name.as_str() {
-            "cancelled" if is_ours => {
-                return Some(match self.place {
-                    Place::Finally if call.tokens.is_empty() => {
-                        hidden("cancelled").to_token_stream()
-                    }
-                    Place::Finally => self.refuse(call, "`cancelled!()` takes no arguments"),
-                    _ => self.refuse(call, "`cancelled!()` has a value only inside `finally!`"),
-                });
-            }
-            "__abort_run" => return Some(self.abort(last.span())),
-            _ => {}
-        }
-        self.name(&format!("{name}!"), last.span());
-        if name == "sequence" {
-            let outer = std::mem::replace(&mut self.in_sequence, true);
-            self.closed(|scan| scan.arguments(call, false));
-            self.in_sequence = outer;
-        } else if name != "stringify" {
-            self.scoped(|scan| scan.arguments(call, name.ends_with("matches")));
-        }
-        None
-    }
-
-    fn abort(&mut self, span: Span) -> TokenStream {
-        let message = match self.place {
-            _ if self.in_closure => "`goto!` cannot stand in a closure; move it out",
-            Place::Finally => "`finally!` cannot hold a `goto!`; move it out of the clean-up",
-            Place::RunArguments => "`goto!` cannot stand in an argument of `run!`; move it out",
-            _ => return self.jump(Jump::Abort, span),
-        };
-        self.builder.errors.at(span, message);
-        self.builder.placeholder()
-    }
-
-    /// Reads a foreign macro's arguments as Rust where they are, and as bare tokens otherwise.
-    fn arguments(&mut self, call: &mut Macro, takes_pattern: bool) {
-        let rewrites = self.rewrites;
-        let tokens = call.tokens.clone();
-        let test = takes_pattern.then(|| parse_matches.parse2(tokens.clone()));
-        let printed = if let Some(Ok((mut operand, mut pattern, mut guard))) = test {
-            self.visit_expr_mut(&mut operand);
-            self.visit_pat_mut(&mut pattern);
-            guard.iter_mut().for_each(|it| self.visit_expr_mut(it));
-            let guard = guard.iter();
-            quote!(#operand, #pattern #(if #guard)*)
-        } else if let Ok(mut list) = Punctuated::parse_terminated.parse2(tokens.clone()) {
-            self.list(&mut list);
-            list.into_token_stream()
-        } else if let Ok(mut statements) = Block::parse_within.parse2(tokens.clone()) {
-            statements.iter_mut().for_each(|it| self.visit_stmt_mut(it));
-            quote!(#(#statements)*)
-        } else {
-            return self.mention_all(tokens);
-        };
-        if self.rewrites > rewrites {
-            call.tokens = printed;
-        }
-    }
-
-    fn list(&mut self, arguments: &mut Punctuated<Expr, Token![,]>) {
-        let mut captures = Vec::new();
-        for argument in arguments {
-            if let Expr::Lit(literal) = ungrouped(argument) {
-                captures.extend(format_captures(&literal.lit));
-            } else if let Expr::Assign(named) = argument
-                && let Some(name) = bare_name(&named.left).map(|name| name.unraw().to_string())
-                && captures.iter().any(|(captured, _)| *captured == name)
-            {
-                captures.retain(|(captured, _)| *captured != name);
-                self.visit_expr_mut(&mut named.right);
-            } else {
-                self.visit_expr_mut(argument);
-            }
-        }
-        for (name, span) in captures {
-            self.name(&name, span);
-        }
-    }
-
     /// Visits `expression`, and gives what must stand in its place, if anything.
     fn rewritten(&mut self, expression: &mut Expr) -> Option<TokenStream> {
         if let Some(name) = bare_name(expression) {
@@ -518,13 +295,4 @@ impl VisitMut for Scan<'_, '_> {
     }
 
     fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
-}
-
-fn parse_matches(input: ParseStream) -> syn::Result<(Expr, Pat, Option<Expr>)> {
-    let operand = input.parse()?;
-    input.parse::<Token![,]>()?;
-    let pattern = Pat::parse_multi_with_leading_vert(input)?;
-    let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse());
-    input.parse::<Option<Token![,]>>()?;
-    Ok((operand, pattern, guard.transpose()?))
 }

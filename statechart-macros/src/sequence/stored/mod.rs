@@ -273,3 +273,6 @@ fn outline(graph: &Graph, block: BlockId, kept: &[(EntryId, &Ident)], shape: &mu
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

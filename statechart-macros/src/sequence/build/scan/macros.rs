@@ -1,0 +1,116 @@
+//! Macro calls inside plain code.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::visit_mut::VisitMut;
+use syn::{Block, Expr, Macro, Pat, Token};
+
+use super::{Place, Scan};
+use crate::sequence::build::names::{bare_name, format_captures, ungrouped};
+use crate::sequence::build::syntax::is_construct;
+use crate::sequence::hidden;
+
+impl Scan<'_, '_> {
+    /// The replacement for a macro of the sequence language. Any other is searched.
+    pub(super) fn invocation(&mut self, call: &mut Macro) -> Option<TokenStream> {
+        let last = call.path.segments.last()?.ident.clone();
+        let name = last.unraw().to_string();
+        let is_ours = call.path.get_ident().is_some() && !self.in_sequence;
+        if is_ours && is_construct(call) {
+            let message = match self.place {
+                Place::Finally => format!(
+                    "`finally!` runs at once and cannot hold `{name}!`; move it out of the clean-up"
+                ),
+                _ if self.in_closure || matches!(self.place, Place::Step | Place::Over) => format!(
+                    "`{name}!` cannot stand in a closure; write it in the sequence's own body, \
+                     in a `for` or `while` if it repeats"
+                ),
+                _ => format!(
+                    "`{name}!` cannot stand inside an expression; make it a statement of the body, \
+                     or of an `if`, `match` or loop that is one"
+                ),
+            };
+            self.mention_all(call.tokens.clone());
+            return Some(self.refuse(call, &message));
+        }
+        match name.as_str() {
+            "cancelled" if is_ours => {
+                return Some(match self.place {
+                    Place::Finally if call.tokens.is_empty() => {
+                        hidden("cancelled").to_token_stream()
+                    }
+                    Place::Finally => self.refuse(call, "`cancelled!()` takes no arguments"),
+                    _ => self.refuse(call, "`cancelled!()` has a value only inside `finally!`"),
+                });
+            }
+            "__abort_run" => return Some(self.abort(last.span())),
+            _ => {}
+        }
+        self.name(&format!("{name}!"), last.span());
+        if name == "sequence" {
+            let outer = std::mem::replace(&mut self.in_sequence, true);
+            self.closed(|scan| scan.arguments(call, false));
+            self.in_sequence = outer;
+        } else if name != "stringify" {
+            self.scoped(|scan| scan.arguments(call, name.ends_with("matches")));
+        }
+        None
+    }
+
+    /// Reads a foreign macro's arguments as Rust where they are, and as bare tokens otherwise.
+    fn arguments(&mut self, call: &mut Macro, takes_pattern: bool) {
+        let rewrites = self.rewrites;
+        let tokens = call.tokens.clone();
+        let test = takes_pattern.then(|| parse_matches.parse2(tokens.clone()));
+        let printed = if let Some(Ok((mut operand, mut pattern, mut guard))) = test {
+            self.visit_expr_mut(&mut operand);
+            self.visit_pat_mut(&mut pattern);
+            guard.iter_mut().for_each(|it| self.visit_expr_mut(it));
+            let guard = guard.iter();
+            quote!(#operand, #pattern #(if #guard)*)
+        } else if let Ok(mut list) = Punctuated::parse_terminated.parse2(tokens.clone()) {
+            self.list(&mut list);
+            list.into_token_stream()
+        } else if let Ok(mut statements) = Block::parse_within.parse2(tokens.clone()) {
+            statements.iter_mut().for_each(|it| self.visit_stmt_mut(it));
+            quote!(#(#statements)*)
+        } else {
+            return self.mention_all(tokens);
+        };
+        if self.rewrites > rewrites {
+            call.tokens = printed;
+        }
+    }
+
+    fn list(&mut self, arguments: &mut Punctuated<Expr, Token![,]>) {
+        let mut captures = Vec::new();
+        for argument in arguments {
+            if let Expr::Lit(literal) = ungrouped(argument) {
+                captures.extend(format_captures(&literal.lit));
+            } else if let Expr::Assign(named) = argument
+                && let Some(name) = bare_name(&named.left).map(|name| name.unraw().to_string())
+                && captures.iter().any(|(captured, _)| *captured == name)
+            {
+                captures.retain(|(captured, _)| *captured != name);
+                self.visit_expr_mut(&mut named.right);
+            } else {
+                self.visit_expr_mut(argument);
+            }
+        }
+        for (name, span) in captures {
+            self.name(&name, span);
+        }
+    }
+}
+
+fn parse_matches(input: ParseStream) -> syn::Result<(Expr, Pat, Option<Expr>)> {
+    let operand = input.parse()?;
+    input.parse::<Token![,]>()?;
+    let pattern = Pat::parse_multi_with_leading_vert(input)?;
+    let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse());
+    input.parse::<Option<Token![,]>>()?;
+    Ok((operand, pattern, guard.transpose()?))
+}
