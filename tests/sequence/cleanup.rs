@@ -107,6 +107,19 @@ fn leaving_from_a_branch_cancels_the_others() {
 }
 
 #[test]
+fn a_lone_branch_leaves_its_locals_to_the_clean_up_around_it() {
+    let body = sequence!(|_: &mut u32| {
+        let mut count = 0;
+        finally!({ log(count) });
+        all!({
+            finally!({ count += 1 });
+            wait!(9 frames);
+        });
+    });
+    assert_eq!(cancelled_after(1, body), "1");
+}
+
+#[test]
 fn it_sees_the_context_and_the_locals_where_it_was_written() {
     let mut body = sequence!(|seen: &mut Vec<String>| {
         let mut name = String::from("old");

@@ -39,7 +39,7 @@ fn loop_variables_and_bindings_are_kept() {
                 (index @ 1.., None) => log(index),
                 (_, rest) => {
                     wait!(1 frame);
-                    assert!(!matches!(rest, None));
+                    assert!(matches!(rest, Some(word) if word == "b!"));
                     log(index);
                 }
             }

@@ -153,15 +153,15 @@ impl Solver<'_> {
         after: &Locals,
     ) -> Locals {
         let threads = &self.graph.threads;
-        let mut live = self.graph.pending(scope);
-        live.extend(&self.branches[self.thread].at_wait);
+        let around = &self.graph.pending(scope) | &self.branches[self.thread].at_wait;
+        let mut live = around.clone();
         for &id in branches {
             let thread = &threads[id];
             for (&jump, &escape) in &thread.escapes {
                 self.record(escape, &self.jump(jump, scope));
             }
             let mut branch = Branch {
-                at_wait: self.branches[self.thread].at_wait.clone(),
+                at_wait: around.clone(),
                 at_escape: Locals::new(),
                 at_end: after.clone(),
             };

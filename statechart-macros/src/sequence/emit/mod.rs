@@ -182,6 +182,7 @@ pub(super) fn allowances() -> TokenStream {
             unused_labels,
             unused_mut,
             unused_parens,
+            clippy::collection_is_never_read,
             clippy::diverging_sub_expression,
             clippy::never_loop,
             clippy::no_effect_underscore_binding,

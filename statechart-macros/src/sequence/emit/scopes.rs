@@ -269,7 +269,9 @@ impl Emitter<'_> {
                 let (field, support) = (self.fields.fill(id), self.support);
                 piece.prepend(self.declaration(id, Some(quote!(#support::take(&mut #field)))));
             } else {
+                // It gets a new value here, while its field may still hold an old one.
                 self.enclose(&mut piece, id);
+                untouched.extend(occupied.get(&id));
             }
         }
         for transfer in std::mem::take(&mut piece.transfers) {

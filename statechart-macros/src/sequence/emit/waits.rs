@@ -1,7 +1,7 @@
 //! Arriving at each kind of wait, and checking it on later updates.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 use super::piece::{Outcome, Piece};
 use super::{Emitter, Register, local};
@@ -197,7 +197,7 @@ impl Emitter<'_> {
                 quote!(#hand_over #at = #onward; break #over;)
             } else {
                 let lessen = quote!(#least = ::core::cmp::Ord::min(#least, #own_clock.carried););
-                self.carry_time.then_some(lessen).unwrap_or_default()
+                self.carry_time.then_some(lessen).into_token_stream()
             };
             steps.extend(quote! {
                 if #position != #ended {

@@ -180,7 +180,7 @@ fn consistency(graph: &Graph, emitter: &mut Emitter, thread: ThreadId) -> TokenS
     // A branch starts within the update that reaches it.
     let mut arms = (thread == ROOT)
         .then(|| quote!(0 => true,))
-        .unwrap_or_default();
+        .into_token_stream();
     for stop in graph.stops(thread) {
         let point = &graph.points[stop];
         let test = match graph.wait_at(stop).map(|wait| &wait.kind) {
