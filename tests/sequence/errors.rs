@@ -38,6 +38,9 @@ fn bodies_at_the_limits_run() {
         2,
         128,
     );
+    cases += &counting(&format!("*n = {}7;", "!!".repeat(500)), 1, 7);
+    let branches = "{ wait!(0s); *n += 1; },".repeat(256);
+    cases += &counting(&format!("all!({branches});"), 2, 256);
     let nested = "if true {".repeat(120) + "wait!(0s);" + &"} *n += 1;".repeat(120);
     cases += &counting(&nested, 2, 120);
     let program = format!("use statechart_runtime::*; fn main() {{ {cases} }}");
@@ -52,6 +55,7 @@ fn bodies_past_the_limits_are_refused() {
         keeping(129).replacen("let a128 = 1;", "\nlet a128 = 1;\n", 1),
         "finally!({});".repeat(128) + "\nfinally!({});\n",
         "{".repeat(127) + "\n{\n" + &"}".repeat(128),
+        "1".to_owned() + &" + 1".repeat(1020) + "\n+ 1\n",
     ];
     let mut program = String::from("use statechart_runtime::sequence;\nfn main() {\n");
     for body in cases {

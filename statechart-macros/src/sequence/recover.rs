@@ -6,21 +6,37 @@ use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{Block, Expr, Pat, Stmt, Token};
 
-/// How deep brackets may nest. The parser and the lowering recurse, on rustc's stack.
+// The parser and the lowering recurse, on rustc's stack, for each bracket and each operator.
 const MAX_DEPTH: usize = 128;
+const MAX_OPERATORS: usize = 1024;
 
 pub(crate) fn check_depth(tokens: TokenStream) -> syn::Result<()> {
-    let mut open = vec![tokens.into_iter()];
-    while let Some(trees) = open.last_mut() {
+    // Each open bracket, with the operators around it and those so far in its present expression.
+    let mut open = vec![(tokens.into_iter(), 0, 0)];
+    while let Some((trees, outer, operators)) = open.last_mut() {
         match trees.next() {
-            Some(TokenTree::Group(group)) if open.len() > MAX_DEPTH => {
-                let message = format!(
-                    "brackets nest more than {MAX_DEPTH} deep here; move the inner part into a \
-                     function or a sequence of its own"
-                );
-                return Err(syn::Error::new(group.span_open(), message));
+            Some(TokenTree::Group(group)) => {
+                let around = *outer + *operators;
+                if group.delimiter() == Delimiter::Brace {
+                    *operators = 0;
+                }
+                if open.len() > MAX_DEPTH {
+                    let message = format!(
+                        "brackets nest more than {MAX_DEPTH} deep here; move the inner part into a \
+                         function or a sequence of its own"
+                    );
+                    return Err(syn::Error::new(group.span_open(), message));
+                }
+                open.push((group.stream().into_iter(), around, 0));
             }
-            Some(TokenTree::Group(group)) => open.push(group.stream().into_iter()),
+            Some(TokenTree::Punct(punct)) if matches!(punct.as_char(), ';' | ',') => *operators = 0,
+            Some(TokenTree::Punct(punct)) if *outer + *operators >= MAX_OPERATORS => {
+                let message = format!(
+                    "this expression has more than {MAX_OPERATORS} operators; split it with `let`"
+                );
+                return Err(syn::Error::new(punct.span(), message));
+            }
+            Some(TokenTree::Punct(_)) => *operators += 1,
             Some(_) => {}
             None => drop(open.pop()),
         }
