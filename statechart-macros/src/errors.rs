@@ -26,6 +26,12 @@ impl Errors {
         self.push(syn::Error::new_spanned(tokens, message));
     }
 
+    /// Reports `what` as declared twice, at both places.
+    pub fn duplicate(&mut self, first: Span, second: Span, what: impl Display, remedy: &str) {
+        self.at(second, format!("{what} is declared twice; {remedy}"));
+        self.at(first, format!("{what} is first declared here"));
+    }
+
     /// The value of `result`, or `None` with its error reported.
     pub fn ok<T>(&mut self, result: syn::Result<T>) -> Option<T> {
         result.map_err(|error| self.push(error)).ok()

@@ -6,6 +6,7 @@
 mod errors;
 mod input;
 mod literal;
+mod machine;
 #[cfg(feature = "sequence")]
 mod sequence;
 
@@ -15,4 +16,11 @@ mod sequence;
 #[proc_macro]
 pub fn expand_sequence(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     sequence::closure::expand(input.into()).into()
+}
+
+/// Expands `statechart_runtime::state_machine!`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn expand_state_machine(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    machine::expand(input::Input::new(input.into())).into()
 }

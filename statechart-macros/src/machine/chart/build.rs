@@ -1,0 +1,409 @@
+//! Syntax to chart: numbers the states, then resolves every name.
+
+use std::collections::{BTreeMap, HashMap};
+
+use proc_macro2::{Ident, Span};
+use quote::format_ident;
+use syn::ext::IdentExt;
+
+use super::code::Place;
+use super::{
+    Amount, Attributes, Body, Chart, Code, Datum, History, Hook, Node, ROOT, Rule, State, StateId,
+    StateKind, Time, Trigger,
+};
+use crate::errors::Errors;
+use crate::machine::syntax::{self, Item, Rust};
+use crate::machine::{limits, parse, suggest};
+
+pub(super) struct Builder<'a> {
+    pub chart: Chart,
+    pub errors: &'a mut Errors,
+    pub nodes: HashMap<String, Node>,
+    /// The index of each declared event.
+    pub events: HashMap<String, usize>,
+    /// Whether the lack of an `events` declaration has been reported.
+    pub lacks_events: bool,
+}
+
+/// `None` if the machine is past a limit.
+pub(crate) fn build(machine: syntax::Machine, errors: &mut Errors) -> Option<Chart> {
+    let variants = machine
+        .header
+        .event_variants()
+        .unwrap_or_default()
+        .iter()
+        .enumerate();
+    let events = variants
+        .map(|(index, variant)| (variant.ident.unraw().to_string(), index))
+        .collect();
+    let chart = Chart {
+        header: machine.header,
+        states: Vec::new(),
+        histories: Vec::new(),
+        rules: Vec::new(),
+        edges: Vec::new(),
+        on_transition: None,
+        on_fault: None,
+        back_targets: BTreeMap::new(),
+        skipped: machine.skipped,
+    };
+    let mut builder = Builder {
+        chart,
+        errors,
+        nodes: HashMap::new(),
+        events,
+        lacks_events: false,
+    };
+    let mut contents = Vec::new();
+    let root = builder.with_a_state(machine.root);
+    builder.declare(root, ROOT, &mut contents);
+    if let Some(state) = builder.chart.states.get(limits::STATES + 1) {
+        let message = format!("a machine has at most {} states; split it", limits::STATES);
+        builder.errors.at(state.name.span(), message);
+        return None;
+    }
+    for (state, items) in contents.into_iter().enumerate() {
+        builder.define(state, items);
+    }
+    let mut chart = builder.chart;
+    if chart.rules.len().max(chart.edges.len()) > limits::RULES {
+        let message = format!(
+            "a machine has at most {} rules, and as many transitions; split it",
+            limits::RULES
+        );
+        errors.at(chart.header.name.span(), message);
+        return None;
+    }
+    chart.back_targets = chart.find_back_targets();
+    Some(chart)
+}
+
+impl Builder<'_> {
+    /// Gives an empty machine a state, so that its items exist while it is being written.
+    fn with_a_state(&mut self, mut root: syntax::State) -> syntax::State {
+        if !root.items.iter().any(|item| matches!(item, Item::State(_))) {
+            if self.errors.is_empty() {
+                self.errors.at(
+                    root.name.span(),
+                    "a machine needs a state; add `state Idle;`",
+                );
+            }
+            root.items.push(Item::State(syntax::State {
+                attributes: Attributes::default(),
+                kind: StateKind::State,
+                name: Ident::new("Missing", Span::call_site()),
+                parameters: Vec::new(),
+                items: Vec::new(),
+            }));
+        }
+        root
+    }
+
+    /// Numbers `state` and its descendants, and declares their names and data. `contents` gets the
+    /// items of each, for [`Self::define`].
+    fn declare(&mut self, state: syntax::State, parent: StateId, contents: &mut Vec<Vec<Item>>) {
+        let id = self.chart.states.len();
+        let name = if id == ROOT {
+            state.name
+        } else {
+            self.unique(state.name, Node::State(id))
+        };
+        self.chart.states.push(State {
+            name,
+            attributes: state.attributes,
+            kind: state.kind,
+            parent,
+            children: Vec::new(),
+            last: id,
+            data: Vec::new(),
+            initial: None,
+            histories: Vec::new(),
+            enter: None,
+            exit: None,
+            pause: None,
+            resume: None,
+            views: BTreeMap::new(),
+            rules: Vec::new(),
+        });
+        contents.push(Vec::new());
+        for field in state.parameters {
+            self.add_datum(id, Datum { field, value: None });
+        }
+        for item in state.items {
+            match item {
+                Item::State(child) => {
+                    let child_id = self.chart.states.len();
+                    self.chart.states[id].children.push(child_id);
+                    self.declare(child, id, contents);
+                }
+                Item::History(syntax::History {
+                    attributes,
+                    name,
+                    deep,
+                    default,
+                }) => {
+                    let history = self.chart.histories.len();
+                    let name = self.unique(name, Node::History(history));
+                    self.chart.states[id].histories.push(history);
+                    let declared = History {
+                        name: name.clone(),
+                        attributes,
+                        parent: id,
+                        deep,
+                        default: None,
+                    };
+                    self.chart.histories.push(declared);
+                    let attributes = Attributes::default();
+                    contents[id].push(Item::History(syntax::History {
+                        attributes,
+                        name,
+                        deep,
+                        default,
+                    }));
+                }
+                // Data comes first, so that `take!` finds what is declared below it.
+                Item::Let { .. } => {
+                    let lets = contents[id]
+                        .iter()
+                        .take_while(|item| matches!(item, Item::Let { .. }))
+                        .count();
+                    contents[id].insert(lets, item);
+                }
+                item => contents[id].push(item),
+            }
+        }
+        self.chart.states[id].last = self.chart.states.len() - 1;
+    }
+
+    /// Declares `name`. A duplicate is kept under another, so that what it holds is checked too.
+    fn unique(&mut self, mut name: Ident, node: Node) -> Ident {
+        if let Some(&first) = self.nodes.get(&name.unraw().to_string()) {
+            let first = self.chart.node_name(first).span();
+            self.errors
+                .duplicate(first, name.span(), format!("state `{name}`"), "rename one");
+            name = format_ident!("{name}Duplicate{}", self.nodes.len(), span = name.span());
+        }
+        self.nodes.insert(name.unraw().to_string(), node);
+        name
+    }
+
+    fn add_datum(&mut self, state: StateId, datum: Datum) {
+        let data = &mut self.chart.states[state].data;
+        let name = &datum.field.name;
+        match data
+            .iter()
+            .find(|first| first.field.name.unraw() == name.unraw())
+        {
+            Some(first) => {
+                self.errors.duplicate(
+                    first.field.name.span(),
+                    name.span(),
+                    format!("`{name}`"),
+                    "rename one",
+                );
+            }
+            None => data.push(datum),
+        }
+    }
+
+    fn define(&mut self, state: StateId, items: Vec<Item>) {
+        let mut singles: Vec<Ident> = Vec::new();
+        let mut is_first = |name: &Ident, errors: &mut Errors, remedy: &str| {
+            let first = singles.iter().find(|first| *first == name).map(Ident::span);
+            match first {
+                Some(first) => errors.duplicate(first, name.span(), format!("`{name}`"), remedy),
+                None => singles.push(name.clone()),
+            }
+            first.is_none()
+        };
+        for item in items {
+            match item {
+                Item::Let { datum, value } => {
+                    let value = Some(self.code(value, state, Place::Let));
+                    self.add_datum(
+                        state,
+                        Datum {
+                            field: *datum,
+                            value,
+                        },
+                    );
+                }
+                Item::Initial { keyword, target }
+                    if is_first(&keyword, self.errors, "keep one") =>
+                {
+                    self.chart.states[state].initial =
+                        self.destination_below(target, state, "`initial`");
+                }
+                Item::History(history) => self.history_default(state, history),
+                Item::Block(block) if is_first(&block.name, self.errors, "join the two blocks") => {
+                    self.block(state, block);
+                }
+                Item::Rule(rule) => self.rule(state, rule),
+                Item::State(_) | Item::Initial { .. } | Item::Block(_) => {}
+            }
+        }
+    }
+
+    fn history_default(&mut self, state: StateId, history: syntax::History) {
+        let node = self.nodes.get(&history.name.unraw().to_string()).copied();
+        let (Some(Node::History(id)), Some(default)) = (node, history.default) else {
+            return;
+        };
+        let default = self.destination_below(default, state, "a history's default");
+        let is_sibling =
+            |&node: &Node| matches!(node, Node::History(_)) && self.chart.anchor(node) == state;
+        match default {
+            Some(default) if default.nodes.iter().any(is_sibling) => {
+                self.errors.at(
+                    default.span,
+                    "a history cannot default to one beside it; name a state",
+                );
+            }
+            default => self.chart.histories[id].default = default,
+        }
+    }
+
+    fn block(&mut self, state: StateId, block: syntax::Block) {
+        let syntax::Block {
+            attributes,
+            name,
+            bindings,
+            body,
+        } = block;
+        let word = name.unraw().to_string();
+        let view = self
+            .chart
+            .header
+            .views
+            .iter()
+            .position(|view| view.name.unraw() == word);
+        let place = match (word.as_str(), view) {
+            ("execute" | "run", _) => return self.block_as_rule(state, attributes, name, body),
+            ("enter" | "exit" | "pause" | "resume", _) => Place::Lifecycle,
+            ("on_transition", _) => Place::OnTransition,
+            ("on_fault", _) => Place::OnFault,
+            (_, Some(_)) => Place::View,
+            (_, None) => return self.unknown_block(&name),
+        };
+        if state != ROOT && matches!(place, Place::OnTransition | Place::OnFault) {
+            let message =
+                format!("`{word}` is for the whole machine; move it to the machine's body");
+            return self.errors.at(name.span(), message);
+        }
+        let mut body = self.code(body, state, place);
+        body.lints = attributes.lints;
+        body.keyword = name.span();
+        let state = &mut self.chart.states[state];
+        match word.as_str() {
+            "enter" => state.enter = Some(body),
+            "exit" => state.exit = Some(body),
+            "pause" => state.pause = Some(body),
+            "resume" => state.resume = Some(body),
+            "on_transition" => self.chart.on_transition = Some(Hook { bindings, body }),
+            "on_fault" => self.chart.on_fault = Some(Hook { bindings, body }),
+            _ => state.views.extend(view.map(|view| (view, body))),
+        }
+    }
+
+    fn unknown_block(&mut self, name: &Ident) {
+        let views = self
+            .chart
+            .header
+            .views
+            .iter()
+            .map(|view| view.name.to_string());
+        let known = views.chain(parse::BLOCKS.map(String::from));
+        let remedy = suggest::remedy(
+            &name.to_string(),
+            known,
+            &format!("declare it with `view {name}(..);`"),
+        );
+        self.errors.at(
+            name.span(),
+            format!("unknown block or view `{name}`; {remedy}"),
+        );
+    }
+
+    fn block_as_rule(
+        &mut self,
+        state: StateId,
+        attributes: Attributes,
+        keyword: Ident,
+        body: Rust,
+    ) {
+        let (trigger, place) = if keyword == "run" {
+            (Trigger::Run, Place::Run)
+        } else {
+            (Trigger::Execute, Place::Block)
+        };
+        let body = Body::Block(self.code(body, state, place));
+        let trigger_tokens = proc_macro2::TokenStream::new();
+        self.add_rule(Rule {
+            state,
+            attributes,
+            keyword,
+            trigger_tokens,
+            trigger,
+            guard: None,
+            body,
+        });
+    }
+
+    fn rule(&mut self, state: StateId, rule: syntax::Rule) {
+        let syntax::Rule {
+            attributes,
+            keyword,
+            trigger_tokens,
+            trigger,
+            guard,
+            body,
+        } = rule;
+        let trigger = match trigger {
+            syntax::Trigger::On(pattern) => Trigger::On(self.pattern(pattern, &keyword)),
+            syntax::Trigger::When => Trigger::When,
+            syntax::Trigger::After(time) => Trigger::After(self.time(time, state)),
+            syntax::Trigger::Every(time) => Trigger::Every(self.time(time, state)),
+            syntax::Trigger::Always => Trigger::Always,
+            syntax::Trigger::Done => Trigger::Done,
+        };
+        let guard = guard.map(|guard| self.code(guard, state, Place::Guard));
+        let body = match body {
+            syntax::Body::Arrow { target, action } => Body::Arrow {
+                edge: self.edge(target, state, Place::ArrowArgument, None),
+                action: action.map(|action| self.code(action, state, Place::Action)),
+            },
+            syntax::Body::Block(block) => Body::Block(self.code(block, state, Place::Block)),
+            syntax::Body::Defer => Body::Defer,
+        };
+        self.add_rule(Rule {
+            state,
+            attributes,
+            keyword,
+            trigger_tokens,
+            trigger,
+            guard,
+            body,
+        });
+    }
+
+    fn add_rule(&mut self, rule: Rule) {
+        self.chart.states[rule.state]
+            .rules
+            .push(self.chart.rules.len());
+        self.chart.rules.push(rule);
+    }
+
+    fn time(&mut self, time: Time<Rust>, state: StateId) -> Time<Code> {
+        let amount = match time.amount {
+            Amount::Frames(frames) => Amount::Frames(frames),
+            Amount::Duration(duration) => Amount::Duration(duration),
+            Amount::Computed(amount) => {
+                Amount::Computed(self.code(amount, state, Place::EntryValue))
+            }
+        };
+        Time {
+            in_frames: time.in_frames,
+            amount,
+        }
+    }
+}

@@ -1,0 +1,412 @@
+//! A piece of the user's Rust: what it names, and the intrinsics such as `goto!` in it.
+//!
+//! Intrinsics are found among tokens, not in a syntax tree, so that they work inside other macros
+//! and in a block that is only half typed.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Attribute;
+use syn::ext::IdentExt;
+
+use super::build::Builder;
+use super::flow::{self, Flow};
+use super::{EdgeId, Node, ROOT, StateId};
+use crate::machine::syntax::{Rust, Target, TargetKind};
+use crate::machine::{parse, suggest};
+
+pub(crate) struct Code {
+    /// With each intrinsic resolved: `goto!` and `in_state!` hold a number, `raise!` an expression.
+    pub tokens: TokenStream,
+    /// As the user wrote it, for diagrams.
+    #[allow(dead_code)]
+    pub written: TokenStream,
+    pub span: Span,
+    /// Of the word before a block, or else the same as `span`.
+    pub keyword: Span,
+    pub lints: Vec<Attribute>,
+    pub state: StateId,
+    /// Whether it can run in the middle of a transition.
+    pub is_transitional: bool,
+    pub intrinsics: BTreeSet<Intrinsic>,
+    pub gotos: Vec<EdgeId>,
+    pub tested_states: Vec<StateId>,
+    /// Each `take!`: the name, and the state that owns it.
+    pub takes: Vec<(Ident, StateId)>,
+    /// Its identifiers outside `take!`, and the words of its format strings.
+    pub words: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Intrinsic {
+    Goto,
+    Raise,
+    Take,
+    InState,
+    Frame,
+    Elapsed,
+    Previous,
+}
+
+/// Where a piece of Rust stands, which decides what it may do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    /// `execute`, or the plain block of a rule.
+    Block,
+    Run,
+    Guard,
+    Action,
+    ArrowArgument,
+    /// Part of the block around it.
+    GotoArgument,
+    Let,
+    /// An argument of `initial` or of a history's default, or the amount of a timer.
+    EntryValue,
+    /// `enter`, `exit`, `pause` or `resume`.
+    Lifecycle,
+    View,
+    OnTransition,
+    OnFault,
+}
+
+impl Intrinsic {
+    fn named(name: &Ident) -> Option<Self> {
+        Some(match name.to_string().as_str() {
+            "goto" => Self::Goto,
+            "raise" => Self::Raise,
+            "take" => Self::Take,
+            "in_state" => Self::InState,
+            "frame" => Self::Frame,
+            "elapsed" => Self::Elapsed,
+            "previous" => Self::Previous,
+            _ => return None,
+        })
+    }
+}
+
+/// Replaces each outermost intrinsic with what `replace` makes of it, its name and its arguments.
+pub(crate) fn replace_intrinsics(
+    tokens: TokenStream,
+    replace: &mut dyn FnMut(Intrinsic, &Ident, &Group) -> TokenStream,
+) -> TokenStream {
+    let is_punct = |tree: Option<&TokenTree>, punct: char| matches!(tree, Some(TokenTree::Punct(found)) if found.as_char() == punct);
+    let trees: Vec<TokenTree> = tokens.into_iter().collect();
+    let mut replaced = Vec::with_capacity(trees.len());
+    let mut at = 0;
+    while let Some(tree) = trees.get(at) {
+        let ends_path =
+            at >= 2 && is_punct(trees.get(at - 1), ':') && is_punct(trees.get(at - 2), ':');
+        if let (TokenTree::Ident(name), Some(TokenTree::Group(arguments))) =
+            (tree, trees.get(at + 2))
+            && is_punct(trees.get(at + 1), '!')
+            && !ends_path
+            && let Some(intrinsic) = Intrinsic::named(name)
+        {
+            replaced.extend(replace(intrinsic, name, arguments));
+            at += 3;
+            continue;
+        }
+        replaced.push(match tree {
+            TokenTree::Group(group) if Survey::of(group.stream()).has_intrinsic => {
+                let mut rebuilt = Group::new(
+                    group.delimiter(),
+                    replace_intrinsics(group.stream(), replace),
+                );
+                rebuilt.set_span(group.span());
+                rebuilt.into()
+            }
+            tree => tree.clone(),
+        });
+        at += 1;
+    }
+    replaced.into_iter().collect()
+}
+
+/// What one look at some tokens finds.
+#[derive(Default)]
+struct Survey {
+    words: BTreeSet<String>,
+    has_intrinsic: bool,
+    /// Whether there is a `goto`, a `return` or a `?`, for which [`flow`] needs the syntax tree.
+    has_jump: bool,
+}
+
+impl Survey {
+    fn of(tokens: TokenStream) -> Self {
+        let mut survey = Self::default();
+        survey.add(tokens);
+        survey
+    }
+
+    fn add(&mut self, tokens: TokenStream) {
+        let mut last_name = None;
+        let mut in_take = false;
+        for tree in tokens {
+            let (before, is_taken) = (last_name.take(), std::mem::take(&mut in_take));
+            match tree {
+                TokenTree::Ident(name) => {
+                    let word = name.to_string();
+                    self.has_jump |= word == "goto" || word == "return";
+                    self.words
+                        .insert(word.strip_prefix("r#").map_or(word.clone(), String::from));
+                    last_name = Some(name);
+                }
+                TokenTree::Punct(punct) if punct.as_char() == '!' => {
+                    let intrinsic = before.as_ref().and_then(Intrinsic::named);
+                    self.has_intrinsic |= intrinsic.is_some();
+                    in_take = intrinsic == Some(Intrinsic::Take);
+                }
+                TokenTree::Punct(punct) => self.has_jump |= punct.as_char() == '?',
+                TokenTree::Group(_) if is_taken => {}
+                TokenTree::Group(group) => self.add(group.stream()),
+                TokenTree::Literal(literal) => {
+                    let text = literal.to_string();
+                    let placeholders = text
+                        .split('{')
+                        .skip(1)
+                        .filter_map(|rest| rest.split('}').next());
+                    let words = placeholders
+                        .flat_map(|p| p.split(|c: char| !c.is_alphanumeric() && c != '_'));
+                    self.words.extend(words.map(String::from));
+                }
+            }
+        }
+    }
+}
+
+impl Code {
+    pub fn mentions(&self, name: &Ident) -> bool {
+        self.words.contains(&name.unraw().to_string())
+    }
+
+    /// Whether it may be meant to mention `name`, which rustc can suggest only if it is bound.
+    pub fn nearly_mentions(&self, name: &Ident) -> bool {
+        let name = name.unraw().to_string();
+        let is_slip = |word: &String| {
+            word.chars().next() == name.chars().next() && suggest::is_near(word, &name)
+        };
+        self.words.contains(&name) || name.len() > 3 && self.words.iter().any(is_slip)
+    }
+
+    pub fn uses(&self, intrinsic: Intrinsic) -> bool {
+        self.intrinsics.contains(&intrinsic)
+    }
+}
+
+impl Place {
+    fn is_block(self) -> bool {
+        use Place::{ArrowArgument, EntryValue, GotoArgument, Guard, Let};
+        !matches!(
+            self,
+            Guard | ArrowArgument | GotoArgument | Let | EntryValue
+        )
+    }
+
+    /// Why `intrinsic` cannot stand here, if it cannot.
+    fn refusal(self, intrinsic: Intrinsic) -> Option<&'static str> {
+        Some(match (intrinsic, self) {
+            (Intrinsic::Goto, Self::Block | Self::Run) => return None,
+            (Intrinsic::Goto, Self::Lifecycle) => {
+                "`goto!` cannot stand in `enter`, `exit`, `pause` or `resume`, which run within a \
+                 transition; to move on at once, write `always if condition => Target;`"
+            }
+            (Intrinsic::Goto, Self::Action) => {
+                "`goto!` cannot stand in an action, whose rule has its target; remove `=> Target` \
+                 to choose one in the block"
+            }
+            (Intrinsic::Goto, _) => {
+                "`goto!` can only stand in `execute`, `run` or a rule's plain block; move it there"
+            }
+            (Intrinsic::Take, Self::Action | Self::ArrowArgument) => return None,
+            (Intrinsic::Take, _) => {
+                "`take!` can only stand in the action or the target's arguments of a `=>` rule; \
+                 elsewhere, use `core::mem::take` or `core::mem::replace`"
+            }
+            (Intrinsic::Raise, Self::View) => {
+                "a view is read-only and cannot `raise!`; do that in a rule"
+            }
+            (Intrinsic::Raise, Self::OnFault) => {
+                "`on_fault` cannot `raise!`; set a flag in the root's data, and test it in a rule"
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn code(&mut self, rust: Rust, state: StateId, place: Place) -> Code {
+        let survey = Survey::of(rust.tokens.clone());
+        let mut code = Code {
+            tokens: rust.tokens.clone(),
+            written: rust.tokens,
+            span: rust.span,
+            keyword: rust.span,
+            lints: Vec::new(),
+            state,
+            is_transitional: !matches!(
+                place,
+                Place::Block | Place::Guard | Place::GotoArgument | Place::View
+            ),
+            intrinsics: BTreeSet::new(),
+            gotos: Vec::new(),
+            tested_states: Vec::new(),
+            takes: Vec::new(),
+            words: survey.words,
+        };
+        let mut flow = Flow::default();
+        if survey.has_jump && place != Place::GotoArgument {
+            let has_error_type = self.chart.header.error.is_some();
+            flow = flow::follow(
+                &mut code.tokens,
+                place,
+                place.is_block(),
+                has_error_type,
+                self.errors,
+            );
+        }
+        if survey.has_intrinsic {
+            code.tokens = self.resolve_intrinsics(code.tokens.clone(), place, &flow, &mut code);
+        }
+        code
+    }
+
+    fn resolve_intrinsics(
+        &mut self,
+        tokens: TokenStream,
+        place: Place,
+        flow: &Flow,
+        code: &mut Code,
+    ) -> TokenStream {
+        replace_intrinsics(tokens, &mut |intrinsic, name, arguments| {
+            let resolved = match place.refusal(intrinsic) {
+                Some(message) => {
+                    self.errors.at(name.span(), message);
+                    None
+                }
+                None => self.resolve_intrinsic(intrinsic, name, arguments, place, flow, code),
+            };
+            let Some(resolved) = resolved else {
+                return stand_in(intrinsic, name.span());
+            };
+            code.intrinsics.insert(intrinsic);
+            quote!(#name!(#resolved))
+        })
+    }
+
+    /// What goes between the parentheses of an intrinsic, or `None` after an error.
+    fn resolve_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        name: &Ident,
+        arguments: &Group,
+        place: Place,
+        flow: &Flow,
+        code: &mut Code,
+    ) -> Option<TokenStream> {
+        let number = |number: usize| Literal::usize_unsuffixed(number).into_token_stream();
+        let mut only_name = |of: &str| {
+            let expected = |_| syn::Error::new(name.span(), format!("expected `{name}!({of})`"));
+            self.errors
+                .ok(syn::parse2::<Ident>(arguments.stream()).map_err(expected))
+        };
+        match intrinsic {
+            Intrinsic::Goto => {
+                let (condition, arguments) = flow.around_goto(arguments)?;
+                let target = self.errors.ok(parse::goto_target(&arguments));
+                let target = target.unwrap_or(Target {
+                    span: name.span(),
+                    kind: TargetKind::Broken,
+                });
+                let edge = self.edge(target, code.state, Place::GotoArgument, condition);
+                for value in self.chart.edges[edge]
+                    .target
+                    .destination()
+                    .into_iter()
+                    .flat_map(|to| to.values())
+                {
+                    code.intrinsics.extend(&value.intrinsics);
+                }
+                code.gotos.push(edge);
+                Some(number(edge))
+            }
+            Intrinsic::Raise => {
+                let event = self.resolve_intrinsics(arguments.stream(), place, flow, code);
+                self.raised_event(name, event)
+            }
+            Intrinsic::Take => {
+                let datum = only_name("name")?;
+                let owner = self.owner(&datum, code.state)?;
+                code.takes.push((datum.clone(), owner));
+                Some(datum.into_token_stream())
+            }
+            Intrinsic::InState => {
+                let tested = only_name("State")?;
+                let Node::State(state) = self.node(&tested)? else {
+                    self.errors.at(
+                        tested.span(),
+                        format!("`{tested}` is a history and is never active; name a state"),
+                    );
+                    return None;
+                };
+                code.tested_states.push(state);
+                Some(number(state))
+            }
+            Intrinsic::Frame | Intrinsic::Elapsed | Intrinsic::Previous => {
+                let mistake = if !arguments.stream().is_empty() {
+                    format!("`{name}!` takes no arguments; write `{name}!()`")
+                } else if intrinsic == Intrinsic::Previous && code.state == ROOT {
+                    "the root is entered from nowhere, so it has no `previous!()`; use it in a state".to_owned()
+                } else if intrinsic == Intrinsic::Elapsed && self.chart.header.dt().is_none() {
+                    "`elapsed!()` needs to know the time; declare `update(dt: Duration);`"
+                        .to_owned()
+                } else {
+                    return Some(TokenStream::new());
+                };
+                self.errors.at(name.span(), mistake);
+                None
+            }
+        }
+    }
+
+    /// The state whose data `name` is, seen from `state`.
+    fn owner(&mut self, name: &Ident, state: StateId) -> Option<StateId> {
+        let names = |state: StateId| {
+            self.chart.states[state]
+                .data
+                .iter()
+                .map(|d| d.field.name.unraw().to_string())
+        };
+        let text = name.unraw().to_string();
+        let owner = self
+            .chart
+            .ancestry(state)
+            .find(|&state| names(state).any(|known| known == text));
+        if owner.is_none() {
+            let otherwise =
+                "`take!` moves a state's parameter or `let`, and anything else moves without it";
+            let remedy =
+                suggest::remedy(&text, self.chart.ancestry(state).flat_map(names), otherwise);
+            self.errors
+                .at(name.span(), format!("unknown data `{name}`; {remedy}"));
+        }
+        owner
+    }
+}
+
+/// An expression of the type that a refused intrinsic would have had, so that no error follows.
+fn stand_in(intrinsic: Intrinsic, span: Span) -> TokenStream {
+    let span = Span::mixed_site().located_at(span);
+    let value = match intrinsic {
+        Intrinsic::Goto => quote_spanned!(span=> __rt::vacant()),
+        Intrinsic::Raise => TokenStream::new(),
+        Intrinsic::Take => quote_spanned!(span=> __rt::missing()),
+        Intrinsic::InState => quote_spanned!(span=> false),
+        Intrinsic::Frame => quote_spanned!(span=> 0u32),
+        Intrinsic::Elapsed => quote_spanned!(span=> ::core::time::Duration::ZERO),
+        Intrinsic::Previous => quote_spanned!(span=> __None::<__State>),
+    };
+    let mut group = Group::new(Delimiter::Brace, value);
+    group.set_span(span);
+    group.into_token_stream()
+}

@@ -1,0 +1,303 @@
+//! The patterns of `on` and `defer`, and the events of `raise!`.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Fields, Member, Pat, PatIdent, PatPath, Path, Token};
+
+use super::build::Builder;
+use super::{Events, Header};
+use crate::machine::{generics, suggest};
+
+#[derive(Default)]
+pub(crate) struct EventPattern {
+    /// As Rust wants it, with the enum's name before each declared event. `None` after an error.
+    pub tokens: Option<TokenStream>,
+    pub alternatives: Vec<Alternative>,
+    pub bindings: Vec<Ident>,
+    /// Capitalised bare names. Rust would take one that does not resolve as a catch-all.
+    pub constants: Vec<Ident>,
+}
+
+/// One side of a `|`.
+pub(crate) struct Alternative {
+    /// The one declared event that it can match, or `None` if it may match any.
+    pub event: Option<usize>,
+    /// Whether it matches whatever the payload is.
+    pub is_certain: bool,
+    /// What it says, to tell a repeat where it is not certain.
+    pub text: String,
+}
+
+impl EventPattern {
+    pub fn may_match(&self, event: Option<usize>) -> bool {
+        self.alternatives
+            .iter()
+            .any(|a| a.event.is_none() || event.is_none() || a.event == event)
+    }
+
+    /// Whether it matches every value of the declared `event`, or with `None` every event.
+    pub fn must_match(&self, event: Option<usize>) -> bool {
+        self.alternatives
+            .iter()
+            .any(|a| a.is_certain && (a.event.is_none() || a.event == event))
+    }
+
+    /// Whether it matches everything that `other` does.
+    pub fn covers(&self, other: &Alternative) -> bool {
+        self.must_match(other.event)
+            || self
+                .alternatives
+                .iter()
+                .any(|a| !a.is_certain && a.text == other.text)
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn pattern(&mut self, pattern: Option<Box<Pat>>, keyword: &Ident) -> EventPattern {
+        let mut resolved = EventPattern::default();
+        let Some(mut pattern) = pattern else {
+            return resolved;
+        };
+        let is_sound =
+            self.has_events(keyword) && self.resolve(&mut pattern, &mut resolved.alternatives);
+        Names(&mut resolved).visit_pat_mut(&mut pattern);
+        resolved.tokens = is_sound.then(|| pattern.into_token_stream());
+        resolved
+    }
+
+    fn has_events(&mut self, user: &Ident) -> bool {
+        let has_events = self.chart.header.events.is_some();
+        if !has_events
+            && !std::mem::replace(&mut self.lacks_events, true)
+            && !self.chart.skipped.contains("events")
+        {
+            let message =
+                "this machine has no events; declare `events { Name, .. }` or `events: Type;`";
+            self.errors.at(user.span(), message);
+        }
+        has_events
+    }
+
+    fn resolve(&mut self, pattern: &mut Pat, alternatives: &mut Vec<Alternative>) -> bool {
+        let is_declared = self.chart.header.event_variants().is_some();
+        let event = match pattern {
+            Pat::Or(or) => {
+                return or
+                    .cases
+                    .iter_mut()
+                    .filter_map(|case| (!self.resolve(case, alternatives)).then_some(()))
+                    .count()
+                    == 0;
+            }
+            Pat::Paren(paren) => return self.resolve(&mut paren.pat, alternatives),
+            Pat::Ident(PatIdent {
+                subpat: Some((_, inner)),
+                ..
+            }) => return self.resolve(inner, alternatives),
+            Pat::Ident(PatIdent {
+                ident,
+                by_ref: None,
+                mutability: None,
+                ..
+            }) if is_declared && self.means_an_event(ident) => {
+                let mut path = Path::from(ident.clone());
+                let event = self.qualify(&mut path);
+                *pattern = Pat::Path(PatPath {
+                    attrs: Vec::new(),
+                    qself: None,
+                    path,
+                });
+                event
+            }
+            Pat::Path(PatPath {
+                path, qself: None, ..
+            })
+            | Pat::TupleStruct(syn::PatTupleStruct {
+                path, qself: None, ..
+            })
+            | Pat::Struct(syn::PatStruct {
+                path, qself: None, ..
+            }) if is_declared => self.qualify(path),
+            _ => Ok(None),
+        };
+        let Ok(event) = event else { return false };
+        let is_certain = match event.zip(self.chart.header.event_variants()) {
+            Some((event, variants)) => takes_any_payload(pattern, &variants[event].fields),
+            None => is_irrefutable(pattern),
+        };
+        let text = if is_certain {
+            String::new()
+        } else {
+            pattern.to_token_stream().to_string()
+        };
+        alternatives.push(Alternative {
+            event,
+            is_certain,
+            text,
+        });
+        true
+    }
+
+    /// Whether a bare name is meant as an event and not as a binding. One that differs from an
+    /// event in case alone is taken as a slip.
+    fn means_an_event(&self, name: &Ident) -> bool {
+        let text = name.unraw().to_string();
+        !is_binding(name)
+            || self
+                .events
+                .keys()
+                .any(|event| event.eq_ignore_ascii_case(&text))
+    }
+
+    /// Puts the enum's name before a bare event. `Ok(None)` for a path that is something else.
+    fn qualify(&mut self, path: &mut Path) -> Result<Option<usize>, ()> {
+        let enum_name = self.chart.header.item_name("Event");
+        match &path
+            .segments
+            .iter()
+            .map(|segment| segment.ident.clone())
+            .collect::<Vec<_>>()[..]
+        {
+            [name] => {
+                let event = self.event(name).ok_or(())?;
+                path.segments
+                    .insert(0, Ident::new(&enum_name.to_string(), name.span()).into());
+                Ok(Some(event))
+            }
+            [owner, name] if *owner == enum_name => {
+                Ok(self.events.get(&name.unraw().to_string()).copied())
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn event(&mut self, name: &Ident) -> Option<usize> {
+        let text = name.unraw().to_string();
+        let event = self.events.get(&text).copied();
+        if event.is_none() && !self.chart.skipped.contains(&text) {
+            let variants = self.chart.header.event_variants().unwrap_or_default();
+            let known = variants.iter().map(|variant| variant.ident.to_string());
+            let remedy = suggest::remedy(&text, known, "add it to `events { .. }`");
+            self.errors
+                .at(name.span(), format!("unknown event `{name}`; {remedy}"));
+        }
+        event
+    }
+
+    /// The inside of a `raise!` as an expression, or `None` after an error.
+    pub(super) fn raised_event(
+        &mut self,
+        raise: &Ident,
+        event: TokenStream,
+    ) -> Option<TokenStream> {
+        if !self.has_events(raise) {
+            return None;
+        }
+        if self.chart.header.has_borrowed_events() {
+            self.errors.at(
+                raise.span(),
+                "borrowed events cannot be raised; let the events own their payloads",
+            );
+            return None;
+        }
+        let mut tokens = event.clone().into_iter();
+        match (tokens.next(), tokens.next()) {
+            (None, _) => {
+                self.errors
+                    .at(raise.span(), "expected an event: `raise!(Event)`");
+                None
+            }
+            (Some(TokenTree::Ident(name)), None | Some(TokenTree::Group(_)))
+                if self.chart.header.event_variants().is_some()
+                    && (!is_binding(&name)
+                        || self.events.contains_key(&name.unraw().to_string())) =>
+            {
+                self.event(&name)?;
+                let enum_name = self.chart.header.item_name("Event");
+                Some(quote!(#enum_name::#event))
+            }
+            _ => Some(event),
+        }
+    }
+}
+
+impl Header {
+    /// Whether an event is only lent for the one call.
+    pub fn has_borrowed_events(&self) -> bool {
+        match &self.events {
+            Some(Events::Declared { lifetimes, .. }) => !lifetimes.is_empty(),
+            Some(Events::Existing(ty)) => {
+                let ty = generics::name_elided_lifetimes(ty);
+                !generics::free_lifetimes(&self.generics, [&ty].into_iter()).is_empty()
+            }
+            None => false,
+        }
+    }
+}
+
+/// Rust's convention, by which a name in a script without case, such as Japanese, is a binding.
+fn is_binding(name: &Ident) -> bool {
+    !name.unraw().to_string().starts_with(char::is_uppercase)
+}
+
+fn is_irrefutable(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Wild(_) => true,
+        Pat::Ident(PatIdent {
+            ident,
+            subpat: None,
+            ..
+        }) => is_binding(ident),
+        _ => false,
+    }
+}
+
+/// Also false if the pattern has the wrong shape, so that it is emitted and rustc reports that.
+fn takes_any_payload(pattern: &Pat, fields: &Fields) -> bool {
+    let fits = |elements: &Punctuated<Pat, Token![,]>| {
+        let rests = elements
+            .iter()
+            .filter(|element| matches!(element, Pat::Rest(_)))
+            .count();
+        let taken = elements
+            .iter()
+            .filter(|element| is_irrefutable(element))
+            .count();
+        taken + rests == elements.len() && (rests, taken) == (0, fields.len())
+            || taken + 1 == elements.len() && rests == 1 && taken <= fields.len()
+    };
+    match (pattern, fields) {
+        (Pat::Path(_), Fields::Unit) => true,
+        (Pat::TupleStruct(tuple), Fields::Unnamed(_)) => fits(&tuple.elems),
+        (Pat::Struct(record), _) => {
+            let exists = |member: &Member| fields.members().any(|field| field == *member);
+            record
+                .fields
+                .iter()
+                .all(|field| exists(&field.member) && is_irrefutable(&field.pat))
+                && (record.rest.is_some() || record.fields.len() == fields.len())
+        }
+        _ => false,
+    }
+}
+
+struct Names<'a>(&'a mut EventPattern);
+
+impl VisitMut for Names<'_> {
+    fn visit_pat_ident_mut(&mut self, pattern: &mut PatIdent) {
+        let is_plain =
+            pattern.by_ref.is_none() && pattern.mutability.is_none() && pattern.subpat.is_none();
+        let names = if is_plain && !is_binding(&pattern.ident) {
+            &mut self.0.constants
+        } else {
+            &mut self.0.bindings
+        };
+        if !names.contains(&pattern.ident) {
+            names.push(pattern.ident.clone());
+        }
+        visit_mut::visit_pat_ident_mut(self, pattern);
+    }
+}

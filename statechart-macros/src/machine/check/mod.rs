@@ -1,0 +1,53 @@
+//! One function per diagnostic that needs the whole chart. Unknown names and misplaced intrinsics
+//! are reported as the chart is built.
+
+mod arguments;
+mod names;
+mod rules;
+mod stack;
+mod structure;
+mod unused;
+
+use super::chart::{Chart, ROOT};
+use super::limits;
+use crate::errors::Errors;
+
+/// Gives how many layers the machine can have, or `None` if it is past a limit.
+pub(super) fn all(chart: &Chart, errors: &mut Errors) -> Option<usize> {
+    if chart.widths()[ROOT] > limits::REGIONS {
+        let message = format!(
+            "at most {} regions can be active at once; split the machine",
+            limits::REGIONS
+        );
+        errors.at(chart.header.name.span(), message);
+        return None;
+    }
+    names::clashing_names(chart, errors);
+    names::reserved_view_names(chart, errors);
+    names::serde_without_snapshot(chart, errors);
+    structure::misplaced_in_finals(chart, errors);
+    structure::misplaced_histories(chart, errors);
+    structure::misplaced_scene_parts(chart, errors);
+    structure::reenter_at_root(chart, errors);
+    structure::restart_without_reenter(chart, errors);
+    arguments::wrong_arguments(chart, errors);
+    arguments::history_of_parameters(chart, errors);
+    arguments::back_to_parameters(chart, errors);
+    arguments::take_of_data_that_stays(chart, errors);
+    rules::shadowed_rules(chart, errors);
+    rules::always_without_target(chart, errors);
+    rules::always_cycles(chart, errors);
+    rules::done_that_cannot_come(chart, errors);
+    rules::duration_without_dt(chart, errors);
+    rules::zero_period(chart, errors);
+    rules::deferred_borrow(chart, errors);
+    stack::push_of_inner_state(chart, errors);
+    stack::back_where_push_leads(chart, errors);
+    let layers = stack::deepest_stack(chart, errors);
+    // What an error has cut off would look unused.
+    if errors.is_empty() {
+        unused::unreachable_states(chart, errors);
+        unused::untaken_events(chart, errors);
+    }
+    Some(layers)
+}

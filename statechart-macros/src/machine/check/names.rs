@@ -1,0 +1,128 @@
+//! Names that would hide one another.
+
+use proc_macro2::Ident;
+use syn::ext::IdentExt;
+
+use crate::errors::Errors;
+use crate::machine::chart::{Chart, Parameter};
+use crate::machine::{derives, parse};
+
+const METHODS: [&str; 13] = [
+    "unstarted",
+    "default",
+    "start_in",
+    "update_each",
+    "send",
+    "stop",
+    "is_in",
+    "active",
+    "is_finished",
+    "data",
+    "data_mut",
+    "next_deadline",
+    "fmt",
+];
+
+fn names(parameters: &[Parameter]) -> impl Iterator<Item = &Ident> {
+    parameters.iter().map(|parameter| &parameter.name)
+}
+
+fn report_clash<'a>(
+    name: &Ident,
+    mut earlier: impl Iterator<Item = &'a Ident>,
+    errors: &mut Errors,
+) {
+    if let Some(first) = earlier.find(|first| first.unraw() == name.unraw()) {
+        errors.duplicate(
+            first.span(),
+            name.span(),
+            format!("`{name}`"),
+            "one would hide the other, so rename one",
+        );
+    }
+}
+
+/// A block sees the context, its method's arguments and the data of its state and ancestors. Only
+/// an argument of `new` may be hidden, by the data that is made from it.
+pub(super) fn clashing_names(chart: &Chart, errors: &mut Errors) {
+    let header = &chart.header;
+    let after_context = [header.new.as_deref().unwrap_or_default(), &header.update]
+        .map(|list| (&header.context[..], list));
+    let alone = header
+        .views
+        .iter()
+        .map(|view| &view.parameters)
+        .chain([&header.context])
+        .map(|list| (&[][..], &list[..]));
+    for (before, list) in alone.chain(after_context) {
+        for (index, name) in names(list).enumerate() {
+            report_clash(name, names(before).chain(names(&list[..index])), errors);
+        }
+    }
+    for (index, view) in header.views.iter().enumerate() {
+        report_clash(
+            &view.name,
+            header.views[..index].iter().map(|view| &view.name),
+            errors,
+        );
+    }
+    for (id, state) in chart.states.iter().enumerate() {
+        for datum in &state.data {
+            let above = chart
+                .ancestry(id)
+                .skip(1)
+                .flat_map(|ancestor| &chart.states[ancestor].data);
+            let of_views = header.views.iter().flat_map(|view| names(&view.parameters));
+            let in_scope = names(&header.context)
+                .chain(names(&header.update))
+                .chain(of_views);
+            report_clash(
+                &datum.field.name,
+                in_scope.chain(above.map(|datum| &datum.field.name)),
+                errors,
+            );
+        }
+    }
+}
+
+impl crate::machine::chart::Header {
+    /// Whether a view can be a method of this name, and its blocks be told from other items.
+    pub(crate) fn allows_view(&self, index: usize) -> bool {
+        let name = self.views[index].name.unraw();
+        !parse::keywords()
+            .chain(METHODS)
+            .any(|reserved| name == reserved)
+            && !self.views[..index]
+                .iter()
+                .any(|earlier| earlier.name.unraw() == name)
+    }
+}
+
+pub(super) fn reserved_view_names(chart: &Chart, errors: &mut Errors) {
+    for view in &chart.header.views {
+        if parse::keywords()
+            .chain(METHODS)
+            .any(|reserved| view.name.unraw() == reserved)
+        {
+            let message = format!(
+                "`{}` is a word or a method of every machine; give the view another name",
+                view.name
+            );
+            errors.at(view.name.span(), message);
+        }
+    }
+}
+
+pub(super) fn serde_without_snapshot(chart: &Chart, errors: &mut Errors) {
+    for attribute in &chart.header.attributes {
+        derives::filter(&attribute.meta, false, &mut |name| {
+            if derives::is_serde(name) {
+                let message = format!(
+                    "a derived `{name}` would save the machine's internal layout, which changes; write `#[snapshot]` instead"
+                );
+                errors.at(name.span(), message);
+            }
+            false
+        });
+    }
+}

@@ -1,0 +1,212 @@
+//! Rules that could never fire, or never stop.
+
+use std::collections::BTreeMap;
+
+use crate::errors::Errors;
+use crate::machine::chart::{
+    Body, Chart, ROOT, Recall, Rule, RuleId, StateId, StateKind, Target, Trigger,
+};
+
+/// Whether `rule` is never reached behind the unguarded ones among `earlier`; if so, one of those.
+pub(super) fn shadowing<'a>(
+    rule: &Rule,
+    earlier: impl Iterator<Item = &'a Rule> + Clone,
+) -> Option<&'a Rule> {
+    let mut unguarded = earlier.filter(|earlier| earlier.guard.is_none());
+    match &rule.trigger {
+        Trigger::On(pattern) if pattern.tokens.is_some() => {
+            let covering = |alternative| {
+                unguarded.clone().find(|earlier| {
+                    earlier
+                        .pattern()
+                        .is_some_and(|p| p.tokens.is_some() && p.covers(alternative))
+                })
+            };
+            pattern
+                .alternatives
+                .iter()
+                .map(covering)
+                .collect::<Option<Vec<_>>>()?
+                .pop()
+        }
+        Trigger::Always => unguarded.find(|earlier| matches!(earlier.trigger, Trigger::Always)),
+        Trigger::Done => unguarded.find(|earlier| matches!(earlier.trigger, Trigger::Done)),
+        _ => None,
+    }
+}
+
+pub(super) fn shadowed_rules(chart: &Chart, errors: &mut Errors) {
+    for state in &chart.states {
+        for (index, &id) in state.rules.iter().enumerate() {
+            let rule = &chart.rules[id];
+            let earlier = state.rules[..index]
+                .iter()
+                .map(|&earlier| &chart.rules[earlier]);
+            if let Some(first) = shadowing(rule, earlier) {
+                let message = "this rule can never fire, because an earlier one without a guard goes first; \
+                               remove it, or give the earlier one a guard";
+                errors.at(rule.keyword.span(), message);
+                errors.at(
+                    first.keyword.span(),
+                    "this is the earlier rule without a guard",
+                );
+            }
+        }
+    }
+}
+
+pub(super) fn always_without_target(chart: &Chart, errors: &mut Errors) {
+    for rule in &chart.rules {
+        if matches!(
+            (&rule.trigger, &rule.body),
+            (Trigger::Always, Body::Block(_))
+        ) {
+            let message = "`always` with a plain block would fire for ever; give it `=> Target`, or use `when`";
+            errors.at(rule.keyword.span(), message);
+        }
+    }
+}
+
+/// The `always` rule that is sure to fire in `leaf`, and the leaf that it is sure to lead to.
+fn forced_step(chart: &Chart, leaf: StateId) -> Option<(RuleId, StateId)> {
+    if chart.is_end(leaf) {
+        return None;
+    }
+    for state in chart.ancestry(leaf) {
+        let Some((id, rule)) = chart
+            .rules_of(state)
+            .find(|(_, rule)| matches!(rule.trigger, Trigger::Always))
+        else {
+            continue;
+        };
+        let (None, &Body::Arrow { edge, .. }) = (&rule.guard, &rule.body) else {
+            return None;
+        };
+        // In another region than this leaf's, the target may or may not be active.
+        let may_be_active = |&target: &StateId| {
+            let common = chart
+                .ancestry(leaf)
+                .find(|&common| chart.contains(common, target));
+            common.is_some_and(|common| common == target || chart.is_parallel(common))
+        };
+        if chart
+            .holds_while(id)
+            .is_some_and(|targets| targets.iter().all(may_be_active))
+        {
+            continue;
+        }
+        let (_, entries) = chart
+            .course(edge)
+            .filter(|_| !matches!(chart.edges[edge].target, Target::Push(_)))?;
+        let is_certain =
+            chart.entered(&entries, Recall::Nothing) == chart.entered(&entries, Recall::Anything);
+        return chart
+            .first_leaf(&entries)
+            .filter(|_| is_certain)
+            .map(|next| (id, next));
+    }
+    None
+}
+
+pub(super) fn always_cycles(chart: &Chart, errors: &mut Errors) {
+    if !chart
+        .rules
+        .iter()
+        .any(|rule| matches!(rule.trigger, Trigger::Always) && rule.guard.is_none())
+    {
+        return;
+    }
+    let mut steps: BTreeMap<_, _> = chart
+        .leaves()
+        .filter_map(|leaf| Some((leaf, forced_step(chart, leaf)?)))
+        .collect();
+    while let Some(&start) = steps.keys().next() {
+        let mut path = Vec::new();
+        let mut leaf = start;
+        while let Some((rule, next)) = steps.remove(&leaf) {
+            path.push((leaf, rule));
+            leaf = next;
+        }
+        let Some(first) = path.iter().position(|&(visited, _)| visited == leaf) else {
+            continue;
+        };
+        let cycle = path[first..].iter().map(|&(leaf, _)| leaf).chain([leaf]);
+        let names: Vec<_> = cycle
+            .map(|leaf| chart.states[leaf].name.to_string())
+            .collect();
+        let message = format!(
+            "these `always` rules never come to rest: {}; give one a guard, or make it a `when`",
+            names.join(" => ")
+        );
+        errors.at(chart.rules[path[first].1].keyword.span(), message);
+    }
+}
+
+pub(super) fn done_that_cannot_come(chart: &Chart, errors: &mut Errors) {
+    for rule in chart
+        .rules
+        .iter()
+        .filter(|rule| matches!(rule.trigger, Trigger::Done) && !chart.is_end(rule.state))
+    {
+        let has_run = chart
+            .rules_of(rule.state)
+            .any(|(_, rule)| matches!(rule.trigger, Trigger::Run));
+        let has_final = chart
+            .descendants(rule.state)
+            .any(|state| chart.states[state].kind == StateKind::Final);
+        if has_run || chart.skipped.contains("final") || chart.skipped.contains("run") {
+            continue;
+        }
+        if rule.state == ROOT {
+            let message = "the root is done only when its `run` ends, since a top-level `final` finishes the machine; \
+                           add a `run`, or use the root's `exit`";
+            errors.at(rule.keyword.span(), message);
+        } else if !has_final {
+            let name = &chart.states[rule.state].name;
+            errors.at(
+                rule.keyword.span(),
+                format!("`{name}` is never done; give it a `run` or a `final` state inside"),
+            );
+        }
+    }
+}
+
+pub(super) fn duration_without_dt(chart: &Chart, errors: &mut Errors) {
+    if chart.header.dt().is_some() || chart.skipped.contains("dt") {
+        return;
+    }
+    for rule in chart
+        .rules
+        .iter()
+        .filter(|rule| rule.time().is_some_and(|time| !time.in_frames))
+    {
+        let message = "a duration needs to know the time; declare `update(dt: Duration);`, or count in `frames`";
+        errors.over(&rule.trigger_tokens, message);
+    }
+}
+
+pub(super) fn zero_period(chart: &Chart, errors: &mut Errors) {
+    for rule in &chart.rules {
+        if matches!(&rule.trigger, Trigger::Every(time) if time.constant() == Some(0)) {
+            errors.over(
+                &rule.trigger_tokens,
+                "a period cannot be zero; for every update, use `execute` or `when`",
+            );
+        }
+    }
+}
+
+pub(super) fn deferred_borrow(chart: &Chart, errors: &mut Errors) {
+    for rule in chart
+        .rules
+        .iter()
+        .filter(|rule| matches!(rule.body, Body::Defer))
+    {
+        if chart.header.has_borrowed_events() {
+            errors.at(
+                rule.keyword.span(),
+                "borrowed events cannot be deferred; let the events own their payloads",
+            );
+        }
+    }
+}

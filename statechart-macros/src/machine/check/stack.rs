@@ -1,0 +1,252 @@
+//! How deep the stack can get, and whether it can be emptied.
+//!
+//! A layer begins in some states and moves by ordinary transitions. Following those from each
+//! beginning finds the `push`es and `pop`s that the layer can come to; the pushes then form a graph
+//! between beginnings, whose longest path is the deepest stack.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::rules::shadowing;
+use crate::errors::Errors;
+use crate::machine::chart::{Chart, EdgeId, Node, ROOT, Recall, StateId, Target, Trigger};
+
+pub(super) fn push_of_inner_state(chart: &Chart, errors: &mut Errors) {
+    for edge in &chart.edges {
+        let Target::Push(destination) = &edge.target else {
+            continue;
+        };
+        let first = destination.nodes[0];
+        let scene = chart.child_toward(ROOT, chart.anchor(first));
+        if destination.nodes != [Node::State(scene)] {
+            let message = format!(
+                "`push` takes one top-level state; push `{}`, whose `initial` says where it begins",
+                chart.states[scene].name
+            );
+            errors.at(destination.span, message);
+        }
+    }
+}
+
+pub(super) fn back_where_push_leads(chart: &Chart, errors: &mut Errors) {
+    if chart.back_targets.is_empty() {
+        return;
+    }
+    let pushes =
+        (0..chart.edges.len()).filter(|&edge| matches!(chart.edges[edge].target, Target::Push(_)));
+    let pushed: BTreeSet<_> = pushes
+        .flat_map(|edge| chart.entered_by(edge, Recall::Anything))
+        .collect();
+    for edge in chart
+        .edges
+        .iter()
+        .filter(|edge| matches!(edge.target, Target::Back) && pushed.contains(&edge.source))
+    {
+        let name = &chart.states[edge.source].name;
+        errors.at(
+            edge.span,
+            format!("a `push` leads to `{name}` and exits nothing to go `back` to; use `pop`"),
+        );
+    }
+}
+
+/// The edges that can be taken while `leaf` is active. An unguarded rule hides its ancestors'.
+fn open_edges(chart: &Chart, leaf: StateId) -> Vec<EdgeId> {
+    let mut inner = Vec::new();
+    let mut edges = Vec::new();
+    for state in chart.ancestry(leaf).filter(|_| !chart.is_end(leaf)) {
+        let above = inner.len();
+        for (id, rule) in chart.rules_of(state) {
+            if matches!(rule.trigger, Trigger::Done)
+                || shadowing(rule, inner[..above].iter().copied()).is_none()
+            {
+                edges.extend(rule.edges());
+            }
+            inner.extend(chart.holds_while(id).is_none().then_some(rule));
+        }
+    }
+    edges
+}
+
+/// What one layer can come to.
+struct Layer {
+    /// The leaves that it can be in, each with the one before on a shortest way there.
+    came_from: BTreeMap<StateId, Option<StateId>>,
+    /// Its `push`, `pop` and `clear_to` edges, each with the first leaf that can take it.
+    stack_edges: BTreeMap<EdgeId, StateId>,
+}
+
+struct Analysis<'a> {
+    chart: &'a Chart,
+    open_edges: BTreeMap<StateId, Vec<EdgeId>>,
+    /// By edge, the leaves that it may enter.
+    leaves: Vec<Vec<StateId>>,
+}
+
+impl Analysis<'_> {
+    fn layer(&self, beginnings: &[StateId]) -> Layer {
+        let mut layer = Layer {
+            came_from: beginnings.iter().map(|&leaf| (leaf, None)).collect(),
+            stack_edges: BTreeMap::new(),
+        };
+        let mut pending: VecDeque<_> = beginnings.iter().copied().collect();
+        let mut followed = BTreeSet::new();
+        while let Some(leaf) = pending.pop_front() {
+            for &edge in self.open_edges[&leaf]
+                .iter()
+                .filter(|&&edge| followed.insert(edge))
+            {
+                if matches!(
+                    self.chart.edges[edge].target,
+                    Target::Push(_) | Target::Pop | Target::ClearTo(_)
+                ) {
+                    layer.stack_edges.insert(edge, leaf);
+                    continue;
+                }
+                for next in self.leads_to(edge, &layer) {
+                    layer.came_from.entry(next).or_insert_with(|| {
+                        pending.push_back(next);
+                        Some(leaf)
+                    });
+                }
+            }
+        }
+        layer
+    }
+
+    /// `back` leads to a state that this layer has been in, but by default entry. Only a layer that
+    /// began without a `push` goes to the initial state, where it has been too.
+    fn leads_to(&self, edge: EdgeId, layer: &Layer) -> Vec<StateId> {
+        let chart = self.chart;
+        let has_been_in = |&leaf: &StateId| {
+            let scene = chart.child_toward(ROOT, leaf);
+            layer
+                .came_from
+                .range(scene..=chart.states[scene].last)
+                .next()
+                .is_some()
+        };
+        let is_back = matches!(chart.edges[edge].target, Target::Back);
+        self.leaves[edge]
+            .iter()
+            .copied()
+            .filter(|leaf| !is_back || has_been_in(leaf))
+            .collect()
+    }
+
+    /// `Title => Playing`, the way to the leaf that takes `edge`.
+    fn way_to(&self, layer: &Layer, edge: EdgeId) -> String {
+        let way =
+            std::iter::successors(Some(layer.stack_edges[&edge]), |leaf| layer.came_from[leaf]);
+        let mut names: Vec<_> = way
+            .map(|leaf| self.chart.states[leaf].name.to_string())
+            .collect();
+        names.reverse();
+        names.join(" => ")
+    }
+}
+
+/// Reports a `pop` that could empty the stack and a `push` that could recurse. Gives the number of
+/// layers to store.
+pub(super) fn deepest_stack(chart: &Chart, errors: &mut Errors) -> usize {
+    let is_push = |edge: &EdgeId| matches!(chart.edges[*edge].target, Target::Push(_));
+    if !chart
+        .edges
+        .iter()
+        .any(|edge| matches!(edge.target, Target::Push(_) | Target::Pop))
+    {
+        return 1;
+    }
+    if let Some(declared) = chart.header.stack {
+        return declared;
+    }
+    let only_leaves = |states: Vec<StateId>| {
+        states
+            .into_iter()
+            .filter(|&state| chart.is_leaf(state))
+            .collect()
+    };
+    let analysis = Analysis {
+        chart,
+        open_edges: chart
+            .leaves()
+            .map(|leaf| (leaf, open_edges(chart, leaf)))
+            .collect(),
+        leaves: (0..chart.edges.len())
+            .map(|edge| only_leaves(chart.entered_by(edge, Recall::Anything)))
+            .collect(),
+    };
+
+    let mut lowest: Vec<StateId> = only_leaves(chart.initial_states());
+    let clears = (0..chart.edges.len())
+        .filter(|&edge| matches!(chart.edges[edge].target, Target::ClearTo(_)));
+    lowest.extend(clears.flat_map(|edge| &analysis.leaves[edge]));
+    let lowest = analysis.layer(&lowest);
+    for &edge in lowest
+        .stack_edges
+        .keys()
+        .filter(|&&edge| matches!(chart.edges[edge].target, Target::Pop))
+    {
+        let message = format!(
+            "this `pop` could empty the stack, by the path {} => pop; enter its state only by `push`, \
+             or declare `stack N;` to make this a fault at run time",
+            analysis.way_to(&lowest, edge)
+        );
+        errors.at(chart.edges[edge].span, message);
+    }
+
+    // Depth first, with a list for a stack: the chain of pushes may be as long as the machine.
+    struct Frame<'a> {
+        beginning: &'a [StateId],
+        layer: Layer,
+        /// Those not yet measured. The last is being followed.
+        pushes: Vec<EdgeId>,
+        height: usize,
+    }
+    let frame = |beginning, layer: Layer| Frame {
+        beginning,
+        pushes: layer
+            .stack_edges
+            .keys()
+            .rev()
+            .copied()
+            .filter(is_push)
+            .collect(),
+        layer,
+        height: 1,
+    };
+    let mut heights: BTreeMap<&[StateId], usize> = BTreeMap::new();
+    let mut reported = BTreeSet::new();
+    let mut path = vec![frame(&[], lowest)];
+    while let Some(top) = path.last() {
+        let Some(&push) = top.pushes.last() else {
+            heights.insert(top.beginning, top.height);
+            path.pop();
+            continue;
+        };
+        let beginning = &analysis.leaves[push][..];
+        let recurses = path.iter().any(|frame| frame.beginning == beginning);
+        if recurses && reported.insert(push) {
+            let ways = path
+                .iter()
+                .filter_map(|frame| Some(analysis.way_to(&frame.layer, *frame.pushes.last()?)));
+            let message = format!(
+                "this `push` could recurse, by the path {} => push {}; let a rule of the pushed state take \
+                 over or move this one, or declare `stack N;` to set a limit",
+                ways.collect::<Vec<_>>().join(" => push "),
+                chart.states[beginning[0]].name
+            );
+            errors.at(chart.edges[push].span, message);
+        }
+        match (
+            heights.get(beginning).copied().or(recurses.then_some(1)),
+            path.last_mut(),
+        ) {
+            (Some(height), Some(top)) => {
+                top.height = top.height.max(height + 1);
+                top.pushes.pop();
+            }
+            _ => path.push(frame(beginning, analysis.layer(beginning))),
+        }
+    }
+    heights[&[][..]]
+}

@@ -1,0 +1,86 @@
+//! The two warnings.
+
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Meta, Token};
+
+use crate::errors::Errors;
+use crate::machine::chart::{Chart, Events, ROOT, Recall, Target};
+
+/// The warnings are uses of deprecated items, so rustc's own `allow(unused)` does not reach them.
+fn allows_unused<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> bool {
+    attributes
+        .into_iter()
+        .filter(|attribute| attribute.path().is_ident("allow"))
+        .filter_map(|attribute| {
+            attribute
+                .parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)
+                .ok()
+        })
+        .flatten()
+        .any(|lint| lint.path().is_ident("unused") || lint.path().is_ident("dead_code"))
+}
+
+pub(super) fn unreachable_states(chart: &Chart, errors: &mut Errors) {
+    let mut is_reached = vec![false; chart.states.len()];
+    let mut pending = chart.initial_states();
+    pending.push(ROOT);
+    while let Some(state) = pending.pop() {
+        if !std::mem::replace(&mut is_reached[state], true) {
+            // `back` and a history that holds something lead only to where the machine has been.
+            let onward = chart
+                .edges_of(state)
+                .filter(|&edge| !matches!(chart.edges[edge].target, Target::Back));
+            pending.extend(onward.flat_map(|edge| chart.entered_by(edge, Recall::Nothing)));
+        }
+    }
+    for (id, state) in chart.states.iter().enumerate() {
+        let lints = || {
+            chart
+                .ancestry(id)
+                .flat_map(|state| &chart.states[state].attributes.lints)
+        };
+        if !is_reached[id] && is_reached[state.parent] && !allows_unused(lints()) {
+            let message = format!(
+                "state `{}` cannot be reached; add a transition to it, or `#[allow(unused)]`",
+                state.name
+            );
+            errors.warn(state.name.span(), message);
+        }
+    }
+}
+
+pub(super) fn untaken_events(chart: &Chart, errors: &mut Errors) {
+    let Some(Events::Declared {
+        attributes,
+        variants,
+        ..
+    }) = &chart.header.events
+    else {
+        return;
+    };
+    let alternatives = chart
+        .rules
+        .iter()
+        .filter_map(|rule| rule.pattern())
+        .flat_map(|pattern| &pattern.alternatives);
+    let taken: std::collections::BTreeSet<_> =
+        alternatives.map(|alternative| alternative.event).collect();
+    if taken.contains(&None)
+        || allows_unused(
+            attributes
+                .iter()
+                .chain(&chart.states[ROOT].attributes.lints),
+        )
+    {
+        return;
+    }
+    for (event, variant) in variants.iter().enumerate() {
+        if !taken.contains(&Some(event)) && !allows_unused(&variant.attrs) {
+            let name = &variant.ident;
+            errors.warn(
+                name.span(),
+                format!("no rule takes the event `{name}`; add `on {name}`, or `#[allow(unused)]`"),
+            );
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! How large a machine may be. The runtime's ids and slots are sized to these.
+
+pub(crate) const STATES: usize = 8192;
+pub(crate) const DEPTH: usize = 64;
+/// Leaves active at once.
+pub(crate) const REGIONS: usize = 128;
+/// Of rules, and of transitions.
+pub(crate) const RULES: usize = 30_000;
+/// Of `stack N;` and `queue N;`.
+pub(crate) const CAPACITY: usize = 4096;

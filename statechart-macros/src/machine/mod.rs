@@ -1,0 +1,32 @@
+//! `state_machine!`: parse, chart, check, plan, emit.
+
+pub(crate) mod chart;
+mod check;
+mod derives;
+mod emit;
+mod generics;
+mod limits;
+mod parse;
+mod plan;
+mod suggest;
+mod syntax;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::errors::Errors;
+use crate::input::Input;
+
+/// A machine with mistakes is still emitted, as far as it could be understood. So its items exist
+/// for the code that uses them, and rustc checks its blocks in the same run.
+pub(crate) fn expand(input: Input) -> TokenStream {
+    let mut errors = Errors::default();
+    let chart = parse::machine(input.tokens, &mut errors)
+        .and_then(|machine| chart::build(machine, &mut errors));
+    let items = chart.and_then(|chart| {
+        let layers = check::all(&chart, &mut errors)?;
+        let plan = plan::Plan::new(&chart, layers);
+        Some(emit::machine(&chart, &plan, &input.runtime, &mut errors))
+    });
+    quote!(#errors #items)
+}

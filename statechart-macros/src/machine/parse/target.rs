@@ -1,0 +1,100 @@
+//! Where a transition goes.
+
+use proc_macro2::{Delimiter, Group};
+use quote::ToTokens;
+use syn::parse::{Parse, ParseStream};
+use syn::spanned::Spanned;
+use syn::{Expr, Result, Token};
+
+use super::cursor::Cursor;
+use crate::machine::syntax::{Destination, Mention, Rust, Target, TargetKind};
+
+pub(super) const WORDS: [&str; 5] = ["back", "pop", "push", "clear_to", "reenter"];
+
+/// The inside of a `goto!`.
+pub(crate) fn goto_target(arguments: &Group) -> Result<Target> {
+    let mut cursor = Cursor::inside(arguments);
+    let target = target(&mut cursor)?;
+    if !cursor.is_empty() {
+        return Err(cursor.error("`goto!` takes one target; write several as `goto!((A, B))`"));
+    }
+    Ok(target)
+}
+
+pub(super) fn target(cursor: &mut Cursor) -> Result<Target> {
+    let span = cursor.span();
+    let word = cursor.word(0).filter(|word| WORDS.contains(&word.as_str()));
+    if word.is_some() {
+        cursor.advance();
+    }
+    let kind = match word.as_deref() {
+        Some("back") => TargetKind::Back,
+        Some("pop") => TargetKind::Pop,
+        Some("push") => TargetKind::Push(destination(cursor)?),
+        Some("clear_to") => TargetKind::ClearTo(destination(cursor)?),
+        _ => TargetKind::To {
+            destination: destination(cursor)?,
+            reenter: word.is_some(),
+        },
+    };
+    Ok(Target { span, kind })
+}
+
+pub(super) fn destination(cursor: &mut Cursor) -> Result<Destination> {
+    let span = cursor.span();
+    let mut mentions = Vec::new();
+    if let Some(set) = cursor.eat_group(Delimiter::Parenthesis) {
+        let mut set = Cursor::inside(&set);
+        loop {
+            mentions.push(mention(&mut set, false)?);
+            ancestors(&mut set, &mut mentions)?;
+            if !set.eat_punct(',') && !set.is_empty() {
+                return Err(set.error("expected `,` between targets"));
+            }
+            if set.is_empty() {
+                break;
+            }
+        }
+    } else {
+        mentions.push(mention(cursor, false)?);
+    }
+    ancestors(cursor, &mut mentions)?;
+    Ok(Destination { span, mentions })
+}
+
+fn ancestors(cursor: &mut Cursor, mentions: &mut Vec<Mention>) -> Result<()> {
+    while cursor.eat_word("in") {
+        mentions.push(mention(cursor, true)?);
+    }
+    Ok(())
+}
+
+fn mention(cursor: &mut Cursor, is_ancestor: bool) -> Result<Mention> {
+    // While the target is yet to be typed, the next word belongs to the next item.
+    let is_next_item =
+        super::begins_item(cursor) && !cursor.is_punct(1, ';') && cursor.peek(1).is_some();
+    let name = if is_next_item {
+        None
+    } else {
+        cursor.eat_ident()
+    };
+    let name = name.ok_or_else(|| cursor.missing("expected the name of a state here"))?;
+    if cursor.is_punct(0, ':') {
+        return Err(cursor.error("a target is a state's name alone; remove the path"));
+    }
+    let arguments = cursor.eat_group(Delimiter::Parenthesis).map(|list| {
+        let expressions = |input: ParseStream| input.parse_terminated(Expr::parse, Token![,]);
+        let rust = |value: Expr| Rust {
+            span: value.span(),
+            tokens: value.into_token_stream(),
+        };
+        cursor
+            .parse(expressions, list.stream())
+            .map(|values| values.into_iter().map(rust).collect())
+    });
+    Ok(Mention {
+        name,
+        arguments: arguments.transpose()?,
+        is_ancestor,
+    })
+}

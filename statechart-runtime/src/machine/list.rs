@@ -1,0 +1,114 @@
+//! The inline storage behind the queues and the stack.
+
+/// Up to `N` values, packed at the front so that equal lists compare equal.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct List<T, const N: usize> {
+    items: [Option<T>; N],
+    len: u16,
+}
+
+impl<T, const N: usize> Default for List<T, N> {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+impl<T, const N: usize> List<T, N> {
+    pub const EMPTY: Self = Self {
+        items: [const { None }; N],
+        len: 0,
+    };
+
+    #[inline]
+    pub const fn new() -> Self {
+        Self::EMPTY
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        usize::from(self.len).min(N)
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.len() == N
+    }
+
+    /// Hands `item` back if the list is full.
+    #[inline]
+    pub fn push(&mut self, item: T) -> Result<(), T> {
+        self.insert(self.len(), item)
+    }
+
+    /// Hands `item` back if the list is full.
+    #[inline]
+    pub fn insert(&mut self, index: usize, item: T) -> Result<(), T> {
+        let len = self.len();
+        let Some(free) = self.items.get_mut(len) else {
+            return Err(item);
+        };
+        *free = Some(item);
+        self.len += 1;
+        for at in (index..len).rev() {
+            self.items.swap(at, at + 1);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn remove(&mut self, index: usize) -> Option<T> {
+        let item = self.items.get_mut(index)?.take()?;
+        for at in index + 1..self.len() {
+            self.items.swap(at - 1, at);
+        }
+        self.len -= 1;
+        Some(item)
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<T> {
+        self.remove(self.len().checked_sub(1)?)
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        while self.pop().is_some() {}
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
+        let mut index = 0;
+        while let Some(item) = self.get(index) {
+            if keep(item) {
+                index += 1;
+            } else {
+                self.remove(index);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<&T> {
+        self.items.get(index)?.as_ref()
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
+        self.items.get_mut(index)?.as_mut()
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> + Clone {
+        self.items[..self.len()].iter().flatten()
+    }
+
+    #[inline]
+    pub fn iter_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut T> {
+        let len = self.len();
+        self.items[..len].iter_mut().flatten()
+    }
+}

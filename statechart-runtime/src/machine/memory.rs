@@ -1,0 +1,100 @@
+//! What history, `back` and `previous!()` remember.
+
+use super::shape::{ROOT, Shape};
+use super::{Id, Leaves};
+
+/// Up to `W` remembered states. The root's number stands for none.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Memory<S: Shape, const W: usize>([S::Id; W]);
+
+impl<S: Shape, const W: usize> Memory<S, W> {
+    pub const EMPTY: Self = Self([S::Id::ROOT; W]);
+
+    #[inline]
+    pub fn of(states: [usize; W]) -> Self {
+        Self(states.map(S::Id::new))
+    }
+
+    /// For a deep history.
+    #[inline]
+    pub fn leaves_below<const R: usize>(state: usize, leaves: &Leaves<S, R>) -> Self {
+        Self::of(core::array::from_fn(|slot| {
+            leaves.leaf(S::slots(state).start + slot)
+        }))
+    }
+
+    #[inline]
+    pub fn states(&self) -> [usize; W] {
+        self.0.map(Into::into)
+    }
+
+    #[inline]
+    pub fn first(&self) -> usize {
+        self.0[0].into()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.first() == ROOT
+    }
+
+    #[inline]
+    pub fn state(&self) -> Option<S> {
+        S::numbered(self.first())
+    }
+}
+
+impl<S: Shape> Memory<S, 1> {
+    /// For a shallow history.
+    #[inline]
+    pub fn child_of<const R: usize>(state: usize, leaves: &Leaves<S, R>) -> Self {
+        Self::of([S::child_toward(state, leaves.leaf_below(state))])
+    }
+
+    /// The state that going back to the remembered one stays inside.
+    #[inline]
+    pub fn domain(&self) -> Option<usize> {
+        (!self.is_empty()).then(|| S::parent_of(self.first()))
+    }
+}
+
+/// Where the transition under way came from, for the states that it enters.
+pub struct Trail<S: Shape, const R: usize> {
+    before: Leaves<S, R>,
+    domain: usize,
+    leaf_left: usize,
+}
+
+impl<S: Shape, const R: usize> Trail<S, R> {
+    pub const START: Self = Self {
+        before: Leaves::UNSTARTED,
+        domain: ROOT,
+        leaf_left: ROOT,
+    };
+
+    /// Before any transition of a step has changed `leaves`.
+    #[inline]
+    pub fn begin(&mut self, leaves: &Leaves<S, R>) {
+        self.before = *leaves;
+    }
+
+    /// Before each transition of the step enters states below `domain`.
+    #[inline]
+    pub fn aim(&mut self, domain: usize) {
+        self.domain = domain;
+        self.leaf_left = self.before.leaf_below(domain);
+    }
+
+    #[inline]
+    pub fn previous(&self) -> Memory<S, 1> {
+        Memory::of([self.leaf_left])
+    }
+
+    /// Notes where `back` leads from `state`, unless this transition has only entered it again.
+    #[inline]
+    pub fn note_back(&self, state: usize, back: &mut Memory<S, 1>) {
+        if !self.before.holds(state) {
+            *back = Memory::child_of(self.domain, &self.before);
+        }
+    }
+}

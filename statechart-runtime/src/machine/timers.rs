@@ -1,0 +1,131 @@
+//! The state of `after` and `every` rules. Time is a `Duration` or a `u32` of frames.
+
+use core::time::Duration;
+
+use super::Leaves;
+use super::shape::{ROOT, Shape};
+
+/// How far an `after` rule has got in this entry of its state.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum After {
+    Waiting,
+    /// It is due, and its guard has said no.
+    Refused,
+    Fired,
+}
+
+impl After {
+    /// Its deadline, if it is to be tried now.
+    #[inline]
+    pub fn due<T: Ord>(self, deadline: T, now: T) -> Option<T> {
+        (self != Self::Fired && deadline <= now).then_some(deadline)
+    }
+
+    #[inline]
+    pub fn left(self, deadline: Duration, now: Duration) -> Option<Duration> {
+        (self == Self::Waiting).then(|| deadline.saturating_sub(now))
+    }
+}
+
+/// An `every` rule. It counts down, so that it goes on after its state's clock has saturated.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Every<T> {
+    pub left: T,
+    pub due: bool,
+}
+
+impl<T> Every<T> {
+    #[inline]
+    pub const fn new(period: T) -> Self {
+        Self {
+            left: period,
+            due: false,
+        }
+    }
+
+    /// Whether it is to be tried now.
+    #[inline]
+    pub fn take_due(&mut self) -> bool {
+        core::mem::take(&mut self.due)
+    }
+}
+
+impl Every<u32> {
+    #[inline]
+    pub fn tick(&mut self, period: u32) {
+        self.left = self.left.saturating_sub(1);
+        if self.left == 0 {
+            *self = Self {
+                left: period,
+                due: true,
+            };
+        }
+    }
+}
+
+impl Every<Duration> {
+    /// Periods that `dt` spans whole are skipped; the phase is kept.
+    #[inline]
+    pub fn tick(&mut self, period: Duration, dt: Duration) {
+        match dt.checked_sub(self.left) {
+            None => self.left = self.left.saturating_sub(dt),
+            Some(late) => {
+                *self = Self {
+                    left: period.saturating_sub(remainder(late, period)),
+                    due: true,
+                };
+            }
+        }
+    }
+
+    #[inline]
+    pub fn time_left(&self) -> Option<Duration> {
+        Some(if self.due { Duration::ZERO } else { self.left })
+    }
+}
+
+/// `time % period`, by doubling: 128-bit division is large on a microcontroller.
+fn remainder(mut time: Duration, period: Duration) -> Duration {
+    while time >= period && !period.is_zero() {
+        let mut step = period;
+        while let Some(double) = step.checked_add(step).filter(|&double| double <= time) {
+            step = double;
+        }
+        time = time.saturating_sub(step);
+    }
+    time
+}
+
+/// The deadlines of a state's due `after` rules, where their text is not in the order of time.
+pub struct DueOrder<T, const N: usize>(pub [Option<T>; N]);
+
+impl<T: Ord + Copy, const N: usize> DueOrder<T, N> {
+    /// The next rule to try on reaching rule `position` in the text: if that one is due, first
+    /// those with earlier deadlines, and then itself.
+    pub fn next_at(&mut self, position: usize) -> Option<usize> {
+        self.0[position]?;
+        let due = (0..N).filter(|&index| self.0[index].is_some());
+        let earliest = due.min_by_key(|&index| self.0[index])?;
+        self.0[earliest] = None;
+        Some(earliest)
+    }
+}
+
+#[inline]
+pub fn earliest(times: impl IntoIterator<Item = Option<Duration>>) -> Option<Duration> {
+    times.into_iter().flatten().min()
+}
+
+/// The earliest that the functions of the root and the active states give.
+#[inline]
+pub fn next_deadline<F: Copy, S: Shape, const R: usize>(
+    table: &[Option<F>],
+    leaves: Leaves<S, R>,
+    mut call: impl FnMut(F) -> Option<Duration>,
+) -> Option<Duration> {
+    let states = [ROOT]
+        .into_iter()
+        .chain(leaves.outermost_first())
+        .filter(|_| leaves.is_running());
+    earliest(states.map(|state| call((*table.get(state)?)?)))
+}
