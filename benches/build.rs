@@ -1,0 +1,24 @@
+//! Writes the machines that take events, one file a contender.
+
+use std::path::Path;
+use std::{env, fs};
+
+use statechart_bench_charts::Chart;
+use statechart_bench_charts::Library::{HandWritten, RustFsm, Sml, Smlang, Statechart, Statig};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let folder = env::var("OUT_DIR")?;
+    for (name, chart, peers) in [
+        ("flat", Chart::flat(12), [Statig, Smlang].as_slice()),
+        ("bare", Chart::flat(12).without_blocks(), &[RustFsm]),
+        ("nested", Chart::nested(30), &[Statig]),
+        ("parallel", Chart::parallel(), &[Sml]),
+    ] {
+        for library in [Statechart, HandWritten].iter().chain(peers) {
+            let file = format!("{name}_{}.rs", library.name());
+            fs::write(Path::new(&folder).join(file), library.module(&chart))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! Prints the benchmark tables as Markdown. `docs/performance.md` describes the method.
+
+mod builds;
+mod markdown;
+mod scratch;
+mod sizes;
+mod speed;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use statechart_benches::{ROWS, Row};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const USAGE: &str = "\
+usage: cargo run --release -p statechart-benches -- [PART..] [OPTION..]
+
+With no part, prints the table of targets: speed and build.
+
+parts
+  flat repeating bare nested parallel agent crowd sequence
+                 one row of the table
+  speed          all of those rows
+  build          the rows for building 500 states, beside statig
+  sizes          each machine's size, and that of its code and tables
+  cold           the cold build of the dependency, beside statig's
+  growth         build time and memory from 100 to 1,000 states
+  all            everything
+
+options
+  --rounds N     timed rounds of each contender (default 2000)
+  --builds N     times that each build is repeated (default 3)
+  --only NAME    run just the contenders whose names contain NAME, for a profiler
+";
+
+const OTHER_PARTS: [&str; 6] = ["speed", "build", "sizes", "cold", "growth", "all"];
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> Result<()> {
+    let mut arguments = pico_args::Arguments::from_env();
+    if arguments.contains(["-h", "--help"]) {
+        print!("{USAGE}");
+        return Ok(());
+    }
+    let mut count = |option: &'static str, default: usize| -> Result<usize> {
+        let count: Option<NonZeroUsize> = arguments.opt_value_from_str(option)?;
+        Ok(count.map_or(default, NonZeroUsize::get))
+    };
+    let (rounds, repeats) = (count("--rounds", 2000)?, count("--builds", 3)?);
+    let only: Option<String> = arguments.opt_value_from_str("--only")?;
+    let mut parts = arguments.finish();
+    if parts.is_empty() {
+        parts = vec!["speed".into(), "build".into()];
+    }
+    let known = ROWS.iter().map(|row| row.name).chain(OTHER_PARTS);
+    if let Some(part) = parts
+        .iter()
+        .find(|part| known.clone().all(|name| *part != name))
+    {
+        return Err(format!("unknown argument `{}`\n\n{USAGE}", part.display()).into());
+    }
+    if cfg!(debug_assertions) {
+        return Err("a debug build says nothing about speed: add `--release`".into());
+    }
+
+    let wanted = |name: &str| parts.iter().any(|part| part == name || part == "all");
+    let rows = ROWS
+        .iter()
+        .filter(|row| wanted("speed") || wanted(row.name));
+    let rows: Vec<&Row> = rows.collect();
+    if let Some(name) = only {
+        return speed::profile(&rows, &name, rounds);
+    }
+    if !rows.is_empty() || wanted("build") {
+        markdown::comparison_header();
+    }
+    for row in rows {
+        speed::compare(row, rounds)?;
+    }
+    if wanted("build") {
+        builds::large_machine(repeats)?;
+    }
+    if wanted("sizes") {
+        sizes::report()?;
+    }
+    if wanted("cold") {
+        builds::cold(repeats)?;
+    }
+    if wanted("growth") {
+        builds::growth(repeats)?;
+    }
+    Ok(())
+}

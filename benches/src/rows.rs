@@ -1,0 +1,166 @@
+//! The rows of the table: each piece of work, its contenders and their targets.
+
+use crate::agents::{CROWD, alone, boxed, crowd, hand_written, statechart};
+use crate::events::{self, RANDOM, REPEATING};
+use crate::{Start, sequences};
+
+/// One piece of work.
+#[derive(Clone, Copy, Debug)]
+pub struct Row {
+    /// Its name on the command line.
+    pub name: &'static str,
+    /// Its description in the table.
+    pub work: &'static str,
+    /// How many steps are timed at once: few enough that most rounds run undisturbed.
+    pub steps: usize,
+    /// How many machines a step drives.
+    pub machines: usize,
+    /// Ours, then those that it is measured against.
+    pub contenders: &'static [Contender],
+    /// The harness alone, whose code is not counted in a contender's size.
+    pub empty: Start,
+}
+
+/// One way to do a row's work.
+#[derive(Clone, Copy, Debug)]
+pub struct Contender {
+    /// Its name in the table and on the command line.
+    pub name: &'static str,
+    /// Sets it up.
+    pub start: Start,
+    /// The most that our time over this one's may be.
+    pub target: Option<f64>,
+}
+
+const fn shown(name: &'static str, start: Start) -> Contender {
+    Contender {
+        name,
+        start,
+        target: None,
+    }
+}
+
+const fn at_most(target: f64, name: &'static str, start: Start) -> Contender {
+    Contender {
+        target: Some(target),
+        ..shown(name, start)
+    }
+}
+
+const OURS: &str = "ours";
+const HAND_WRITTEN: &str = "hand-written";
+const ROUND: usize = 1 << 15;
+
+const fn of_events(
+    name: &'static str,
+    work: &'static str,
+    contenders: &'static [Contender],
+) -> Row {
+    Row {
+        name,
+        work,
+        steps: ROUND,
+        machines: 1,
+        contenders,
+        empty: events::empty::feed::<RANDOM>,
+    }
+}
+
+/// Every row that is timed at run time.
+pub const ROWS: &[Row] = &[
+    of_events(
+        "flat",
+        "12 flat states, enter and exit blocks, random events",
+        &[
+            shown(OURS, events::flat_statechart::feed::<RANDOM>),
+            at_most(1.1, HAND_WRITTEN, events::flat_hand_written::feed::<RANDOM>),
+            shown("statig", events::flat_statig::feed::<RANDOM>),
+            shown("smlang", events::flat_smlang::feed::<RANDOM>),
+        ],
+    ),
+    of_events(
+        "repeating",
+        "12 flat states, enter and exit blocks, a short repeating stream",
+        &[
+            shown(OURS, events::flat_statechart::feed::<REPEATING>),
+            at_most(
+                1.3,
+                HAND_WRITTEN,
+                events::flat_hand_written::feed::<REPEATING>,
+            ),
+            shown("statig", events::flat_statig::feed::<REPEATING>),
+            shown("smlang", events::flat_smlang::feed::<REPEATING>),
+        ],
+    ),
+    of_events(
+        "bare",
+        "12 flat states, no blocks, random events",
+        &[
+            shown(OURS, events::bare_statechart::feed::<RANDOM>),
+            at_most(0.4, HAND_WRITTEN, events::bare_hand_written::feed::<RANDOM>),
+            shown("rust-fsm", events::bare_rust_fsm::feed::<RANDOM>),
+        ],
+    ),
+    of_events(
+        "nested",
+        "30 states, 4 deep, random events",
+        &[
+            shown(OURS, events::nested_statechart::feed::<RANDOM>),
+            at_most(
+                1.1,
+                HAND_WRITTEN,
+                events::nested_hand_written::feed::<RANDOM>,
+            ),
+            at_most(0.22, "statig", events::nested_statig::feed::<RANDOM>),
+        ],
+    ),
+    of_events(
+        "parallel",
+        "three parallel regions, random events",
+        &[
+            shown(OURS, events::parallel_statechart::feed::<RANDOM>),
+            at_most(
+                1.5,
+                HAND_WRITTEN,
+                events::parallel_hand_written::feed::<RANDOM>,
+            ),
+            shown("stateforward-sml", events::parallel_sml::feed::<RANDOM>),
+        ],
+    ),
+    Row {
+        name: "agent",
+        work: "`update`, one agent",
+        steps: ROUND,
+        machines: 1,
+        contenders: &[
+            shown(OURS, alone::<statechart::Brain>),
+            at_most(1.4, HAND_WRITTEN, alone::<hand_written::State>),
+        ],
+        empty: alone::<()>,
+    },
+    Row {
+        name: "crowd",
+        work: "`update_each`, 100,000 agents in 8 mixed states",
+        steps: 1,
+        machines: CROWD,
+        contenders: &[
+            shown(OURS, statechart::grouped),
+            at_most(0.5, HAND_WRITTEN, crowd::<hand_written::State>),
+            at_most(0.3, "`Box<dyn State>`", crowd::<Box<dyn boxed::State>>),
+            shown("a plain loop of our `update`", crowd::<statechart::Brain>),
+        ],
+        empty: crowd::<()>,
+    },
+    Row {
+        name: "sequence",
+        work: "four-step sequence",
+        steps: ROUND,
+        machines: 1,
+        contenders: &[
+            shown(OURS, sequences::statechart),
+            at_most(1.1, HAND_WRITTEN, sequences::hand_written),
+            at_most(0.55, "boxed closures", sequences::boxed_closures),
+        ],
+        empty: sequences::empty,
+    },
+];
