@@ -7,4 +7,12 @@ mod files;
 mod host;
 mod limits;
 mod reload;
+mod robots;
 mod steps;
+
+#[path = "../../examples/cleaner_robot/machine.rs"]
+mod machine;
+#[path = "../../examples/scripted_robot/methods.rs"]
+mod methods;
+#[path = "../../examples/cleaner_robot/room.rs"]
+mod room;
