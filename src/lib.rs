@@ -1,5 +1,9 @@
 //! Runs the Rust examples of the manual as tests.
 
+#[cfg(all(doctest, feature = "diagrams"))]
+#[doc = include_str!("../docs/diagrams.md")]
+mod diagrams {}
+
 #[cfg(all(doctest, feature = "lua"))]
 #[doc = include_str!("../docs/lua.md")]
 mod lua {}

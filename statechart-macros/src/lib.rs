@@ -3,6 +3,8 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "diagrams")]
+mod diagram;
 mod errors;
 mod input;
 mod literal;

@@ -25,8 +25,13 @@ pub(crate) fn expand(input: Input) -> TokenStream {
         .and_then(|machine| chart::build(machine, &mut errors));
     let items = chart.and_then(|chart| {
         let layers = check::all(&chart, &mut errors)?;
+        #[cfg(feature = "diagrams")]
+        let (chart, constants) = crate::diagram::draw(chart, errors.is_empty());
         let plan = plan::Plan::new(&chart, layers);
-        Some(emit::machine(&chart, &plan, &input.runtime, &mut errors))
+        let items = emit::machine(&chart, &plan, &input.runtime, &mut errors);
+        #[cfg(feature = "diagrams")]
+        let items = quote!(#items #constants);
+        Some(items)
     });
     quote!(#errors #items)
 }

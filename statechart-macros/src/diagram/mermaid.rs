@@ -1,0 +1,158 @@
+//! A picture as a Mermaid state diagram.
+
+use std::collections::BTreeMap;
+
+use super::picture::{Edge, Node, NodeId, NodeKind, Picture, ROOT};
+use super::style::{INK, node_paint};
+use super::text::Text;
+
+pub(super) fn render(picture: &Picture) -> String {
+    let mut lines = vec!["stateDiagram-v2".to_owned()];
+    let root = &picture.nodes[ROOT];
+    if !root.notes.is_empty() {
+        lines.push(format!("  state \"{}\" as root", caption(root)));
+    }
+    declare_children(picture, ROOT, "  ", &mut lines);
+    connect(picture, &mut lines);
+    paint(picture, &mut lines);
+    lines.join("\n") + "\n"
+}
+
+fn declare_children(picture: &Picture, parent: NodeId, indent: &str, lines: &mut Vec<String>) {
+    // Mermaid takes a node's shape from its first mention, and its parent from its last.
+    let children = &picture.nodes[parent].children;
+    for fork in children
+        .iter()
+        .map(|&child| &picture.nodes[child])
+        .filter(|child| child.kind == NodeKind::Fork)
+    {
+        lines.push(format!("{indent}state {} <<fork>>", fork.id));
+    }
+    for edge in &picture.edges {
+        let from = &picture.nodes[edge.from];
+        if from.kind == NodeKind::Initial && from.parent == Some(parent) {
+            lines.push(format!("{indent}[*] --> {}", picture.nodes[edge.to].id));
+        }
+    }
+    let mut follows_region = false;
+    for &child in children {
+        let node = &picture.nodes[child];
+        let id = &node.id;
+        if picture.is_region(child) && std::mem::replace(&mut follows_region, true) {
+            lines.push(format!("{indent}--"));
+        }
+        let declaration = format!("{indent}state \"{}\" as {id}", caption(node));
+        match node.kind {
+            NodeKind::Initial | NodeKind::Fork => {}
+            NodeKind::Final => lines.extend([declaration, format!("{indent}{id} --> [*]")]),
+            _ if node.children.is_empty() => lines.push(declaration),
+            _ => {
+                lines.push(declaration + " {");
+                declare_children(picture, child, &format!("{indent}  "), lines);
+                lines.push(format!("{indent}}}"));
+            }
+        }
+    }
+}
+
+fn connect(picture: &Picture, lines: &mut Vec<String>) {
+    // Mermaid draws only one loop on a state, so the loops share it.
+    let mut loops: BTreeMap<NodeId, usize> = BTreeMap::new();
+    for edge in &picture.edges {
+        let (from, to) = (&picture.nodes[edge.from], &picture.nodes[edge.to]);
+        if from.kind == NodeKind::Initial {
+            continue;
+        }
+        let arrow = format!("  {} --> {}", from.id, to.id);
+        let Some(label) = label(edge) else {
+            lines.push(arrow);
+            continue;
+        };
+        if edge.from == edge.to {
+            let line = *loops.entry(edge.from).or_insert(lines.len());
+            if let Some(line) = lines.get_mut(line) {
+                line.push_str(&format!("<br>{label}"));
+                continue;
+            }
+        }
+        lines.push(format!("{arrow} : {label}"));
+    }
+}
+
+fn paint(picture: &Picture, lines: &mut Vec<String>) {
+    let mut classes: BTreeMap<&str, (NodeKind, &str, Vec<&str>)> = BTreeMap::new();
+    for node in &picture.nodes {
+        let (class, stroke) = match node.kind {
+            NodeKind::Final => ("final", ",stroke-width:3px"),
+            NodeKind::History { .. } => ("history", ""),
+            NodeKind::AnyState => ("any", ",stroke-dasharray:4 3"),
+            NodeKind::Back => ("back", ""),
+            NodeKind::Pop => ("pop", ""),
+            _ => continue,
+        };
+        let (.., members) = classes
+            .entry(class)
+            .or_insert((node.kind, stroke, Vec::new()));
+        members.push(&node.id);
+    }
+    for (class, (kind, stroke, members)) in classes {
+        let paint = node_paint(kind);
+        lines.push(format!(
+            "  classDef {class} color:{INK},fill:{},stroke:{}{stroke}",
+            paint.fill, paint.stroke
+        ));
+        lines.push(format!("  class {} {class}", members.join(",")));
+    }
+}
+
+fn caption(node: &Node) -> String {
+    let symbol = node.kind.symbol().map(Text::new);
+    let texts = symbol.iter().chain([&node.title]).chain(&node.notes);
+    joined(texts.flat_map(Text::wrapped))
+}
+
+fn label(edge: &Edge) -> Option<String> {
+    let lines = edge.text.as_ref()?.wrapped().into_iter();
+    Some(joined(lines.chain(edge.kind.verb().map(String::from))))
+}
+
+fn joined(lines: impl Iterator<Item = String>) -> String {
+    let text = lines
+        .map(|line| escape(&line))
+        .collect::<Vec<_>>()
+        .join("<br>");
+    // Mermaid's grammar has no empty string.
+    if text.is_empty() {
+        "#32;".to_owned()
+    } else {
+        text
+    }
+}
+
+/// A label passes through Mermaid's grammar, Markdown and HTML, so whatever is not known to be
+/// harmless in all three is written as an entity.
+fn escape(line: &str) -> String {
+    let mut escaped = String::new();
+    for (at, c) in line.char_indices() {
+        let (before, after) = (&line[..at], &line[at + c.len_utf8()..]);
+        let follows_word = before.ends_with(char::is_alphanumeric);
+        let harmless = match c {
+            // `direction LR` is a statement wherever it stands in a line.
+            _ if c.is_whitespace() => {
+                at > 0 && c == ' ' && !before.to_ascii_lowercase().ends_with("direction")
+            }
+            '_' => follows_word && after.starts_with(char::is_alphanumeric),
+            // `1.` and `1)` start a list, and `www.` a link.
+            '.' | ')' => !before.chars().all(|c| c.is_ascii_digit()) && !before.ends_with("www"),
+            '+' | '-' | '=' => at > 0,
+            '(' | ',' | '!' | '?' | '/' | '\'' => true,
+            _ => c.is_ascii_alphanumeric() || !c.is_ascii(),
+        };
+        if harmless {
+            escaped.push(c);
+        } else {
+            escaped.push_str(&format!("#{};", u32::from(c)));
+        }
+    }
+    escaped
+}

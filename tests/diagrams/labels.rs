@@ -1,0 +1,177 @@
+//! Text that could be taken for syntax. `.ci/diagrams` shows the same machines to real viewers.
+
+#![allow(dead_code)]
+
+use roxmltree::Document;
+use statechart_runtime::state_machine;
+
+use crate::geometry::Drawing;
+use crate::written;
+
+/// Puts each label on a state, on the state inside it, and on a rule.
+macro_rules! awkward {
+    ($($outer:ident $inner:ident $label:literal,)*) => {
+        const LABELS: &[&str] = &[$($label),*];
+        state_machine! {
+            #[allow(unused)]
+            machine Digraph(go: bool) {
+                $(
+                    #[label = $label]
+                    state $outer {
+                        #[label = $label]
+                        state $inner { #[label = $label] when go => $inner; }
+                    }
+                )*
+            }
+        }
+    };
+}
+
+awkward! {
+    A1 A2 "向きを「変更」する；😀",
+    B1 B2 "say \"hi\", it's",
+    C1 C2 "a < b && c > d",
+    D1 D2 "&amp; &#35; #35;",
+    E1 E2 "A --> B; C -> D",
+    F1 F2 "} { %% %%{init: {}}%%",
+    G1 G2 "one\ntwo",
+    H1 H2 r"\n \N \G \",
+    I1 I2 "<b>x</b><br><script>",
+    J1 J2 "]]> <!-- --> </svg>",
+    K1 K2 "direction LR",
+    L1 L2 "<<fork>> [[choice]] [*]",
+    M1 M2 "a:::b : c | d",
+    N1 N2 "*a* _b_ `c` [d](e) $$f$$",
+    O1 O2 "1. first",
+    P1 P2 "- fa:fa-car",
+    Q1 Q2 "# style a:#f;",
+    R1 R2 "end note",
+}
+
+state_machine! {
+    machine Keywords(go: bool) {
+        state Note { when go => End; }
+        state End { when go => Graph; }
+        state Graph { state Node { when go => Edge; } state Edge { when go => Subgraph; } }
+        state Subgraph { when go => State; }
+        state State { when go => Class; }
+        state Class { when go => Direction; }
+        state Direction { when go => TB; }
+        state TB { when go => 待機; }
+        #[label = "bell\u{7}\ttab\r\n\r\nend"]
+        state 待機 { #[label = ""] when go => 終了; }
+        #[label = " "]
+        final 終了;
+    }
+}
+
+macro_rules! typed {
+    ($limit:expr, $method:ident) => {
+        state_machine! {
+            machine Typed(items: &Vec<i32>, name: &str) {
+                state First {
+                    when items.iter().any(|&x| x>-1) && !name.is_empty() => Second;
+                    when name == "a  -->  \"b\";" || items[..2] == [1,2] => Second;
+                    when items
+                        .iter() // Not shown.
+                        .eq(
+                            &[0],
+                        ) => Second;
+                    when items.$method() > $limit => Second;
+                }
+                state Second {
+                    when items.iter().copied().filter(|item| item % 2 == 0).map(i64::from).sum::<i64>() > 1_000
+                        && name.split_whitespace().any(|word| word.eq_ignore_ascii_case("finished")) => First;
+                }
+            }
+        }
+    };
+}
+
+typed!(1 + 2, len);
+
+/// The content of each element called `tag`.
+fn contents(file: &str, tag: &str) -> Vec<String> {
+    let svg = written(file);
+    let document = Document::parse(&svg).unwrap();
+    let elements = document.descendants().filter(|node| node.has_tag_name(tag));
+    elements
+        .map(|node| node.text().unwrap_or_default().to_owned())
+        .collect()
+}
+
+#[test]
+fn awkward_labels_stay_text() {
+    let shown = contents("labels/Digraph.svg", "text");
+    for line in LABELS.iter().flat_map(|label| label.lines()) {
+        assert_eq!(
+            shown.iter().filter(|text| *text == line).count(),
+            3,
+            "{line}"
+        );
+    }
+    insta::assert_snapshot!(Digraph::MERMAID);
+}
+
+#[test]
+fn names_are_never_keywords() {
+    insta::assert_snapshot!("keywords_mmd", Keywords::MERMAID);
+    insta::assert_snapshot!("keywords_dot", Keywords::DOT);
+}
+
+#[test]
+fn control_characters_are_replaced() {
+    let shown = contents("labels/Keywords.svg", "text");
+    assert!(
+        shown
+            .windows(3)
+            .any(|lines| lines == ["bell\u{fffd} tab", "", "end"]),
+        "{shown:?}"
+    );
+}
+
+#[test]
+fn code_is_shown_as_typed() {
+    let shown = [
+        contents("labels/Typed.svg", "text"),
+        contents("labels/Typed.svg", "title"),
+    ]
+    .concat();
+    for code in [
+        "when items.iter().any(|&x| x>-1) && !name.is_empty()",
+        r#"when name == "a  -->  \"b\";" || items[..2] == [1,2]"#,
+        "when items.iter().eq(&[0])",
+        "when items.len() > (1 + 2)",
+    ] {
+        assert!(
+            shown.iter().any(|text| text == code),
+            "{code} is not in {shown:#?}"
+        );
+    }
+}
+
+#[test]
+fn long_text_is_shortened_and_whole_in_a_tooltip() {
+    let whole = "when items.iter().copied().filter(|item| item % 2 == 0).map(i64::from).sum::<i64>() > 1_000 \
+        && name.split_whitespace().any(|word| word.eq_ignore_ascii_case(\"finished\"))";
+    let lines = contents("labels/Typed.svg", "text");
+    assert!(lines.iter().all(|line| line.chars().count() <= 33));
+    assert_eq!(lines.iter().filter(|line| line.ends_with('…')).count(), 1);
+    assert!(
+        contents("labels/Typed.svg", "title")
+            .iter()
+            .any(|title| title == whole)
+    );
+    assert!(Typed::DOT.contains(r#"eq_ignore_ascii_case(\"finished\"))""#));
+    assert!(Typed::MERMAID.contains("finished"));
+}
+
+#[test]
+fn all_of_it_fits() {
+    for name in ["Digraph", "Keywords", "Typed"] {
+        assert_eq!(
+            Drawing::read(&written(&format!("labels/{name}.svg"))).flaws(),
+            [""; 0]
+        );
+    }
+}

@@ -1,0 +1,31 @@
+use std::fs;
+use std::path::Path;
+
+use crate::geometry::Drawing;
+use crate::project::{Project, REPOSITORY};
+
+#[test]
+fn the_picture_in_the_manual_is_current() {
+    let source = Path::new(REPOSITORY).join("examples/cleaner_robot/main.rs");
+    let project = Project::new(
+        "robot",
+        &format!("[[bin]]\nname = 'robot'\npath = {source:?}"),
+    );
+    project.cargo("clean --package robot");
+    project.cargo("check");
+    let kept = Path::new(REPOSITORY).join("docs/diagrams/statechart-suite/examples/cleaner_robot");
+    for file in ["Cleaner.svg", "Cleaner.mmd", "Cleaner.dot"] {
+        assert!(
+            project
+                .diagram(&format!("examples/cleaner_robot/{file}"))
+                .lines()
+                .eq(fs::read_to_string(kept.join(file)).unwrap().lines()),
+            "{file} is stale; run `STATECHART_DIAGRAM_DIR=docs/diagrams \
+             cargo build --example cleaner_robot --features diagrams`"
+        );
+    }
+    assert_eq!(
+        Drawing::read(&project.diagram("examples/cleaner_robot/Cleaner.svg")).flaws(),
+        [""; 0]
+    );
+}
