@@ -90,6 +90,43 @@ macro_rules! typed {
 
 typed!(1 + 2, len);
 
+state_machine! {
+    machine Racing(door: Option<u8>) {
+        update(dt: std::time::Duration);
+        state Start {
+            run {
+                race!({ wait!(1s); goto!(A) }, {
+                    if door == Some(1) { goto!(B) } else if door == Some(2) { wait!(1s); } else { goto!(C) }
+                }, {
+                    match door { Some(3) => goto!(D), Some(4 | 5) => { wait!(1s); goto!(E) } _ => {} }
+                    let Some(_) = door else { goto!(F) };
+                    goto!(G)
+                });
+            }
+        }
+        state A; state B; state C; state D; state E; state F; state G;
+    }
+}
+
+#[test]
+fn a_goto_inside_a_race_shows_its_condition() {
+    let edges = Racing::MERMAID
+        .lines()
+        .filter_map(|line| line.strip_prefix("  s_Start --> s_"));
+    assert_eq!(
+        edges.collect::<Vec<_>>(),
+        [
+            "A : run",
+            "B : run<br>if door == Some(1)",
+            "C : run<br>unless door == Some(2)",
+            "D : run<br>match door<br>Some(3)",
+            "E : run<br>match door<br>Some(4 #124; 5)",
+            "F : run<br>unless let Some(#95;) = door",
+            "G : run",
+        ]
+    );
+}
+
 /// The content of each element called `tag`.
 fn contents(file: &str, tag: &str) -> Vec<String> {
     let svg = written(file);

@@ -22,54 +22,108 @@ pub(super) fn rule(rule: &Rule) -> String {
 }
 
 pub(super) fn edge(of: &Rule, edge: &Edge) -> String {
-    let (Body::Block(block), Some(condition)) = (&of.body, &edge.condition) else {
+    let Body::Block(block) = &of.body else {
         return rule(of);
     };
-    let condition = match condition {
-        Condition::Holds(tokens) => {
-            let start = tokens
-                .clone()
-                .into_iter()
-                .next()
-                .map(|first| first.span().start());
-            let lead_in = start.and_then(|start| lead_in(block.written.clone(), start, None));
-            lead_in.unwrap_or_else(|| "if ".to_owned()) + &as_typed(tokens.clone())
+    let condition = match &edge.condition {
+        Some(Condition::Holds(tokens)) => {
+            let first = tokens.clone().into_iter().next();
+            let way = first.and_then(|first| way_to(block.written.clone(), first.span().start()));
+            Some(lead_in(&way.unwrap_or_default()) + &as_typed(tokens.clone()))
         }
-        Condition::Fails(tokens) => format!("unless {}", as_typed(tokens.clone())),
+        Some(Condition::Fails(tokens)) => Some(format!("unless {}", as_typed(tokens.clone()))),
+        // The chart does not look into macros such as `race!`.
+        None => {
+            way_to(block.written.clone(), edge.span.start()).and_then(|way| nearest_condition(&way))
+        }
     };
-    match of.trigger {
-        Trigger::Execute => condition,
-        _ => format!("{}\n{condition}", rule(of)),
+    match (condition, &of.trigger) {
+        (None, _) => rule(of),
+        (Some(condition), Trigger::Execute) => condition,
+        (Some(condition), _) => format!("{}\n{condition}", rule(of)),
     }
 }
 
-/// What introduces the condition that begins at `start`: `if`, `while`, or for the pattern of an
-/// arm the head of its `match`. That head is `head`, if `tokens` are the arms of one.
-fn lead_in(tokens: TokenStream, start: LineColumn, head: Option<&[TokenTree]>) -> Option<String> {
-    let trees: Vec<TokenTree> = tokens.into_iter().collect();
-    let is_word =
-        |tree: &TokenTree, word: &str| matches!(tree, TokenTree::Ident(name) if name == word);
-    let mut last_match = None;
-    for (at, tree) in trees.iter().enumerate() {
-        if tree.span().start() == start {
-            let keyword = trees[..at]
-                .last()
-                .filter(|last| is_word(last, "if") || is_word(last, "while"));
-            return match keyword {
-                Some(keyword) => Some(format!("{keyword} ")),
-                None => head.map(|head| as_typed(head.iter().cloned().collect()) + "\n"),
-            };
+/// For the token at `start` and then each group around it, the tokens that precede it in its group.
+fn way_to(tokens: TokenStream, start: LineColumn) -> Option<Vec<Vec<TokenTree>>> {
+    let mut before = Vec::new();
+    for tree in tokens {
+        let way = match &tree {
+            _ if tree.span().start() == start => Some(Vec::new()),
+            TokenTree::Group(group) => way_to(group.stream(), start),
+            _ => None,
+        };
+        if let Some(mut way) = way {
+            way.push(before);
+            return Some(way);
         }
-        if is_word(tree, "match") {
-            last_match = Some(at);
-        } else if let TokenTree::Group(group) = tree {
-            let head = last_match.take_if(|_| group.delimiter() == Delimiter::Brace);
-            if let found @ Some(_) =
-                lead_in(group.stream(), start, head.map(|from| &trees[from..at]))
-            {
-                return found;
-            }
-        }
+        before.push(tree);
     }
     None
+}
+
+/// What introduces the condition that `way` leads to: `if`, `while`, or the head of a `match`.
+fn lead_in(way: &[Vec<TokenTree>]) -> String {
+    let last = way.first().and_then(|before| before.last());
+    let head = way
+        .get(1)
+        .and_then(|before| from_word(clause(before), &["match"]));
+    match (last, head) {
+        (Some(last), _) if is_any(last, &["if", "while"]) => format!("{last} "),
+        (_, Some(head)) => typed(head) + "\n",
+        _ => "if ".to_owned(),
+    }
+}
+
+fn nearest_condition(way: &[Vec<TokenTree>]) -> Option<String> {
+    way.iter().enumerate().find_map(|(depth, before)| {
+        let last = clause(before);
+        let arrow = |pair: &[TokenTree]| is_any(&pair[0], &["="]) && is_any(&pair[1], &[">"]);
+        if let Some(end) = last.windows(2).position(arrow) {
+            return Some(lead_in(&way[depth..]) + &typed(&last[..end]));
+        }
+        match &before[..] {
+            [condition @ .., block, word] if is_any(word, &["else"]) && is_block(block) => {
+                Some(format!(
+                    "unless {}",
+                    typed(&from_word(clause(condition), &["if"])?[1..])
+                ))
+            }
+            [binding @ .., word] if is_any(word, &["else"]) => {
+                Some(format!("unless {}", typed(clause(binding))))
+            }
+            _ => from_word(last, &["if", "while"]).map(typed),
+        }
+    })
+}
+
+/// The end of `tokens`, after the last statement, block or arm.
+fn clause(tokens: &[TokenTree]) -> &[TokenTree] {
+    let ends_clause = |at: &usize| {
+        // Braces before `=`, `=>` or `|` are those of a pattern.
+        let goes_on = tokens
+            .get(at + 1)
+            .is_some_and(|next| is_any(next, &["=", "|"]));
+        is_any(&tokens[*at], &[";", ","]) || is_block(&tokens[*at]) && !goes_on
+    };
+    &tokens[(0..tokens.len()).rfind(ends_clause).map_or(0, |at| at + 1)..]
+}
+
+fn from_word<'a>(tokens: &'a [TokenTree], words: &[&str]) -> Option<&'a [TokenTree]> {
+    tokens
+        .iter()
+        .position(|tree| is_any(tree, words))
+        .map(|at| &tokens[at..])
+}
+
+fn is_any(tree: &TokenTree, words: &[&str]) -> bool {
+    !matches!(tree, TokenTree::Group(_)) && words.contains(&tree.to_string().as_str())
+}
+
+fn is_block(tree: &TokenTree) -> bool {
+    matches!(tree, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
+}
+
+fn typed(tokens: &[TokenTree]) -> String {
+    as_typed(tokens.iter().cloned().collect())
 }
