@@ -1,6 +1,6 @@
 //! What both macros do to their input before parsing it.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 
 /// An invocation, as the `macro_rules!` front in the runtime crate passes it on: `$crate` and then
 /// the user's tokens.
@@ -35,7 +35,10 @@ fn keep_precedence(tree: TokenTree) -> TokenTree {
         delimiter => delimiter,
     };
     let mut rebuilt = Group::new(delimiter, stream);
-    rebuilt.set_span(group.span());
+    // Parentheses that the user did not write must not be linted as unnecessary.
+    let added =
+        (delimiter != group.delimiter()).then(|| Span::call_site().located_at(group.span()));
+    rebuilt.set_span(added.unwrap_or(group.span()));
     rebuilt.into()
 }
 
@@ -48,9 +51,10 @@ fn holds_invisible_group(group: &Group) -> bool {
 }
 
 fn is_operator_expression(tokens: &TokenStream) -> bool {
-    use syn::Expr::{Assign, Binary, Cast, Range, Reference, Unary};
+    // Not an assignment, which is what the `$meta` of a doc comment looks like.
+    use syn::Expr::{Binary, Cast, Range, Reference, Unary};
     matches!(
         syn::parse2(tokens.clone()),
-        Ok(Assign(_) | Binary(_) | Cast(_) | Range(_) | Reference(_) | Unary(_))
+        Ok(Binary(_) | Cast(_) | Range(_) | Reference(_) | Unary(_))
     )
 }

@@ -78,7 +78,7 @@ pub(super) fn rename_lifetimes(tokens: TokenStream, lifetimes: &TokenStream) -> 
         let is_lifetime = std::mem::replace(&mut follows_quote, is_quote(&tree));
         match tree {
             TokenTree::Ident(name) if is_lifetime && renamed.contains(&format!("'{name}")) => {
-                quote::format_ident!("__any_{name}", span = Span::call_site()).into()
+                quote::format_ident!("__any_{}", name, span = Span::call_site()).into()
             }
             TokenTree::Group(group) => proc_macro2::Group::new(
                 group.delimiter(),

@@ -181,7 +181,7 @@ impl Builder<'_> {
             let first = self.chart.node_name(first).span();
             self.errors
                 .duplicate(first, name.span(), format!("state `{name}`"), "rename one");
-            name = format_ident!("{name}Duplicate{}", self.nodes.len(), span = name.span());
+            name = format_ident!("{}Duplicate{}", name, self.nodes.len(), span = name.span());
         }
         self.nodes.insert(name.unraw().to_string(), node);
         name

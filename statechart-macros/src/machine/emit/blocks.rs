@@ -292,6 +292,9 @@ impl<'a> Emitter<'a> {
             .into_iter()
             .map(|(_, ty, _)| ty)
             .collect();
+        if types.is_empty() {
+            return Default::default();
+        }
         let locals = argument_locals(types.len());
         (quote!(-> (#(#types,)*)), quote!((#locals)))
     }

@@ -293,6 +293,10 @@ impl Emitter<'_> {
             self.evaluate_arguments(initial, Access::Write),
         );
         let locals = argument_locals(argument_list(chart, initial).len());
+        let arguments = only_if(
+            !locals.is_empty(),
+            || quote!(let (#locals) = { #scope #arguments (#locals) };),
+        );
         let entries = self.enter(&chart.default_entries(ROOT), initial);
         let descend = self.hook.call(&plain("descend"), quote!(0, &[__at]));
         let signature = self.signature(chart.header.new.as_deref().unwrap_or_default(), None);
@@ -306,7 +310,7 @@ impl Emitter<'_> {
             { #build }
             #enter
             if __at == 0 {
-                let (#locals) = { #scope #arguments (#locals) };
+                #arguments
                 #entries
             } else {
                 #descend;

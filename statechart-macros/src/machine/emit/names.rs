@@ -207,7 +207,7 @@ impl Emitter<'_> {
     /// A function of a rule.
     pub(super) fn rule_function(&self, what: &str, rule: usize) -> Ident {
         let state = &self.chart.states[self.chart.rules[rule].state].name;
-        format_ident!("{what}_{rule}_in_{state}", span = Span::call_site())
+        format_ident!("{what}_{rule}_in_{}", state, span = Span::call_site())
     }
 
     /// A function that holds no user's code.

@@ -32,7 +32,8 @@ pub(super) fn local(state: StateId, field: &Ident) -> Ident {
 /// The local that owns a datum before it is stored, or after its record was moved out.
 pub(super) fn owned(name: &Ident) -> Ident {
     format_ident!(
-        "__own_{name}",
+        "__own_{}",
+        name,
         span = Span::call_site().located_at(name.span())
     )
 }
