@@ -26,7 +26,8 @@ pub use leaves::{Id, Leaves};
 pub use list::List;
 pub use memory::{Memory, Trail};
 pub use regions::{
-    Answer, Link, Phases, Reaction, Regions, Row, clone_event, peek_event, step_regions, take_event,
+    Answer, Link, Phases, Reaction, Regions, Row, Start, clone_event, peek_event, step_regions,
+    take_event,
 };
 pub use report::{DataOf, debug, first_error, missing, note_error, panic_on, parse_state, vacant};
 pub use shape::{Descent, Kind, Node, Shape, descend};

@@ -1,26 +1,34 @@
 //! Indexing a machine's tables and calling their entries. An empty cell costs no call.
+//!
+//! On unpredictable events the time goes in mispredicted branches, and so in how soon after one
+//! the next cell is known. A cell's function therefore gives the leaves back in a register.
 
 use super::{Leaves, Reply, Shape};
 
-/// Calls the function of the active leaf for an event's column.
+/// Calls the function of the active leaf for an event's column. `leaves_of` gives the leaves of
+/// the machine, which is running.
 #[inline(always)]
-pub fn call_cell<F: Copy, E, const COLUMNS: usize, const ROWS: usize>(
+pub fn call_cell<F: Copy, M, S: Shape, E, const ROWS: usize, const COLUMNS: usize>(
     table: &[[Option<F>; COLUMNS]; ROWS],
-    row: usize,
+    machine: &mut M,
+    leaves_of: impl Fn(&mut M) -> &mut Leaves<S, 1>,
     column: usize,
     event: E,
-    call: impl FnOnce(F, E) -> Reply<E>,
+    call: impl FnOnce(F, &mut M, E) -> (Reply<E>, Leaves<S, 1>),
 ) -> Reply<E> {
-    match table[row][column] {
-        Some(function) => call(function, event),
-        None => Reply::Ignored(event),
-    }
+    let Some(function) = table[leaves_of(machine).row()][column] else {
+        jump_aside();
+        return Reply::Ignored(event);
+    };
+    let (reply, leaves) = call(function, machine, event);
+    *leaves_of(machine) = leaves;
+    reply
 }
 
 /// Takes a rule that has no guard and no blocks. A cell holds the next leaf and whether there is
 /// such a rule; without one the leaf is the same, so that nothing branches on the event.
 #[inline(always)]
-pub fn jump<S: Shape, E, const COLUMNS: usize, const ROWS: usize>(
+pub fn jump<S: Shape, E, const ROWS: usize, const COLUMNS: usize>(
     table: &[[(S::Id, bool); COLUMNS]; ROWS],
     leaves: &mut Leaves<S, 1>,
     row: usize,
@@ -53,3 +61,9 @@ pub fn call_state<F: Copy>(table: &[Option<F>], state: usize, call: impl FnOnce(
         call(function);
     }
 }
+
+/// Has the compiler lay out the other branch as the straight path. The call is the longer one, and
+/// gains more from that than an empty cell loses.
+#[cold]
+#[inline]
+fn jump_aside() {}

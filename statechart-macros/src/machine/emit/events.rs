@@ -77,12 +77,18 @@ impl Emitter<'_> {
                     None
                 })
             });
-            let pointer = self
-                .reactor
-                .pointer(quote!(#event), quote!(-> __rt::Reply<#event>));
+            let pointer = self.reactor.pointer(quote!(#event), self.handler_output());
             quote! {
                 let __table: &[[__Option<#pointer>; #columns]; #count] = #table;
-                let __event = match __rt::call_cell(__table, __row, __column, __event, |__function, __event| __function(#arguments __event)) {
+                let __reply = __rt::call_cell(
+                    __table,
+                    __core,
+                    |__core| &mut __core.top.leaves,
+                    __column,
+                    __event,
+                    |__function, __core, __event| __function(#arguments __event),
+                );
+                let __event = match __reply {
                     __rt::Reply::Ignored(__event) => __event,
                     __reply => return __reply,
                 };
@@ -114,15 +120,24 @@ impl Emitter<'_> {
             .collect()
     }
 
+    fn handler_output(&self) -> TokenStream {
+        let event = &self.types.event;
+        quote!(-> (__rt::Reply<#event>, __rt::Leaves<__State, 1>))
+    }
+
     fn handler(&self, index: usize, handler: &Handler) -> TokenStream {
-        let handled = quote!(return __rt::Reply::Handled;);
+        let reply = |reply: TokenStream| quote!(return (__rt::Reply::#reply, __core.top.leaves););
         let outcomes = Outcomes {
-            moved: handled.clone(),
-            refused: quote!(return __rt::Reply::Ignored(__event);),
+            moved: reply(quote!(Handled)),
+            refused: reply(quote!(Ignored(__event))),
         };
         let tries = handler.tries.iter().map(|(test, reaction)| {
             let mut fire = self.fire(reaction, &outcomes);
-            fire.extend(matches!(reaction, Reaction::Block { .. }).then(|| handled.clone()));
+            match reaction {
+                Reaction::Block { .. } => fire.extend(outcomes.moved.clone()),
+                Reaction::Defer => fire.extend(reply(quote!(Defer(__event)))),
+                Reaction::Move(_) => {}
+            }
             match test.map(|rule| self.test(rule, quote!(&__event))) {
                 Some(test) => quote!(if #test { #fire }),
                 None => fire,
@@ -133,18 +148,16 @@ impl Emitter<'_> {
             (_, Some(then)) => self
                 .reactor
                 .call(&numbered("handler", then), quote!(__event)),
-            (_, None) => quote!(__rt::Reply::Ignored(__event)),
+            (_, None) => outcomes.refused.clone(),
         };
-        let (
-            event,
-            Signature {
-                lifetimes,
-                parameters,
-                ..
-            },
-        ) = (&self.types.event, &self.reactor);
-        let (name, inline) = (numbered("handler", index), &self.inline);
-        quote!(#inline fn #name #lifetimes(#parameters __event: #event) -> __rt::Reply<#event> { #(#tries)* #rest })
+        let (name, event) = (numbered("handler", index), &self.types.event);
+        self.plumbing(
+            &name,
+            &self.reactor,
+            quote!(__event: #event),
+            self.handler_output(),
+            quote!(#(#tries)* #rest),
+        )
     }
 
     /// Whether a rule's pattern and guard let it fire.

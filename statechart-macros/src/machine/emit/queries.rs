@@ -134,9 +134,9 @@ impl Emitter<'_> {
         quote! {
             impl #generics __rt::DataOf<#machine> for #data #bounds {
                 #[inline]
-                fn of(__machine: &#machine) -> __Option<&Self> { #shared }
+                fn of<'__m>(__machine: &'__m #machine) -> __Option<&'__m Self> { #shared }
                 #[inline]
-                fn of_mut(__machine: &mut #machine) -> __Option<&mut Self> { #exclusive }
+                fn of_mut<'__m>(__machine: &'__m mut #machine) -> __Option<&'__m mut Self> { #exclusive }
             }
         }
     }

@@ -7,7 +7,7 @@ use super::blocks::argument_locals;
 use super::names::{numbered, plain, pointer_to};
 use super::scope::around;
 use super::{Emitter, number, only_if};
-use crate::machine::chart::{EdgeId, RuleId};
+use crate::machine::chart::{EdgeId, RuleId, StateId};
 use crate::machine::plan::{Chain, Choice, Op, Row, RowWork, Rows, StackLimit, argument_list};
 
 impl Emitter<'_> {
@@ -23,6 +23,7 @@ impl Emitter<'_> {
         let more = quote!(__phases: __rt::Phases, __event: &mut __Option<#event>, __go: &mut __Option<#go>);
         let mut functions = Vec::new();
         let mut entries = Vec::new();
+        let mut used = std::collections::BTreeSet::new();
         for (index, row) in rows.rows.iter().enumerate() {
             let phases: Vec<_> = self
                 .phases(row, &rows)
@@ -39,6 +40,7 @@ impl Emitter<'_> {
             functions.extend(name.as_ref().map(|name| {
                 self.plumbing(name, &self.reactor, more.clone(), answer.clone(), body)
             }));
+            used.extend(flags.iter().cloned());
             let reaction = match &row.work {
                 RowWork::Transition { chain, .. } => {
                     let (domain, lands) = (number(chain.domain), number(chain.lands.unwrap_or(0)));
@@ -70,14 +72,14 @@ impl Emitter<'_> {
         let step = quote! {
             let __rows: &[__rt::Row<#pointer>] = const { &[#(#entries),*] };
             __rt::step_regions(
-                __rt::Regions { links: const { &[#(#links),*] }, rows: __rows, first_links: __first_links },
+                __rt::Regions { links: const { &[#(#links),*] }, rows: __rows, starts: __starts, phases: __rt::Phases(0 #(| __rt::Phases::#used.0)*) },
                 __core,
                 __event,
                 |__core| &mut __core.top.leaves,
                 |__function, __core, __phases, __event, __go| __function(#arguments __phases, __event, __go),
             )
         };
-        let more = quote!(__event: __Option<#event>, __first_links: &[u16]);
+        let more = quote!(__event: __Option<#event>, __starts: &[__rt::Start]);
         functions.push(self.plumbing(
             &plain("step"),
             &self.reactor,
@@ -86,9 +88,19 @@ impl Emitter<'_> {
             step,
         ));
 
+        let start = |(state, link): (StateId, usize)| {
+            let (link, direct) = rows.start(self.router, state, link);
+            let (link, direct) = (number(link), number(direct));
+            quote!(__rt::Start { link: #link, direct: #direct })
+        };
         if self.types.event.is_some() {
             let columns = (0..self.plan.columns.len()).map(|column| {
-                let links = rows.on_event.iter().map(|links| number(links[column]));
+                let links = rows
+                    .on_event
+                    .iter()
+                    .map(|links| links[column])
+                    .enumerate()
+                    .map(start);
                 quote!([#(#links),*])
             });
             let step = self
@@ -99,7 +111,7 @@ impl Emitter<'_> {
             ));
         }
         if self.plan.has_always {
-            let links = rows.always.iter().copied().map(number);
+            let links = rows.always.iter().copied().enumerate().map(start);
             let step = self
                 .reactor
                 .call(&plain("step"), quote!(__None, &[#(#links),*]));

@@ -27,7 +27,7 @@ impl Emitter<'_> {
                 let (declare, follow) = self.follow_gotos(gotos, &outcomes.moved);
                 quote!(#declare #call; #follow)
             }
-            Reaction::Defer => quote!(return __rt::Reply::Defer(__event);),
+            Reaction::Defer => TokenStream::new(),
         }
     }
 

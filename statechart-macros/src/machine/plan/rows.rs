@@ -87,6 +87,32 @@ impl Rows {
         rows
     }
 
+    /// For the runtime's `Start`: a leaf's first link, and the row (counting from 1) that it is sure
+    /// to select, if that is a transition which can conflict with no other.
+    pub fn start(
+        &self,
+        Router { chart, plan }: Router,
+        state: StateId,
+        link: usize,
+    ) -> (usize, usize) {
+        let Some(first) = self
+            .links
+            .get(link.wrapping_sub(1))
+            .filter(|_| chart.is_leaf(state))
+        else {
+            return (0, 0);
+        };
+        let is_local = matches!(&self.rows[first.row].work, RowWork::Transition { chain, .. } if plan.states[chain.domain].width == 1);
+        (
+            link,
+            if is_local && !first.is_tested {
+                first.row + 1
+            } else {
+                0
+            },
+        )
+    }
+
     fn link(&mut self, router: Router, tries: &[(RuleId, bool)], then: usize) -> usize {
         tries.iter().rfold(then, |next, &(rule, is_tested)| {
             let row = self.row(router, rule);

@@ -1,0 +1,128 @@
+//! Which transitions an event causes, where that takes guards, blocks or the resolving of conflicts.
+
+use super::{Answer, Phases, Reaction, Regions, Row};
+use crate::machine::{Leaves, Shape};
+
+/// The rows that the regions have selected, by slot.
+pub(super) struct Selection<'a, F, const R: usize> {
+    pub rows: [Option<&'a Row<F>>; R],
+    /// The outermost state that each region got to on its way up.
+    reached: [u16; R],
+    pub ran_block: bool,
+    pub defers: bool,
+}
+
+impl<'a, F, const R: usize> Selection<'a, F, R> {
+    /// Every region selects a rule, and then the plain blocks among those run. What is left are
+    /// transitions that do not conflict. `run` runs a phase of a row for a slot.
+    #[inline]
+    pub fn make<S: Shape>(
+        tables: &Regions<'a, F>,
+        leaves: Leaves<S, R>,
+        mut run: impl FnMut(&Row<F>, Phases, usize) -> Answer,
+    ) -> Self {
+        let mut selection = Self {
+            rows: [None; R],
+            reached: [u16::MAX; R],
+            ran_block: false,
+            defers: false,
+        };
+        for slot in 0..R {
+            selection.select::<S>(tables, leaves.leaf(slot), slot, &mut run);
+        }
+        for slot in 0..R {
+            let Some(row) = selection.rows[slot] else {
+                continue;
+            };
+            selection.ran_block |= row.reaction == Reaction::Block;
+            selection.defers |= row.reaction == Reaction::Defer;
+            selection.rows[slot] = match row.reaction {
+                Reaction::Transition { .. } => Some(row),
+                Reaction::Defer => None,
+                Reaction::Block | Reaction::Choice => match run(row, Phases::CHOOSE, slot) {
+                    Answer::Row(chosen) => Some(&tables.rows[usize::from(chosen)]),
+                    _ => None,
+                },
+            };
+            selection.resolve_conflicts::<S>(slot);
+        }
+        selection
+    }
+
+    #[inline]
+    fn select<S: Shape>(
+        &mut self,
+        tables: &Regions<'a, F>,
+        leaf: usize,
+        slot: usize,
+        run: &mut impl FnMut(&Row<F>, Phases, usize) -> Answer,
+    ) {
+        let mut holding = None;
+        let mut next = tables.starts[leaf].link;
+        while let Some(link) = tables.links.get(usize::from(next).wrapping_sub(1)) {
+            next = link.next;
+            let row = &tables.rows[usize::from(link.row)];
+            self.reached[slot] = row.source;
+            if self.has_asked::<S>(row.source, slot) {
+                return;
+            }
+            if holding == Some(row.source) {
+                continue;
+            }
+            match if link.tested {
+                run(row, Phases::TEST, slot)
+            } else {
+                Answer::Yes
+            } {
+                Answer::Yes => {
+                    self.rows[slot] = Some(row);
+                    return;
+                }
+                Answer::Holds => holding = Some(row.source),
+                Answer::No | Answer::Row(_) => {}
+            }
+        }
+    }
+
+    /// Whether a region before `slot` has been through the rules of `state`. Asking again would
+    /// select the same rule, and run its guard twice.
+    #[inline]
+    fn has_asked<S: Shape>(&self, state: u16, slot: usize) -> bool {
+        (S::slots(state.into()).start..slot).any(|earlier| self.reached[earlier] <= state)
+    }
+
+    /// Lets the transition in `slot` displace the earlier ones that exit the same states if it
+    /// starts inside all of their sources, and drops it otherwise.
+    #[inline]
+    fn resolve_conflicts<S: Shape>(&mut self, slot: usize) {
+        let (earlier, rest) = self.rows.split_at_mut(slot);
+        let Some(row) = rest[0] else { return };
+        let conflicts = |rival: &Row<F>| {
+            S::contains(row.domain(), rival.domain()) || S::contains(rival.domain(), row.domain())
+        };
+        let yields = |rival: &Row<F>| {
+            rival.source != row.source && S::contains(rival.source.into(), row.source.into())
+        };
+        if earlier
+            .iter()
+            .flatten()
+            .any(|rival| conflicts(rival) && !yields(rival))
+        {
+            rest[0] = None;
+        } else {
+            earlier
+                .iter_mut()
+                .for_each(|rival| *rival = rival.filter(|rival| !conflicts(rival)));
+        }
+    }
+}
+
+impl<F> Row<F> {
+    #[inline]
+    fn domain(&self) -> usize {
+        match self.reaction {
+            Reaction::Transition { domain, .. } => domain.into(),
+            Reaction::Block | Reaction::Choice | Reaction::Defer => 0,
+        }
+    }
+}
