@@ -1,7 +1,7 @@
 //! Keys, menus and what they set.
 
 use crate::field::Pace;
-use crate::screen::{HEIGHT, Ink, Screen};
+use crate::screen::{Ink, Screen};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Key {
@@ -71,8 +71,14 @@ impl<T: Copy + Eq> Menu<T> {
         }
     }
 
-    /// Draws a box in the middle of the screen.
-    pub fn draw(&self, screen: &mut Screen, title: &str, label: impl Fn(T) -> String) {
+    /// Draws a box with its top left corner at `(left, top)`.
+    pub fn draw(
+        &self,
+        screen: &mut Screen,
+        (left, top): (usize, usize),
+        title: &str,
+        label: impl Fn(T) -> String,
+    ) {
         let mut lines = vec![(Ink::Cyan, format!("+{:-^26}+", format!(" {title} ")))];
         let blank = (Ink::Cyan, format!("|{:26}|", ""));
         lines.push(blank.clone());
@@ -85,8 +91,8 @@ impl<T: Copy + Eq> Menu<T> {
             lines.push((ink, format!("|  {cursor} {:22}|", label(item))));
         }
         lines.extend([blank, (Ink::Cyan, format!("+{:-^26}+", ""))]);
-        for (y, (ink, line)) in ((HEIGHT - lines.len()) / 2..).zip(&lines) {
-            screen.centre(y, *ink, line);
+        for (y, (ink, line)) in (top..).zip(&lines) {
+            screen.text(left, y, *ink, line);
         }
     }
 }

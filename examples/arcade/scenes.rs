@@ -60,7 +60,7 @@ state_machine! {
             let light: f32 = 0.0;
             let menu: Menu<Pilot> = Menu::new(&Pilot::ALL);
             draw {
-                menu.draw(screen, "Choose a pilot", |pilot| format!("{pilot:?}"));
+                menu.draw(screen, (15, 6), "Choose a pilot", |pilot| format!("{pilot:?}"));
                 screen.centre(16, Ink::Cyan, menu.chosen().power());
                 screen.centre(18, Ink::Dim, "Up, Down: choose    Enter: fly    Esc: back");
                 screen.dissolve(*light);
@@ -144,9 +144,10 @@ state_machine! {
 
         #[overlay]
         state Paused {
-            let menu: Menu<PauseItem> = Menu::new(&[PauseItem::Resume, PauseItem::Options, PauseItem::Quit]);
+            let menu: Menu<PauseItem> =
+                Menu::new(&[PauseItem::Resume, PauseItem::Options, PauseItem::Quit]);
             draw {
-                menu.draw(screen, "Paused", |item| match item {
+                menu.draw(screen, (4, 4), "Paused", |item| match item {
                     PauseItem::Resume => "Resume".into(),
                     PauseItem::Options => "Options".into(),
                     PauseItem::Quit => "Quit to title".into(),
@@ -163,7 +164,7 @@ state_machine! {
             let menu: Menu<OptionItem> =
                 Menu::new(&[OptionItem::Pace, OptionItem::Colour, OptionItem::ForgetBest, OptionItem::Back]);
             draw {
-                menu.draw(screen, "Options", |item| match item {
+                menu.draw(screen, (4, 4), "Options", |item| match item {
                     OptionItem::Pace => format!("Pace: {:?}", settings.pace),
                     OptionItem::Colour => format!("Colour: {}", if settings.colour { "on" } else { "off" }),
                     OptionItem::ForgetBest => format!("Forget best: {best}"),
@@ -182,7 +183,9 @@ state_machine! {
         #[overlay]
         state Confirm(question: Question) {
             let menu: Menu<bool> = Menu::new(&[false, true]);
-            draw { menu.draw(screen, question.text(), |yes| if yes { "Yes" } else { "No" }.into()); }
+            draw {
+                menu.draw(screen, (7, 10), question.text(), |yes| if yes { "Yes" } else { "No" }.into());
+            }
             execute { menu.steer(key); }
             when menu.picks(key, true) => pop { raise!(Confirmed(*question)); }
             when key == Some(Key::Back) || menu.picks(key, false) => pop;
