@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::field::{LANES, SHIP_ROW};
 use crate::menu::Key::{self, *};
-use crate::scenes::{Arcade, ArcadeEvent};
+use crate::scenes::{Arcade, ArcadeEvent, ArcadeState};
 use crate::screen::{Ink, Screen};
 
 const FRAME: Duration = Duration::from_millis(20);
@@ -167,9 +167,17 @@ fn one_press_opens_the_pause_screen_and_does_not_close_it() {
 #[test]
 fn a_paused_round_goes_on_exactly_where_it_stopped() {
     let [mut paused, mut unbroken] = [1, 1].map(|seed| Cabinet::racing(seed, RAMMER));
-    // The pauses fall into the power's timers, a wreck, the fades and the next countdown.
+    let mut yet_to_pause = vec![
+        "Power ON",
+        "Power [",
+        "/x\\",
+        "-*-",
+        "WRECKED",
+        "Time  60.0",
+    ];
     for frame in 0..1500 {
         if paused.shows("Esc: pause") && frame % 7 == 0 {
+            yet_to_pause.retain(|text| !paused.shows(text));
             paused.press(&[Back, Down, Accept]);
             paused.wait(50);
             paused.press(&[Back, Back]);
@@ -179,6 +187,7 @@ fn a_paused_round_goes_on_exactly_where_it_stopped() {
         unbroken.press(&[key]);
         assert_eq!(paused.picture(), unbroken.picture(), "frame {frame}");
     }
+    assert!(yet_to_pause.is_empty(), "{yet_to_pause:?}");
 }
 
 #[test]
@@ -199,15 +208,14 @@ fn a_menu_keeps_its_cursor_under_another() {
 
 #[test]
 fn quit_to_title_takes_one_update_and_draws_nothing_in_between() {
-    let title = Cabinet(Arcade::new(1));
-    // `Confirm` is the third layer above `Paused`, and the fourth above `Options`.
+    // Three layers deep by way of `Paused`, and four by way of `Options`.
     for path in [&[Back, Up, Accept][..], &[Back, Down, Accept, Quit]] {
         let mut game = Cabinet::racing(1, GUNNER);
         game.press(path);
         game.press(&[Down]);
         game.expect(&["Quit to title?", "> Yes", "Score 0"], &[]);
         game.press(&[Accept]);
-        assert_eq!(game.0.state(), title.0.state());
+        assert_eq!(game.0.state(), ArcadeState::Waiting);
 
         let mut fresh = Cabinet(Arcade::new(1));
         for _ in 0..20 {

@@ -43,6 +43,7 @@ state_machine! {
                         }
                     }
                     state Air {
+                        // An update asks outer states first, so this must leave `JumpBuffered` its turn.
                         when body.grounded && !in_state!(JumpBuffered) => Ground;
 
                         state Falling {
