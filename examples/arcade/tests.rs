@@ -1,10 +1,10 @@
-//! Plays the game with scripted keys, and sees only what is drawn.
+//! Plays the game with scripted keys, and checks what is drawn.
 
 use std::time::Duration;
 
 use crate::field::{LANES, SHIP_ROW};
 use crate::menu::Key::{self, *};
-use crate::scenes::{Arcade, ArcadeEvent, ArcadeState};
+use crate::scenes::{Arcade, ArcadeEvent, ArcadePlayingData, ArcadeState};
 use crate::screen::{Ink, Screen};
 
 const FRAME: Duration = Duration::from_millis(20);
@@ -216,6 +216,7 @@ fn quit_to_title_takes_one_update_and_draws_nothing_in_between() {
         game.expect(&["Quit to title?", "> Yes", "Score 0"], &[]);
         game.press(&[Accept]);
         assert_eq!(game.0.state(), ArcadeState::Waiting);
+        assert!(game.0.data::<ArcadePlayingData>().is_none());
 
         let mut fresh = Cabinet(Arcade::new(1));
         for _ in 0..20 {
