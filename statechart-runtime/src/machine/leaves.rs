@@ -91,6 +91,13 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
         S::contains(state, self.leaf_below(state))
     }
 
+    /// Whether `state` is active and a descendant of `top`.
+    #[inline]
+    pub fn holds_below(&self, top: usize, state: usize) -> bool {
+        // Without regions, the active states are one path, and `top` is on it.
+        top < state && (R == 1 || S::contains(top, state)) && self.holds(state)
+    }
+
     /// What a user sees as active: of a finished machine, only the `final` that ended it.
     #[inline]
     pub fn shown(self) -> Self {

@@ -4,11 +4,14 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::blocks::{Frame, argument_locals};
-use super::names::{numbered, plain};
+use super::names::{Signature, numbered, plain};
 use super::scope::{Access, local};
 use super::{Emitter, only_if};
 use crate::machine::chart::{Destination, Entry, ROOT, StateId, Trigger};
 use crate::machine::plan::{LAYER_CELL, Op, argument_list};
+
+/// Where no more states than this have anything to do on exit, asking each is less code than a walk.
+const TESTED_EXITS: usize = 3;
 
 impl Emitter<'_> {
     pub(super) fn lifecycle(&self) -> TokenStream {
@@ -236,20 +239,26 @@ impl Emitter<'_> {
     }
 
     fn exit_below(&self) -> TokenStream {
-        let exit = self.call_state(|state| {
-            (state != ROOT && self.plan.states[state].has_exit).then(|| self.exit_function(state))
-        });
-        let body = only_if(
-            self.plan.states[ROOT].has_exit_below,
-            || quote!(let __leaves = __core.top.leaves; __leaves.innermost_first(__top, |__state| #exit);),
-        );
-        self.plumbing(
-            &plain("exit_below"),
-            &self.hook,
-            quote!(__top: usize),
-            quote!(),
-            body,
-        )
+        let has_exit = |state: &StateId| *state != ROOT && self.plan.states[*state].has_exit;
+        let exiting: Vec<_> = self.chart.state_ids().rev().filter(has_exit).collect();
+        let exits = if exiting.len() <= TESTED_EXITS {
+            let exits = exiting
+                .iter()
+                .map(|&state| self.call(&self.exit_function(state)));
+            quote!(#(if __leaves.holds_below(__top, #exiting) { #exits })*)
+        } else {
+            let exit = self.call_state(|state| has_exit(&state).then(|| self.exit_function(state)));
+            quote!(__leaves.innermost_first(__top, |__state| #exit);)
+        };
+        let (
+            inline,
+            Signature {
+                lifetimes,
+                parameters,
+                ..
+            },
+        ) = (self.shared_inlining(), &self.hook);
+        quote!(#inline fn exit_below #lifetimes(#parameters __top: usize) { let __leaves = __core.top.leaves; #exits })
     }
 
     /// Enters the states from below `__top` down to `__targets`, none of which has parameters.
@@ -274,7 +283,7 @@ impl Emitter<'_> {
             });
         };
         // Not inlined: it is the same for every history and `back`.
-        let super::names::Signature {
+        let Signature {
             lifetimes,
             parameters,
             ..

@@ -230,6 +230,16 @@ impl Emitter<'_> {
         quote!(#inline fn #name #lifetimes(#parameters #more) #output { #body })
     }
 
+    /// For a function that many transitions call. In a large machine, inlining those would take most
+    /// of the build.
+    pub(super) fn shared_inlining(&self) -> TokenStream {
+        if self.plan.is_fused {
+            quote!(#[inline])
+        } else {
+            quote!(#[inline(never)])
+        }
+    }
+
     /// The struct of a state's data.
     pub(super) fn data_type(&self, state: StateId) -> Named {
         let (header, owner) = (&self.chart.header, &self.chart.states[state]);
