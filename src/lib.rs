@@ -11,3 +11,7 @@ mod lua {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/sequences.md")]
 mod sequences {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}

@@ -1,4 +1,16 @@
 //! State machines, statecharts and coroutine-style sequences for games, robots and devices.
+//!
+//! [`state_machine!`] declares a machine, and `sequence!` a short chain of steps. Neither
+//! allocates, and the crate is `no_std`. The manual is in the repository's `docs` folder.
+//!
+//! | feature | default | adds |
+//! |---|---|---|
+//! | `sequence` | yes | `sequence!`, and `run` in a state |
+//! | `alloc` | yes | the task list `Tasks`, and boxed sequences |
+//! | `std` | yes | `alloc`; only `lua` needs more of it |
+//! | `diagrams` | | SVG, Mermaid and DOT for each machine, at build time |
+//! | `serde` | | `#[snapshot]` |
+//! | `lua` | | `ScriptedMachine` |
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -35,7 +47,53 @@ pub use status::Status;
 pub use tasks::{LocalTasks, TaskId, TaskList, Tasks};
 pub use unknown_state::UnknownState;
 
-/// Declares a state machine.
+/// Declares a state machine: a struct, an enum of its states, and the methods that run it.
+///
+/// ```
+/// use statechart_runtime::{Outcome, state_machine};
+///
+/// state_machine! {
+///     /// The parameters are lent to each call, and are in scope in every block.
+///     pub machine Turnstile(takings: &mut u32) {
+///         events { Coin(u32), Push }
+///
+///         state Locked { on Coin(cents) if cents >= 50 => Open(cents); }
+///         state Open(paid: u32) {
+///             enter { *takings += *paid; }
+///             on Push => Locked;
+///             after 600 frames => Locked;
+///         }
+///     }
+/// }
+///
+/// let mut takings = 0;
+/// let mut gate = Turnstile::new(&mut takings);
+/// assert!(matches!(gate.send(&mut takings, TurnstileEvent::Push), Outcome::Ignored(_)));
+/// assert!(gate.send(&mut takings, TurnstileEvent::Coin(50)).is_handled());
+/// assert!(gate.update(&mut takings).is_running());
+/// assert_eq!((gate.state(), takings), (TurnstileState::Open, 50));
+/// ```
+///
+/// | in the machine's body | |
+/// |---|---|
+/// | `new(..);` `update(..);` | more arguments for those methods; durations need `dt: Duration` |
+/// | `events { .. }` `events: Type;` | what `send` takes |
+/// | `error: Type;` | lets blocks and guards use `?` |
+/// | `view name(..);` | a read-only method that runs the blocks of that name |
+/// | `stack N;` `queue N;` | capacities |
+/// | `on_transition(from, to) { .. }` `on_fault(fault) { .. }` | hooks; see [`Fault`] |
+///
+/// | in the body or in a state | |
+/// |---|---|
+/// | `state` `parallel` `final` `history` `deep history` `initial` | the tree of states |
+/// | `let name: Type = value;` | data, bound as `&mut Type` while the state is active |
+/// | `enter` `execute` `exit` `pause` `resume` `run` | blocks |
+/// | `on` `when` `after` `every` `always` `done` `defer` | rules |
+///
+/// A rule ends in `=> Target;`, in `=> Target { action }` or in a plain block, which may
+/// `goto!(Target)`. A target is `Name`, `Name(arguments)`, `(A, B)`, `reenter Name`, `back`,
+/// `push Name`, `pop` or `clear_to Name`. Blocks may also use `frame!()`, `elapsed!()`,
+/// `in_state!(Name)`, `previous!()` and `raise!(Event)`, and actions `take!(name)`.
 #[macro_export]
 macro_rules! state_machine {
     ($($machine:tt)*) => {
