@@ -66,7 +66,8 @@ pub(super) fn machine(
         reactor: Signature::default(),
         updater: Signature::default(),
         inline: if plan.is_fused {
-            quote!(#[inline])
+            // The hint overrides `opt-level = "s"`, and flash is what a bare-metal target lacks.
+            quote!(#[cfg_attr(not(target_os = "none"), inline)])
         } else {
             TokenStream::new()
         },

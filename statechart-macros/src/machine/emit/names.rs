@@ -234,7 +234,7 @@ impl Emitter<'_> {
     /// of the build.
     pub(super) fn shared_inlining(&self) -> TokenStream {
         if self.plan.is_fused {
-            quote!(#[inline])
+            self.inline.clone()
         } else {
             quote!(#[inline(never)])
         }
