@@ -28,7 +28,7 @@ use crate::machine::chart::Chart;
 const DARK_THEMES: &str = ":is([data-theme=dark],[data-theme=ayu]) .statechart svg\
                            {filter:invert(.88) hue-rotate(180deg)}";
 /// A picture wider than the page shrinks to this share of its size, and then scrolls.
-const SMALLEST_SCALE: f64 = 0.7;
+const SMALLEST_SCALE: f64 = 0.6;
 
 /// Writes the machine's files, adds its picture to its documentation, and gives its constants. A
 /// machine with errors gets the constants alone, and its last good files stay.

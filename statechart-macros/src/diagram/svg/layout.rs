@@ -234,10 +234,18 @@ impl Layout<'_> {
         let place = |id: graphlay::NodeId| {
             Rect::from_center(laid.nodes[id.index()].center, laid.nodes[id.index()].size)
         };
+        let place_child = |child: NodeId, id: graphlay::NodeId| {
+            let border = self.levels[child].frame.rect;
+            let size = Size::new(border.width(), border.height());
+            (
+                child,
+                Rect::from_center(laid.nodes[id.index()].center, size),
+            )
+        };
         let mut level = Level {
             children: children
                 .iter()
-                .map(|(&child, &id)| (child, place(id)))
+                .map(|(&child, &id)| place_child(child, id))
                 .collect(),
             labels: labels.iter().map(|&(edge, id)| (edge, place(id))).collect(),
             ..Level::default()
@@ -286,7 +294,7 @@ impl Layout<'_> {
         let border = self.levels[child].frame.rect;
         let is_initial = self.picture.nodes[child].kind == NodeKind::Initial;
         graphlay::Node {
-            size: Size::new(border.width(), border.height()),
+            size: Size::new(self.claimed_width(child), border.height()),
             shape: if is_initial {
                 Shape::Ellipse
             } else {
@@ -296,11 +304,20 @@ impl Layout<'_> {
         }
     }
 
+    /// graphlay may run an edge right along a node, where it would pass for a parent's border.
+    fn claimed_width(&self, child: NodeId) -> f64 {
+        let width = self.levels[child].frame.rect.width();
+        if self.picture.nodes[child].children.is_empty() {
+            return width;
+        }
+        width + PADDING.min(width * (1.0 - PORT_REACH) / 2.0)
+    }
+
     /// Where `edge` crosses the border of `child`, if it goes on inside.
     fn port(&self, child: NodeId, edge: usize) -> Option<PortHint> {
         let Level { frame, gates, .. } = &self.levels[child];
         let &(side, x) = gates.get(&edge)?;
-        let t = 2.0 * (x - frame.rect.min.x) / frame.rect.width() - 1.0;
+        let t = (2.0 * x - frame.rect.min.x - frame.rect.max.x) / self.claimed_width(child);
         Some(PortHint::Offset { side, t })
     }
 
@@ -400,6 +417,10 @@ impl Layout<'_> {
                 pieces => pieces.sort_by(|a, b| a[0].y.total_cmp(&b[0].y)),
             }
             routes[edge].points = pieces.concat();
+            for end in [course.lower, course.upper] {
+                end_on(frames[end].rect, &mut routes[edge].points);
+                routes[edge].points.reverse();
+            }
             if course.upper != self.picture.edges[edge].from {
                 routes[edge].points.reverse();
             }
@@ -421,6 +442,19 @@ fn crossings(laid: &graphlay::Layout) -> usize {
         .iter()
         .map(|a| segments.iter().filter(|b| cross(a, b)).count())
         .sum()
+}
+
+/// Bends the end of an edge onto `border`, if it has landed in the room claimed beside it.
+fn end_on(border: Rect, points: &mut Vec<Point>) {
+    let [.., before, end] = points[..] else {
+        return;
+    };
+    if (end.x < border.min.x || end.x > border.max.x) && border.width() > 2.0 * INSET {
+        let x = end.x.clamp(border.min.x + INSET, border.max.x - INSET);
+        let y = end.y + (before.y - end.y).clamp(-INSET, INSET);
+        points.pop();
+        points.extend([Point::new(end.x, y), Point::new(x, y), Point::new(x, end.y)]);
+    }
 }
 
 fn rect(x: f64, y: f64, size: Size) -> Rect {

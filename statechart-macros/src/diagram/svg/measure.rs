@@ -9,6 +9,8 @@ use crate::diagram::text::{Text, columns};
 pub(super) const INSET: f64 = 12.0;
 /// The space above and below it.
 pub(super) const LEAD: f64 = 7.0;
+/// The space above each note, which tells it from a wrapped line.
+pub(super) const NOTE_GAP: f64 = 4.0;
 /// The diameter of the circle around a history's symbol.
 pub(super) const BADGE: f64 = 24.0;
 
@@ -48,7 +50,7 @@ pub(super) fn heading(node: &Node) -> Size {
     let (title, notes) = (TITLE.measure([&node.title]), SMALL.measure(&node.notes));
     Size::new(
         title.width.max(notes.width) + 2.0 * INSET,
-        title.height + notes.height + 2.0 * LEAD,
+        title.height + notes.height + NOTE_GAP * node.notes.len() as f64 + 2.0 * LEAD,
     )
 }
 

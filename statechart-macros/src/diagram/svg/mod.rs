@@ -7,7 +7,7 @@ mod measure;
 use graphlay::{LayoutError, Point, Rect};
 
 use self::layout::{Frame, Route};
-use self::measure::{BADGE, Font, INSET, LEAD, SMALL, TITLE};
+use self::measure::{BADGE, Font, INSET, LEAD, NOTE_GAP, SMALL, TITLE};
 use super::picture::{Edge, Node, NodeId, NodeKind, Picture, ROOT};
 use super::style::{INK, LINE, PAPER, edge_stroke, node_paint};
 use super::text::Text;
@@ -137,6 +137,7 @@ fn heading(node: &Node, at: Point, anchor: &str) -> String {
     let mut heading = text(&node.title, TITLE, at, &format!("{anchor}{BOLD}"));
     at.y += TITLE.measure([&node.title]).height;
     for note in &node.notes {
+        at.y += NOTE_GAP;
         heading += &text(note, SMALL, at, &format!(r#"{anchor} fill="{LINE}""#));
         at.y += SMALL.measure([note]).height;
     }
