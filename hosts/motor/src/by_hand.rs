@@ -1,0 +1,129 @@
+//! The same controller without the library, as the yardstick for flash and RAM.
+
+use core::time::Duration;
+
+use statechart_runtime::Outcome;
+
+use crate::{Drive, IoError, MotorEvent, MotorState as State};
+
+const RELEASE: Duration = Duration::from_millis(50);
+const RAMP_STEP: Duration = Duration::from_millis(10);
+const RAMP_LIMIT: Duration = Duration::from_secs(5);
+const COOLING: Duration = Duration::from_secs(2);
+
+/// Behaves as [`crate::Motor`] does, pin access for pin access.
+pub struct Motor {
+    state: State,
+    target: u8,
+    duty: u8,
+    /// In this state.
+    elapsed: Duration,
+    /// The value of `elapsed` at which the ramp takes its next step.
+    next_step: Duration,
+}
+
+impl Motor {
+    pub const fn unstarted() -> Self {
+        Self {
+            state: State::Idle,
+            target: 0,
+            duty: 0,
+            elapsed: Duration::ZERO,
+            next_step: Duration::ZERO,
+        }
+    }
+
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    pub fn update(&mut self, drive: &mut impl Drive, dt: Duration) -> Result<(), IoError> {
+        if drive.must_stop() {
+            return self.halt(drive);
+        }
+        self.elapsed = self.elapsed.saturating_add(dt);
+        if !self.is_powered() {
+            if self.state == State::Cooling && self.elapsed >= COOLING {
+                self.go(State::Idle);
+            }
+            return Ok(());
+        }
+
+        let overloaded = drive.is_overloaded();
+        if overloaded == Ok(true) {
+            self.go(State::Cooling);
+            return drive.make_safe();
+        }
+        let mut result = Ok(());
+        match self.state {
+            State::Releasing if self.elapsed >= RELEASE => self.go(State::Ramping),
+            State::Steady if self.duty != self.target => self.go(State::Ramping),
+            State::Ramping => result = self.ramp(drive),
+            _ => {}
+        }
+        overloaded.and(result)
+    }
+
+    pub fn send(
+        &mut self,
+        drive: &mut impl Drive,
+        event: MotorEvent,
+    ) -> Result<Outcome<MotorEvent>, IoError> {
+        match (self.state, event) {
+            (State::Idle, MotorEvent::Speed(speed @ 1..=100)) => {
+                (self.target, self.duty) = (speed, 0);
+                self.go(State::Releasing);
+                drive.set_brake(false)?;
+            }
+            (_, MotorEvent::Speed(speed @ 0..=100)) if self.is_powered() => self.target = speed,
+            (State::Halted, MotorEvent::Reset) if !drive.must_stop() => self.go(State::Idle),
+            (_, event) => return Ok(Outcome::Ignored(event)),
+        }
+        Ok(Outcome::Handled)
+    }
+
+    fn ramp(&mut self, drive: &mut impl Drive) -> Result<(), IoError> {
+        let mut result = Ok(());
+        if self.elapsed >= self.next_step {
+            while self.next_step <= self.elapsed.min(RAMP_LIMIT) {
+                self.next_step = self.next_step.saturating_add(RAMP_STEP);
+            }
+            let next = self
+                .target
+                .clamp(self.duty.saturating_sub(5), self.duty + 5);
+            result = drive.set_duty(next).map(|()| self.duty = next);
+        }
+        if self.duty == 0 && self.target == 0 {
+            self.go(State::Idle);
+            result = result.and(drive.make_safe());
+        } else if self.duty == self.target {
+            self.go(State::Steady);
+        } else if self.elapsed >= RAMP_LIMIT {
+            result = result.and(self.halt(drive));
+        }
+        result
+    }
+
+    fn halt(&mut self, drive: &mut impl Drive) -> Result<(), IoError> {
+        let was_powered = self.is_powered();
+        self.go(State::Halted);
+        if was_powered {
+            drive.make_safe()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn is_powered(&self) -> bool {
+        matches!(
+            self.state,
+            State::Releasing | State::Ramping | State::Steady
+        )
+    }
+
+    fn go(&mut self, state: State) {
+        self.state = state;
+        self.elapsed = Duration::ZERO;
+        self.next_step = RAMP_STEP;
+    }
+}

@@ -1,0 +1,57 @@
+use core::time::Duration;
+
+use statechart_runtime::state_machine;
+
+use crate::{Drive, IoError};
+
+state_machine! {
+    /// Ramps a motor to the speed asked for, and stops it when anything is wrong.
+    pub machine Motor(drive: &mut impl Drive) {
+        update(dt: Duration);
+        error: IoError;
+        events {
+            /// A speed in percent. Zero ramps down and brakes.
+            Speed(u8),
+            /// Acknowledges an emergency stop.
+            Reset,
+        }
+
+        // Holds while the button is down, so `Halted` is entered once.
+        when drive.must_stop() => Halted;
+
+        state Idle {
+            on Speed(speed @ 1..=100) => Powered(speed);
+        }
+        state Powered(target: u8) {
+            let duty: u8 = 0;
+            exit { drive.make_safe()?; }
+            when drive.is_overloaded()? => Cooling;
+            on Speed(speed @ 0..=100) { *target = speed; }
+
+            state Releasing {
+                enter { drive.set_brake(false)?; }
+                after 50ms => Ramping;
+            }
+            state Ramping {
+                every 10ms {
+                    let next = (*target).clamp(duty.saturating_sub(5), *duty + 5);
+                    drive.set_duty(next)?;
+                    *duty = next;
+                }
+                when *duty == 0 && *target == 0 => Idle;
+                when duty == target => Steady;
+                // Only a power stage that keeps failing takes this long.
+                after 5s => Halted;
+            }
+            state Steady {
+                when duty != target => Ramping;
+            }
+        }
+        state Cooling {
+            after 2s => Idle;
+        }
+        state Halted {
+            on Reset if !drive.must_stop() => Idle;
+        }
+    }
+}
