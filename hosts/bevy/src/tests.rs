@@ -6,7 +6,7 @@ use crate::world::{Alerted, Hidden, Journal, Player, Position};
 use crate::{FRAMES, level};
 
 #[test]
-fn the_near_guard_investigates_loses_the_burglar_and_catches_him() {
+fn the_near_guard_investigates_loses_the_trail_and_catches_the_burglar() {
     let (mut world, mut schedule) = level();
     for _ in 0..FRAMES {
         schedule.run(&mut world);

@@ -71,9 +71,9 @@ impl Motor {
     ) -> Result<Outcome<MotorEvent>, IoError> {
         match (self.state, event) {
             (State::Idle, MotorEvent::Speed(speed @ 1..=100)) => {
+                drive.set_brake(false)?;
                 (self.target, self.duty) = (speed, 0);
                 self.go(State::Releasing);
-                drive.set_brake(false)?;
             }
             (_, MotorEvent::Speed(speed @ 0..=100)) if self.is_powered() => self.target = speed,
             (State::Halted, MotorEvent::Reset) if !drive.must_stop() => self.go(State::Idle),

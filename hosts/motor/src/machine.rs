@@ -20,16 +20,20 @@ state_machine! {
         when drive.must_stop() => Halted;
 
         state Idle {
-            on Speed(speed @ 1..=100) => Powered(speed);
+            // A block and a `goto!`, so that a brake which will not release keeps the power off.
+            on Speed(speed @ 1..=100) {
+                drive.set_brake(false)?;
+                goto!(Powered(speed))
+            }
         }
         state Powered(target: u8) {
             let duty: u8 = 0;
             exit { drive.make_safe()?; }
+            // A sensor that fails is reported to the caller, and the motor goes on.
             when drive.is_overloaded()? => Cooling;
             on Speed(speed @ 0..=100) { *target = speed; }
 
             state Releasing {
-                enter { drive.set_brake(false)?; }
                 after 50ms => Ramping;
             }
             state Ramping {
@@ -40,7 +44,7 @@ state_machine! {
                 }
                 when *duty == 0 && *target == 0 => Idle;
                 when duty == target => Steady;
-                // Only a power stage that keeps failing takes this long.
+                // The power stage keeps failing, or the speed asked for never settles.
                 after 5s => Halted;
             }
             state Steady {

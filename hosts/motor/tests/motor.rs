@@ -152,6 +152,16 @@ fn an_unreadable_button_brakes_even_if_the_power_cannot_be_cut() {
 }
 
 #[test]
+fn a_brake_that_will_not_release_keeps_the_power_off() {
+    let (mut motor, mut rig) = (Motor::unstarted(), rig());
+    rig.brake.broken = true;
+    assert_eq!(motor.send(&mut rig, Speed(50)).err(), Some(IoError::Brake));
+    run(&mut motor, &mut rig, 100);
+    assert_eq!(motor.state(), MotorState::Idle);
+    assert_eq!(writes(&rig), [Brake(false)]);
+}
+
+#[test]
 fn an_overload_stops_the_motor_for_two_seconds() {
     let (mut motor, mut rig) = turning();
     rig.overload.low = true;
