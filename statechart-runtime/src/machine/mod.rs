@@ -17,6 +17,7 @@ mod report;
 mod shape;
 mod stack;
 mod table;
+mod time;
 mod timers;
 mod visit;
 
@@ -33,5 +34,6 @@ pub use report::{DataOf, debug, first_error, missing, note_error, panic_on, pars
 pub use shape::{Descent, Kind, Node, Shape, descend};
 pub use stack::{Layer, Stack, find_from_top};
 pub use table::{call_cell, call_leaf, call_state, jump};
+pub use time::StoredTime;
 pub use timers::{After, DueOrder, Every, earliest, next_deadline};
 pub use visit::Visit;

@@ -1,9 +1,9 @@
-//! The state of `after` and `every` rules. Time is a `Duration` or a `u32` of frames.
+//! The state of `after` and `every` rules. Time is a `StoredTime` or a `u32` of frames.
 
 use core::time::Duration;
 
-use super::Leaves;
 use super::shape::{ROOT, Shape};
+use super::{Leaves, StoredTime};
 
 /// How far an `after` rule has got in this entry of its state.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,8 +22,8 @@ impl After {
     }
 
     #[inline]
-    pub fn left(self, deadline: Duration, now: Duration) -> Option<Duration> {
-        (self == Self::Waiting).then(|| deadline.saturating_sub(now))
+    pub fn left(self, deadline: StoredTime, now: StoredTime) -> Option<Duration> {
+        (self == Self::Waiting).then(|| deadline.get().saturating_sub(now.get()))
     }
 }
 
@@ -63,37 +63,33 @@ impl Every<u32> {
     }
 }
 
-impl Every<Duration> {
+impl Every<StoredTime> {
     /// Periods that `dt` spans whole are skipped; the phase is kept.
-    #[inline]
-    pub fn tick(&mut self, period: Duration, dt: Duration) {
-        match dt.checked_sub(self.left) {
-            None => self.left = self.left.saturating_sub(dt),
-            Some(late) => {
-                *self = Self {
-                    left: period.saturating_sub(remainder(late, period)),
-                    due: true,
-                };
+    #[cfg_attr(not(target_os = "none"), inline)]
+    pub fn tick(&mut self, period: StoredTime, mut dt: StoredTime) {
+        // The stride doubles while it fits, since a 96-bit division is large on a microcontroller.
+        let mut stride = period;
+        while dt >= self.left {
+            dt.subtract(&self.left);
+            self.due = true;
+            self.left = if dt >= stride { stride } else { period };
+            if period == StoredTime::ZERO {
+                return;
             }
+            stride = self.left;
+            stride.advance(&self.left);
         }
+        self.left.subtract(&dt);
     }
 
     #[inline]
     pub fn time_left(&self) -> Option<Duration> {
-        Some(if self.due { Duration::ZERO } else { self.left })
+        Some(if self.due {
+            Duration::ZERO
+        } else {
+            self.left.get()
+        })
     }
-}
-
-/// `time % period`, by doubling: 128-bit division is large on a microcontroller.
-fn remainder(mut time: Duration, period: Duration) -> Duration {
-    while time >= period && !period.is_zero() {
-        let mut step = period;
-        while let Some(double) = step.checked_add(step).filter(|&double| double <= time) {
-            step = double;
-        }
-        time = time.saturating_sub(step);
-    }
-    time
 }
 
 /// The deadlines of a state's due `after` rules, where their text is not in the order of time.

@@ -6,6 +6,7 @@ use quote::quote;
 use super::blocks::{Frame, argument_locals};
 use super::names::{Signature, numbered, plain};
 use super::scope::{Access, local};
+use super::storage::stored_time;
 use super::{Emitter, only_if};
 use crate::machine::chart::{Destination, Entry, ROOT, StateId, Trigger};
 use crate::machine::plan::{LAYER_CELL, Op, argument_list};
@@ -165,6 +166,9 @@ impl Emitter<'_> {
                 let compute = self
                     .hook
                     .call(&self.rule_function("amount", rule), quote!());
+                let compute = self.chart.rules[rule]
+                    .time()
+                    .map(|time| stored_time(time, compute));
                 let (amount, timer) = (numbered("amount", rule), numbered("timer", rule));
                 let is_periodic = matches!(self.chart.rules[rule].trigger, Trigger::Every(_));
                 let bind = self.bind_own(

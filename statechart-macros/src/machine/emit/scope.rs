@@ -6,7 +6,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::names::{numbered, plain};
-use super::{Emitter, number, only_if};
+use super::{Emitter, number};
 use crate::machine::chart::{Code, Intrinsic, ROOT, StateId, Trigger, replace_intrinsics};
 use crate::machine::plan::{CellId, LAYER_CELL, argument_list};
 
@@ -220,8 +220,11 @@ impl Emitter<'_> {
         ] {
             if codes.iter().any(|code| code.uses(intrinsic)) {
                 let (copy, local) = (format_ident!("__{field}"), local(state, &plain(field)));
-                let dereference = only_if(!matches!(access, Access::Take(_)), || quote!(*));
-                clocks.extend(quote!(let #copy = #dereference #local;));
+                clocks.extend(match (intrinsic, access) {
+                    (Intrinsic::Elapsed, _) => quote!(let #copy = #local.get();),
+                    (_, Access::Take(_)) => quote!(let #copy = #local;),
+                    _ => quote!(let #copy = *#local;),
+                });
                 wanted.insert((state, plain(field)));
             }
         }

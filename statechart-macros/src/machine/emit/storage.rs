@@ -38,6 +38,7 @@ fn declarations(fields: &[Field]) -> TokenStream {
         .collect()
 }
 
+/// The type of a timer's amount as the user gives it.
 pub(super) fn time_type(time: &Time<Code>) -> TokenStream {
     if time.in_frames {
         quote!(::core::primitive::u32)
@@ -46,13 +47,22 @@ pub(super) fn time_type(time: &Time<Code>) -> TokenStream {
     }
 }
 
+/// `value`, of a timer's [`time_type`], as it is stored.
+pub(super) fn stored_time(time: &Time<Code>, value: TokenStream) -> TokenStream {
+    if time.in_frames {
+        value
+    } else {
+        quote!(__rt::StoredTime::new(#value))
+    }
+}
+
 /// The amount of a timer, or zero for one that is computed.
 pub(super) fn constant_amount(time: &Time<Code>) -> TokenStream {
     match &time.amount {
         Amount::Frames(frames) => quote!(#frames),
-        Amount::Duration(duration) => duration.expression(),
+        Amount::Duration(duration) => stored_time(time, duration.expression()),
         Amount::Computed(_) if time.in_frames => quote!(0),
-        Amount::Computed(_) => quote!(::core::time::Duration::ZERO),
+        Amount::Computed(_) => quote!(__rt::StoredTime::ZERO),
     }
 }
 
@@ -92,10 +102,17 @@ impl Emitter<'_> {
         if record.counts_time {
             fields.push(Field::constant(
                 plain("elapsed"),
-                quote!(::core::time::Duration),
+                quote!(#runtime::__private::StoredTime),
                 "ZERO",
             ));
         }
+        let stored_type = |time: &Time<Code>| {
+            if time.in_frames {
+                time_type(time)
+            } else {
+                quote!(#runtime::__private::StoredTime)
+            }
+        };
         let timed = |rules: &[RuleId]| -> Vec<_> {
             rules
                 .iter()
@@ -103,7 +120,7 @@ impl Emitter<'_> {
                 .collect()
         };
         for (rule, time) in timed(&record.timers) {
-            let (ty, period) = (time_type(time), constant_amount(time));
+            let (ty, period) = (stored_type(time), constant_amount(time));
             let (ty, start) = match self.chart.rules[rule].trigger {
                 Trigger::After(_) => (
                     quote!(#runtime::__private::After),
@@ -119,7 +136,7 @@ impl Emitter<'_> {
         for (rule, time) in timed(&record.amounts) {
             fields.push(Field::new(
                 numbered("amount", rule),
-                time_type(time),
+                stored_type(time),
                 constant_amount(time),
             ));
         }

@@ -307,14 +307,17 @@ impl Emitter<'_> {
             quote!(::core::time::Duration::ZERO),
             ToTokens::to_token_stream,
         );
+        let dt = quote!(__rt::StoredTime::new(#dt));
         let (mut fields, mut ticks) = (Vec::new(), Vec::new());
-        for (is_counted, field, step) in [
-            (record.counts_frames, "frames", quote!(1)),
-            (record.counts_time, "elapsed", dt.clone()),
-        ] {
-            let clock = local(state, &plain(field));
-            fields.extend(is_counted.then(|| plain(field)));
-            ticks.extend(is_counted.then(|| quote!(*#clock = #clock.saturating_add(#step);)));
+        if record.counts_frames {
+            let frames = local(state, &plain("frames"));
+            fields.push(plain("frames"));
+            ticks.push(quote!(*#frames = #frames.saturating_add(1);));
+        }
+        if record.counts_time {
+            let elapsed = local(state, &plain("elapsed"));
+            fields.push(plain("elapsed"));
+            ticks.push(quote!(#elapsed.advance(&#dt);));
         }
         for &rule in &record.timers {
             let Trigger::Every(time) = &self.chart.rules[rule].trigger else {
