@@ -129,10 +129,20 @@ state_machine! {
         state Script {
             run {
                 wait!(2s);
-                if *n % 2 == 0 { goto!(Start) }
+                if *n % 2 == 1 { goto!(Start) }
                 race!({ wait!(1s); }, { if door.is_none() { goto!(Branches) } wait!(3 frames); });
                 goto!(Arms);
             }
+        }
+    }
+}
+
+state_machine! {
+    /// Parents inside a region, which Mermaid 11 cannot draw with `--`.
+    pub machine Deep {
+        parallel Alive {
+            state Motion { state Ground { state Idle; } }
+            state Weapon { state Ready; }
         }
     }
 }

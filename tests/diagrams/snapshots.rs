@@ -1,4 +1,4 @@
-use crate::charts::{Game, Hero, Jumps};
+use crate::charts::{Deep, Game, Hero, Jumps};
 use crate::written;
 
 const CHARTS: [(&str, &str, &str); 3] = [
@@ -15,6 +15,11 @@ fn every_format() {
             insta::assert_snapshot!(format!("{name}_{extension}"), text);
         }
     }
+}
+
+#[test]
+fn deep_regions_have_no_divider_in_mermaid() {
+    insta::assert_snapshot!(Deep::MERMAID);
 }
 
 #[test]

@@ -6,19 +6,42 @@ use super::picture::{Edge, Node, NodeId, NodeKind, Picture, ROOT};
 use super::style::{INK, node_paint};
 use super::text::Text;
 
+/// Mermaid 11 can crash on an edge that ends at a block nested this deep.
+const RISKY_DEPTH: usize = 4;
+
 pub(super) fn render(picture: &Picture) -> String {
+    let has_dividers = has_room_for_dividers(picture);
     let mut lines = vec!["stateDiagram-v2".to_owned()];
     let root = &picture.nodes[ROOT];
     if !root.notes.is_empty() {
         lines.push(format!("  state \"{}\" as root", caption(root)));
     }
-    declare_children(picture, ROOT, "  ", &mut lines);
+    declare_children(picture, ROOT, "  ", has_dividers, &mut lines);
     connect(picture, &mut lines);
     paint(picture, &mut lines);
     lines.join("\n") + "\n"
 }
 
-fn declare_children(picture: &Picture, parent: NodeId, indent: &str, lines: &mut Vec<String>) {
+/// The `--` between regions wraps each in one more block.
+fn has_room_for_dividers(picture: &Picture) -> bool {
+    let depth = |block: NodeId| -> usize {
+        let blocks = picture.lineage(block).filter(|&node| node != ROOT);
+        blocks
+            .map(|node| 1 + usize::from(picture.is_region(node)))
+            .sum()
+    };
+    let ends = picture.edges.iter().flat_map(|edge| [edge.from, edge.to]);
+    ends.filter(|&end| !picture.nodes[end].children.is_empty())
+        .all(|block| depth(block) < RISKY_DEPTH)
+}
+
+fn declare_children(
+    picture: &Picture,
+    parent: NodeId,
+    indent: &str,
+    has_dividers: bool,
+    lines: &mut Vec<String>,
+) {
     // Mermaid takes a node's shape from its first mention, and its parent from its last.
     let children = &picture.nodes[parent].children;
     for fork in children
@@ -38,7 +61,8 @@ fn declare_children(picture: &Picture, parent: NodeId, indent: &str, lines: &mut
     for &child in children {
         let node = &picture.nodes[child];
         let id = &node.id;
-        if picture.is_region(child) && std::mem::replace(&mut follows_region, true) {
+        if has_dividers && picture.is_region(child) && std::mem::replace(&mut follows_region, true)
+        {
             lines.push(format!("{indent}--"));
         }
         let declaration = format!("{indent}state \"{}\" as {id}", caption(node));
@@ -48,7 +72,7 @@ fn declare_children(picture: &Picture, parent: NodeId, indent: &str, lines: &mut
             _ if node.children.is_empty() => lines.push(declaration),
             _ => {
                 lines.push(declaration + " {");
-                declare_children(picture, child, &format!("{indent}  "), lines);
+                declare_children(picture, child, &format!("{indent}  "), has_dividers, lines);
                 lines.push(format!("{indent}}}"));
             }
         }
@@ -81,8 +105,9 @@ fn connect(picture: &Picture, lines: &mut Vec<String>) {
 
 fn paint(picture: &Picture, lines: &mut Vec<String>) {
     let mut classes: BTreeMap<&str, (NodeKind, &str, Vec<&str>)> = BTreeMap::new();
-    for node in &picture.nodes {
+    for (index, node) in picture.nodes.iter().enumerate() {
         let (class, stroke) = match node.kind {
+            NodeKind::State if picture.is_region(index) => ("region", ",stroke-dasharray:4 3"),
             NodeKind::Final => ("final", ",stroke-width:3px"),
             NodeKind::History { .. } => ("history", ""),
             NodeKind::AnyState => ("any", ",stroke-dasharray:4 3"),
@@ -106,7 +131,8 @@ fn paint(picture: &Picture, lines: &mut Vec<String>) {
 }
 
 fn caption(node: &Node) -> String {
-    let symbol = node.kind.symbol().map(Text::new);
+    let parallel = (node.kind == NodeKind::Parallel).then_some("«parallel»");
+    let symbol = node.kind.symbol().or(parallel).map(Text::new);
     let texts = symbol.iter().chain([&node.title]).chain(&node.notes);
     joined(texts.flat_map(Text::wrapped))
 }
