@@ -131,10 +131,16 @@ fn paint(picture: &Picture, lines: &mut Vec<String>) {
 }
 
 fn caption(node: &Node) -> String {
-    let parallel = (node.kind == NodeKind::Parallel).then_some("«parallel»");
-    let symbol = node.kind.symbol().or(parallel).map(Text::new);
+    let symbol = node.kind.symbol().map(Text::new);
     let texts = symbol.iter().chain([&node.title]).chain(&node.notes);
-    joined(texts.flat_map(Text::wrapped))
+    let caption = joined(texts.flat_map(Text::wrapped));
+    // On the title's line, since Mermaid 11 lets regions cover a second one.
+    let mark = if node.kind == NodeKind::Parallel {
+        "«parallel» "
+    } else {
+        ""
+    };
+    format!("{mark}{caption}")
 }
 
 fn label(edge: &Edge) -> Option<String> {
