@@ -33,19 +33,17 @@ impl StoredTime {
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline)]
     pub fn advance(&mut self, time: &Self) {
-        let nanos = self.nanos + time.nanos;
-        let carry = nanos >= SECOND;
-        let seconds = self
-            .seconds
-            .checked_add(time.seconds)
-            .and_then(|sum| sum.checked_add(carry.into()));
-        *self = match seconds {
-            Some(seconds) => Self {
-                seconds,
-                nanos: if carry { nanos - SECOND } else { nanos },
-            },
-            None => Self::new(Duration::MAX),
-        };
+        let mut overflows;
+        (self.seconds, overflows) = self.seconds.overflowing_add(time.seconds);
+        self.nanos += time.nanos;
+        if self.nanos >= SECOND {
+            self.nanos -= SECOND;
+            self.seconds = self.seconds.wrapping_add(1);
+            overflows |= self.seconds == 0;
+        }
+        if overflows {
+            *self = Self::new(Duration::MAX);
+        }
     }
 
     /// `time` is no greater.
