@@ -13,6 +13,7 @@ mod lifecycle;
 mod names;
 mod queries;
 mod regions;
+mod rules;
 mod run;
 mod scope;
 mod settle;
