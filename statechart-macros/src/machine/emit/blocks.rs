@@ -284,7 +284,10 @@ impl Emitter<'_> {
             .collect()
     }
 
-    pub(super) fn arguments_output(&self, destination: Option<&Destination>) -> (TokenStream, TokenStream) {
+    pub(super) fn arguments_output(
+        &self,
+        destination: Option<&Destination>,
+    ) -> (TokenStream, TokenStream) {
         let types: Vec<_> = argument_list(self.chart, destination)
             .into_iter()
             .map(|(_, ty, _)| ty)
