@@ -1,0 +1,62 @@
+//! Seeded random charts, compiled through the macro, keep the rules of `harness.rs` under random
+//! events, updates, errors and panics. Some are also padded until the macro compiles them another
+//! way, and must then do exactly the same.
+//!
+//! `MACHINE_SEEDS=1000..1100` tries others.
+
+mod chart;
+#[allow(dead_code, reason = "the generated program uses it")]
+mod harness;
+mod source;
+
+use crate::support::*;
+use chart::Chart;
+use source::{Padding, Writer};
+
+fn case(seed: u64) -> String {
+    let chart = Chart::new(seed);
+    let mut paddings = vec![Padding::None];
+    paddings.extend(match seed % 8 {
+        0 | 4 => Some(Padding::Rules),
+        1 => Some(Padding::Cells),
+        _ => None,
+    });
+    let (mut modules, mut runs) = (String::new(), String::new());
+    for (number, &padding) in paddings.iter().enumerate() {
+        let machine = Writer::machine(&chart, seed, padding);
+        modules += &format!("mod v{number} {{ use crate::harness::*; {machine} }}\n");
+        runs += &format!("exercise::<v{number}::M>(STATES, {seed}),");
+    }
+    let states = names(chart.states.iter().map(|state| {
+        let (parent, kind, observed) = (state.parent, state.kind, state.is_observed);
+        format!("State {{ parent: {parent}, kind: Kind::{kind:?}, is_observed: {observed} }},")
+    }));
+    format!(
+        "mod case_{seed} {{
+            use crate::harness::*;
+            {modules}
+            const STATES: &[State] = &[{states}];
+            pub fn run() -> Vec<String> {{ agreed({seed}, &[{runs}]) }}
+        }}\n"
+    )
+}
+
+#[test]
+fn generated_charts_keep_every_invariant() {
+    let seeds = std::env::var("MACHINE_SEEDS").unwrap_or("0..24".into());
+    let bounds: Vec<u64> = seeds.split("..").map(|n| n.parse().unwrap()).collect();
+    let seeds = bounds[0]..bounds[1];
+    let cases: String = seeds.clone().map(case).collect();
+    let runs = names(seeds.map(|seed| format!("case_{seed}::run(),")));
+    let harness = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/machine/generated/harness.rs"
+    );
+    let program = format!(
+        "#![allow(unused)]
+        #[path = {harness:?}] mod harness;
+        {cases}
+        fn main() {{ harness::assert_covered(&[{runs}].concat()); }}"
+    );
+    build_and_run("generated_machines", &program);
+}
