@@ -19,3 +19,19 @@ mod readme {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/recipes.md")]
 mod recipes {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/errors.md")]
+mod errors {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/machines.md")]
+mod machines {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/scenes.md")]
+mod scenes {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/statecharts.md")]
+mod statecharts {}
