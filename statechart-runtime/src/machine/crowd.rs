@@ -1,9 +1,11 @@
 //! `update_each`: visiting many machines grouped by state, so that the branches are predictable.
 
-/// How many machines are sorted at a time: few enough to stay in the cache until they are visited.
-const CHUNK: usize = 2048;
+/// How many machines can wait for their group's turn: few enough to still be in the cache then.
+const WAITING: usize = 2048;
+/// As many machines as a `u16` can tell apart.
+const CHUNK: usize = u16::MAX as usize;
 
-/// The machines of one chunk that are in the same state.
+/// Some machines of one chunk that are in the same state.
 pub struct Group<'a, M> {
     chunk: &'a mut [M],
     first_index: usize,
@@ -28,42 +30,41 @@ impl<M> Group<'_, M> {
     }
 }
 
-/// Sorts each chunk by `key`, which is below `KEYS`, and hands the groups over in that order.
+/// Deals the machines into a bucket for each `key`, which is below `KEYS`, and hands a bucket over
+/// when it is full. That takes one pass where sorting takes two. `KEYS` is at most `WAITING`.
 #[inline]
 pub fn update_each<M, const KEYS: usize>(
     machines: &mut [M],
     key: impl Fn(&M) -> usize,
     mut visit: impl FnMut(usize, Group<'_, M>),
 ) {
-    let mut order = [0u16; CHUNK];
+    let capacity = WAITING / KEYS.next_power_of_two();
+    let mut buckets = [0u16; WAITING];
+    let mut ends: [u32; KEYS] = core::array::from_fn(|key| (key * capacity) as u32);
     for (number, chunk) in machines.chunks_mut(CHUNK).enumerate() {
-        let mut places = [0u16; KEYS];
-        for machine in &*chunk {
-            places[key(machine)] += 1;
-        }
-        let mut total = 0;
-        for place in &mut places {
-            total += core::mem::replace(place, total);
-        }
-        for (index, machine) in chunk.iter().enumerate() {
-            let place = &mut places[key(machine)];
-            order[usize::from(*place) % CHUNK] = index as u16;
-            *place += 1;
-        }
-        let mut start = 0;
-        for (key, end) in places.into_iter().map(usize::from).enumerate() {
-            if start < end {
-                let members = &order[start..end];
-                visit(
-                    key,
-                    Group {
-                        chunk,
-                        first_index: number * CHUNK,
-                        members,
-                    },
-                );
-            }
-            start = end;
+        let (mut dealt, mut emptied) = (0, 0);
+        // One call of `visit`, so that it is inlined once.
+        while emptied < KEYS {
+            let full = chunk[dealt..].iter().find_map(|machine| {
+                let key = key(machine);
+                buckets[ends[key] as usize % WAITING] = dealt as u16;
+                ends[key] += 1;
+                dealt += 1;
+                (ends[key] as usize).is_multiple_of(capacity).then_some(key)
+            });
+            let key = full.unwrap_or(emptied);
+            emptied += usize::from(full.is_none());
+            let start = key * capacity;
+            let members =
+                &buckets[start..core::mem::replace(&mut ends[key], start as u32) as usize];
+            visit(
+                key,
+                Group {
+                    chunk,
+                    first_index: number * CHUNK,
+                    members,
+                },
+            );
         }
     }
 }

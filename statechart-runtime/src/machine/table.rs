@@ -14,13 +14,13 @@ pub fn call_cell<F: Copy, M, S: Shape, E, const ROWS: usize, const COLUMNS: usiz
     leaves_of: impl Fn(&mut M) -> &mut Leaves<S, 1>,
     column: usize,
     event: E,
-    call: impl FnOnce(F, &mut M, E) -> (Reply<E>, Leaves<S, 1>),
+    call: impl FnOnce(F, &mut M, E) -> (Leaves<S, 1>, Reply<E>),
 ) -> Reply<E> {
     let Some(function) = table[leaves_of(machine).row()][column] else {
         jump_aside();
         return Reply::Ignored(event);
     };
-    let (reply, leaves) = call(function, machine, event);
+    let (leaves, reply) = call(function, machine, event);
     *leaves_of(machine) = leaves;
     reply
 }

@@ -10,6 +10,9 @@ use crate::machine::chart::{Entry, Node, ROOT, Recall, StateId};
 /// Up to this many states, `update_each` gets a loop of its own for each.
 const SPECIALISED_GROUPS: usize = 64;
 
+/// Past this many, states share a group.
+const GROUPS: usize = 256;
+
 impl Emitter<'_> {
     pub(super) fn api(&self) -> TokenStream {
         let header = &self.chart.header;
@@ -227,7 +230,7 @@ impl Emitter<'_> {
 
     fn update_each(&self) -> TokenStream {
         let (visibility, states) = (&self.chart.header.visibility, self.chart.states.len() - 1);
-        let keys = states + 1;
+        let keys = GROUPS.min(states + 1);
         let any = quote!(__group.visit(|_| true, &mut visit));
         let visit = if states <= SPECIALISED_GROUPS && self.plan.regions == 1 {
             let rows = self.chart.leaves().map(|leaf| leaf - 1);
@@ -245,7 +248,7 @@ impl Emitter<'_> {
             #visibility fn update_each(machines: &mut [Self], mut visit: impl ::core::ops::FnMut(usize, &mut Self)) {
                 __rt::update_each::<Self, #keys>(
                     machines,
-                    |__machine| ::core::cmp::min(__machine.core.top.leaves.row(), #states),
+                    |__machine| ::core::cmp::min(__machine.core.top.leaves.row(), #states) % #keys,
                     |__key, __group| #visit,
                 );
             }

@@ -122,11 +122,11 @@ impl Emitter<'_> {
 
     fn handler_output(&self) -> TokenStream {
         let event = &self.types.event;
-        quote!(-> (__rt::Reply<#event>, __rt::Leaves<__State, 1>))
+        quote!(-> (__rt::Leaves<__State, 1>, __rt::Reply<#event>))
     }
 
     fn handler(&self, index: usize, handler: &Handler) -> TokenStream {
-        let reply = |reply: TokenStream| quote!(return (__rt::Reply::#reply, __core.top.leaves););
+        let reply = |reply: TokenStream| quote!(return (__core.top.leaves, __rt::Reply::#reply););
         let outcomes = Outcomes {
             moved: reply(quote!(Handled)),
             refused: reply(quote!(Ignored(__event))),
