@@ -1,4 +1,4 @@
-//! Indexing a machine's tables and calling their entries. An empty cell costs no call.
+//! Indexing a machine's tables and calling their entries. An empty cell is skipped.
 //!
 //! On unpredictable events the time goes in mispredicted branches, and so in how soon after one
 //! the next cell is known. A cell's function therefore gives the leaves back in a register.

@@ -105,10 +105,39 @@ impl Cells {
                     .collect()
             })
             .collect();
-        Self {
+        let mut cells = Self {
             rows,
             handlers: builder.handlers,
+        };
+        if cells.is_dense_with_calls(router.chart) {
+            cells.fill_with_idle_calls();
         }
+        cells
+    }
+
+    /// Whether inherited rules have made most cells calls. Asking if a cell is empty is then one more
+    /// branch to mispredict, and costs more than the calls that it saves.
+    fn is_dense_with_calls(&self, chart: &Chart) -> bool {
+        let cells = || chart.leaves().flat_map(|leaf| &self.rows[leaf - 1]);
+        let calls = cells().filter(|cell| matches!(cell, Cell::Call(_))).count();
+        chart.state_ids().any(|state| !chart.is_leaf(state))
+            && 2 * calls > cells().count()
+            && !cells().any(|cell| matches!(cell, Cell::Jump(_)))
+    }
+
+    fn fill_with_idle_calls(&mut self) {
+        for cell in self
+            .rows
+            .iter_mut()
+            .flatten()
+            .filter(|cell| **cell == Cell::Empty)
+        {
+            *cell = Cell::Call(self.handlers.len());
+        }
+        self.handlers.push(Handler {
+            tries: Vec::new(),
+            then: None,
+        });
     }
 }
 
