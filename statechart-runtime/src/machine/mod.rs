@@ -30,7 +30,9 @@ pub use regions::{
     Answer, Link, Phases, Reaction, Regions, Row, Start, clone_event, peek_event, step_regions,
     take_event,
 };
-pub use report::{DataOf, debug, first_error, missing, note_error, panic_on, parse_state, vacant};
+pub use report::{
+    DataOf, copied, debug, first_error, missing, note_error, panic_on, parse_state, vacant,
+};
 pub use shape::{Descent, Kind, Node, Shape, descend};
 pub use stack::{Layer, Stack, find_from_top};
 pub use table::{call_cell, call_leaf, call_state, jump};

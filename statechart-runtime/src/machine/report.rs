@@ -96,3 +96,25 @@ pub fn vacant() -> ! {
 pub fn missing<T>() -> T {
     vacant()
 }
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is passed to every block, so it must be `Copy` or written as a reference",
+    label = "declare this as `&mut {Self}` or `&{Self}`"
+)]
+pub trait Lent: Sized {
+    fn copy(&self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> Lent for T {
+    #[inline(always)]
+    fn copy(&self) -> Self {
+        *self
+    }
+}
+
+/// Passes on a parameter of the context, of `update` or of a view that is not a reference.
+#[inline(always)]
+pub fn copied<T: Lent>(value: &T) -> T {
+    value.copy()
+}

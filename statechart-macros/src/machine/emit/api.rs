@@ -123,12 +123,16 @@ impl Emitter<'_> {
     fn constructors(&self) -> TokenStream {
         let (header, core, state) = (&self.chart.header, &self.types.core, &self.types.state);
         let visibility = &header.visibility;
+        let own = header.new.as_deref().unwrap_or_default();
         let Signature {
-            lifetimes,
-            public,
-            arguments,
-            ..
-        } = self.signature(header.new.as_deref().unwrap_or_default(), None);
+            lifetimes, public, ..
+        } = self.signature(own, None);
+        // Unlike the context, `new`'s own arguments are moved.
+        let (context, own) = (
+            &self.hook.arguments,
+            own.iter().map(|parameter| &parameter.name),
+        );
+        let arguments = quote!(#context #(#own,)*);
         let (begin, settle) = (
             self.begin_call(quote!(__machine)),
             self.run_to_completion(quote!(<#core>)),

@@ -18,6 +18,8 @@ pub(super) struct Frame<'a> {
     pub signature: &'a Signature,
     pub more: TokenStream,
     pub output: TokenStream,
+    /// Whether it evaluates expressions of the user's, as any with an output does.
+    pub uses_values: bool,
 }
 
 /// The locals that hold a transition's arguments between its phases, each followed by a comma.
@@ -78,6 +80,7 @@ impl Emitter<'_> {
             signature: &self.hook,
             more: TokenStream::new(),
             output: TokenStream::new(),
+            uses_values: false,
         }
     }
 
@@ -89,6 +92,7 @@ impl Emitter<'_> {
             signature,
             more,
             output,
+            uses_values,
         } = frame;
         let mut inherited: Vec<_> = self
             .chart
@@ -107,7 +111,12 @@ impl Emitter<'_> {
                 ..
             },
         ) = (&self.inline, signature);
-        quote!(#inline #(#inherited)* #(#lints)* fn #name #lifetimes(#user_parameters #more) #output { #body })
+        // What follows a value such as `todo!()` is generated, and so no reason to warn.
+        let uses_values = only_if(
+            uses_values || !output.is_empty(),
+            || quote!(#[allow(unreachable_code)]),
+        );
+        quote!(#inline #uses_values #(#inherited)* #(#lints)* fn #name #lifetimes(#user_parameters #more) #output { #body })
     }
 
     fn block_function(&self, frame: Frame, block: &Code) -> TokenStream {
@@ -125,7 +134,7 @@ impl Emitter<'_> {
             Some(_) => {
                 let attempt = self.attempt(
                     quote!(()),
-                    quote!(#statement ::core::result::Result::Ok(())),
+                    quote!(#statement #[allow(unreachable_code)] ::core::result::Result::Ok(())),
                 );
                 quote!(#attempt;)
             }
@@ -196,6 +205,7 @@ impl Emitter<'_> {
                 state.parameters().map(|p| (owned(&p.name), &p.ty)).unzip();
             let frame = Frame {
                 more: quote!(#(mut #names: #types),*),
+                uses_values: true,
                 ..self.frame(self.function("build", id), id, &[])
             };
             self.user_function(frame, self.build(id))

@@ -316,6 +316,7 @@ impl Emitter<'_> {
         let frame = Frame {
             signature: &signature,
             more: quote!(__at: usize),
+            uses_values: true,
             ..self.frame(plain("start"), ROOT, &[])
         };
         let body = quote! {

@@ -1,10 +1,11 @@
 //! The names of generated types and functions, and the signatures that the functions share.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Generics, Type};
 
 use super::Emitter;
+use super::scope::around;
 use crate::machine::chart::{Chart, Events, Parameter, ROOT, StateId};
 use crate::machine::generics;
 
@@ -138,6 +139,7 @@ impl Signature {
             .clone()
             .map(|parameter| &parameter.name)
             .collect();
+        let passed = parameters.clone().map(lent);
         let types: Vec<_> = parameters.map(|parameter| &parameter.ty).collect();
         let lifetimes =
             generics::free_lifetimes(&chart.header.generics, types.iter().copied().chain(named));
@@ -147,7 +149,7 @@ impl Signature {
             public: quote!(#(#names: #types,)*),
             parameters: quote!(#(#own_names: #own_types,)* #(#names: #types,)*),
             user_parameters: quote!(#(#own_names: #own_types,)* #(#[allow(unused_variables)] #names: #types,)*),
-            arguments: quote!(#(#own_names,)* #(#names,)*),
+            arguments: quote!(#(#own_names,)* #(#passed,)*),
             types: quote!(#(#own_types,)* #(#inferred,)*),
         }
     }
@@ -167,6 +169,21 @@ impl Signature {
     pub fn call(&self, function: &Ident, more: TokenStream) -> TokenStream {
         let arguments = &self.arguments;
         quote!(Self::#function(#arguments #more))
+    }
+}
+
+/// A parameter as an argument for one of several calls. A reference is borrowed again. For anything
+/// else, this gives one error where moving it would give one for each call.
+fn lent(parameter: &Parameter) -> TokenStream {
+    let (name, mut ty) = (&parameter.name, &parameter.ty);
+    while let Type::Paren(syn::TypeParen { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) =
+        ty
+    {
+        ty = elem;
+    }
+    match ty {
+        Type::Reference(_) => quote!(#name),
+        _ => quote_spanned!(around(name.span())=> __rt::copied(&#name)),
     }
 }
 

@@ -187,7 +187,7 @@ impl Emitter<'_> {
                     let statement = self.infallible_statement(action, access);
                     self.attempt(
                         quote!(()),
-                        quote!(#names #statement ::core::result::Result::Ok(())),
+                        quote!(#names #statement #[allow(unreachable_code)] ::core::result::Result::Ok(())),
                     )
                 }
                 None => quote!((|| { #names #statement })()),
