@@ -7,11 +7,11 @@ everywhere! {
     machine M(seed: usize, trace: &mut String);
     root { final Gone; }
     body {
-        state Idle { execute { trace.push('i'); } when seed % 3 == 0 => Walk(seed % 5); }
+        state Idle { execute { trace.push('i'); } when seed.is_multiple_of(3) => Walk(seed % 5); }
         state Walk(left: usize) {
             execute { trace.push('w'); if *left == 0 { goto!(Chat) } *left -= 1; }
         }
-        state Chat { execute { trace.push('c'); } when seed % 4 == 0 => Gone; after 2 frames => Idle; }
+        state Chat { execute { trace.push('c'); } when seed.is_multiple_of(4) => Gone; after 2 frames => Idle; }
     }
     tests {
         /// Some unstarted, some stopped, and the others of different ages.
@@ -19,7 +19,7 @@ everywhere! {
             let member = |i: usize| {
                 let (mut m, trace) = (M::unstarted(), &mut String::new());
                 (0..i % 11).for_each(|age| _ = m.update(i + age, trace));
-                if i % 13 == 0 { m.stop(i, trace); }
+                if i.is_multiple_of(13) { m.stop(i, trace); }
                 m
             };
             (0..size).map(member).collect()

@@ -14,7 +14,7 @@ everywhere! {
                 on Note { log("note"); }
                 on Leave => Task { log("left"); }
                 on _ { log("any"); }
-                state Working { on Go => Over { if keys.contains('r') { raise!(Note); } if keys.contains('l') { raise!(Leave); } } }
+                state Working { on Go => Over { if keys.contains('r') { raise!(Note); } else if keys.contains('l') { raise!(Leave); } } }
                 final Over { enter { if keys.contains('e') { raise!(Note); } } exit { log("<Over"); } }
             }
         }

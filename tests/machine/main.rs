@@ -5,6 +5,7 @@ mod support;
 
 mod api;
 mod contexts;
+mod corners;
 mod crowd;
 mod data;
 mod done;

@@ -33,7 +33,7 @@ everywhere! {
                     enter { log(">R1"); } exit { log("<R1"); }
                     on Step if noted("r?", in_state!(L1)) => R2 { log("r"); }
                     on Flee if keys.contains('r') => Other { log("right"); }
-                    on Mixed { log("block"); if keys.contains('g') { goto!(R2) } if keys.contains('o') { goto!(Out) } }
+                    on Mixed { log("block"); if keys.contains('g') { goto!(R2) } else if keys.contains('o') { goto!(Out) } }
                     on Shared(text) => R2 { log(text + "-r"); }
                     on Escape => R2;
                     defer Hold;
