@@ -281,3 +281,16 @@ everywhere! {
         }
     }
 }
+
+state_machine! {
+    #[states(repr(u32))]
+    machine Wired { state Low { when true => High; } state High; }
+}
+
+#[test]
+fn the_state_enum_takes_more_attributes() {
+    assert_eq!(size_of::<WiredState>(), 4);
+    let mut wired = Wired::new();
+    wired.update();
+    assert_eq!(wired.state(), WiredState::High);
+}
