@@ -8,6 +8,10 @@ mod diagrams {}
 #[doc = include_str!("../docs/lua.md")]
 mod lua {}
 
+#[cfg(all(doctest, feature = "serde"))]
+#[doc = include_str!("../docs/saving.md")]
+mod saving {}
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/sequences.md")]
 mod sequences {}

@@ -28,6 +28,8 @@ mod machine;
 mod outcome;
 #[cfg(feature = "sequence")]
 mod sequence;
+#[cfg(feature = "serde")]
+mod snapshot;
 mod status;
 #[cfg(all(feature = "sequence", feature = "alloc"))]
 mod tasks;
@@ -106,6 +108,11 @@ macro_rules! state_machine {
 pub mod __private {
     pub use crate::machine::*;
     pub use statechart_macros::expand_state_machine;
+    #[cfg(feature = "serde")]
+    pub mod snapshot {
+        pub use crate::snapshot::*;
+        pub use serde;
+    }
     #[cfg(feature = "sequence")]
     pub use {
         crate::sequence::support::{self as sequence, Progress},

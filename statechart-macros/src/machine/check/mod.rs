@@ -4,6 +4,7 @@
 mod arguments;
 mod names;
 mod rules;
+mod snapshot;
 mod stack;
 mod structure;
 mod unused;
@@ -11,6 +12,7 @@ mod unused;
 use super::chart::{Chart, ROOT};
 use super::limits;
 use crate::errors::Errors;
+pub(super) use stack::{StackNeeds, stack_needs};
 
 /// Gives how many layers the machine can have, or `None` if it is past a limit.
 pub(super) fn all(chart: &Chart, errors: &mut Errors) -> Option<usize> {
@@ -25,6 +27,9 @@ pub(super) fn all(chart: &Chart, errors: &mut Errors) -> Option<usize> {
     names::clashing_names(chart, errors);
     names::reserved_view_names(chart, errors);
     names::serde_without_snapshot(chart, errors);
+    snapshot::snapshot_without_feature(chart, errors);
+    snapshot::misplaced_serde_attributes(chart, errors);
+    snapshot::clashing_aliases(chart, errors);
     structure::misplaced_in_finals(chart, errors);
     structure::misplaced_histories(chart, errors);
     structure::misplaced_scene_parts(chart, errors);

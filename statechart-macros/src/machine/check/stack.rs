@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::rules::shadowing;
 use crate::errors::Errors;
-use crate::machine::chart::{Chart, EdgeId, Node, ROOT, Recall, StateId, Target, Trigger};
+use crate::machine::chart::{Chart, EdgeId, Entry, Node, ROOT, Recall, StateId, Target, Trigger};
 
 pub(super) fn push_of_inner_state(chart: &Chart, errors: &mut Errors) {
     for edge in &chart.edges {
@@ -82,7 +82,25 @@ struct Analysis<'a> {
     leaves: Vec<Vec<StateId>>,
 }
 
-impl Analysis<'_> {
+fn only_leaves(chart: &Chart, mut states: Vec<StateId>) -> Vec<StateId> {
+    states.retain(|&state| chart.is_leaf(state));
+    states
+}
+
+impl<'a> Analysis<'a> {
+    fn new(chart: &'a Chart) -> Self {
+        Self {
+            chart,
+            open_edges: chart
+                .leaves()
+                .map(|leaf| (leaf, open_edges(chart, leaf)))
+                .collect(),
+            leaves: (0..chart.edges.len())
+                .map(|edge| only_leaves(chart, chart.entered_by(edge, Recall::Anything)))
+                .collect(),
+        }
+    }
+
     fn layer(&self, beginnings: &[StateId]) -> Layer {
         let mut layer = Layer {
             came_from: beginnings.iter().map(|&leaf| (leaf, None)).collect(),
@@ -159,24 +177,9 @@ pub(super) fn deepest_stack(chart: &Chart, errors: &mut Errors) -> usize {
     if let Some(declared) = chart.header.stack {
         return declared;
     }
-    let only_leaves = |states: Vec<StateId>| {
-        states
-            .into_iter()
-            .filter(|&state| chart.is_leaf(state))
-            .collect()
-    };
-    let analysis = Analysis {
-        chart,
-        open_edges: chart
-            .leaves()
-            .map(|leaf| (leaf, open_edges(chart, leaf)))
-            .collect(),
-        leaves: (0..chart.edges.len())
-            .map(|edge| only_leaves(chart.entered_by(edge, Recall::Anything)))
-            .collect(),
-    };
+    let analysis = Analysis::new(chart);
 
-    let mut lowest: Vec<StateId> = only_leaves(chart.initial_states());
+    let mut lowest: Vec<StateId> = only_leaves(chart, chart.initial_states());
     let clears = (0..chart.edges.len())
         .filter(|&edge| matches!(chart.edges[edge].target, Target::ClearTo(_)));
     lowest.extend(clears.flat_map(|edge| &analysis.leaves[edge]));
@@ -249,4 +252,44 @@ pub(super) fn deepest_stack(chart: &Chart, errors: &mut Errors) -> usize {
         }
     }
     heights[&[][..]]
+}
+
+/// What a layer needs of the stack once it has entered some state by default.
+pub(crate) struct StackNeeds {
+    pub pops: bool,
+    /// How many layers can be put on it, up to the whole stack.
+    pub pushes: usize,
+}
+
+/// For each state. A loaded stack has not come about by transitions, so it is checked against these.
+pub(crate) fn stack_needs(chart: &Chart, layers: usize) -> Vec<StackNeeds> {
+    let analysis = Analysis::new(chart);
+    let stack_edges =
+        |leaves: &[StateId]| Vec::from_iter(analysis.layer(leaves).stack_edges.into_keys());
+    let pushes =
+        (0..chart.edges.len()).filter(|&edge| matches!(chart.edges[edge].target, Target::Push(_)));
+    let onward: Vec<_> = pushes
+        .map(|push| (push, stack_edges(&analysis.leaves[push])))
+        .collect();
+    let highest = |heights: &[usize], edges: &[EdgeId]| {
+        edges.iter().map(|&edge| heights[edge]).max().unwrap_or(0)
+    };
+    // By edge, how many layers it can add. A push that nothing reaches may recurse.
+    let mut heights = vec![0; chart.edges.len()];
+    for _ in 0..layers {
+        for (push, edges) in &onward {
+            heights[*push] = layers.min(1 + highest(&heights, edges));
+        }
+    }
+    let needs = |state| {
+        let entered = chart.entered(&Entry::by_default(state), Recall::Anything);
+        let edges = stack_edges(&only_leaves(chart, entered));
+        StackNeeds {
+            pops: edges
+                .iter()
+                .any(|&edge| matches!(chart.edges[edge].target, Target::Pop)),
+            pushes: highest(&heights, &edges),
+        }
+    };
+    (0..chart.states.len()).map(needs).collect()
 }

@@ -17,6 +17,7 @@ mod rules;
 mod run;
 mod scope;
 mod settle;
+mod snapshot;
 mod storage;
 mod transition;
 mod types;
@@ -92,9 +93,11 @@ pub(super) fn machine(
         &emitter.types.core,
         &emitter.types.state,
     );
+    let (serde_import, snapshot) = (emitter.serde_import(), emitter.snapshot());
     let (generics, _, bounds) = chart.header.generics.split_for_impl();
     quote! {
         #public_types
+        #serde_import
         #storage
         #[allow(non_snake_case, private_interfaces, unused_imports, clippy::ptr_arg, clippy::too_many_arguments)]
         #(#lints)*
@@ -107,6 +110,7 @@ pub(super) fn machine(
             #state_impls
             #api
             #queries
+            #snapshot
             #[allow(dead_code)]
             impl #generics #core #bounds {
                 #blocks

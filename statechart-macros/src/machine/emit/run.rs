@@ -20,6 +20,10 @@ pub(super) struct Run {
     pub advance: TokenStream,
     pub cancel: TokenStream,
     pub deadline: TokenStream,
+    /// The types of the kept locals, which are the last fields.
+    pub kept: Vec<TokenStream>,
+    pub is_consistent: TokenStream,
+    pub shape: String,
 }
 
 impl Emitter<'_> {
@@ -98,6 +102,9 @@ impl Emitter<'_> {
             advance: stored.advance,
             cancel: stored.cancel,
             deadline: stored.deadline,
+            kept: stored.kept,
+            is_consistent: stored.is_consistent,
+            shape: stored.shape,
         })
     }
 

@@ -41,11 +41,13 @@ impl Emitter<'_> {
         let lints = &self.chart.states[ROOT].attributes.lints;
         let is_generated =
             |name: &syn::Ident| name == "Debug" || name == "Default" && header.new.is_none();
-        let attributes = (header.attributes.iter()).filter_map(|a| {
-            derives::filter(&a.meta, true, &mut |name| {
-                !is_generated(name) && !derives::is_serde(name)
-            })
-        });
+        let attributes = (header.attributes.iter())
+            .filter(|a| !a.path().is_ident("serde"))
+            .filter_map(|a| {
+                derives::filter(&a.meta, true, &mut |name| {
+                    !is_generated(name) && !derives::is_serde(name)
+                })
+            });
         let with_data =
             (0..self.chart.states.len()).filter(|&state| !self.chart.states[state].data.is_empty());
         let others = [self.state_enum()]
@@ -106,9 +108,11 @@ impl Emitter<'_> {
             !attributes.iter().any(|a| a.path().is_ident("doc")),
             || quote!(#[doc = #doc]),
         );
+        let saved = self.event_attributes();
         // A rule that needs no payload is a table cell and not a pattern, so rustc sees no use of it.
         Some(quote! {
             #doc
+            #saved
             #(#attributes)*
             #[allow(dead_code, missing_docs)]
             #visibility enum #head { #(#variants),* }
@@ -126,7 +130,7 @@ impl Emitter<'_> {
             } = &datum.field;
             let attributes = attributes
                 .iter()
-                .filter(|attribute| !attribute.path().is_ident("serde"));
+                .filter(|attribute| self.is_saved() || !attribute.path().is_ident("serde"));
             quote!(#(#attributes)* #visibility #name: #ty)
         });
         let doc = match state {
@@ -142,10 +146,11 @@ impl Emitter<'_> {
             self.inherited_derives(),
             self.data_type(state).head(),
         );
-        let lints = &owner.attributes.lints;
+        let (lints, saved) = (&owner.attributes.lints, self.data_attributes());
         quote! {
             #[doc = #doc]
             #derives
+            #saved
             #[allow(dead_code, missing_docs, missing_debug_implementations, missing_copy_implementations, non_camel_case_types)]
             #(#lints)*
             #visibility struct #head { #(#fields),* }

@@ -39,6 +39,8 @@ pub(crate) struct Host {
 
 pub(crate) struct Stored {
     pub fields: Vec<StoredField>,
+    /// The types of the kept locals, which are the last fields, each in an `Option`.
+    pub kept: Vec<TokenStream>,
     /// One update, as an expression of type `__private::Progress`. An ended run gives `Aborted`.
     pub advance: TokenStream,
     /// Statements that end the run, with its pending `finally!`s and inner sequences.
@@ -100,6 +102,10 @@ pub(crate) fn lower(body: syn::Block, host: &Host, errors: &mut Errors) -> Store
     let time = (host.dt.as_ref()).map_or(quote!(::core::time::Duration::ZERO), |it| quote!(#it));
     Stored {
         fields,
+        kept: kept
+            .iter()
+            .filter_map(|&(id, _)| graph.local(id)?.ty.clone())
+            .collect(),
         // The closure keeps a `return` or `?` that a foreign macro hides from leaving the machine.
         advance: quote!({
             #allowances

@@ -1,0 +1,257 @@
+//! Reading one layer onto the top of a machine.
+
+use core::marker::PhantomData;
+
+use serde::Deserializer;
+use serde::de::{DeserializeSeed, MapAccess, SeqAccess};
+
+use super::by_name::FromNames;
+use super::configuration::Configuration;
+use super::problem::Problem;
+use super::read::{self, ReadList, ReadMap};
+use super::record::{RecordSource, empty_map};
+use super::{Load, Memories, ROOT, Storage};
+use crate::machine::{Leaves, Shape};
+
+pub struct LayerReader<'a, M, const R: usize> {
+    pub machine: &'a mut M,
+    pub index: usize,
+}
+
+impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for LayerReader<'_, M, R> {
+    type Value = ();
+    const WHAT: &'static str = "a layer";
+
+    fn read<A: MapAccess<'de>>(self, map: A) -> Result<(), A::Error> {
+        let Self { machine, index } = self;
+        if index == M::SCHEMA.layers {
+            return Problem::TooDeep(index).refuse();
+        }
+        if index > 0 {
+            machine.cover();
+        }
+        let (mut cells, mut states) = (M::VACANT, Configuration::EMPTY);
+        let keys = ["states", "deferred", "done", "inactive"];
+        read::entries(map, Self::WHAT, keys, 1, |key, map| match key {
+            "states" => map.next_value_seed(read::Map(States {
+                machine,
+                cells: &mut cells,
+                states: &mut states,
+            })),
+            "deferred" => map.next_value_seed(read::List(Events(&mut *machine))),
+            "done" => map.next_value_seed(read::names(|name| add_done(machine, index, name))),
+            _ => map.next_value_seed(read::Map(Inactive {
+                machine,
+                states: &states,
+            })),
+        })?;
+        let leaves = states.leaves().or_else(Problem::refuse)?;
+        // A parent that the machine has gained since the save has the record of an empty map.
+        for state in leaves.outermost_first().filter(|&it| !states.was_added(it)) {
+            RecordSeed {
+                machine,
+                cells: &mut cells,
+                state,
+            }
+            .deserialize(empty_map())?;
+        }
+        machine.assemble(cells);
+        // They stay halted, as those of a covered layer are.
+        machine.set_leaves(leaves);
+        check(machine, index, leaves).or_else(Problem::refuse)
+    }
+}
+
+fn pending_dones<M: Storage<R>, const R: usize>(
+    machine: &M,
+    layer: usize,
+) -> impl Iterator<Item = usize> {
+    (0..).map_while(move |index| M::pending_done(machine.layer(layer)?, index))
+}
+
+fn add_done<'a, M: Storage<R>, const R: usize>(
+    machine: &mut M,
+    layer: usize,
+    name: &'a str,
+) -> Result<(), Problem<'a>> {
+    let state = M::SCHEMA.state::<M::State>(name)?;
+    if pending_dones(machine, layer).any(|other| other == state) {
+        return Err(Problem::Twice(name));
+    }
+    if M::SCHEMA.states[state].hears_done {
+        machine.add_pending_done(state);
+    }
+    Ok(())
+}
+
+/// Checks that whatever the layer at `index` can go on to do is possible.
+fn check<M: Storage<R>, const R: usize>(
+    machine: &M,
+    index: usize,
+    leaves: Leaves<M::State, R>,
+) -> Result<(), Problem<'static>> {
+    if let Some(state) = pending_dones(machine, index).find(|&state| !leaves.holds(state)) {
+        return Err(Problem::StrayDone(M::State::name_of(state)));
+    }
+    for state in leaves.outermost_first() {
+        let name = M::State::name_of(state);
+        let fits_stack = |entered: usize| match &M::SCHEMA.states[entered] {
+            needs if needs.pops && index == 0 => Err(Problem::NothingBeneath(name)),
+            needs if index + needs.pushes >= M::SCHEMA.layers => Err(Problem::NoRoomAbove(name)),
+            _ => Ok(()),
+        };
+        if M::State::is_leaf(state) {
+            fits_stack(state)?;
+        }
+        if let (Some(back), Some(layer)) = (&M::SCHEMA.states[state].back, machine.layer(index)) {
+            match M::memories(layer, state).back {
+                ROOT if !back.can_restart => return Err(Problem::NoBack(name)),
+                target => fits_stack(target)?,
+            }
+        }
+    }
+    Ok(())
+}
+
+/// What `state` would remember for `back` on coming from `left`, which may have gained a parent.
+fn back_target<M: Storage<R>, const R: usize>(state: usize, left: usize) -> Option<usize> {
+    let targets = M::SCHEMA.states[state].back.as_ref()?.targets;
+    M::State::ancestry(left).find(|target| targets.contains(target))
+}
+
+pub struct RecordSeed<'a, M: Storage<R>, const R: usize> {
+    pub machine: &'a mut M,
+    pub cells: &'a mut M::Cells,
+    pub state: usize,
+}
+
+impl<'de, M: Load<'de, R>, const R: usize> DeserializeSeed<'de> for RecordSeed<'_, M, R> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        let Self {
+            machine,
+            cells,
+            state,
+        } = self;
+        let source = RecordSource {
+            deserializer,
+            schema: M::SCHEMA,
+            state,
+        };
+        let mut memories = machine.load_record(cells, state, source)?;
+        if memories.back != ROOT {
+            let Some(target) = back_target::<M, R>(state, memories.back) else {
+                let [state, target] = [state, memories.back].map(M::State::name_of);
+                return Problem::StrayBack { state, target }.refuse();
+            };
+            memories.back = target;
+        }
+        machine.remember(state, memories);
+        Ok(())
+    }
+}
+
+struct States<'a, M: Storage<R>, const R: usize> {
+    machine: &'a mut M,
+    cells: &'a mut M::Cells,
+    states: &'a mut Configuration<M::State, R>,
+}
+
+impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for States<'_, M, R> {
+    type Value = ();
+    const WHAT: &'static str = "active states";
+
+    fn read<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let Self {
+            machine,
+            cells,
+            states,
+        } = self;
+        while let Some(state) =
+            map.next_key_seed(read::name(|it| M::SCHEMA.state::<M::State>(it)))?
+        {
+            states.add(state).or_else(Problem::refuse)?;
+            map.next_value_seed(RecordSeed {
+                machine,
+                cells,
+                state,
+            })?;
+        }
+        Ok(())
+    }
+}
+
+struct Events<'a, M, const R: usize>(&'a mut M);
+
+impl<'de, M: Load<'de, R>, const R: usize> ReadList<'de> for Events<'_, M, R> {
+    type Value = ();
+    const WHAT: &'static str = "deferred events";
+
+    fn read<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<(), A::Error> {
+        while list.next_element_seed(&mut self)?.is_some() {}
+        Ok(())
+    }
+}
+
+/// Reads one event.
+impl<'de, M: Load<'de, R>, const R: usize> DeserializeSeed<'de> for &mut Events<'_, M, R> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        let capacity = M::SCHEMA.deferred;
+        if capacity == 0 || self.0.deferred(capacity - 1).is_some() {
+            return Problem::TooManyEvents(capacity).refuse();
+        }
+        let FromNames(event) = PhantomData.deserialize(deserializer)?;
+        self.0.defer(event);
+        Ok(())
+    }
+}
+
+/// What inactive states last remembered. It is replaced before it is read, so whatever does not
+/// fit the machine is dropped.
+struct Inactive<'a, M: Storage<R>, const R: usize> {
+    machine: &'a mut M,
+    /// The active ones, if they have been read. If not, their own memories will replace these.
+    states: &'a Configuration<M::State, R>,
+}
+
+impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Inactive<'_, M, R> {
+    type Value = ();
+    const WHAT: &'static str = "inactive states";
+
+    fn read<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        while let Some(state) = map.next_key_seed(read::name(state_if_known::<M, R>))? {
+            let memories = map.next_value_seed(read::Map(Stale::<M, R>(PhantomData)))?;
+            if state != ROOT && !self.states.holds(state) {
+                self.machine.remember(state, memories);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn state_if_known<M: Storage<R>, const R: usize>(name: &str) -> Result<usize, Problem<'_>> {
+    Ok(M::SCHEMA.state::<M::State>(name).unwrap_or(ROOT))
+}
+
+struct Stale<M, const R: usize>(PhantomData<M>);
+
+impl<'de, M: Storage<R>, const R: usize> ReadMap<'de> for Stale<M, R> {
+    type Value = Memories;
+    const WHAT: &'static str = "an inactive state's record";
+
+    fn read<A: MapAccess<'de>>(self, map: A) -> Result<Memories, A::Error> {
+        let mut memories = Memories::default();
+        read::entries(map, Self::WHAT, ["previous", "back"], 0, |key, map| {
+            let state = map.next_value_seed(read::name(state_if_known::<M, R>))?;
+            match key {
+                "previous" => memories.previous = state,
+                _ => memories.back = state,
+            }
+            Ok(())
+        })?;
+        Ok(memories)
+    }
+}

@@ -1,0 +1,136 @@
+//! Saving and loading. `docs/saving.md` describes the format, which must never change.
+//!
+//! Every level of a save is a map with text keys, and not a serde struct, so that a format without
+//! names of its own holds them too. A machine's generated code only moves values between its
+//! storage and the types here; the keys and all checks are in this module.
+
+#![allow(missing_docs)]
+
+mod by_name;
+mod configuration;
+mod layer;
+mod load;
+mod problem;
+mod read;
+mod record;
+mod run;
+mod save;
+mod schema;
+mod timer;
+mod write;
+
+use serde::{Deserializer, Serializer};
+
+pub use load::load;
+pub use record::{Loaded, RecordSource, Saving};
+pub use run::{LoadRun, SaveRun, read_values};
+pub use save::save;
+pub use schema::{Back, HistorySchema, Schema, StateSchema};
+pub use timer::{Time, Timer, TimerSchema};
+
+use crate::machine::{Leaves, Shape};
+
+const VERSION: u64 = 1;
+
+/// The root's number, which also stands for no state.
+const ROOT: usize = 0;
+
+/// What one state remembers of how it was entered.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Memories {
+    pub previous: usize,
+    pub back: usize,
+}
+
+/// The storage of a machine with `R` slots. Layers are counted from the bottom, and whatever
+/// changes a layer changes the top one.
+///
+/// The provided methods are those of a machine that does not store the thing in question.
+pub trait Storage<const R: usize>: Sized {
+    type State: Shape;
+    type Layer;
+    type Event;
+    /// The cells inside records, which are filled apart since a save's states come in any order.
+    type Cells;
+    const SCHEMA: Schema;
+    const UNSTARTED: Self;
+    const VACANT: Self::Cells;
+
+    fn layer(&self, index: usize) -> Option<&Self::Layer>;
+    fn leaves(layer: &Self::Layer) -> Leaves<Self::State, R>;
+    fn set_leaves(&mut self, leaves: Leaves<Self::State, R>);
+    /// Whether the cell of the root, or else the outermost of the top layer, holds a record.
+    fn is_filled(&self, root: bool) -> bool;
+    /// Moves each of `cells` into the record that owns it.
+    fn assemble(&mut self, cells: Self::Cells);
+    fn memories(layer: &Self::Layer, state: usize) -> Memories;
+    fn remember(&mut self, state: usize, memories: Memories);
+    fn history(&self, history: usize) -> [usize; R];
+    fn set_history(&mut self, history: usize, states: [usize; R]);
+
+    /// Puts an empty layer on top.
+    fn cover(&mut self) {}
+
+    fn deferred(&self, _index: usize) -> Option<&Self::Event> {
+        None
+    }
+
+    /// Where the layer's deferred events begin.
+    fn floor(_layer: &Self::Layer) -> usize {
+        0
+    }
+
+    fn defer(&mut self, _event: Self::Event) {}
+
+    /// One of the states whose `done` waits for the layer to be uncovered.
+    fn pending_done(_layer: &Self::Layer, _index: usize) -> Option<usize> {
+        None
+    }
+
+    fn add_pending_done(&mut self, _state: usize) {}
+}
+
+pub trait Save<const R: usize>: Storage<R, Event: serde::Serialize> {
+    /// Writes the record of the root, or of a state that is active in `layer`.
+    fn save_record<S: Serializer>(
+        &self,
+        layer: &Self::Layer,
+        state: usize,
+        memories: Memories,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error>;
+}
+
+pub trait Load<'de, const R: usize>: Storage<R, Event: serde::Deserialize<'de>> {
+    /// Reads a state's record into its cell.
+    fn load_record<D: Deserializer<'de>>(
+        &mut self,
+        cells: &mut Self::Cells,
+        state: usize,
+        source: RecordSource<D>,
+    ) -> Result<Memories, D::Error>;
+}
+
+/// `states`, cut short or filled up with no state.
+pub fn resize<const FROM: usize, const TO: usize>(states: [usize; FROM]) -> [usize; TO] {
+    core::array::from_fn(|slot| states.get(slot).copied().unwrap_or(ROOT))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Unstarted,
+    Running,
+    /// In a top-level `final`.
+    Finished,
+    /// By `stop` or a panic.
+    Stopped,
+}
+
+impl read::Word for Status {
+    const WORDS: &[(&str, Self)] = &[
+        ("unstarted", Self::Unstarted),
+        ("running", Self::Running),
+        ("finished", Self::Finished),
+        ("stopped", Self::Stopped),
+    ];
+}

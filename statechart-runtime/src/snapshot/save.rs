@@ -1,0 +1,140 @@
+//! Writing a machine.
+
+use core::marker::PhantomData;
+
+use serde::{Serialize, Serializer};
+
+use super::by_name::ByName;
+use super::read::Word;
+use super::record::name_if_any;
+use super::{Memories, ROOT, Save, Status, VERSION, write};
+use crate::machine::Shape;
+
+pub fn save<M: Save<R>, S: Serializer, const R: usize>(
+    machine: &M,
+    top: &M::Layer,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let leaves = M::leaves(top);
+    let leaf = leaves.leaf(0);
+    // A panic can come before a record has been built.
+    let is_built =
+        |state: usize| !M::SCHEMA.states[state].has_record || machine.is_filled(state == ROOT);
+    let status = if leaves.is_unstarted() {
+        Status::Unstarted
+    } else if leaves.is_running() {
+        Status::Running
+    } else if M::State::is_end(leaf) && is_built(ROOT) && is_built(leaf) {
+        Status::Finished
+    } else {
+        Status::Stopped
+    };
+    let is_active = matches!(status, Status::Running | Status::Finished);
+    let layers = || {
+        let all = (0..).map_while(|index| Some((index, machine.layer(index)?)));
+        all.filter_map(|(index, layer)| {
+            let above = machine.layer(index + 1);
+            let is_saved = status == Status::Running || is_active && above.is_none();
+            is_saved.then_some(Layer {
+                machine,
+                layer,
+                above,
+            })
+        })
+    };
+    let histories = || {
+        let all = M::SCHEMA.histories.iter().enumerate();
+        all.filter_map(|(id, history)| {
+            let states = machine.history(id);
+            let names = move || states.into_iter().filter_map(name_if_any::<M::State>);
+            Some((history.name, write::list(names)?))
+        })
+    };
+    let root = Record {
+        machine,
+        layer: top,
+        state: ROOT,
+    };
+    write::entries! {
+        serializer,
+        version: Some(VERSION),
+        status: Some(status.word()),
+        last: name_if_any::<M::State>(leaf).filter(|_| status == Status::Stopped),
+        root: (is_active || machine.is_filled(true)).then_some(root),
+        layers: write::list(layers),
+        history: write::map(histories),
+    }
+}
+
+struct Layer<'a, M: Save<R>, const R: usize> {
+    machine: &'a M,
+    layer: &'a M::Layer,
+    above: Option<&'a M::Layer>,
+}
+
+impl<M: Save<R>, const R: usize> Serialize for Layer<'_, M, R> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self {
+            machine,
+            layer,
+            above,
+        } = *self;
+        let (leaves, name) = (M::leaves(layer), M::State::name_of);
+        let states = || {
+            let record = move |state| {
+                (
+                    name(state),
+                    Record {
+                        machine,
+                        layer,
+                        state,
+                    },
+                )
+            };
+            leaves.outermost_first().map(record)
+        };
+        let events = || {
+            let own = M::floor(layer)..above.map_or(usize::MAX, M::floor);
+            own.map_while(|index| machine.deferred(index).map(ByName))
+        };
+        let dones = || (0..).map_while(|index| M::pending_done(layer, index).map(name));
+        let inactive = || {
+            let states = (1..M::SCHEMA.states.len()).filter(|&state| !leaves.holds(state));
+            states.filter_map(|state| {
+                let memories = M::memories(layer, state);
+                let stale = Stale::<M::State>(memories, PhantomData);
+                (memories != Memories::default()).then_some((name(state), stale))
+            })
+        };
+        write::entries! {
+            serializer,
+            states: write::map(states),
+            deferred: write::list(events),
+            done: write::list(dones).filter(|_| above.is_some()),
+            inactive: write::map(inactive),
+        }
+    }
+}
+
+struct Record<'a, M: Save<R>, const R: usize> {
+    machine: &'a M,
+    layer: &'a M::Layer,
+    state: usize,
+}
+
+impl<M: Save<R>, const R: usize> Serialize for Record<'_, M, R> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let memories = M::memories(self.layer, self.state);
+        self.machine
+            .save_record(self.layer, self.state, memories, serializer)
+    }
+}
+
+/// What an inactive state last remembered. Nothing reads it but a derived `==` or `Hash`.
+struct Stale<State>(Memories, PhantomData<State>);
+
+impl<State: Shape> Serialize for Stale<State> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        super::Saving::NOTHING.write::<State, S>(&[], self.0, serializer)
+    }
+}

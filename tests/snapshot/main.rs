@@ -1,0 +1,14 @@
+//! Saving and loading with `#[snapshot]`.
+
+mod adventure;
+mod changes;
+mod fixtures;
+mod formats;
+mod random;
+mod refusals;
+mod strict;
+
+#[test]
+fn messages() {
+    trybuild::TestCases::new().compile_fail("tests/ui/snapshot/*.rs");
+}
