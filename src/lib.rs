@@ -1,5 +1,9 @@
 //! Runs the Rust examples of the manual as tests.
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/diagnostics.md")]
+mod diagnostics {}
+
 #[cfg(all(doctest, feature = "diagrams"))]
 #[doc = include_str!("../docs/diagrams.md")]
 mod diagrams {}

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 #[derive(Default)]
 pub(crate) struct Errors {
@@ -39,6 +39,18 @@ impl Errors {
 
     pub fn warn(&mut self, span: Span, message: impl Display) {
         self.warnings.push((span, message.to_string()));
+    }
+
+    /// The latest error again, as an expression. rustc shows it once, and takes the value as being
+    /// of any type, so that no error or warning follows from it.
+    pub fn echo(&self) -> TokenStream {
+        let error = self.errors.last().map(syn::Error::to_compile_error);
+        quote!((#error))
+    }
+
+    /// How many errors have been reported.
+    pub fn count(&self) -> usize {
+        self.errors.len()
     }
 
     /// Whether no error has been reported. Warnings do not count.

@@ -11,6 +11,8 @@ mod literal;
 mod machine;
 #[cfg(feature = "sequence")]
 mod sequence;
+#[cfg(all(test, feature = "sequence"))]
+mod tests;
 
 /// Expands `statechart_runtime::sequence!`.
 #[cfg(feature = "sequence")]
@@ -24,5 +26,5 @@ pub fn expand_sequence(input: proc_macro::TokenStream) -> proc_macro::TokenStrea
 #[doc(hidden)]
 #[proc_macro]
 pub fn expand_state_machine(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    machine::expand(input::Input::new(input.into())).into()
+    machine::expand(input.into()).into()
 }

@@ -55,7 +55,7 @@ fn bodies_past_the_limits_are_refused() {
         keeping(129).replacen("let a128 = 1;", "\nlet a128 = 1;\n", 1),
         "finally!({});".repeat(128) + "\nfinally!({});\n",
         "{".repeat(127) + "\n{\n" + &"}".repeat(128),
-        "1".to_owned() + &" + 1".repeat(1020) + "\n+ 1\n",
+        "1".to_owned() + &" + 1".repeat(1006) + "\n+ 1\n",
     ];
     let mut program = String::from("use statechart_runtime::sequence;\nfn main() {\n");
     for body in cases {

@@ -281,3 +281,12 @@ fn the_first_branch_to_end_wins_a_race() {
     });
     assert_eq!(trace(races), "1|2 won first");
 }
+
+#[test]
+fn the_body_of_a_step_may_begin_with_a_block() {
+    let counting = sequence!(|_: &mut u32| {
+        step!(|f| if f > 1 { 2 } else { 0 } == 2);
+        log("end");
+    });
+    assert_eq!(trace(counting), "||end");
+}

@@ -19,10 +19,15 @@ use crate::input::Input;
 
 /// A machine with mistakes is still emitted, as far as it could be understood. So its items exist
 /// for the code that uses them, and rustc checks its blocks in the same run.
-pub(crate) fn expand(input: Input) -> TokenStream {
+pub(crate) fn expand(input: TokenStream) -> TokenStream {
+    let input = match Input::new(input) {
+        Ok(input) => input,
+        Err(error) => return error.into_compile_error(),
+    };
     let mut errors = Errors::default();
-    let chart = parse::machine(input.tokens, &mut errors)
-        .and_then(|machine| chart::build(machine, &mut errors));
+    let machine = parse::machine(input.tokens, &mut errors);
+    let is_parsed_whole = errors.is_empty();
+    let chart = machine.and_then(|machine| chart::build(machine, &mut errors));
     let items = chart.and_then(|chart| {
         let layers = check::all(&chart, &mut errors)?;
         #[cfg(feature = "diagrams")]
@@ -33,5 +38,12 @@ pub(crate) fn expand(input: Input) -> TokenStream {
         let items = quote!(#items #constants);
         Some(items)
     });
-    quote!(#errors #items)
+    // Errors come last: an editor completes by expanding again with a word typed in, and expects
+    // the code before that word to stay in its place.
+    if errors.is_empty() || !is_parsed_whole || items.is_none() {
+        return quote!(#items #errors);
+    }
+    // An error that stands as an item stops rustc from reporting the module's unknown names, which
+    // is right only where a declaration may have been lost.
+    quote!(#items const _: () = { #errors };)
 }

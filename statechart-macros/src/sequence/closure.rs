@@ -3,9 +3,9 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::parse::{Parse, ParseStream};
+use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, Meta, Pat, ReturnType, Stmt, Token, Type, TypeParamBound};
+use syn::{Attribute, Block, Expr, Meta, Pat, ReturnType, Stmt, Token, Type, TypeParamBound};
 
 use super::build::{Form, build, is_unordered_item};
 use super::emit::{Emitter, allowances};
@@ -17,21 +17,15 @@ const USAGE: &str = "a sequence is a closure over one `&mut` context, and perhap
                      `|ctx: &mut Context, dt: Duration| { .. }`";
 
 pub(crate) fn expand(input: TokenStream) -> TokenStream {
-    let Input { runtime, tokens } = Input::new(input);
-    let parsed = recover::check_depth(tokens.clone()).and_then(|()| {
+    let expanded = Input::new(input).and_then(|Input { runtime, tokens }| {
         let end = tokens.clone().into_iter().last();
         let end = end.map_or_else(Span::call_site, |tree| tree.span());
-        syn::parse2::<Invocation>(tokens.clone())
-            .or_else(|_| syn::parse2(recover::mend_blocks(tokens)))
-            .map_err(|error| recover::locate(error, end))
+        Ok(recover::parse(Invocation::parse, tokens, end)?.expand(&runtime))
     });
-    match parsed {
-        Ok(invocation) => invocation.expand(&runtime),
-        Err(error) => {
-            let error = error.into_compile_error();
-            quote!({ #error })
-        }
-    }
+    expanded.unwrap_or_else(|error| {
+        let error = error.into_compile_error();
+        quote!({ #error })
+    })
 }
 
 struct Invocation {
@@ -98,7 +92,8 @@ impl Parse for Invocation {
         }
         let body = match *closure.body {
             Expr::Block(block) if block.label.is_none() => block.block.stmts,
-            other => vec![Stmt::Expr(other, None)],
+            // Printing adds the parentheses that an expression may need to be one statement.
+            other => Block::parse_within.parse2(Stmt::Expr(other, None).into_token_stream())?,
         };
         Ok(Self {
             carry_time: !attributes.is_empty(),

@@ -6,56 +6,21 @@ use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{Block, Expr, Pat, Stmt, Token};
 
-// The parser and the lowering recurse, on rustc's stack, for each bracket and each operator.
-const MAX_DEPTH: usize = 128;
-const MAX_OPERATORS: usize = 1024;
+use crate::input::{locate, parse_within};
 
-pub(crate) fn check_depth(tokens: TokenStream) -> syn::Result<()> {
-    // Each open bracket, with the operators around it and those so far in its present expression.
-    let mut open = vec![(tokens.into_iter(), 0, 0)];
-    while let Some((trees, outer, operators)) = open.last_mut() {
-        match trees.next() {
-            Some(TokenTree::Group(group)) => {
-                let around = *outer + *operators;
-                if group.delimiter() == Delimiter::Brace {
-                    *operators = 0;
-                }
-                if open.len() > MAX_DEPTH {
-                    let message = format!(
-                        "brackets nest more than {MAX_DEPTH} deep here; move the inner part into a \
-                         function or a sequence of its own"
-                    );
-                    return Err(syn::Error::new(group.span_open(), message));
-                }
-                open.push((group.stream().into_iter(), around, 0));
-            }
-            Some(TokenTree::Punct(punct)) if matches!(punct.as_char(), ';' | ',') => *operators = 0,
-            Some(TokenTree::Punct(punct)) if *outer + *operators >= MAX_OPERATORS => {
-                let message = format!(
-                    "this expression has more than {MAX_OPERATORS} operators; split it with `let`"
-                );
-                return Err(syn::Error::new(punct.span(), message));
-            }
-            Some(TokenTree::Punct(_)) => *operators += 1,
-            Some(_) => {}
-            None => drop(open.pop()),
-        }
-    }
-    Ok(())
-}
-
-/// syn puts "unexpected end of input" on the whole invocation; this moves it to `end`.
-pub(crate) fn locate(error: syn::Error, end: Span) -> syn::Error {
-    let whole = format!("{:?}", Span::call_site());
-    if format!("{:?}", error.span()) == whole {
-        syn::Error::new(end, error)
-    } else {
-        error
-    }
+/// Parses `tokens`, mended if they need it. An early end is reported at `end`.
+pub(crate) fn parse<T>(
+    parser: fn(ParseStream) -> syn::Result<T>,
+    tokens: TokenStream,
+    end: Span,
+) -> syn::Result<T> {
+    parser
+        .parse2(tokens.clone())
+        .or_else(|_| parse_within(parser, mend_blocks(tokens), end))
 }
 
 /// `tokens`, with a `compile_error!` in place of each statement in braces that does not parse.
-pub(crate) fn mend_blocks(tokens: TokenStream) -> TokenStream {
+fn mend_blocks(tokens: TokenStream) -> TokenStream {
     tokens.into_iter().map(mend_tree).collect()
 }
 
@@ -141,6 +106,11 @@ fn salvage(input: ParseStream, end: Span) -> syn::Result<TokenStream> {
             });
             continue;
         }
+        if let Some(receiver) = receiver(input.fork().parse()?) {
+            kept.extend(quote!(#receiver; #error;));
+            input.parse::<TokenStream>()?;
+            continue;
+        }
         // A local whose value is an error causes no further ones where it is used.
         let declared = input
             .parse::<Token![let]>()
@@ -152,4 +122,16 @@ fn salvage(input: ParseStream, end: Span) -> syn::Result<TokenStream> {
         input.parse::<TokenStream>()?;
     }
     Ok(kept)
+}
+
+/// What stands before the `.` that `statement` ends in. An editor needs it to offer its fields.
+fn receiver(statement: TokenStream) -> Option<Expr> {
+    let mut trees: Vec<TokenTree> = statement.into_iter().collect();
+    let mut pop = |last: char| {
+        trees.pop_if(|tree| matches!(tree, TokenTree::Punct(punct) if punct.as_char() == last))
+    };
+    pop(';');
+    pop('.')?;
+    let receiver = syn::parse2(trees.into_iter().collect()).ok()?;
+    (!matches!(receiver, Expr::Let(_) | Expr::Assign(_))).then_some(receiver)
 }

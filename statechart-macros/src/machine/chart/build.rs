@@ -8,8 +8,8 @@ use syn::ext::IdentExt;
 
 use super::code::Place;
 use super::{
-    Amount, Attributes, Body, Chart, Code, Datum, History, Hook, Node, ROOT, Rule, State, StateId,
-    StateKind, Time, Trigger,
+    Amount, Attributes, Body, Chart, Code, Datum, History, Hook, Node, Parameter, ROOT, Rule,
+    State, StateId, StateKind, Time, Trigger,
 };
 use crate::errors::Errors;
 use crate::machine::syntax::{self, Item, Rust};
@@ -26,7 +26,8 @@ pub(super) struct Builder<'a> {
 }
 
 /// `None` if the machine is past a limit.
-pub(crate) fn build(machine: syntax::Machine, errors: &mut Errors) -> Option<Chart> {
+pub(crate) fn build(mut machine: syntax::Machine, errors: &mut Errors) -> Option<Chart> {
+    rename_clashing_parameters(&mut machine.header, errors);
     let variants = machine
         .header
         .event_variants()
@@ -76,6 +77,30 @@ pub(crate) fn build(machine: syntax::Machine, errors: &mut Errors) -> Option<Cha
     }
     chart.back_targets = chart.find_back_targets();
     Some(chart)
+}
+
+/// Reports two parameters of one method with the same name. The second is kept under another, so
+/// that calls still fit.
+fn rename_clashing_parameters(header: &mut syntax::Header, errors: &mut Errors) {
+    let mut rename = |before: &[Parameter], list: &mut [Parameter]| {
+        for index in 0..list.len() {
+            let name = &list[index].name;
+            let mut earlier = before.iter().chain(&list[..index]).map(|it| &it.name);
+            if let Some(first) = earlier.find(|first| first.unraw() == name.unraw()) {
+                errors.duplicate(first.span(), name.span(), format!("`{name}`"), "rename one");
+                list[index].name = format_ident!("_duplicate_{}", before.len() + index);
+            }
+        }
+    };
+    rename(&[], &mut header.context);
+    rename(
+        &header.context,
+        header.new.as_deref_mut().unwrap_or_default(),
+    );
+    rename(&header.context, &mut header.update);
+    for view in &mut header.views {
+        rename(&[], &mut view.parameters);
+    }
 }
 
 impl Builder<'_> {
@@ -129,8 +154,12 @@ impl Builder<'_> {
         for field in state.parameters {
             self.add_datum(id, Datum { field, value: None });
         }
+        let is_leaf = !(state.items.iter()).any(|item| matches!(item, Item::State(_)));
         for item in state.items {
             match item {
+                Item::History(history) if id == ROOT || is_leaf => {
+                    self.misplaced_history(&history.name, id);
+                }
                 Item::State(child) => {
                     let child_id = self.chart.states.len();
                     self.chart.states[id].children.push(child_id);
@@ -173,6 +202,18 @@ impl Builder<'_> {
             }
         }
         self.chart.states[id].last = self.chart.states.len() - 1;
+    }
+
+    /// Reports a history with nothing to remember. It is left out, and naming it is no further error.
+    fn misplaced_history(&mut self, name: &Ident, parent: StateId) {
+        let message = if parent == ROOT {
+            "the root is never left and entered again, so it has no history; put this and its states inside a state".to_owned()
+        } else {
+            let parent = &self.chart.states[parent].name;
+            format!("`{parent}` has no states inside to remember; move this history beside some")
+        };
+        self.errors.at(name.span(), message);
+        self.chart.skipped.insert(name.unraw().to_string());
     }
 
     /// Declares `name`. A duplicate is kept under another, so that what it holds is checked too.
@@ -231,8 +272,11 @@ impl Builder<'_> {
                 Item::Initial { keyword, target }
                     if is_first(&keyword, self.errors, "keep one") =>
                 {
-                    self.chart.states[state].initial =
-                        self.destination_below(target, state, "`initial`");
+                    let initial = self.destination_below(target, state, "`initial`");
+                    if initial.is_none() {
+                        self.chart.skipped.insert(keyword.to_string());
+                    }
+                    self.chart.states[state].initial = initial;
                 }
                 Item::History(history) => self.history_default(state, history),
                 Item::Block(block) if is_first(&block.name, self.errors, "join the two blocks") => {
@@ -306,6 +350,9 @@ impl Builder<'_> {
     }
 
     fn unknown_block(&mut self, name: &Ident) {
+        if self.chart.skipped.contains(&name.to_string()) {
+            return;
+        }
         let views = self
             .chart
             .header
@@ -356,10 +403,14 @@ impl Builder<'_> {
             trigger_tokens,
             trigger,
             guard,
-            body,
+            mut body,
         } = rule;
         let trigger = match trigger {
-            syntax::Trigger::On(pattern) => Trigger::On(self.pattern(pattern, &keyword)),
+            syntax::Trigger::On(pattern) => {
+                let mut pattern = self.pattern(pattern, &keyword);
+                self.bind_refused(&mut pattern, &mut body);
+                Trigger::On(pattern)
+            }
             syntax::Trigger::When => Trigger::When,
             syntax::Trigger::After(time) => Trigger::After(self.time(time, state)),
             syntax::Trigger::Every(time) => Trigger::Every(self.time(time, state)),

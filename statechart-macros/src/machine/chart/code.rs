@@ -5,8 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Group, Ident, Literal, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::Attribute;
 use syn::ext::IdentExt;
 
@@ -287,7 +287,9 @@ impl Builder<'_> {
                 None => self.resolve_intrinsic(intrinsic, name, arguments, place, flow, code),
             };
             let Some(resolved) = resolved else {
-                return stand_in(intrinsic, name.span());
+                // In braces, since a `goto! { .. }` may have stood as a statement with no `;`.
+                let error = self.errors.echo();
+                return quote!({ #error });
             };
             code.intrinsics.insert(intrinsic);
             quote!(#name!(#resolved))
@@ -392,21 +394,4 @@ impl Builder<'_> {
         }
         owner
     }
-}
-
-/// An expression of the type that a refused intrinsic would have had, so that no error follows.
-fn stand_in(intrinsic: Intrinsic, span: Span) -> TokenStream {
-    let span = Span::mixed_site().located_at(span);
-    let value = match intrinsic {
-        Intrinsic::Goto => quote_spanned!(span=> __rt::vacant()),
-        Intrinsic::Raise => TokenStream::new(),
-        Intrinsic::Take => quote_spanned!(span=> __rt::missing()),
-        Intrinsic::InState => quote_spanned!(span=> false),
-        Intrinsic::Frame => quote_spanned!(span=> 0u32),
-        Intrinsic::Elapsed => quote_spanned!(span=> ::core::time::Duration::ZERO),
-        Intrinsic::Previous => quote_spanned!(span=> __None::<__State>),
-    };
-    let mut group = Group::new(Delimiter::Brace, value);
-    group.set_span(span);
-    group.into_token_stream()
 }

@@ -8,7 +8,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Local, Macro};
 
 use super::Condition;
-use super::code::Place;
+use super::code::{Intrinsic, Place, replace_intrinsics};
 use crate::errors::Errors;
 
 /// What encloses each `goto!` that the syntax tree shows. Each has been given `@index` before its
@@ -107,9 +107,8 @@ impl Walk<'_> {
     /// Reports an error, and puts it in place of `expression` so that no other follows. rustc
     /// shows the two once.
     fn refuse(&mut self, expression: &mut Expr, error: syn::Error) {
-        let report = error.to_compile_error();
-        *expression = Expr::Verbatim(quote!((#report)));
         self.errors.push(error);
+        *expression = Expr::Verbatim(self.errors.echo());
     }
 
     fn leave(&mut self, expression: &mut Expr) {
@@ -195,6 +194,16 @@ impl VisitMut for Walk<'_> {
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
+        if self.place == Place::Run && call.path.is_ident("finally") {
+            call.tokens = replace_intrinsics(call.tokens.clone(), &mut |intrinsic, name, rest| {
+                if intrinsic != Intrinsic::Goto {
+                    return quote!(#name! #rest);
+                }
+                let message = "`finally!` cannot hold a `goto!`; move it out of the clean-up";
+                self.errors.at(name.span(), message);
+                self.errors.echo()
+            });
+        }
         let Some(name) = call.path.get_ident().filter(|name| *name == "goto") else {
             return;
         };

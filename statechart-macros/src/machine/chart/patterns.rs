@@ -1,7 +1,7 @@
 //! The patterns of `on` and `defer`, and the events of `raise!`.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
@@ -9,6 +9,7 @@ use syn::{Fields, Member, Pat, PatIdent, PatPath, Path, Token};
 
 use super::build::Builder;
 use super::{Events, Header};
+use crate::machine::syntax::{Body, TargetKind};
 use crate::machine::{generics, suggest};
 
 #[derive(Default)]
@@ -16,9 +17,8 @@ pub(crate) struct EventPattern {
     /// As Rust wants it, with the enum's name before each declared event. `None` after an error.
     pub tokens: Option<TokenStream>,
     pub alternatives: Vec<Alternative>,
+    /// None after an error.
     pub bindings: Vec<Ident>,
-    /// Capitalised bare names. Rust would take one that does not resolve as a catch-all.
-    pub constants: Vec<Ident>,
 }
 
 /// One side of a `|`.
@@ -63,9 +63,37 @@ impl Builder<'_> {
         };
         let is_sound =
             self.has_events(keyword) && self.resolve(&mut pattern, &mut resolved.alternatives);
-        Names(&mut resolved).visit_pat_mut(&mut pattern);
+        Names(&mut resolved.bindings).visit_pat_mut(&mut pattern);
         resolved.tokens = is_sound.then(|| pattern.into_token_stream());
         resolved
+    }
+
+    /// Declares what a refused pattern would have bound, in each piece of the rule's body, as values
+    /// that cause no further error.
+    pub(super) fn bind_refused(&self, pattern: &mut EventPattern, body: &mut Body) {
+        if pattern.tokens.is_some() || pattern.bindings.is_empty() {
+            return;
+        }
+        let (names, error) = (std::mem::take(&mut pattern.bindings), self.errors.echo());
+        let mut pieces = Vec::new();
+        match body {
+            Body::Arrow { target, action } => {
+                pieces.extend(action);
+                if let TargetKind::To { destination, .. }
+                | TargetKind::Push(destination)
+                | TargetKind::ClearTo(destination) = &mut target.kind
+                {
+                    let mentions = destination.mentions.iter_mut();
+                    pieces.extend(mentions.flat_map(|it| &mut it.arguments).flatten());
+                }
+            }
+            Body::Block(block) => pieces.push(block),
+            Body::Defer => {}
+        }
+        for piece in pieces {
+            let tokens = &piece.tokens;
+            piece.tokens = quote!({ #(let #names = #error;)* #tokens });
+        }
     }
 
     fn has_events(&mut self, user: &Ident) -> bool {
@@ -216,7 +244,8 @@ impl Builder<'_> {
                         || self.events.contains_key(&name.unraw().to_string())) =>
             {
                 self.event(&name)?;
-                let enum_name = self.chart.header.item_name("Event");
+                let mut enum_name = self.chart.header.item_name("Event");
+                enum_name.set_span(enum_name.span().located_at(name.span()));
                 Some(quote!(#enum_name::#event))
             }
             _ => Some(event),
@@ -284,19 +313,37 @@ fn takes_any_payload(pattern: &Pat, fields: &Fields) -> bool {
     }
 }
 
-struct Names<'a>(&'a mut EventPattern);
+/// Collects a pattern's bindings, and makes a path of each capitalised bare name. Rust would take
+/// a misspelt constant as a catch-all, but reports `NAME::<>` with the nearest name.
+struct Names<'a>(&'a mut Vec<Ident>);
 
 impl VisitMut for Names<'_> {
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        match pattern {
+            Pat::Ident(PatIdent {
+                ident,
+                by_ref: None,
+                mutability: None,
+                subpat: None,
+                ..
+            }) if !is_binding(ident) => {
+                let span = Span::call_site().located_at(ident.span());
+                *pattern = Pat::Verbatim(quote_spanned!(span=> #ident::<>));
+            }
+            _ => visit_mut::visit_pat_mut(self, pattern),
+        }
+    }
+
+    fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
+        match &mut *field.pat {
+            Pat::Ident(name) if field.colon_token.is_none() => self.visit_pat_ident_mut(name),
+            pattern => self.visit_pat_mut(pattern),
+        }
+    }
+
     fn visit_pat_ident_mut(&mut self, pattern: &mut PatIdent) {
-        let is_plain =
-            pattern.by_ref.is_none() && pattern.mutability.is_none() && pattern.subpat.is_none();
-        let names = if is_plain && !is_binding(&pattern.ident) {
-            &mut self.0.constants
-        } else {
-            &mut self.0.bindings
-        };
-        if !names.contains(&pattern.ident) {
-            names.push(pattern.ident.clone());
+        if !self.0.contains(&pattern.ident) {
+            self.0.push(pattern.ident.clone());
         }
         visit_mut::visit_pat_ident_mut(self, pattern);
     }

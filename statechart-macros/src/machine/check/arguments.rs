@@ -34,10 +34,7 @@ pub(super) fn wrong_arguments(chart: &Chart, errors: &mut Errors) {
             check_destination(chart, default, &chart.history_fallback(id), errors);
         }
     }
-    if let Some(state) = chart
-        .lacking(&[Entry::Default(ROOT)], None)
-        .filter(|_| !chart.skipped.contains("initial"))
-    {
+    if let Some(state) = chart.lacking(&[Entry::Default(ROOT)], None) {
         report_default_entry(chart, state, chart.states[state].name.span(), errors);
     }
 }
@@ -97,18 +94,16 @@ fn check_destination(
 }
 
 fn report_default_entry(chart: &Chart, state: StateId, span: Span, errors: &mut Errors) {
+    if chart.skipped.contains("initial") {
+        return;
+    }
     let (name, form) = (&chart.states[state].name, with_parameters(chart, state));
     let parent = &chart.states[chart.states[state].parent].name;
     errors.at(span, format!("`{name}` is entered by default and needs its arguments; write `initial {form};` in `{parent}`"));
 }
 
 pub(super) fn history_of_parameters(chart: &Chart, errors: &mut Errors) {
-    for (id, history) in chart
-        .histories
-        .iter()
-        .enumerate()
-        .filter(|(_, history)| history.parent != ROOT)
-    {
+    for (id, history) in chart.histories.iter().enumerate() {
         let lacking = chart
             .recallable(id)
             .into_iter()

@@ -31,7 +31,6 @@ pub(super) fn all(chart: &Chart, errors: &mut Errors) -> Option<usize> {
     snapshot::misplaced_serde_attributes(chart, errors);
     snapshot::clashing_aliases(chart, errors);
     structure::misplaced_in_finals(chart, errors);
-    structure::misplaced_histories(chart, errors);
     structure::misplaced_scene_parts(chart, errors);
     structure::reenter_at_root(chart, errors);
     structure::restart_without_reenter(chart, errors);

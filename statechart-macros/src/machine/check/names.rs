@@ -46,19 +46,6 @@ fn report_clash<'a>(
 /// an argument of `new` may be hidden, by the data that is made from it.
 pub(super) fn clashing_names(chart: &Chart, errors: &mut Errors) {
     let header = &chart.header;
-    let after_context = [header.new.as_deref().unwrap_or_default(), &header.update]
-        .map(|list| (&header.context[..], list));
-    let alone = header
-        .views
-        .iter()
-        .map(|view| &view.parameters)
-        .chain([&header.context])
-        .map(|list| (&[][..], &list[..]));
-    for (before, list) in alone.chain(after_context) {
-        for (index, name) in names(list).enumerate() {
-            report_clash(name, names(before).chain(names(&list[..index])), errors);
-        }
-    }
     for (index, view) in header.views.iter().enumerate() {
         report_clash(
             &view.name,

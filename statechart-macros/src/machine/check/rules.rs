@@ -36,13 +36,19 @@ pub(super) fn shadowing<'a>(
 }
 
 pub(super) fn shadowed_rules(chart: &Chart, errors: &mut Errors) {
+    // One that is still being typed may yet get a guard.
+    let is_whole = |rule: &&Rule| match rule.body {
+        Body::Arrow { edge, .. } => !matches!(chart.edges[edge].target, Target::Broken),
+        _ => true,
+    };
     for state in &chart.states {
         for (index, &id) in state.rules.iter().enumerate() {
             let rule = &chart.rules[id];
             let earlier = state.rules[..index]
                 .iter()
-                .map(|&earlier| &chart.rules[earlier]);
-            if let Some(first) = shadowing(rule, earlier) {
+                .map(|&earlier| &chart.rules[earlier])
+                .filter(is_whole);
+            if let Some(first) = shadowing(rule, earlier).filter(|_| is_whole(&rule)) {
                 let message = "this rule can never fire, because an earlier one without a guard goes first; \
                                remove it, or give the earlier one a guard";
                 errors.at(rule.keyword.span(), message);

@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::rules::shadowing;
 use crate::errors::Errors;
-use crate::machine::chart::{Chart, EdgeId, Entry, Node, ROOT, Recall, StateId, Target, Trigger};
+use crate::machine::chart::{
+    Chart, EdgeId, Entry, Node, ROOT, Recall, Rule, StateId, Target, Trigger,
+};
 
 pub(super) fn push_of_inner_state(chart: &Chart, errors: &mut Errors) {
     for edge in &chart.edges {
@@ -108,27 +110,40 @@ impl<'a> Analysis<'a> {
         };
         let mut pending: VecDeque<_> = beginnings.iter().copied().collect();
         let mut followed = BTreeSet::new();
+        let mut backs = Vec::new();
         while let Some(leaf) = pending.pop_front() {
+            let mut onward = Vec::new();
             for &edge in self.open_edges[&leaf]
                 .iter()
                 .filter(|&&edge| followed.insert(edge))
             {
-                if matches!(
-                    self.chart.edges[edge].target,
-                    Target::Push(_) | Target::Pop | Target::ClearTo(_)
-                ) {
-                    layer.stack_edges.insert(edge, leaf);
-                    continue;
+                match self.chart.edges[edge].target {
+                    Target::Push(_) | Target::Pop | Target::ClearTo(_) => {
+                        layer.stack_edges.insert(edge, leaf);
+                    }
+                    Target::Back => backs.push((leaf, edge)),
+                    _ => onward.push((leaf, edge)),
                 }
-                for next in self.leads_to(edge, &layer) {
-                    layer.came_from.entry(next).or_insert_with(|| {
-                        pending.push_back(next);
-                        Some(leaf)
-                    });
-                }
+            }
+            self.follow(&onward, &mut layer, &mut pending);
+            // Where a `back` leads grows with where the layer has been.
+            if pending.is_empty() {
+                self.follow(&backs, &mut layer, &mut pending);
             }
         }
         layer
+    }
+
+    /// Adds the new leaves that `edges` lead to, each edge with the leaf that takes it.
+    fn follow(&self, edges: &[(StateId, EdgeId)], layer: &mut Layer, new: &mut VecDeque<StateId>) {
+        for &(leaf, edge) in edges {
+            for next in self.leads_to(edge, layer) {
+                layer.came_from.entry(next).or_insert_with(|| {
+                    new.push_back(next);
+                    Some(leaf)
+                });
+            }
+        }
     }
 
     /// `back` leads to a state that this layer has been in, but by default entry. Only a layer that
@@ -177,6 +192,11 @@ pub(super) fn deepest_stack(chart: &Chart, errors: &mut Errors) -> usize {
     if let Some(declared) = chart.header.stack {
         return declared;
     }
+    // A rule that was lost to a mistake may be the one that hides a `push` or a `pop`.
+    let is_refused = |rule: &Rule| rule.pattern().is_some_and(|it| it.tokens.is_none());
+    if !chart.skipped.is_empty() || chart.rules.iter().any(is_refused) {
+        return 2;
+    }
     let analysis = Analysis::new(chart);
 
     let mut lowest: Vec<StateId> = only_leaves(chart, chart.initial_states());
@@ -219,8 +239,18 @@ pub(super) fn deepest_stack(chart: &Chart, errors: &mut Errors) -> usize {
     };
     let mut heights: BTreeMap<&[StateId], usize> = BTreeMap::new();
     let mut reported = BTreeSet::new();
-    let mut path = vec![frame(&[], lowest)];
-    while let Some(top) = path.last() {
+    // `start_in` can begin the lowest layer anywhere. The ways from the initial state come first,
+    // as the ones to show in an error.
+    let anywhere = analysis.layer(&Vec::from_iter(chart.leaves()));
+    let mut bases = [lowest, anywhere].into_iter();
+    let mut path: Vec<Frame> = Vec::new();
+    loop {
+        if path.is_empty() {
+            path.extend(bases.next().map(|base| frame(&[], base)));
+        }
+        let Some(top) = path.last() else {
+            return heights[&[][..]];
+        };
         let Some(&push) = top.pushes.last() else {
             heights.insert(top.beginning, top.height);
             path.pop();
@@ -251,7 +281,6 @@ pub(super) fn deepest_stack(chart: &Chart, errors: &mut Errors) -> usize {
             _ => path.push(frame(beginning, analysis.layer(beginning))),
         }
     }
-    heights[&[][..]]
 }
 
 /// What a layer needs of the stack once it has entered some state by default.
@@ -293,3 +322,6 @@ pub(crate) fn stack_needs(chart: &Chart, layers: usize) -> Vec<StackNeeds> {
     };
     (0..chart.states.len()).map(needs).collect()
 }
+
+#[cfg(test)]
+mod tests;

@@ -42,20 +42,6 @@ pub(super) fn misplaced_in_finals(chart: &Chart, errors: &mut Errors) {
     }
 }
 
-pub(super) fn misplaced_histories(chart: &Chart, errors: &mut Errors) {
-    for history in &chart.histories {
-        let parent = &chart.states[history.parent].name;
-        let message = if history.parent == ROOT {
-            "the root is never left and entered again, so it has no history; put this and its states inside a state".to_owned()
-        } else if chart.is_leaf(history.parent) {
-            format!("`{parent}` has no states inside to remember; move this history beside some")
-        } else {
-            continue;
-        };
-        errors.at(history.name.span(), message);
-    }
-}
-
 pub(super) fn misplaced_scene_parts(chart: &Chart, errors: &mut Errors) {
     let root = &chart.states[ROOT];
     for block in [&root.pause, &root.resume].into_iter().flatten() {

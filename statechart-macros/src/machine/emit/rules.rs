@@ -1,11 +1,11 @@
 //! The functions around the user's Rust in a rule: its test, its block and its action.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::quote;
 
 use super::blocks::Frame;
 use super::names::Signature;
-use super::scope::{Access, around};
+use super::scope::Access;
 use super::storage::time_type;
 use super::{Emitter, only_if};
 use crate::machine::chart::{Body, Code, Destination, Rule, RuleId, Trigger};
@@ -92,14 +92,9 @@ impl Emitter<'_> {
         let Some(tokens) = &pattern.tokens else {
             return self.user_function(frame, quote!(false));
         };
-        let constants = pattern
-            .constants
-            .iter()
-            .map(|name| quote_spanned!(around(name.span())=> use #name as _;));
         let condition = condition.unwrap_or(quote!(true));
         // The arm is never reached, so it moves nothing, and the guard sees the payload as in `match`.
         let body = quote! {
-            { #(#constants)* }
             #scope
             match *__event {
                 #[allow(unused_variables, unused_mut, clippy::diverging_sub_expression)]
@@ -118,10 +113,8 @@ impl Emitter<'_> {
         let (Some(pattern), Some(event)) = (pattern, &self.types.event) else {
             return Default::default();
         };
-        let binding = match (&pattern.tokens, &pattern.bindings) {
-            (Some(tokens), _) => quote!(let (#tokens) = __event else { __rt::vacant() };),
-            (None, names) => quote!(let (#(#names,)*) = __rt::missing();),
-        };
+        let tokens = &pattern.tokens;
+        let binding = quote!(let (#tokens) = __event else { __rt::vacant() };);
         let allow =
             quote!(#[allow(irrefutable_let_patterns, unused_variables, unused_mut, unused_parens)]);
         (

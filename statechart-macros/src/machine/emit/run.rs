@@ -80,9 +80,7 @@ impl Emitter<'_> {
         };
         let rust = self.rust(block, Access::Write);
         let braced = quote::quote_spanned!(block.span=> { #rust });
-        let body =
-            syn::parse2(braced.clone()).or_else(|_| syn::parse2(recover::mend_blocks(braced)));
-        let body = errors.ok(body.map_err(|error| recover::locate(error, block.span)))?;
+        let body = errors.ok(recover::parse(syn::parse::Parse::parse, braced, block.span))?;
         let stored = stored::lower(body, &host, errors);
         let fields: Vec<_> = stored
             .fields

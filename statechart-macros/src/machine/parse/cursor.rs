@@ -9,6 +9,8 @@ use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree
 use syn::parse::Parser;
 use syn::{Error, Result};
 
+use crate::input::parse_within;
+
 pub(super) struct Cursor {
     tokens: Vec<TokenTree>,
     at: usize,
@@ -155,10 +157,6 @@ impl Cursor {
         self.since(start)
     }
 
-    pub fn until_semicolon(&mut self) -> TokenStream {
-        self.until(|cursor| cursor.is_punct(0, ';'))
-    }
-
     /// Parses tokens just read with syn. If they end too soon, the error is on the last of them
     /// and not on the whole invocation.
     pub fn parse<P: Parser>(&self, parser: P, tokens: TokenStream) -> Result<P::Output> {
@@ -168,22 +166,6 @@ impl Cursor {
             self.last().map_or(self.enclosing, TokenTree::span),
         )
     }
-}
-
-/// Parses `tokens`, reporting an early end at `end`.
-pub(crate) fn parse_within<P: Parser>(
-    parser: P,
-    tokens: TokenStream,
-    end: Span,
-) -> Result<P::Output> {
-    parser.parse2(tokens).map_err(|error| {
-        let message = error.to_string();
-        if message.starts_with("unexpected end of input") {
-            Error::new(end, message)
-        } else {
-            error
-        }
-    })
 }
 
 /// A `$body:block` from a user's macro arrives in an invisible group.

@@ -2,11 +2,12 @@
 
 use proc_macro2::{Delimiter, Group, Ident};
 use syn::ext::IdentExt;
-use syn::parse::Parse;
+use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, GenericParam, Generics, LitInt, Result, Type, Variant};
 
 use super::attributes::{self, Place};
+use super::boundary::rest_of_item;
 use super::cursor::Cursor;
 use super::{Parser, visibility};
 use crate::errors::Errors;
@@ -29,7 +30,8 @@ pub(super) fn signature(cursor: &mut Cursor, errors: &mut Errors) -> Option<(Hea
     let context = cursor.eat_group(Delimiter::Parenthesis);
     let context = context.map_or_else(Vec::new, |list| arguments(&list, errors));
     let bounds = cursor.until(|cursor| cursor.is_group(0, Delimiter::Brace));
-    generics.where_clause = errors.ok(cursor.parse(Option::parse, bounds)).flatten();
+    let bounds = cursor.parse(where_clause, bounds);
+    generics.where_clause = errors.ok(bounds).flatten();
 
     let mut header = Header {
         attributes: Vec::new(),
@@ -67,6 +69,33 @@ pub(super) fn signature(cursor: &mut Cursor, errors: &mut Errors) -> Option<(Hea
     Some((header, attributes::sort(root, Place::Rule, errors)))
 }
 
+fn where_clause(input: ParseStream) -> Result<Option<syn::WhereClause>> {
+    let clause = input.parse()?;
+    if !input.is_empty() {
+        return Err(input.error("expected `(context)`, a `where` clause or the machine's body"));
+    }
+    Ok(clause)
+}
+
+/// syn would list the sixteen tokens that can begin a type.
+pub(super) fn written_type(input: ParseStream) -> Result<Type> {
+    input.parse().map_err(|error| {
+        if error.to_string().contains("expected one of") {
+            Error::new(error.span(), "expected a type here")
+        } else {
+            error
+        }
+    })
+}
+
+fn event(input: ParseStream) -> Result<Variant> {
+    let variant = input.parse()?;
+    if !input.is_empty() {
+        return Err(input.error("expected `,` between events"));
+    }
+    Ok(variant)
+}
+
 fn generics(cursor: &mut Cursor) -> Result<Generics> {
     let mut depth = 0usize;
     let mut after_minus = false;
@@ -83,9 +112,10 @@ fn generics(cursor: &mut Cursor) -> Result<Generics> {
 /// A type that rustc takes as already reported, so that its uses are no further errors. rustc shows
 /// the two equal errors once.
 pub(super) fn broken_type(error: Error, errors: &mut Errors) -> Type {
-    let ty = Type::Verbatim(error.to_compile_error());
     errors.push(error);
-    ty
+    // In the place of a type, rustc would take the error as `()`.
+    let length = errors.echo();
+    Type::Verbatim(quote::quote!([(); #length]))
 }
 
 /// The parameters of a state. A mistake costs only the parameter that it is in.
@@ -117,7 +147,7 @@ pub(super) fn parameters(list: &Group, errors: &mut Errors) -> Vec<Parameter> {
         let ty = cursor.until(ends);
         if let Some((visibility, name)) = errors.ok(head) {
             let ty = if has_type {
-                cursor.parse(Type::parse, ty)
+                cursor.parse(written_type, ty)
             } else {
                 Err(Error::new(
                     name.span(),
@@ -185,6 +215,7 @@ impl Parser<'_> {
             return Ok(());
         }
         let Attributes { docs, .. } = attributes::sort(attributes, Place::Declaration, self.errors);
+        let reported = self.errors.count();
         match word.as_str() {
             "new" => self.header.new = Some(self.arguments(cursor)?),
             "update" => self.header.update = self.arguments(cursor)?,
@@ -204,7 +235,9 @@ impl Parser<'_> {
             "stack" => self.header.stack = Some(self.capacity(cursor, &word)),
             _ => self.header.queue = Some(self.capacity(cursor, &word)),
         }
-        self.end(cursor);
+        if self.errors.count() == reported {
+            self.end(cursor);
+        }
         Ok(())
     }
 
@@ -217,14 +250,14 @@ impl Parser<'_> {
     fn declared_type(&mut self, cursor: &mut Cursor) -> Type {
         let colon = cursor.eat_punct(':').then_some(());
         let colon = colon.ok_or_else(|| cursor.missing("expected `: Type;` after this"));
-        let tokens = cursor.until_semicolon();
+        let tokens = rest_of_item(cursor);
         colon
-            .and_then(|()| cursor.parse(Type::parse, tokens))
-            .unwrap_or_else(|error| self.broken_type(error))
+            .and_then(|()| cursor.parse(written_type, tokens))
+            .unwrap_or_else(|error| broken_type(error, self.errors))
     }
 
     fn capacity(&mut self, cursor: &mut Cursor, of: &str) -> usize {
-        let tokens = cursor.until_semicolon();
+        let tokens = rest_of_item(cursor);
         let number = syn::parse2::<LitInt>(tokens).and_then(|number| number.base10_parse());
         number
             .ok()
@@ -262,7 +295,7 @@ impl Parser<'_> {
         let mut variants: Vec<Variant> = Vec::new();
         while !list.is_empty() {
             let tokens = list.until(|list| list.is_punct(0, ','));
-            match self.errors.ok(list.parse(Variant::parse, tokens.clone())) {
+            match self.errors.ok(list.parse(event, tokens.clone())) {
                 Some(variant) => variants.push(variant),
                 None => self.skip(tokens),
             }

@@ -1,6 +1,7 @@
 //! Tokens to [`syntax`](super::syntax). Knows nothing of what names mean.
 
 mod attributes;
+mod boundary;
 mod cursor;
 mod header;
 mod rule;
@@ -16,6 +17,7 @@ use super::limits;
 use super::syntax::{Block, Header, History, Item, Machine, Parameter, Rust, State, StateKind};
 use crate::errors::Errors;
 use attributes::Place;
+use boundary::{is_keyword, rest_of_item, skip_to_next_item, surely_begins_item};
 use cursor::Cursor;
 pub(crate) use target::goto_target;
 
@@ -53,9 +55,10 @@ pub(crate) fn machine(tokens: TokenStream, errors: &mut Errors) -> Option<Machin
     let items = match cursor.eat_group(Delimiter::Brace) {
         Some(body) => parser.items(&body, 0),
         None => {
-            parser
-                .errors
-                .push(cursor.missing("expected the machine's body: `{ state Name; }`"));
+            if parser.errors.is_empty() {
+                let error = cursor.missing("expected the machine's body: `{ state Name; }`");
+                parser.errors.push(error);
+            }
             Vec::new()
         }
     };
@@ -144,7 +147,7 @@ impl Parser<'_> {
                 Item::Initial { keyword, target }
             }
             "let" => self.datum(cursor, attributes, visibility)?,
-            word if RULES.contains(&word) => Item::Rule(self.rule(cursor, attributes, keyword)?),
+            word if RULES.contains(&word) => Item::Rule(self.rule(cursor, attributes, keyword)),
             word if header::DECLARATIONS.contains(&word) => {
                 self.declaration(cursor, attributes, keyword, depth)?;
                 return Ok(None);
@@ -230,13 +233,16 @@ impl Parser<'_> {
         }
         let name = cursor.new_name("the data")?;
         let has_type = cursor.eat_punct(':');
-        let rest = cursor.until_semicolon();
+        let rest = rest_of_item(cursor);
         let typed_value = |input: ParseStream| {
-            let ty = input.parse()?;
+            let ty = header::written_type(input)?;
             let message = "a `let` needs its first value: `let name: Type = value;`";
             let equals: Token![=] = input
                 .parse()
                 .map_err(|_| Error::new(name.span(), message))?;
+            if input.is_empty() {
+                return Err(Error::new(equals.span, message));
+            }
             Ok((
                 ty,
                 Rust {
@@ -252,15 +258,18 @@ impl Parser<'_> {
                 format!("data is stored, so its type must be written: `let {name}: Type = ..;`");
             Err(Error::new(name.span(), message))
         };
+        let is_whole = parsed.is_ok();
         // The name is declared all the same, so that its uses are no further errors.
         let (ty, value) = parsed.unwrap_or_else(|error| {
             let value = Rust {
                 tokens: error.to_compile_error(),
                 span: name.span(),
             };
-            (self.broken_type(error), value)
+            (header::broken_type(error, self.errors), value)
         });
-        self.end(cursor);
+        if is_whole {
+            self.end(cursor);
+        }
         let attributes = attributes::of_datum(attributes, self.errors);
         Ok(Item::Let {
             datum: Box::new(Parameter {
@@ -271,10 +280,6 @@ impl Parser<'_> {
             }),
             value,
         })
-    }
-
-    fn broken_type(&mut self, error: Error) -> syn::Type {
-        header::broken_type(error, self.errors)
     }
 
     fn block(
@@ -307,7 +312,7 @@ impl Parser<'_> {
             }
         }
         let Some(body) = cursor.eat_group(Delimiter::Brace) else {
-            let message = if keywords().any(|keyword| keyword == word) {
+            let message = if is_keyword(&word) {
                 format!("expected a block: `{word} {{ .. }}`")
             } else {
                 let otherwise = "Rust statements go in a block such as `enter { .. }`";
@@ -337,6 +342,9 @@ impl Rust {
 
 /// The name of a state or history, which a target must be able to say.
 fn declared_name(cursor: &mut Cursor, of: &str) -> Result<Ident> {
+    if surely_begins_item(cursor) && cursor.word(1).is_some_and(|next| !is_keyword(&next)) {
+        return Err(cursor.missing(format!("expected the name of {of} after this")));
+    }
     let name = cursor.new_name(of)?;
     if target::WORDS
         .iter()
@@ -359,22 +367,4 @@ fn visibility(cursor: &mut Cursor) -> Result<Visibility> {
         return Ok(Visibility::Inherited);
     }
     cursor.parse(|input: ParseStream| input.parse(), cursor.since(start))
-}
-
-fn begins_item(cursor: &Cursor) -> bool {
-    cursor.is_punct(0, '#')
-        || cursor
-            .word(0)
-            .is_some_and(|word| keywords().any(|known| known == word))
-}
-
-/// After a mistake, goes on to what is most likely the next item.
-fn skip_to_next_item(cursor: &mut Cursor) {
-    cursor.until(|cursor| match cursor.last() {
-        Some(TokenTree::Punct(punct)) => punct.as_char() == ';',
-        Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Brace => {
-            begins_item(cursor) || cursor.is_group(1, Delimiter::Brace)
-        }
-        _ => begins_item(cursor),
-    });
 }

@@ -1,8 +1,9 @@
 //! Where a transition goes.
 
-use proc_macro2::{Delimiter, Group};
+use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::ToTokens;
-use syn::parse::{Parse, ParseStream};
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Expr, Result, Token};
 
@@ -71,8 +72,9 @@ fn ancestors(cursor: &mut Cursor, mentions: &mut Vec<Mention>) -> Result<()> {
 
 fn mention(cursor: &mut Cursor, is_ancestor: bool) -> Result<Mention> {
     // While the target is yet to be typed, the next word belongs to the next item.
-    let is_next_item =
-        super::begins_item(cursor) && !cursor.is_punct(1, ';') && cursor.peek(1).is_some();
+    let is_next_item = super::boundary::begins_item(cursor)
+        && !cursor.is_punct(1, ';')
+        && cursor.peek(1).is_some();
     let name = if is_next_item {
         None
     } else {
@@ -82,19 +84,35 @@ fn mention(cursor: &mut Cursor, is_ancestor: bool) -> Result<Mention> {
     if cursor.is_punct(0, ':') {
         return Err(cursor.error("a target is a state's name alone; remove the path"));
     }
-    let arguments = cursor.eat_group(Delimiter::Parenthesis).map(|list| {
-        let expressions = |input: ParseStream| input.parse_terminated(Expr::parse, Token![,]);
-        let rust = |value: Expr| Rust {
-            span: value.span(),
-            tokens: value.into_token_stream(),
-        };
-        cursor
-            .parse(expressions, list.stream())
-            .map(|values| values.into_iter().map(rust).collect())
-    });
+    let list = cursor.eat_group(Delimiter::Parenthesis);
     Ok(Mention {
         name,
-        arguments: arguments.transpose()?,
+        arguments: list.as_ref().map(arguments).transpose()?,
         is_ancestor,
     })
+}
+
+fn arguments(list: &Group) -> Result<Vec<Rust>> {
+    let rust = |tokens: TokenStream| Rust {
+        span: tokens.span(),
+        tokens,
+    };
+    let expressions = Punctuated::<Expr, Token![,]>::parse_terminated;
+    if let Ok(values) = expressions.parse2(list.stream()) {
+        return Ok(values
+            .iter()
+            .map(|value| rust(value.to_token_stream()))
+            .collect());
+    }
+    // One is half typed. rustc reports it, and an editor can complete it.
+    let (mut cursor, mut values) = (Cursor::inside(list), Vec::new());
+    while !cursor.is_empty() {
+        let value = cursor.until(|cursor| cursor.is_punct(0, ','));
+        if value.is_empty() {
+            return Err(cursor.error("expected an argument before this"));
+        }
+        values.push(rust(value));
+        cursor.eat_punct(',');
+    }
+    Ok(values)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::parse::Parser;
+use syn::parse::Parse;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
@@ -14,6 +14,7 @@ use super::control::statements;
 use super::names::{Meaning, bare_name, ungrouped};
 use super::scan::Place;
 use super::{Builder, Draft, Form};
+use crate::input::parse_within;
 use crate::literal::DurationLiteral;
 use crate::sequence::graph::{
     Code, Entry, FixtureKind, Jump, Local, Resume, Role, Statement, Wait, WaitKind,
@@ -112,19 +113,14 @@ impl Builder<'_> {
 
     fn arguments(&mut self, call: &Macro) -> syn::Result<Vec<Expr>> {
         let parser = Punctuated::<Expr, Token![,]>::parse_terminated;
-        let parsed = parser
-            .parse2(call.tokens.clone())
-            .or_else(|_| parser.parse2(recover::mend_blocks(call.tokens.clone())));
-        let list = parsed.map_err(|error| recover::locate(error, call.delimiter.span().close()))?;
+        let list = recover::parse(parser, call.tokens.clone(), call.delimiter.span().close())?;
         Ok(list.iter().map(|it| ungrouped(it).clone()).collect())
     }
 
     fn wait(&mut self, call: &Macro) -> syn::Result<Parts> {
         let end = call.delimiter.span().close();
-        let parse = |trees: &[TokenTree]| {
-            syn::parse2::<Expr>(trees.iter().cloned().collect())
-                .map_err(|error| recover::locate(error, end))
-        };
+        let parse =
+            |trees: &[TokenTree]| parse_within(Expr::parse, trees.iter().cloned().collect(), end);
         let mut trees: Vec<TokenTree> = call.tokens.clone().into_iter().collect();
         trees.pop_if(|last| matches!(last, TokenTree::Punct(comma) if comma.as_char() == ','));
         match &trees[..] {
@@ -182,7 +178,9 @@ impl Builder<'_> {
         Some(self.scan(place, |scan| {
             scan.visit_pat_mut(&mut closure.inputs[0]);
             scan.visit_expr_mut(&mut closure.body);
-            let (parameter, body) = (&closure.inputs[0], &closure.body);
+            // As a statement, syn prints the parentheses that `match .. { .. } == 3` then needs.
+            let body = syn::Stmt::Expr((*closure.body).clone(), None);
+            let parameter = &closure.inputs[0];
             let (label, argument) = (label("body"), hidden("argument"));
             quote!(#label: { let #parameter = #argument; #body })
         }))

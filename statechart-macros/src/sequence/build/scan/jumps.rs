@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Expr, Lifetime};
+use syn::Lifetime;
 
 use super::{Place, Scan};
 use crate::sequence::build::{Form, Target};
@@ -41,7 +41,6 @@ impl Scan<'_, '_> {
 
     pub(super) fn loop_jump(
         &mut self,
-        expression: &Expr,
         keyword: Ident,
         name: Option<&Lifetime>,
         has_value: bool,
@@ -50,7 +49,7 @@ impl Scan<'_, '_> {
             return None;
         }
         if let Some(message) = self.confinement(&keyword.to_string()) {
-            return Some(self.refuse(expression, &message));
+            return Some(self.refuse(&keyword, &message));
         }
         let point = Target::find(&self.builder.targets, name).and_then(|target| {
             if keyword == "break" {
@@ -61,13 +60,13 @@ impl Scan<'_, '_> {
         });
         Some(match point {
             None => self.refuse(
-                expression,
+                &keyword,
                 &format!(
                     "this `{keyword}` has no loop in the sequence; `return` ends the sequence"
                 ),
             ),
             Some(_) if has_value => self.refuse(
-                expression,
+                &keyword,
                 "a loop or block that waits has no value; assign to a local before `break`",
             ),
             Some(point) => self.jump(Jump::To(point), keyword.span()),
@@ -80,9 +79,9 @@ impl Scan<'_, '_> {
                 let body = label("body");
                 quote!(break #body (#value))
             }
-            (_, Some(message)) => self.refuse(exit, &message),
+            (_, Some(message)) => self.refuse(exit.return_token, &message),
             (Some(_), None) => self.refuse(
-                exit,
+                exit.return_token,
                 "a sequence has no value; store the result in the context and write `return;`",
             ),
             (None, None) => self.jump(Jump::Return, exit.return_token.span),

@@ -228,16 +228,11 @@ impl Scan<'_, '_> {
         match &*expression {
             Expr::Break(exit) => {
                 let keyword = Ident::new("break", exit.break_token.span);
-                self.loop_jump(
-                    expression,
-                    keyword,
-                    exit.label.as_ref(),
-                    exit.expr.is_some(),
-                )
+                self.loop_jump(keyword, exit.label.as_ref(), exit.expr.is_some())
             }
             Expr::Continue(exit) => {
                 let keyword = Ident::new("continue", exit.continue_token.span);
-                self.loop_jump(expression, keyword, exit.label.as_ref(), false)
+                self.loop_jump(keyword, exit.label.as_ref(), false)
             }
             Expr::Return(exit) if !self.in_closure => Some(self.leave(exit)),
             Expr::Try(attempt) if !self.in_closure => Some(self.attempt(attempt)),

@@ -1,6 +1,9 @@
 //! What both macros do to their input before parsing it.
 
+mod nesting;
+
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use syn::parse::Parser;
 
 /// An invocation, as the `macro_rules!` front in the runtime crate passes it on: `$crate` and then
 /// the user's tokens.
@@ -11,12 +14,33 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    pub fn new(input: TokenStream) -> Self {
+    pub fn new(input: TokenStream) -> syn::Result<Self> {
+        nesting::check(input.clone())?;
         let mut trees = input.into_iter();
-        Self {
+        Ok(Self {
             runtime: trees.next().into_iter().collect(),
             tokens: trees.map(keep_precedence).collect(),
-        }
+        })
+    }
+}
+
+/// Parses `tokens`. If they end too soon, the error is at `end`, where syn would put it on the whole
+/// invocation.
+pub(crate) fn parse_within<P: Parser>(
+    parser: P,
+    tokens: TokenStream,
+    end: Span,
+) -> syn::Result<P::Output> {
+    parser.parse2(tokens).map_err(|error| locate(error, end))
+}
+
+/// Moves to `end` an error that is on the whole invocation.
+pub(crate) fn locate(error: syn::Error, end: Span) -> syn::Error {
+    // Spans have no `==`.
+    if format!("{:?}", error.span()) == format!("{:?}", Span::call_site()) {
+        syn::Error::new(end, error)
+    } else {
+        error
     }
 }
 

@@ -1,0 +1,116 @@
+//! Machines that are near to a mistake and have none.
+
+#![deny(warnings)]
+
+use statechart_runtime::state_machine;
+
+#[test]
+fn allow_unused_silences_both_warnings() {
+    state_machine! {
+        #[allow(unused)]
+        machine Whole {
+            events { Spare }
+            state Idle;
+            state Island;
+        }
+    }
+    state_machine! {
+        machine Parts {
+            events { Go, #[allow(unused)] Spare }
+            state Idle;
+            #[allow(unused)]
+            state Debugging { state First { on Go => Onward; } state Second; }
+            state Onward;
+        }
+    }
+    state_machine! {
+        machine List {
+            #[allow(dead_code)]
+            events { Spare }
+            state Idle;
+        }
+    }
+    assert!(!Whole::new().send(WholeEvent::Spare).is_handled());
+    assert!(!List::new().send(ListEvent::Spare).is_handled());
+    let mut parts = Parts::start_in(PartsState::Debugging).unwrap();
+    assert!(parts.send(PartsEvent::Go).is_handled());
+    assert_eq!(parts.state(), PartsState::Onward);
+}
+
+state_machine! {
+    machine Game {
+        events { Start, Escape, Options, Quit, Yes, Help }
+        on Escape => push Paused;
+        state Title { on Start => Playing; on Options => push Settings; on Escape {} }
+        state Playing { state Walking; }
+        state Paused { on Escape => pop; on Options => push Settings; on Quit => push Confirm; }
+        state Settings {
+            state Sound { on Help => Manual; }
+            state Manual { on Escape => back; on Quit => push Confirm; }
+            on Escape => pop;
+        }
+        state Confirm { on Yes => clear_to Title; on _ => pop; }
+    }
+}
+
+#[test]
+fn an_ordinary_game_needs_no_stack_declaration() {
+    use GameEvent::{Escape, Help, Options, Quit, Start};
+    let mut game = Game::new();
+    let mut send = |event| {
+        assert!(game.send(event).is_handled());
+        game.state().name()
+    };
+    let down = [Start, Escape, Options, Help, Quit].map(&mut send);
+    assert_eq!(down, ["Walking", "Paused", "Sound", "Manual", "Confirm"]);
+    let up = [Escape, Escape, Escape, Escape].map(send);
+    assert_eq!(up, ["Manual", "Sound", "Paused", "Walking"]);
+}
+
+#[test]
+#[should_panic(expected = "stack")]
+fn a_pop_of_the_layer_that_start_in_began_is_a_fault() {
+    let mut game = Game::start_in(GameState::Paused).unwrap();
+    let _ = game.send(GameEvent::Escape);
+}
+
+#[test]
+fn the_stack_has_room_for_a_scene_that_only_start_in_reaches() {
+    state_machine! {
+        machine Tool {
+            state Idle;
+            #[allow(unused)]
+            state Inspector { when true => push Detail; }
+            state Detail { when true => pop; }
+        }
+    }
+    let mut tool = Tool::start_in(ToolState::Inspector).unwrap();
+    assert!(tool.update().is_running());
+    assert_eq!(tool.state(), ToolState::Detail);
+}
+
+#[test]
+fn the_words_of_items_are_ordinary_names_in_rust() {
+    struct Lamp {
+        on: bool,
+        state: u8,
+    }
+    const LIMIT: u8 = 7;
+    state_machine! {
+        machine Words(lamp: &Lamp, done: u8) {
+            events: Option<u8>;
+            let after: u32 = if let Some(state) = Some(done) { state as u32 } else { 0 };
+            state Idle {
+                on None | Some(LIMIT) => Idle;
+                on Some(state) if state == lamp.state && lamp.on { *after += u32::from(state); }
+                when done as u32 + 2 == *after && lamp.on => Over;
+            }
+            final Over;
+        }
+    }
+    let lamp = &Lamp { on: true, state: 2 };
+    let mut words = Words::new(lamp, 1);
+    let handled = [None, Some(7), Some(3), Some(2)].map(|it| words.send(lamp, 1, it).is_handled());
+    assert_eq!(handled, [true, true, false, true]);
+    assert!(words.update(lamp, 1).is_finished());
+}
