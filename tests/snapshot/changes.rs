@@ -27,7 +27,7 @@ state_machine! {
 
 state_machine! {
     #[snapshot]
-    machine New(log: &mut Log) {
+    machine Later(log: &mut Log) {
         update(dt: Duration);
         events { Say { #[serde(default)] loud: bool, text: String }, #[serde(alias = "Coin")] Pay(u8), Go }
         #[serde(default)]
@@ -77,15 +77,15 @@ fn in_shop() -> Old {
 #[test]
 fn things_are_added_reordered_and_renamed_in_every_format() {
     for format in Format::ALL {
-        let (mut new, log) = (format.reload::<New>(&in_shop()).unwrap(), &mut Log::new());
+        let (mut new, log) = (format.reload::<Later>(&in_shop()).unwrap(), &mut Log::new());
         assert_eq!(
             Vec::from_iter(new.active()),
-            [NewState::Town, NewState::Store]
+            [LaterState::Town, LaterState::Store]
         );
         for _ in 0..2 {
             new.update(log, Duration::from_secs(1));
         }
-        let _ = new.send(log, NewEvent::Go);
+        let _ = new.send(log, LaterEvent::Go);
         assert_eq!(
             log,
             &[
@@ -96,7 +96,7 @@ fn things_are_added_reordered_and_renamed_in_every_format() {
                 "hi false"
             ]
         );
-        assert_eq!(new.state(), NewState::Writing);
+        assert_eq!(new.state(), LaterState::Writing);
     }
 }
 

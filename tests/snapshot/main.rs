@@ -1,6 +1,7 @@
 //! Saving and loading with `#[snapshot]`.
 
 mod adventure;
+mod callers;
 mod changes;
 mod fixtures;
 mod formats;

@@ -77,7 +77,8 @@ impl Emitter<'_> {
         let variants = self.chart.states[1..].iter().map(|state| {
             let (docs, lints, name) =
                 (&state.attributes.docs, &state.attributes.lints, &state.name);
-            quote!(#(#docs)* #(#lints)* #name)
+            let aliases = self.state_aliases(&state.attributes.aliases);
+            quote!(#(#docs)* #(#lints)* #aliases #name)
         });
         let doc = format!("The states of [`{}`].", header.name.unraw());
         quote! {

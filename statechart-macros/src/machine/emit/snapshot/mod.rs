@@ -6,7 +6,7 @@ mod storage;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Attribute, GenericParam, Generics, parse_quote};
+use syn::{Attribute, GenericParam, Generics, LitStr, parse_quote};
 
 use super::names::hidden_type;
 use super::{Emitter, only_if};
@@ -42,6 +42,15 @@ impl Emitter<'_> {
             let derives = self.serde_derives(&[]);
             quote!(#derives #[serde(rename = "Data")])
         })
+    }
+
+    /// Data that holds a state has the state enum's own `Deserialize`, which needs the aliases too.
+    pub(super) fn state_aliases(&self, aliases: &[LitStr]) -> TokenStream {
+        let attributes = self.chart.header.state_attributes.iter();
+        let mut unconditional = attributes.filter(|meta| meta.path().is_ident("derive"));
+        let is_derived = unconditional
+            .any(|meta| derives::filter(meta, false, &mut |name| name == "Deserialize").is_some());
+        only_if(is_derived, || quote!(#(#[serde(alias = #aliases)])*))
     }
 
     /// Only a machine that defers events saves any.
