@@ -165,3 +165,28 @@ fn a_panic_while_starting_drops_what_was_built() {
     drop(scenes);
     assert_eq!(logged(), "+game -game");
 }
+
+#[test]
+fn a_final_whose_data_could_not_be_built_is_not_shown() {
+    statechart_runtime::state_machine! {
+        machine Ending(fatal: &str) {
+            view draw(screen: &mut Vec<bool>);
+            state Playing { when true => Over; }
+            final Over {
+                let won: bool = work(fatal, "let");
+                enter { work(fatal, "enter"); }
+                draw { screen.push(*won); }
+            }
+        }
+    }
+    for fatal in ["let", "enter"] {
+        let mut machine = Ending::new(fatal);
+        let update = std::panic::AssertUnwindSafe(|| machine.update(fatal));
+        assert!(std::panic::catch_unwind(update).is_err());
+        let mut screen = Vec::new();
+        machine.draw(&mut screen);
+        assert!(machine.is_finished() && screen.is_empty());
+        assert!(machine.data::<EndingOverData>().is_none());
+        assert_eq!(machine.state(), EndingState::Playing);
+    }
+}

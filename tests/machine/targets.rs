@@ -192,3 +192,19 @@ everywhere! {
         }
     }
 }
+
+#[test]
+fn back_returns_to_a_state_that_only_start_in_has_entered() {
+    statechart_runtime::state_machine! {
+        #[allow(unused)]
+        machine Menus() {
+            state Title { when true => back; }
+            state Debugging { when true => back; }
+        }
+    }
+    let mut menus = Menus::start_in(MenusState::Debugging).unwrap();
+    menus.update();
+    assert_eq!(menus.state(), MenusState::Title);
+    menus.update();
+    assert_eq!(menus.state(), MenusState::Debugging);
+}

@@ -248,9 +248,12 @@ impl Chart {
                 _ => {}
             }
         }
-        let initial = self.initial_states();
-        let from_nowhere = targets.keys().filter(|state| initial.contains(state));
-        ways.extend(from_nowhere.map(|&source| (source, self.back_to_initial(source))));
+        // `start_in` can enter any state from nowhere.
+        ways.extend(
+            targets
+                .keys()
+                .map(|&source| (source, self.back_to_initial(source))),
+        );
         while let Some((source, (domain, entries))) = ways.pop() {
             let left = if source == domain {
                 self.states[domain].children.clone()

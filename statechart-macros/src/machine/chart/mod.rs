@@ -132,10 +132,12 @@ pub(crate) struct Edge {
     pub span: Span,
     pub target: Target,
     /// What nearest encloses a `goto!`, if anything.
+    #[cfg_attr(not(feature = "diagrams"), allow(dead_code))]
     pub condition: Option<Condition>,
 }
 
 #[derive(Clone)]
+#[cfg_attr(not(feature = "diagrams"), allow(dead_code))]
 pub(crate) enum Condition {
     /// The condition of an `if` or a `while`, or the pattern of a `match` arm with its guard.
     Holds(TokenStream),

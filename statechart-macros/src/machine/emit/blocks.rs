@@ -169,7 +169,12 @@ impl Emitter<'_> {
     }
 
     pub(super) fn condition(&self, guard: &Code) -> TokenStream {
-        let holds = self.value(&quote!(__holds), &quote!(bool), Some(guard), Access::Write);
+        let holds = self.value(
+            &quote!(__holds),
+            &quote_spanned!(around(guard.span)=> bool),
+            Some(guard),
+            Access::Write,
+        );
         match self.chart.header.error {
             Some(_) => self.attempt(
                 quote!(bool),

@@ -122,12 +122,10 @@ impl Emitter<'_> {
                 },
             };
             // A panic leaves the data of states that are no longer active.
-            let stays = state == ROOT || self.chart.is_end(state);
-            let check = only_if(!stays, || {
-                quote!(if __core.top.leaves.is_halted() {
-                    return __None;
-                })
-            });
+            let check = only_if(
+                state != ROOT,
+                || quote!(if __core.top.leaves.is_halted() && !__core.top.leaves.shown().holds(#state) { return __None; }),
+            );
             quote!(let __core = #reference __machine.core; #check #found)
         };
         let (shared, exclusive) = (find(false), find(true));

@@ -8,7 +8,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use super::names::{numbered, plain};
 use super::{Emitter, number};
 use crate::machine::chart::{Code, Intrinsic, ROOT, StateId, Trigger, replace_intrinsics};
-use crate::machine::plan::{CellId, LAYER_CELL, argument_list};
+use crate::machine::plan::{CellId, LAYER_CELL};
 
 /// How records are reached.
 #[derive(Clone, Copy, PartialEq)]
@@ -322,19 +322,16 @@ impl Emitter<'_> {
 
     fn goto(&self, id: usize, span: Span) -> TokenStream {
         let edge = &self.chart.edges[id];
-        let values = argument_list(self.chart, edge.target.destination())
-            .into_iter()
-            .map(|(.., value)| match value {
-                Some(value) => self.rust(value, Access::Write),
-                None => quote!(__rt::missing()),
-            });
-        let variant = format_ident!("E{id}", span = span);
+        let (values, go) = (
+            self.evaluate_arguments(edge.target.destination(), Access::Write),
+            self.go_value(id),
+        );
         // A `break`, unlike a `return`, cannot compile inside a closure that a macro has hidden.
         let leave = match self.chart.rules[edge.rule].trigger {
             Trigger::Run => quote_spanned!(span=> __abort_run!()),
             _ => quote_spanned!(span=> break '__block),
         };
-        quote_spanned!(span=> *__go = __Some(__Go::#variant(#(#values),*)); #leave)
+        quote_spanned!(span=> #values *__go = __Some(#go); #leave)
     }
 
     fn raise(&self, event: TokenStream, state: StateId, span: Span) -> TokenStream {

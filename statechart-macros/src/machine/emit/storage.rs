@@ -1,9 +1,10 @@
 //! The private types: what a machine stores, and what lives for one call.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::names::{Named, hidden_type, numbered, plain};
+use super::scope::around;
 use super::{Emitter, number, only_if};
 use crate::machine::chart::{Amount, Body, Code, EdgeId, ROOT, RuleId, StateId, Time, Trigger};
 use crate::machine::plan::{LAYER_CELL, ROOT_CELL, argument_list};
@@ -40,10 +41,13 @@ fn declarations(fields: &[Field]) -> TokenStream {
 
 /// The type of a timer's amount as the user gives it.
 pub(super) fn time_type(time: &Time<Code>) -> TokenStream {
+    let span = time
+        .computed()
+        .map_or_else(Span::call_site, |amount| around(amount.span));
     if time.in_frames {
-        quote!(::core::primitive::u32)
+        quote_spanned!(span=> ::core::primitive::u32)
     } else {
-        quote!(::core::time::Duration)
+        quote_spanned!(span=> ::core::time::Duration)
     }
 }
 

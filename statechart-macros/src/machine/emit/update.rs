@@ -4,10 +4,10 @@
 //! Each says whether the visit has ended.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 
 use super::names::{numbered, plain};
-use super::scope::{Access, local};
+use super::scope::{Access, around, local};
 use super::storage::constant_amount;
 use super::transition::Outcomes;
 use super::{Emitter, only_if};
@@ -304,10 +304,9 @@ impl Emitter<'_> {
             return TokenStream::new();
         };
         let dt = self.chart.header.dt().map_or(
-            quote!(::core::time::Duration::ZERO),
-            ToTokens::to_token_stream,
+            quote!(__rt::StoredTime::ZERO),
+            |dt| quote_spanned!(around(dt.span())=> __rt::StoredTime::new(#dt)),
         );
-        let dt = quote!(__rt::StoredTime::new(#dt));
         let (mut fields, mut ticks) = (Vec::new(), Vec::new());
         if record.counts_frames {
             let frames = local(state, &plain("frames"));

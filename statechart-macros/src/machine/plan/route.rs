@@ -330,8 +330,9 @@ impl Router<'_> {
                         arguments: first,
                     });
                     let place = chart.is_leaf(state).then_some(Op::Place(state));
-                    // A final's entry looks at the leaves, to see what is done.
-                    let is_final = chart.states[state].kind == StateKind::Final;
+                    // A nested final's entry looks at the leaves, to see what is done.
+                    let is_final =
+                        chart.states[state].kind == StateKind::Final && !chart.is_end(state);
                     ops.extend(
                         if is_final {
                             [place, enter]
