@@ -20,7 +20,14 @@ pub fn seeds() -> Vec<(Macro, TokenStream)> {
         syn::Item::Macro(call) => (Macro::Machine, call.mac.tokens),
         _ => panic!("a seed is an invocation"),
     };
-    file.items.into_iter().map(seed).collect()
+    let is_available = |(_, tokens): &(Macro, TokenStream)| {
+        cfg!(feature = "serde") || !tokens.to_string().contains("snapshot")
+    };
+    file.items
+        .into_iter()
+        .map(seed)
+        .filter(is_available)
+        .collect()
 }
 
 /// Expands `input`, panics if the result is not sound, and gives its errors.
