@@ -21,6 +21,8 @@
 
 pub mod constructs;
 pub mod names;
+#[cfg(feature = "serde")]
+pub mod saved;
 pub mod wrapped;
 
 /// Imported wherever a macro is used, to take the place of what the prelude would have.
