@@ -360,11 +360,8 @@ impl Builder<'_> {
             .iter()
             .map(|view| view.name.to_string());
         let known = views.chain(parse::BLOCKS.map(String::from));
-        let remedy = suggest::remedy(
-            &name.to_string(),
-            known,
-            &format!("declare it with `view {name}(..);`"),
-        );
+        let otherwise = format!("use `enter`, `execute` or `exit`, or declare `view {name}(..);`");
+        let remedy = suggest::remedy(&name.to_string(), known, &otherwise);
         self.errors.at(
             name.span(),
             format!("unknown block or view `{name}`; {remedy}"),

@@ -263,8 +263,8 @@ pub(super) fn deepest_stack(chart: &Chart, errors: &mut Errors) -> usize {
                 .iter()
                 .filter_map(|frame| Some(analysis.way_to(&frame.layer, *frame.pushes.last()?)));
             let message = format!(
-                "this `push` could recurse, by the path {} => push {}; let a rule of the pushed state take \
-                 over or move this one, or declare `stack N;` to set a limit",
+                "this `push` could recurse, by the path {} => push {}; leave the pushed state only by `pop` \
+                 or `clear_to` and keep this rule out of it, or declare `stack N;` to set a limit",
                 ways.collect::<Vec<_>>().join(" => push "),
                 chart.states[beginning[0]].name
             );

@@ -70,6 +70,12 @@ impl Parser<'_> {
         }
         let has_arrow = cursor.eat_arrow() || self.thin_arrow(cursor);
         let span = cursor.span();
+        if let Some(block) = cursor.eat_group(Delimiter::Brace) {
+            let message =
+                "`=>` is followed by a state; for a block that stays in this one, remove `=>`";
+            self.errors.at(block.span_open(), message);
+            return Body::Block(Rust::inside(&block));
+        }
         let target = if has_arrow {
             self.errors.ok(target::target(cursor))
         } else {
@@ -192,7 +198,12 @@ fn time(cursor: &mut Cursor) -> Result<Time<Rust>> {
         Some(TokenTree::Group(group)) if group.delimiter() != Delimiter::Brace => cursor.advance(),
         _ => None,
     };
-    let token = token.ok_or_else(|| cursor.missing(expected))?;
+    let token = token.ok_or_else(|| match cursor.word(0) {
+        Some(name) if name != "if" && !super::boundary::begins_item(cursor) => {
+            cursor.error(format!("a computed time stands in parentheses: `({name})`"))
+        }
+        _ => cursor.missing(expected),
+    })?;
     let in_frames = cursor.eat_word("frames") || cursor.eat_word("frame");
     let amount = match (cursor.parse(Lit::parse, token.clone().into()), &token) {
         (Ok(Lit::Int(count)), _) if in_frames && matches!(count.suffix(), "" | "u32") => {
