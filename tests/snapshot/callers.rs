@@ -92,3 +92,49 @@ fn back_must_be_remembered_if_the_initial_state_needs_arguments() {
         "{error}"
     );
 }
+
+macro_rules! optional {
+    ($condition:meta) => {
+        state_machine! {
+            /// Saved only in some builds.
+            #[cfg_attr($condition, snapshot, states(derive(Serialize)))]
+            machine Lamp() {
+                #[cfg_attr($condition, serde(default))]
+                let hours: u32 = 7;
+                #[cfg_attr($condition, serde(alias = "Dark"))]
+                state Off;
+            }
+        }
+    };
+}
+
+#[test]
+fn a_snapshot_under_a_condition_that_holds_is_made() {
+    optional!(test);
+    let save = json!({"version": 1, "status": "running", "layers": [{"states": {"Dark": {}}}]});
+    let lamp: Lamp = serde_json::from_value(save).unwrap();
+    assert_eq!(lamp.data::<LampData>().unwrap().hours, 0);
+    assert_eq!(json!(lamp.state()), json!("Off"));
+}
+
+#[test]
+fn a_snapshot_under_a_condition_that_fails_is_left_out() {
+    optional!(not(test));
+    // It would conflict with a generated one.
+    impl Serialize for Lamp {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.serialize_u32(self.data::<LampData>().unwrap().hours)
+        }
+    }
+    assert_eq!(json!(Lamp::new()), json!(7));
+}
+
+#[test]
+fn conditions_nest() {
+    state_machine! {
+        #[cfg_attr(test, cfg_attr(not(false), snapshot))]
+        #[cfg_attr(false, states(derive(Unknown)))]
+        machine Lamp() { state Off; }
+    }
+    assert_eq!(json!(Lamp::new())["status"], "running");
+}

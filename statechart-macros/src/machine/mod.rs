@@ -2,6 +2,7 @@
 
 pub(crate) mod chart;
 mod check;
+mod conditional;
 mod derives;
 mod emit;
 mod generics;
@@ -24,6 +25,9 @@ pub(crate) fn expand(input: TokenStream) -> TokenStream {
         Ok(input) => input,
         Err(error) => return error.into_compile_error(),
     };
+    if let Some(invocations) = conditional::fork(&input) {
+        return invocations;
+    }
     let mut errors = Errors::default();
     let machine = parse::machine(input.tokens, &mut errors);
     let is_parsed_whole = errors.is_empty();
