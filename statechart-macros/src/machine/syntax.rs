@@ -44,6 +44,8 @@ pub(crate) struct Parameter {
 
 pub(crate) enum Events {
     Declared {
+        /// Of the word `events`.
+        keyword: Span,
         attributes: Vec<Attribute>,
         lifetimes: Vec<syn::Lifetime>,
         variants: Vec<Variant>,

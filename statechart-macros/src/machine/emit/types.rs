@@ -1,9 +1,10 @@
 //! The public types: the machine, its state and event enums, and its data structs.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 
+use super::names::Named;
 use super::{Emitter, number, only_if};
 use crate::machine::chart::{Entry, Events, Parameter, ROOT, StateId, StateKind};
 use crate::machine::derives;
@@ -96,6 +97,7 @@ impl Emitter<'_> {
     fn event_enum(&self) -> Option<TokenStream> {
         let header = &self.chart.header;
         let Some(Events::Declared {
+            keyword,
             attributes,
             variants,
             ..
@@ -103,7 +105,13 @@ impl Emitter<'_> {
         else {
             return None;
         };
-        let (visibility, head) = (&header.visibility, self.types.event_enum.as_ref()?.head());
+        let Named { name, generics } = self.types.event_enum.as_ref()?;
+        let (visibility, bounds) = (&header.visibility, &generics.where_clause);
+        // rustc suggests a missing derive above these words, and the place for it is above `events`.
+        let words = quote!(#visibility enum #name).into_iter().map(|mut word| {
+            word.set_span(Span::call_site().located_at(*keyword));
+            word
+        });
         let doc = format!("The events of [`{}`].", header.name.unraw());
         let doc = only_if(
             !attributes.iter().any(|a| a.path().is_ident("doc")),
@@ -116,7 +124,7 @@ impl Emitter<'_> {
             #saved
             #(#attributes)*
             #[allow(dead_code, missing_docs)]
-            #visibility enum #head { #(#variants),* }
+            #(#words)* #generics #bounds { #(#variants),* }
         })
     }
 

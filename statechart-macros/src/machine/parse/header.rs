@@ -1,6 +1,6 @@
 //! The machine's signature, and the declarations in its body.
 
-use proc_macro2::{Delimiter, Group, Ident};
+use proc_macro2::{Delimiter, Group, Ident, Span};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
@@ -211,7 +211,7 @@ impl Parser<'_> {
             self.declared.push(keyword.clone());
         }
         if word == "events" && !cursor.is_punct(0, ':') {
-            self.header.events = Some(self.declared_events(cursor, attributes)?);
+            self.header.events = Some(self.declared_events(cursor, keyword.span(), attributes)?);
             return Ok(());
         }
         let Attributes { docs, .. } = attributes::sort(attributes, Place::Declaration, self.errors);
@@ -275,6 +275,7 @@ impl Parser<'_> {
     fn declared_events(
         &mut self,
         cursor: &mut Cursor,
+        keyword: Span,
         attributes: Vec<Attribute>,
     ) -> Result<Events> {
         let mut lifetimes = Vec::new();
@@ -315,6 +316,7 @@ impl Parser<'_> {
         });
         let attributes = attributes::without_cfg(attributes, self.errors);
         Ok(Events::Declared {
+            keyword,
             attributes,
             lifetimes,
             variants,
