@@ -114,3 +114,35 @@ fn the_words_of_items_are_ordinary_names_in_rust() {
     assert_eq!(handled, [true, true, false, true]);
     assert!(words.update(lamp, 1).is_finished());
 }
+
+#[test]
+fn a_block_may_hold_a_sequence_that_waits_or_a_wait_of_the_users_own() {
+    use statechart_runtime::{Tasks, sequence};
+
+    macro_rules! wait {
+        ($total:expr, $frames:expr) => {
+            *$total += $frames
+        };
+        ($total:expr) => {
+            *$total += 1
+        };
+    }
+    state_machine! {
+        machine Host(total: &mut u32, tasks: &mut Tasks<u32>) {
+            state Idle {
+                enter {
+                    let frames = 10;
+                    wait!(total);
+                    wait!(total, frames);
+                    tasks.spawn(sequence!(|total: &mut u32| { wait!(1 frame); *total += 100; }));
+                }
+            }
+        }
+    }
+    let (mut total, mut tasks) = (0, Tasks::new());
+    let _ = Host::new(&mut total, &mut tasks);
+    tasks.update(&mut total, std::time::Duration::ZERO);
+    assert_eq!(total, 11);
+    tasks.update(&mut total, std::time::Duration::ZERO);
+    assert_eq!(total, 111);
+}

@@ -12,7 +12,7 @@ use syn::ext::IdentExt;
 
 use super::build::Builder;
 use super::flow::{self, Flow};
-use super::{EdgeId, Node, ROOT, StateId};
+use super::{EdgeId, Node, ROOT, StateId, waits};
 use crate::machine::syntax::{Rust, Target, TargetKind};
 use crate::machine::{parse, suggest};
 
@@ -254,6 +254,9 @@ impl Builder<'_> {
             takes: Vec::new(),
             words: survey.words,
         };
+        if place != Place::Run && code.words.contains("wait") {
+            code.tokens = waits::refuse(code.tokens, self.errors);
+        }
         let mut flow = Flow::default();
         if survey.has_jump && place != Place::GotoArgument {
             let has_error_type = self.chart.header.error.is_some();

@@ -10,6 +10,7 @@ mod entry;
 mod flow;
 mod patterns;
 mod targets;
+mod waits;
 
 use std::collections::{BTreeMap, BTreeSet};
 
