@@ -1,5 +1,6 @@
 //! Any input to either macro gives an expansion: no panic, and no error without a span.
 
+mod expansions;
 mod harness;
 
 use harness::{Macro, check, mutate, seeds};
