@@ -146,3 +146,32 @@ fn a_block_may_hold_a_sequence_that_waits_or_a_wait_of_the_users_own() {
     tasks.update(&mut total, std::time::Duration::ZERO);
     assert_eq!(total, 111);
 }
+
+#[test]
+fn data_may_have_the_name_of_an_argument_that_no_block_sees_beside_it() {
+    use std::time::Duration;
+
+    state_machine! {
+        machine Turret(log: &mut Vec<u32>) {
+            update(target: u32, dt: Duration);
+            view gauge(heat: &mut u32);
+            events { Fire }
+            state Idle {
+                gauge { *heat = 1; }
+                after 1s => Locked(target, dt);
+            }
+            state Locked(target: u32, dt: Duration) {
+                let heat: u32 = *target + 1;
+                enter { log.push(*target); }
+                on Fire { log.extend([*heat, dt.subsec_millis(), elapsed!().subsec_millis()]); }
+            }
+        }
+    }
+    let (mut log, mut heat) = (Vec::new(), 0);
+    let mut turret = Turret::new(&mut log);
+    turret.gauge(&mut heat);
+    turret.update(&mut log, 7, Duration::from_millis(1200));
+    turret.update(&mut log, 9, Duration::from_millis(30));
+    turret.send(&mut log, TurretEvent::Fire);
+    assert_eq!((log, heat), (vec![7, 8, 200, 30], 1));
+}

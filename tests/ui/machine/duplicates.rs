@@ -23,7 +23,9 @@ state_machine! {
         }
         state Idle { let own: u8 = 1; }
         state Outer { history Inner; state Inner; }
-        state Hiding(step: u8);
+        state Hiding(step: u8) { state Below { execute {} } }
+        view gauge(level: &mut u8);
+        state Shown(level: u8) { gauge {} }
     }
 }
 

@@ -4,7 +4,7 @@ use proc_macro2::Ident;
 use syn::ext::IdentExt;
 
 use crate::errors::Errors;
-use crate::machine::chart::{Chart, Parameter};
+use crate::machine::chart::{Chart, Parameter, StateId};
 use crate::machine::{derives, parse};
 
 const METHODS: [&str; 13] = [
@@ -59,17 +59,23 @@ pub(super) fn clashing_names(chart: &Chart, errors: &mut Errors) {
                 .ancestry(id)
                 .skip(1)
                 .flat_map(|ancestor| &chart.states[ancestor].data);
-            let of_views = header.views.iter().flat_map(|view| names(&view.parameters));
             let in_scope = names(&header.context)
-                .chain(names(&header.update))
-                .chain(of_views);
-            report_clash(
-                &datum.field.name,
-                in_scope.chain(above.map(|datum| &datum.field.name)),
-                errors,
-            );
+                .chain(arguments_seen_within(chart, id))
+                .chain(above.map(|datum| &datum.field.name));
+            report_clash(&datum.field.name, in_scope, errors);
         }
     }
+}
+
+/// The arguments of `update` and of each view, if that method runs code of `state` or a descendant.
+fn arguments_seen_within(chart: &Chart, state: StateId) -> impl Iterator<Item = &Ident> {
+    let within = &chart.states[state..=chart.states[state].last];
+    let mut rules = within.iter().flat_map(|state| &state.rules);
+    let is_updated = rules.any(|&rule| chart.rules[rule].is_updated());
+    let views = (chart.header.views.iter().enumerate())
+        .filter(|(view, _)| within.iter().any(|state| state.views.contains_key(view)));
+    (names(&chart.header.update).filter(move |_| is_updated))
+        .chain(views.flat_map(|(_, view)| names(&view.parameters)))
 }
 
 impl crate::machine::chart::Header {
