@@ -130,3 +130,60 @@ fn a_machine_may_stand_in_a_function_and_use_its_items() {
         [Status::Running, Status::Finished]
     );
 }
+
+#[test]
+fn self_is_the_machine_except_in_a_blocks_own_items() {
+    state_machine! {
+        machine Pump<'a, const N: u32>(log: &mut Vec<u32>) {
+            new(name: &'a str);
+            events { Go(u32) }
+            let name: &'a str = name;
+            state Idle {
+                let level: u32 = Self::FULL;
+                enter {
+                    struct Own(Option<fn(Self)>);
+                    impl Own {
+                        const FULL: u32 = 1;
+                        fn full(&self) -> u32 { Self::FULL + u32::from(self.0.is_some()) }
+                    }
+                    let union = Self::FULL + 1;
+                    log.extend(vec![*level, Own(None).full(), union, Self::FULL + 2]);
+                }
+                on Go(n) if n < Self::FULL { goto!(Busy(Self::double(n))) }
+            }
+            state Busy(n: u32) {
+                run { let full: u32 = Self::FULL; wait!(1 frame); log.push(full + *n); }
+            }
+        }
+    }
+    impl<const N: u32> Pump<'_, N> {
+        const FULL: u32 = N * 10;
+        fn double(n: u32) -> u32 {
+            2 * n
+        }
+    }
+    let mut log = Vec::new();
+    let mut pump = Pump::<5>::new(&mut log, "left");
+    assert!(!pump.send(&mut log, PumpEvent::Go(50)).is_handled());
+    pump.send(&mut log, PumpEvent::Go(4));
+    pump.update(&mut log);
+    pump.update(&mut log);
+    assert_eq!(log, [50, 1, 51, 52, 58]);
+}
+
+#[test]
+fn self_is_the_machine_in_a_pattern() {
+    state_machine! {
+        machine Frame(length: &mut u8) {
+            events: (u8, u8);
+            state Idle { on (Self::START, n) { *length = n; } }
+        }
+    }
+    impl Frame {
+        const START: u8 = 0x7e;
+    }
+    let (mut frame, mut length) = (Frame::unstarted(), 0);
+    frame.send(&mut length, (0x7e, 3));
+    frame.send(&mut length, (0x7f, 4));
+    assert_eq!(length, 3);
+}

@@ -16,6 +16,7 @@ mod regions;
 mod rules;
 mod run;
 mod scope;
+mod self_type;
 mod settle;
 mod snapshot;
 mod storage;

@@ -7,8 +7,8 @@ use super::blocks::Frame;
 use super::names::Signature;
 use super::scope::Access;
 use super::storage::time_type;
-use super::{Emitter, only_if};
-use crate::machine::chart::{Body, Code, Destination, Rule, RuleId, Trigger};
+use super::{Emitter, only_if, self_type};
+use crate::machine::chart::{Body, Code, Destination, EventPattern, Rule, RuleId, Trigger};
 use crate::machine::plan::argument_list;
 
 impl Emitter<'_> {
@@ -89,7 +89,7 @@ impl Emitter<'_> {
         };
         let event = &self.types.event;
         frame.more = quote!(__event: &#event);
-        let Some(tokens) = &pattern.tokens else {
+        let Some(tokens) = self.pattern(pattern) else {
             return self.user_function(frame, quote!(false));
         };
         let condition = condition.unwrap_or(quote!(true));
@@ -105,6 +105,11 @@ impl Emitter<'_> {
         self.user_function(frame, body)
     }
 
+    fn pattern(&self, pattern: &EventPattern) -> Option<TokenStream> {
+        let tokens = pattern.tokens.clone()?;
+        Some(self_type::replace(tokens, &self.types.machine))
+    }
+
     /// If the rule's body uses its payload: the parameter for the event, and its pattern.
     fn payload(&self, id: RuleId) -> (TokenStream, TokenStream) {
         let pattern = self.chart.rules[id]
@@ -113,7 +118,7 @@ impl Emitter<'_> {
         let (Some(pattern), Some(event)) = (pattern, &self.types.event) else {
             return Default::default();
         };
-        let tokens = &pattern.tokens;
+        let tokens = self.pattern(pattern);
         let binding = quote!(let (#tokens) = __event else { __rt::vacant() };);
         let allow =
             quote!(#[allow(irrefutable_let_patterns, unused_variables, unused_mut, unused_parens)]);

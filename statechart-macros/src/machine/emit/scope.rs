@@ -6,7 +6,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::names::{numbered, plain};
-use super::{Emitter, number};
+use super::{Emitter, number, self_type};
 use crate::machine::chart::{Code, Intrinsic, ROOT, StateId, Trigger, replace_intrinsics};
 use crate::machine::plan::{CellId, LAYER_CELL};
 
@@ -259,10 +259,14 @@ impl Emitter<'_> {
 
     /// The user's tokens, with plain Rust for each intrinsic.
     pub(super) fn rust(&self, code: &Code, access: Access) -> TokenStream {
+        let mut tokens = code.tokens.clone();
+        if code.words.contains("Self") {
+            tokens = self_type::replace(tokens, &self.types.machine);
+        }
         if code.intrinsics.is_empty() {
-            code.tokens.clone()
+            tokens
         } else {
-            self.expand(code.tokens.clone(), code.state, access)
+            self.expand(tokens, code.state, access)
         }
     }
 
