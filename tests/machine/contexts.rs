@@ -187,3 +187,24 @@ fn self_is_the_machine_in_a_pattern() {
     frame.send(&mut length, (0x7f, 4));
     assert_eq!(length, 3);
 }
+
+#[test]
+fn self_is_the_machine_in_the_types_of_data_and_arguments() {
+    state_machine! {
+        machine Cell<T: Copy>(rival: Option<&Self>) {
+            new(gene: T);
+            events { Divide }
+            pub let gene: T = gene;
+            pub let offspring: Vec<Self> = Vec::new();
+            state Alive {
+                on Divide if rival.is_none() { offspring.push(Self::new(None, *gene)); }
+            }
+        }
+    }
+    let (mut cell, rival) = (Cell::new(None, 'a'), Cell::new(None, 'b'));
+    cell.send(None, CellEvent::Divide);
+    cell.send(Some(&rival), CellEvent::Divide);
+    let offspring = &cell.data::<CellData<char>>().unwrap().offspring;
+    assert_eq!(offspring.len(), 1);
+    assert_eq!(offspring[0].data::<CellData<char>>().unwrap().gene, 'a');
+}

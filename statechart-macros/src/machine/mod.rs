@@ -9,6 +9,7 @@ mod generics;
 mod limits;
 mod parse;
 mod plan;
+mod self_type;
 mod suggest;
 mod syntax;
 

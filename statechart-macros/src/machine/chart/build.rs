@@ -13,7 +13,7 @@ use super::{
 };
 use crate::errors::Errors;
 use crate::machine::syntax::{self, Item, Rust};
-use crate::machine::{limits, parse, suggest};
+use crate::machine::{limits, parse, self_type, suggest};
 
 pub(super) struct Builder<'a> {
     pub chart: Chart,
@@ -28,6 +28,7 @@ pub(super) struct Builder<'a> {
 /// `None` if the machine is past a limit.
 pub(crate) fn build(mut machine: syntax::Machine, errors: &mut Errors) -> Option<Chart> {
     rename_clashing_parameters(&mut machine.header, errors);
+    self_type::in_declarations(&mut machine.header);
     let variants = machine
         .header
         .event_variants()
@@ -228,7 +229,8 @@ impl Builder<'_> {
         name
     }
 
-    fn add_datum(&mut self, state: StateId, datum: Datum) {
+    fn add_datum(&mut self, state: StateId, mut datum: Datum) {
+        self_type::in_type(&mut datum.field.ty, &self.chart.header);
         let data = &mut self.chart.states[state].data;
         let name = &datum.field.name;
         match data

@@ -16,7 +16,6 @@ mod regions;
 mod rules;
 mod run;
 mod scope;
-mod self_type;
 mod settle;
 mod snapshot;
 mod storage;

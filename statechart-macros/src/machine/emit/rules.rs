@@ -7,9 +7,10 @@ use super::blocks::Frame;
 use super::names::Signature;
 use super::scope::Access;
 use super::storage::time_type;
-use super::{Emitter, only_if, self_type};
+use super::{Emitter, only_if};
 use crate::machine::chart::{Body, Code, Destination, EventPattern, Rule, RuleId, Trigger};
 use crate::machine::plan::argument_list;
+use crate::machine::self_type;
 
 impl Emitter<'_> {
     pub(super) fn signature_of(&self, rule: &Rule) -> &Signature {
@@ -107,7 +108,7 @@ impl Emitter<'_> {
 
     fn pattern(&self, pattern: &EventPattern) -> Option<TokenStream> {
         let tokens = pattern.tokens.clone()?;
-        Some(self_type::replace(tokens, &self.types.machine))
+        Some(self_type::in_code(tokens, &self.chart.header))
     }
 
     /// If the rule's body uses its payload: the parameter for the event, and its pattern.

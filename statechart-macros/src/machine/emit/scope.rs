@@ -6,9 +6,10 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::names::{numbered, plain};
-use super::{Emitter, number, self_type};
+use super::{Emitter, number};
 use crate::machine::chart::{Code, Intrinsic, ROOT, StateId, Trigger, replace_intrinsics};
 use crate::machine::plan::{CellId, LAYER_CELL};
+use crate::machine::self_type;
 
 /// How records are reached.
 #[derive(Clone, Copy, PartialEq)]
@@ -261,7 +262,7 @@ impl Emitter<'_> {
     pub(super) fn rust(&self, code: &Code, access: Access) -> TokenStream {
         let mut tokens = code.tokens.clone();
         if code.words.contains("Self") {
-            tokens = self_type::replace(tokens, &self.types.machine);
+            tokens = self_type::in_code(tokens, &self.chart.header);
         }
         if code.intrinsics.is_empty() {
             tokens
