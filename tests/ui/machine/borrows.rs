@@ -6,11 +6,11 @@ state_machine! {
     machine Borrows(go: bool) {
         view draw();
         state Idle {
-            let name: String = String::new();
+            let name: Vec<u8> = Vec::new();
             draw { name.clear(); }
             when go => Pair(take!(name), take!(name));
         }
-        state Pair(first: String, second: String);
+        state Pair(first: Vec<u8>, second: Vec<u8>);
     }
 }
 

@@ -7,6 +7,8 @@ state_machine! {
     }
 }
 
+fn record(_: impl Clone) {}
+
 fn main() {
-    println!("{:?}", DoorEvent::Push);
+    record(DoorEvent::Push);
 }
