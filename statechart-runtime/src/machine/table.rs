@@ -27,15 +27,18 @@ pub fn call_cell<F: Copy, M, S: Shape, E, const ROWS: usize, const COLUMNS: usiz
 
 /// Takes a rule that has no guard and no blocks. A cell holds the next leaf and whether there is
 /// such a rule; without one the leaf is the same, so that nothing branches on the event.
+///
+/// This table goes by event first. Each lookup waits for the leaf of the last, which as the inner
+/// index needs no multiplying.
 #[inline(always)]
 pub fn jump<S: Shape, E, const ROWS: usize, const COLUMNS: usize>(
-    table: &[[(S::Id, bool); COLUMNS]; ROWS],
+    table: &[[(S::Id, bool); ROWS]; COLUMNS],
     leaves: &mut Leaves<S, 1>,
     row: usize,
     column: usize,
     event: E,
 ) -> Reply<E> {
-    let (next, taken) = table[row][column];
+    let (next, taken) = table[column][row];
     leaves.land(next);
     if taken {
         Reply::Handled

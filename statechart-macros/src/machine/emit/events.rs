@@ -59,23 +59,13 @@ impl Emitter<'_> {
         let Cells { rows, handlers } = Cells::new(self.router);
         let (event, arguments) = (&self.types.event, &self.reactor.arguments);
         let (columns, count) = (self.plan.columns.len(), rows.len());
-        let grid = |cell: &dyn Fn(StateId, Cell) -> TokenStream| {
-            let rows = rows.iter().zip(1..).map(|(row, state)| {
-                let cells = row.iter().map(|&each| cell(state, each));
-                quote!([#(#cells),*])
-            });
-            quote!(const { &[#(#rows),*] })
-        };
         let calls = only_if(!handlers.is_empty(), || {
             let names: Vec<_> = (0..handlers.len())
                 .map(|handler| numbered("handler", handler))
                 .collect();
-            let table = grid(&|_, cell| {
-                pointer_to(if let Cell::Call(handler) = cell {
-                    Some(&names[handler])
-                } else {
-                    None
-                })
+            let table = grid(count, columns, |row, column| match rows[row][column] {
+                Cell::Call(handler) => pointer_to(Some(&names[handler])),
+                _ => pointer_to(None),
             });
             let pointer = self.reactor.pointer(quote!(#event), self.handler_output());
             quote! {
@@ -99,11 +89,10 @@ impl Emitter<'_> {
             .flatten()
             .any(|cell| matches!(cell, Cell::Jump(_)))
         {
-            let table = grid(&|state, cell| {
-                let (next, is_taken) = if let Cell::Jump(next) = cell {
-                    (number(next), true)
-                } else {
-                    (number(state), false)
+            let table = grid(columns, count, |column, row| {
+                let (next, is_taken) = match rows[row][column] {
+                    Cell::Jump(next) => (number(next), true),
+                    _ => (number(row + 1), false),
                 };
                 quote!((#next, #is_taken))
             });
@@ -250,4 +239,12 @@ impl Emitter<'_> {
         });
         functions.chain([always]).collect()
     }
+}
+
+fn grid(outer: usize, inner: usize, cell: impl Fn(usize, usize) -> TokenStream) -> TokenStream {
+    let lines = (0..outer).map(|line| {
+        let cells = (0..inner).map(|index| cell(line, index));
+        quote!([#(#cells),*])
+    });
+    quote!(const { &[#(#lines),*] })
 }
