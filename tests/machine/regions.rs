@@ -218,3 +218,54 @@ fn on_transition_runs_for_each_transition_before_the_first_exit() {
     let expected = "Walk->Dead <Armed <Walk Some(Walk)";
     logs(Hero::new().send(HeroEvent::Die), expected);
 }
+
+#[test]
+fn the_phases_keep_their_order_whichever_regions_have_work_in_them() {
+    state_machine! {
+        machine M {
+            events { Plain, FirstActs, LastActs, Outer, Alone }
+            on_transition(_, to) { log(format!("?{to}")); }
+            parallel P {
+                state A {
+                    state A1 {
+                        exit { log("<A1"); }
+                        on Plain | LastActs | Outer => A2;
+                        on FirstActs => A2 { log("a"); }
+                    }
+                    state A2 { enter { log(">A2"); } }
+                }
+                state B {
+                    state B1 { exit { log("<B1"); } on Plain | FirstActs | LastActs | Alone => B2; }
+                    state B2;
+                }
+                state C {
+                    state C1 { on Plain | FirstActs | Outer => C2; on LastActs => C2 { log("c"); } }
+                    state C2 { enter { log(">C2"); } }
+                }
+            }
+        }
+    }
+    for (event, expected, active) in [
+        (
+            MEvent::Plain,
+            "?A2 ?B2 ?C2 <B1 <A1 >A2 >C2",
+            "P A A2 B B2 C C2",
+        ),
+        (
+            MEvent::FirstActs,
+            "?A2 ?B2 ?C2 <B1 <A1 a >A2 >C2",
+            "P A A2 B B2 C C2",
+        ),
+        (
+            MEvent::LastActs,
+            "?A2 ?B2 ?C2 <B1 <A1 c >A2 >C2",
+            "P A A2 B B2 C C2",
+        ),
+        (MEvent::Outer, "?A2 ?C2 <A1 >A2 >C2", "P A A2 B B1 C C2"),
+        (MEvent::Alone, "?B2 <B1", "P A A1 B B2 C C1"),
+    ] {
+        let mut machine = M::new();
+        logs(machine.send(event), expected);
+        assert_eq!(names(machine.active()), active);
+    }
+}

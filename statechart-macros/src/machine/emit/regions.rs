@@ -22,7 +22,7 @@ impl Emitter<'_> {
         let answer = quote!(-> __rt::Answer);
         let more = quote!(__phases: __rt::Phases, __event: &mut __Option<#event>, __go: &mut __Option<#go>);
         let mut functions = Vec::new();
-        let mut entries = Vec::new();
+        let mut entries = vec![quote!(__rt::Row::NONE)];
         let mut used = std::collections::BTreeSet::new();
         for (index, row) in rows.rows.iter().enumerate() {
             let phases: Vec<_> = self
@@ -43,7 +43,8 @@ impl Emitter<'_> {
             used.extend(flags.iter().cloned());
             let reaction = match &row.work {
                 RowWork::Transition { chain, .. } => {
-                    let (domain, lands) = (number(chain.domain), number(chain.lands.unwrap_or(0)));
+                    let lands = chain.lands.filter(|_| !lands_in_function(chain));
+                    let (domain, lands) = (number(chain.domain), number(lands.unwrap_or(0)));
                     quote!(Transition { domain: #domain, lands: #lands })
                 }
                 RowWork::Block(_) => quote!(Block),
@@ -62,7 +63,7 @@ impl Emitter<'_> {
             }));
         }
         let links = rows.links.iter().map(|link| {
-            let (row, tested, next) = (number(link.row), link.is_tested, number(link.next));
+            let (row, tested, next) = (number(link.row + 1), link.is_tested, number(link.next));
             quote!(__rt::Link { row: #row, tested: #tested, next: #next })
         });
         let pointer = self.reactor.pointer(
@@ -176,7 +177,7 @@ impl Emitter<'_> {
 
     fn chosen_row(&self, choice: &Choice) -> TokenStream {
         self.choose_chain(&choice.movement, |index, _| {
-            let row = number(choice.first_row + index);
+            let row = number(choice.first_row + index + 1);
             quote!(return __rt::Answer::Row(#row);)
         })
     }
@@ -203,6 +204,8 @@ impl Emitter<'_> {
             || quote!(let __Some(#go) = __go.take() else { __rt::vacant() };),
         );
         let (act, enter) = (ops(&chain.act), ops(&chain.enter));
+        let lands = chain.lands.filter(|_| lands_in_function(chain));
+        let place = self.ops(lands.map(Op::Place), event);
         [
             (
                 "ADMIT",
@@ -213,7 +216,13 @@ impl Emitter<'_> {
             ("ANNOUNCE", ops(&chain.announce)),
             ("EXIT", ops(&chain.exit)),
             ("ACT", quote!(#act #keep)),
-            ("ENTER", quote!(#fetch #enter)),
+            ("ENTER", quote!(#fetch #enter #place)),
         ]
     }
+}
+
+/// Placing the leaf is cheaper in a row's function, where its slot is a constant, but is not worth a
+/// call of its own.
+fn lands_in_function(chain: &Chain) -> bool {
+    !chain.enter.is_empty()
 }

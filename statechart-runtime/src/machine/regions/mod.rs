@@ -3,10 +3,14 @@
 
 mod payload;
 mod select;
+mod taken;
+
+use core::hint::select_unpredictable;
 
 use super::{Leaves, Reply, Shape};
 pub use payload::{clone_event, peek_event, take_event};
 use select::Selection;
+use taken::Taken;
 
 /// Which parts of a row its function is to run.
 #[derive(Clone, Copy)]
@@ -23,11 +27,19 @@ impl Phases {
     pub const EXIT: Self = Self(16);
     pub const ACT: Self = Self(32);
     pub const ENTER: Self = Self(64);
-    const TRANSITION: Self = Self(Self::ANNOUNCE.0 | Self::EXIT.0 | Self::ACT.0 | Self::ENTER.0);
+    const TRANSITION: Self = Self::ANNOUNCE
+        .and(Self::EXIT)
+        .and(Self::ACT)
+        .and(Self::ENTER);
 
     #[inline(always)]
     pub fn has(self, phases: Self) -> bool {
         self.0 & phases.0 != 0
+    }
+
+    #[inline(always)]
+    const fn and(self, phases: Self) -> Self {
+        Self(self.0 | phases.0)
     }
 }
 
@@ -42,7 +54,8 @@ pub enum Answer {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reaction {
-    /// Exits and enters states below `domain`. `lands` is a leaf to place after the phases, or 0.
+    /// Exits and enters states below `domain`. `lands` is a leaf to place after the phases, or 0
+    /// if `ENTER` does that.
     Transition {
         domain: u16,
         lands: u16,
@@ -63,6 +76,16 @@ pub struct Row<F> {
     pub function: Option<F>,
 }
 
+impl<F> Row<F> {
+    /// Stands first in a table, for a region that takes no rule.
+    pub const NONE: Self = Self {
+        source: 0,
+        reaction: Reaction::Defer,
+        phases: Phases(0),
+        function: None,
+    };
+}
+
 /// One rule in the list that a leaf tries for an event, innermost state first.
 pub struct Link {
     pub row: u16,
@@ -81,6 +104,7 @@ pub struct Start {
 }
 
 pub struct Regions<'a, F> {
+    /// The first is [`Row::NONE`], so rows count from 1 as links do.
     pub rows: &'a [Row<F>],
     pub links: &'a [Link],
     /// By leaf, for this event.
@@ -112,76 +136,39 @@ pub fn step_regions<F: Copy, M, S: Shape, E, G, const R: usize>(
         ),
         _ => Answer::Yes,
     };
-    let Some(any_row) = tables.rows.first() else {
-        return Reply::Ignored(event);
-    };
 
     // Most often each region has a direct row or none. They are gathered without a branch.
-    let mut taken = [(0, any_row); R];
-    let (mut count, mut is_direct) = (0, true);
+    let mut taken = Taken::<F, R>::none(&tables.rows[0]);
+    let mut indirect_links = 0;
     for slot in 0..R {
         let Start { link, direct } = tables.starts[leaves.leaf(slot)];
-        taken[count % R] = (slot, &tables.rows[usize::from(direct.saturating_sub(1))]);
-        count += usize::from(direct != 0);
-        is_direct &= (direct != 0) | (link == 0);
+        taken.add_if(direct != 0, slot, &tables.rows[usize::from(direct)]);
+        indirect_links |= select_unpredictable(direct != 0, 0, link);
     }
     let (mut ran_block, mut defers) = (false, false);
-    if !is_direct {
+    if indirect_links != 0 {
         let selection = Selection::make(&tables, leaves, |row, phases, slot| {
             run(machine, row, phases, slot)
         });
-        count = 0;
+        taken.count = 0;
         for (slot, row) in selection.rows.into_iter().enumerate() {
-            taken[count % R] = (slot, row.unwrap_or(any_row));
-            count += usize::from(row.is_some());
+            taken.add_if(row.is_some(), slot, row.unwrap_or(&tables.rows[0]));
         }
-        (ran_block, defers) = (selection.ran_block, selection.defers && count == 0);
+        (ran_block, defers) = (selection.ran_block, selection.defers && taken.count == 0);
         // A row that can be refused conflicts with all others, so it is alone.
-        if count == 1 && run(machine, taken[0].1, Phases::ADMIT, taken[0].0) == Answer::No {
-            count = 0;
+        let can_refuse = tables.phases.has(Phases::ADMIT) && taken.count == 1;
+        let (slot, row) = taken.last;
+        if can_refuse && run(machine, row, Phases::ADMIT, slot) == Answer::No {
+            taken.count = 0;
         }
     }
-    if count == 0 {
+    if taken.count == 0 {
         return match (ran_block, defers) {
             (true, _) => Reply::Handled,
             (false, true) => Reply::Defer(event),
             (false, false) => Reply::Ignored(event),
         };
     }
-
-    let taken = &taken[..count.min(R)];
-    leaves_of(machine).halt();
-    if count > 1 {
-        for phase in [Phases::ANNOUNCE, Phases::EXIT, Phases::ACT] {
-            for index in (0..taken.len()).filter(|_| tables.phases.has(phase)) {
-                let is_reversed = phase.has(Phases::EXIT);
-                let (slot, row) = taken[if is_reversed {
-                    taken.len() - 1 - index
-                } else {
-                    index
-                }];
-                run(machine, row, phase, slot);
-            }
-        }
-    }
-    for &(slot, row) in taken {
-        run(
-            machine,
-            row,
-            if count > 1 {
-                Phases::ENTER
-            } else {
-                Phases::TRANSITION
-            },
-            slot,
-        );
-        if let Reaction::Transition {
-            lands: leaf @ 1.., ..
-        } = row.reaction
-        {
-            leaves_of(machine).place(leaf.into());
-        }
-    }
-    leaves_of(machine).commit();
+    taken.perform(tables.phases, machine, leaves_of, run);
     Reply::Handled
 }
