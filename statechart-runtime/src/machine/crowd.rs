@@ -1,15 +1,17 @@
 //! `update_each`: visiting many machines grouped by state, so that the branches are predictable.
 
-/// How many machines can wait for their group's turn: few enough to still be in the cache then.
-const WAITING: usize = 2048;
-/// As many machines as a `u16` can tell apart.
-const CHUNK: usize = u16::MAX as usize;
+/// How many machines are grouped at a time: few enough to stay in the cache from group to group.
+const CHUNK: usize = 1024;
+/// Ends a list, by being past the end of any chunk.
+const END: u16 = u16::MAX;
 
-/// Some machines of one chunk that are in the same state.
+/// The machines of one chunk that are in the same state.
 pub struct Group<'a, M> {
     chunk: &'a mut [M],
     first_index: usize,
-    members: &'a [u16],
+    first: u16,
+    /// For each machine, the next of its group.
+    next: &'a [u16; CHUNK],
 }
 
 impl<M> Group<'_, M> {
@@ -17,54 +19,39 @@ impl<M> Group<'_, M> {
     /// which turns the table lookup in an inlined `visit` into a direct call.
     #[inline(always)]
     pub fn visit(self, is_member: impl Fn(&M) -> bool, visit: &mut impl FnMut(usize, &mut M)) {
-        for &member in self.members {
-            let member = usize::from(member);
-            if let Some(machine) = self
-                .chunk
-                .get_mut(member)
-                .filter(|machine| is_member(machine))
-            {
+        let mut member = usize::from(self.first);
+        while let Some((machine, &next)) = self.chunk.get_mut(member).zip(self.next.get(member)) {
+            if is_member(machine) {
                 visit(self.first_index + member, machine);
             }
+            member = next.into();
         }
     }
 }
 
-/// Deals the machines into a bucket for each `key`, which is below `KEYS`, and hands a bucket over
-/// when it is full. That takes one pass where sorting takes two. `KEYS` is at most `WAITING`.
+/// Links the machines of each chunk into a list for each `key`, which is below `KEYS`. That takes
+/// one pass where sorting takes two, and unlike dealing into buckets, no store has to wait for its
+/// address.
 #[inline]
 pub fn update_each<M, const KEYS: usize>(
     machines: &mut [M],
     key: impl Fn(&M) -> usize,
     mut visit: impl FnMut(usize, Group<'_, M>),
 ) {
-    let capacity = WAITING / KEYS.next_power_of_two();
-    let mut buckets = [0u16; WAITING];
-    let mut ends: [u32; KEYS] = core::array::from_fn(|key| (key * capacity) as u32);
+    let mut next = [END; CHUNK];
     for (number, chunk) in machines.chunks_mut(CHUNK).enumerate() {
-        let (mut dealt, mut emptied) = (0, 0);
-        // One call of `visit`, so that it is inlined once.
-        while emptied < KEYS {
-            let full = chunk[dealt..].iter().find_map(|machine| {
-                let key = key(machine);
-                buckets[ends[key] as usize % WAITING] = dealt as u16;
-                ends[key] += 1;
-                dealt += 1;
-                (ends[key] as usize).is_multiple_of(capacity).then_some(key)
-            });
-            let key = full.unwrap_or(emptied);
-            emptied += usize::from(full.is_none());
-            let start = key * capacity;
-            let members =
-                &buckets[start..core::mem::replace(&mut ends[key], start as u32) as usize];
-            visit(
-                key,
-                Group {
-                    chunk,
-                    first_index: number * CHUNK,
-                    members,
-                },
-            );
+        let mut firsts = [END; KEYS];
+        for (member, (machine, next)) in chunk.iter().zip(&mut next).enumerate().rev() {
+            *next = core::mem::replace(&mut firsts[key(machine)], member as u16);
+        }
+        for (key, first) in firsts.into_iter().enumerate() {
+            let group = Group {
+                chunk,
+                first_index: number * CHUNK,
+                first,
+                next: &next,
+            };
+            visit(key, group);
         }
     }
 }
