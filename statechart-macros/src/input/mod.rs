@@ -24,6 +24,13 @@ impl Input {
     }
 }
 
+/// `group` around other tokens, still at the user's place.
+pub(crate) fn refill(group: &Group, tokens: TokenStream) -> Group {
+    let mut refilled = Group::new(group.delimiter(), tokens);
+    refilled.set_span(group.span());
+    refilled
+}
+
 /// Parses `tokens`. If they end too soon, the error is at `end`, where syn would put it on the whole
 /// invocation.
 pub(crate) fn parse_within<P: Parser>(

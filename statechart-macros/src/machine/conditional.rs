@@ -4,7 +4,7 @@
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
-use crate::input::Input;
+use crate::input::{Input, refill};
 
 /// The attributes of a machine that the macro reads, and rustc does not know.
 const OWN: [&str; 2] = ["snapshot", "states"];
@@ -98,10 +98,7 @@ fn resolve(tokens: TokenStream, condition: &str, holds: bool) -> TokenStream {
         resolved.extend([match tree {
             // A rebuilt group loses the spans of its two brackets.
             TokenTree::Group(group) if mentions_cfg_attr(group) => {
-                let inner = resolve(group.stream(), condition, holds);
-                let mut rebuilt = Group::new(group.delimiter(), inner);
-                rebuilt.set_span(group.span());
-                rebuilt.into()
+                refill(group, resolve(group.stream(), condition, holds)).into()
             }
             tree => tree.clone(),
         }]);

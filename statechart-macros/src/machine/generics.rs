@@ -7,6 +7,8 @@ use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericParam, Generics, Lifetime, Type};
 
+use crate::input::refill;
+
 /// The parameters of `generics` that `tokens` name, with the bounds that concern only them. Rust
 /// refuses a type that leaves a parameter unused.
 pub(super) fn used_by(generics: &Generics, tokens: &dyn ToTokens) -> Generics {
@@ -80,11 +82,9 @@ pub(super) fn rename_lifetimes(tokens: TokenStream, lifetimes: &TokenStream) -> 
             TokenTree::Ident(name) if is_lifetime && renamed.contains(&format!("'{name}")) => {
                 quote::format_ident!("__any_{}", name, span = Span::call_site()).into()
             }
-            TokenTree::Group(group) => proc_macro2::Group::new(
-                group.delimiter(),
-                rename_lifetimes(group.stream(), lifetimes),
-            )
-            .into(),
+            TokenTree::Group(group) => {
+                refill(&group, rename_lifetimes(group.stream(), lifetimes)).into()
+            }
             tree => tree,
         }
     };

@@ -1,12 +1,13 @@
 //! `Self` in users' code and types is the machine. Left alone, it would be whichever generated
 //! struct the tokens end up in.
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Generics, Path, Type};
 
 use super::syntax::{Events, Header};
+use crate::input::refill;
 
 /// The words that begin an item with a `Self` of its own.
 const ITEMS: [&str; 5] = ["impl", "trait", "struct", "enum", "union"];
@@ -22,8 +23,7 @@ pub(super) fn in_code(tokens: TokenStream, header: &Header) -> TokenStream {
                 is_in_item = body.delimiter() != Delimiter::Brace;
             }
             TokenTree::Group(group) => {
-                let mut rebuilt = Group::new(group.delimiter(), in_code(group.stream(), header));
-                rebuilt.set_span(group.span());
+                let rebuilt = refill(group, in_code(group.stream(), header));
                 replaced.extend([TokenTree::Group(rebuilt)]);
                 continue;
             }

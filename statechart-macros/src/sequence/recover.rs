@@ -1,11 +1,12 @@
 //! Parses a body that is still being typed, so that only the unfinished statement is marked.
 
-use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{Block, Expr, Pat, Stmt, Token};
 
+use crate::input::refill;
 use crate::input::{locate, parse_within};
 
 /// Parses `tokens`, mended if they need it. An early end is reported at `end`.
@@ -39,9 +40,7 @@ fn mend_tree(tree: TokenTree) -> TokenStream {
         let statements = |input: ParseStream| mend_statements(input, group.span_close());
         statements.parse2(stream.clone()).unwrap_or(stream)
     };
-    let mut rebuilt = Group::new(group.delimiter(), mended);
-    rebuilt.set_span(group.span());
-    TokenTree::from(rebuilt).into()
+    TokenTree::from(refill(group, mended)).into()
 }
 
 /// Whether braces around `tokens` belong to a `match` or a struct rather than to a block.

@@ -12,6 +12,13 @@ fn the_seeds_are_valid() {
     }
 }
 
+#[test]
+fn a_broken_type_keeps_its_span_where_lifetimes_are_renamed() {
+    let input = "machine M(world) { events<'e> { Text(&'e str) } state A { defer Text(_); } }";
+    let errors = check(Macro::Machine, &input.parse().unwrap());
+    assert!(errors[0].contains("expected a type"), "{errors:?}");
+}
+
 /// `MUTATIONS=100000` makes a longer search.
 fn mutations_expand(which: Macro) {
     let count: usize = std::env::var("MUTATIONS").map_or(600, |count| count.parse().unwrap());

@@ -13,6 +13,7 @@ use syn::ext::IdentExt;
 use super::build::Builder;
 use super::flow::{self, Flow};
 use super::{EdgeId, Node, ROOT, StateId, waits};
+use crate::input::refill;
 use crate::machine::syntax::{Rust, Target, TargetKind};
 use crate::machine::{parse, suggest};
 
@@ -109,11 +110,7 @@ pub(crate) fn replace_intrinsics(
         }
         replaced.push(match tree {
             TokenTree::Group(group) if Survey::of(group.stream()).has_intrinsic => {
-                let mut rebuilt = Group::new(
-                    group.delimiter(),
-                    replace_intrinsics(group.stream(), replace),
-                );
-                rebuilt.set_span(group.span());
+                let rebuilt = refill(group, replace_intrinsics(group.stream(), replace));
                 rebuilt.into()
             }
             tree => tree.clone(),

@@ -10,6 +10,7 @@ use syn::{Block, Expr, Local, Macro};
 use super::Condition;
 use super::code::{Intrinsic, Place, replace_intrinsics};
 use crate::errors::Errors;
+use crate::input::refill;
 
 /// What encloses each `goto!` that the syntax tree shows. Each has been given `@index` before its
 /// target, and is `None` here if it was refused.
@@ -31,9 +32,7 @@ impl Flow {
         let Some(noted) = noted else {
             return Some((None, arguments.clone()));
         };
-        let mut target = Group::new(arguments.delimiter(), tokens.collect());
-        target.set_span(arguments.span());
-        Some((noted.clone()?, target))
+        Some((noted.clone()?, refill(arguments, tokens.collect())))
     }
 }
 

@@ -7,6 +7,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Lit, Token};
 
 use crate::errors::Errors;
+use crate::input::refill;
 use crate::literal::DurationLiteral;
 
 const MISPLACED: &str = "`wait!` can only stand in `run { .. }` or `sequence!`; move these steps \
@@ -39,8 +40,7 @@ pub(super) fn refuse(tokens: TokenStream, errors: &mut Errors) -> TokenStream {
             [.., TokenTree::Ident(word), _, _] if word == "macro_rules" => kept.push(tree),
             _ => {
                 let reported = errors.count();
-                let mut rebuilt = Group::new(group.delimiter(), refuse(group.stream(), errors));
-                rebuilt.set_span(group.span());
+                let rebuilt = refill(group, refuse(group.stream(), errors));
                 kept.push(if errors.count() == reported {
                     tree
                 } else {

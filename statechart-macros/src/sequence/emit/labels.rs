@@ -3,8 +3,9 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
+use crate::input::refill;
 use crate::sequence::LABEL_PREFIX;
 
 pub(super) fn unshadow(tokens: TokenStream) -> TokenStream {
@@ -37,11 +38,7 @@ fn renamed(tokens: TokenStream, depths: &mut HashMap<String, usize>) -> Option<T
                 if let Some(name) = declared.take_if(|_| group.delimiter() == Delimiter::Brace) {
                     depths.entry(name).and_modify(|depth| *depth -= 1);
                 }
-                inner.map(|inner| {
-                    let mut rebuilt = Group::new(group.delimiter(), inner);
-                    rebuilt.set_span(group.span());
-                    rebuilt.into()
-                })
+                inner.map(|inner| refill(group, inner).into())
             }
             _ => None,
         };
