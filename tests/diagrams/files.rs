@@ -226,3 +226,29 @@ fn rustdoc_shows_the_picture() {
     assert!(page("index.html").contains("Opens and shuts."));
     assert!(!page("index.html").contains("<svg"));
 }
+
+#[test]
+fn rustdoc_shows_a_states_comment_and_no_hidden_trait() {
+    let project = Project::new("surface", "");
+    project.write(
+        "src/lib.rs",
+        "statechart_runtime::state_machine! {
+            pub machine Door {
+                /// Lets people through.
+                state Open { pub let uses: u32 = 0; }
+            }
+        }",
+    );
+    project.cargo("doc --no-deps");
+    let page = |name: &str| fs::read_to_string(target().join("doc/surface").join(name)).unwrap();
+    assert!(page("enum.DoorState.html").contains("Lets people through."));
+    for name in [
+        "struct.Door.html",
+        "enum.DoorState.html",
+        "struct.DoorOpenData.html",
+    ] {
+        for hidden in ["impl-Shape", "impl-DataOf"] {
+            assert!(!page(name).contains(hidden), "{hidden} in {name}");
+        }
+    }
+}

@@ -130,6 +130,7 @@ impl Emitter<'_> {
         };
         let (shared, exclusive) = (find(false), find(true));
         quote! {
+            #[doc(hidden)]
             impl #generics __rt::DataOf<#machine> for #data #bounds {
                 #[inline]
                 fn of<'__m>(__machine: &'__m #machine) -> __Option<&'__m Self> { #shared }

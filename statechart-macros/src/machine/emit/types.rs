@@ -196,6 +196,7 @@ impl Emitter<'_> {
         let ends = chart.state_ids().any(|state| chart.is_end(state));
         let formats = [quote!(Debug), quote!(Display)];
         quote! {
+            #[doc(hidden)]
             impl __rt::Shape for __State {
                 type Id = ::core::primitive::#id;
                 const MACHINE: &'static ::core::primitive::str = #machine;
