@@ -6,8 +6,7 @@ use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{Block, Expr, Pat, Stmt, Token};
 
-use crate::input::refill;
-use crate::input::{locate, parse_within};
+use crate::input::{locate, parse_within, refill};
 
 /// Parses `tokens`, mended if they need it. An early end is reported at `end`.
 pub(crate) fn parse<T>(

@@ -86,6 +86,12 @@ impl Intrinsic {
     }
 }
 
+/// Whether `trees` end in `::`, so that a macro named next is the user's own.
+pub(super) fn ends_in_path(trees: &[TokenTree]) -> bool {
+    matches!(trees, [.., TokenTree::Punct(first), TokenTree::Punct(second)]
+        if first.as_char() == ':' && second.as_char() == ':')
+}
+
 /// Replaces each outermost intrinsic with what `replace` makes of it, its name and its arguments.
 pub(crate) fn replace_intrinsics(
     tokens: TokenStream,
@@ -96,12 +102,10 @@ pub(crate) fn replace_intrinsics(
     let mut replaced = Vec::with_capacity(trees.len());
     let mut at = 0;
     while let Some(tree) = trees.get(at) {
-        let ends_path =
-            at >= 2 && is_punct(trees.get(at - 1), ':') && is_punct(trees.get(at - 2), ':');
         if let (TokenTree::Ident(name), Some(TokenTree::Group(arguments))) =
             (tree, trees.get(at + 2))
             && is_punct(trees.get(at + 1), '!')
-            && !ends_path
+            && !ends_in_path(&trees[..at])
             && let Some(intrinsic) = Intrinsic::named(name)
         {
             replaced.extend(replace(intrinsic, name, arguments));
@@ -110,8 +114,7 @@ pub(crate) fn replace_intrinsics(
         }
         replaced.push(match tree {
             TokenTree::Group(group) if Survey::of(group.stream()).has_intrinsic => {
-                let rebuilt = refill(group, replace_intrinsics(group.stream(), replace));
-                rebuilt.into()
+                refill(group, replace_intrinsics(group.stream(), replace)).into()
             }
             tree => tree.clone(),
         });

@@ -6,6 +6,7 @@ use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Lit, Token};
 
+use super::code::ends_in_path;
 use crate::errors::Errors;
 use crate::input::refill;
 use crate::literal::DurationLiteral;
@@ -26,9 +27,7 @@ pub(super) fn refuse(tokens: TokenStream, errors: &mut Errors) -> TokenStream {
             [before @ .., TokenTree::Ident(name), TokenTree::Punct(bang)]
                 if bang.as_char() == '!' =>
             {
-                let ends_path =
-                    matches!(before, [.., TokenTree::Punct(last)] if last.as_char() == ':');
-                if name == "wait" && !ends_path && is_ours(group) {
+                if name == "wait" && !ends_in_path(before) && is_ours(group) {
                     errors.at(name.span(), MISPLACED);
                     let error = errors.echo();
                     kept.truncate(before.len());
@@ -55,20 +54,19 @@ pub(super) fn refuse(tokens: TokenStream, errors: &mut Errors) -> TokenStream {
 /// Whether these arguments are in our own syntax, and so hardly meant for a `wait!` of the user's.
 fn is_ours(arguments: &Group) -> bool {
     let trees: Vec<_> = arguments.stream().into_iter().collect();
-    let has_our_word = match &trees[..] {
-        [TokenTree::Literal(time)] => {
-            return DurationLiteral::parse(&Lit::new(time.clone())).is_ok();
-        }
-        [TokenTree::Ident(first), rest @ ..] if first == "until" => match rest {
-            // `until *ready` would pass for a product.
-            [TokenTree::Punct(star), TokenTree::Ident(_), ..] if star.as_char() == '*' => {
-                return true;
-            }
-            _ => true,
-        },
-        [.., TokenTree::Ident(last)] => last == "frame" || last == "frames",
-        _ => false,
-    };
     let plain_rust = Punctuated::<Expr, Token![,]>::parse_terminated;
-    has_our_word && plain_rust.parse2(arguments.stream()).is_err()
+    let is_foreign_to_rust = || plain_rust.parse2(arguments.stream()).is_err();
+    match &trees[..] {
+        [TokenTree::Literal(time)] => DurationLiteral::parse(&Lit::new(time.clone())).is_ok(),
+        // `until *ready` would pass for a product.
+        [
+            TokenTree::Ident(first),
+            TokenTree::Punct(star),
+            TokenTree::Ident(_),
+            ..,
+        ] if first == "until" && star.as_char() == '*' => true,
+        [TokenTree::Ident(first), ..] if first == "until" => is_foreign_to_rust(),
+        [.., TokenTree::Ident(last)] if last == "frame" || last == "frames" => is_foreign_to_rust(),
+        _ => false,
+    }
 }

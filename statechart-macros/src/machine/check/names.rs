@@ -54,15 +54,19 @@ pub(super) fn clashing_names(chart: &Chart, errors: &mut Errors) {
         );
     }
     for (id, state) in chart.states.iter().enumerate() {
+        if state.data.is_empty() {
+            continue;
+        }
+        let above = chart
+            .ancestry(id)
+            .skip(1)
+            .flat_map(|ancestor| &chart.states[ancestor].data);
+        let in_scope: Vec<_> = names(&header.context)
+            .chain(arguments_seen_within(chart, id))
+            .chain(above.map(|datum| &datum.field.name))
+            .collect();
         for datum in &state.data {
-            let above = chart
-                .ancestry(id)
-                .skip(1)
-                .flat_map(|ancestor| &chart.states[ancestor].data);
-            let in_scope = names(&header.context)
-                .chain(arguments_seen_within(chart, id))
-                .chain(above.map(|datum| &datum.field.name));
-            report_clash(&datum.field.name, in_scope, errors);
+            report_clash(&datum.field.name, in_scope.iter().copied(), errors);
         }
     }
 }

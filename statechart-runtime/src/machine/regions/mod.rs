@@ -138,7 +138,8 @@ pub fn step_regions<F: Copy, M, S: Shape, E, G, const R: usize>(
     };
 
     // Most often each region has a direct row or none. They are gathered without a branch.
-    let mut taken = Taken::<F, R>::none(&tables.rows[0]);
+    let no_row = &tables.rows[0];
+    let mut taken = Taken::<F, R>::none(no_row);
     let mut indirect_links = 0;
     for slot in 0..R {
         let Start { link, direct } = tables.starts[leaves.leaf(slot)];
@@ -150,9 +151,9 @@ pub fn step_regions<F: Copy, M, S: Shape, E, G, const R: usize>(
         let selection = Selection::make(&tables, leaves, |row, phases, slot| {
             run(machine, row, phases, slot)
         });
-        taken.count = 0;
+        taken = Taken::none(no_row);
         for (slot, row) in selection.rows.into_iter().enumerate() {
-            taken.add_if(row.is_some(), slot, row.unwrap_or(&tables.rows[0]));
+            taken.add_if(row.is_some(), slot, row.unwrap_or(no_row));
         }
         (ran_block, defers) = (selection.ran_block, selection.defers && taken.count == 0);
         // A row that can be refused conflicts with all others, so it is alone.
