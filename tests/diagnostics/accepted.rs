@@ -175,3 +175,13 @@ fn data_may_have_the_name_of_an_argument_that_no_block_sees_beside_it() {
     turret.send(&mut log, TurretEvent::Fire);
     assert_eq!((log, heat), (vec![7, 8, 200, 30], 1));
 }
+
+#[test]
+fn a_derive_under_a_literal_condition_reaches_the_machines_data() {
+    state_machine! {
+        #[cfg_attr(true, derive(Clone))]
+        machine Counter { let count: Box<u32> = Box::new(4); state Idle; }
+    }
+    let counters = vec![Counter::new(); 2];
+    assert_eq!(*counters[0].data::<CounterData>().unwrap().count, 4);
+}

@@ -48,13 +48,13 @@ fn ungrouped(meta: TokenStream) -> Vec<TokenTree> {
     }
 }
 
-struct CfgAttr {
-    condition: TokenStream,
-    attributes: Vec<TokenStream>,
+pub(super) struct CfgAttr {
+    pub condition: TokenStream,
+    pub attributes: Vec<TokenStream>,
 }
 
 impl CfgAttr {
-    fn read(meta: TokenStream) -> Option<Self> {
+    pub fn read(meta: TokenStream) -> Option<Self> {
         let list: Vec<_> = match &ungrouped(meta)[..] {
             [TokenTree::Ident(name), TokenTree::Group(list)] if name == "cfg_attr" => {
                 list.stream().into_iter().collect()

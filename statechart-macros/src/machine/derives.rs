@@ -5,6 +5,8 @@ use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::{Ident, Meta, Token};
 
+use super::conditional::CfgAttr;
+
 /// The attribute `meta` with only the derives whose names `keep` accepts, looking inside
 /// `cfg_attr`. Whatever is no derive stays if `keep_others`.
 pub(super) fn filter(
@@ -13,8 +15,20 @@ pub(super) fn filter(
     keep: &mut dyn FnMut(&Ident) -> bool,
 ) -> Option<TokenStream> {
     let path = meta.path();
+    if let Some(CfgAttr {
+        condition,
+        attributes,
+    }) = CfgAttr::read(meta.to_token_stream())
+    {
+        let filtered = |tokens: TokenStream| match syn::parse2(tokens.clone()) {
+            Ok(inner) => filter(&inner, keep_others, keep),
+            Err(_) => keep_others.then_some(tokens),
+        };
+        let kept: Vec<_> = attributes.into_iter().filter_map(filtered).collect();
+        return (!kept.is_empty()).then(|| quote!(#path(#condition, #(#kept),*)));
+    }
     let parts = match meta {
-        Meta::List(list) if path.is_ident("derive") || path.is_ident("cfg_attr") => list
+        Meta::List(list) if path.is_ident("derive") => list
             .parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)
             .ok(),
         _ => None,
@@ -22,23 +36,14 @@ pub(super) fn filter(
     let Some(parts) = parts else {
         return keep_others.then(|| meta.to_token_stream());
     };
-    if path.is_ident("derive") {
-        let is_kept = |part: &&Meta| {
-            part.path()
-                .segments
-                .last()
-                .is_some_and(|last| keep(&last.ident))
-        };
-        let kept: Vec<_> = parts.iter().filter(is_kept).collect();
-        return (!kept.is_empty()).then(|| quote!(#path(#(#kept),*)));
-    }
-    let condition = parts.first()?;
-    let kept: Vec<_> = parts
-        .iter()
-        .skip(1)
-        .filter_map(|part| filter(part, keep_others, keep))
-        .collect();
-    (!kept.is_empty()).then(|| quote!(#path(#condition, #(#kept),*)))
+    let is_kept = |part: &&Meta| {
+        part.path()
+            .segments
+            .last()
+            .is_some_and(|last| keep(&last.ident))
+    };
+    let kept: Vec<_> = parts.iter().filter(is_kept).collect();
+    (!kept.is_empty()).then(|| quote!(#path(#(#kept),*)))
 }
 
 pub(super) fn is_serde(name: &Ident) -> bool {
