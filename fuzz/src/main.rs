@@ -1,20 +1,10 @@
-//! Feeds both macros whatever reaches new code in them. A procedural macro crate cannot be linked,
-//! so this compiles its modules again. An input is `m` or `s`, for the macro, and then its tokens.
+//! Feeds both macros whatever reaches new code in them. An input is `m` or `s`, for the macro, and
+//! then its tokens.
 
 #![no_main]
 
-#[path = "../../statechart-macros/src/errors.rs"]
-mod errors;
-#[path = "../../statechart-macros/src/tests/harness.rs"]
+#[path = "../../statechart-compiler/tests/robustness/harness.rs"]
 mod harness;
-#[path = "../../statechart-macros/src/input/mod.rs"]
-mod input;
-#[path = "../../statechart-macros/src/literal.rs"]
-mod literal;
-#[path = "../../statechart-macros/src/machine/mod.rs"]
-mod machine;
-#[path = "../../statechart-macros/src/sequence/mod.rs"]
-mod sequence;
 
 use harness::Macro;
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target, fuzzer_mutate};

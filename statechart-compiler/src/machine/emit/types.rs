@@ -32,7 +32,7 @@ impl Emitter<'_> {
         quote!(#(#[#derives])*)
     }
 
-    pub(super) fn public_types(&self) -> TokenStream {
+    pub(super) fn public_types(&self, picture: Option<TokenStream>) -> TokenStream {
         let header = &self.chart.header;
         let (visibility, head, core) = (
             &header.visibility,
@@ -58,6 +58,7 @@ impl Emitter<'_> {
         let others = others.map(|item| quote!(#(#lints)* #item));
         quote! {
             #(#[#attributes])*
+            #picture
             #(#lints)*
             #visibility struct #head {
                 core: #core,

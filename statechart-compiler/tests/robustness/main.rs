@@ -1,6 +1,5 @@
 //! Any input to either macro gives an expansion: no panic, and no error without a span.
 
-mod expansions;
 mod harness;
 
 use harness::{Macro, check, mutate, seeds};

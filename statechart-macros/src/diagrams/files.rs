@@ -7,14 +7,13 @@ use std::sync::{Mutex, PoisonError};
 use std::{fs, process};
 
 use proc_macro2::Ident;
-use syn::ext::IdentExt;
 
 use super::compilation::{FOLDER_VARIABLE, Target};
 
 /// Writes `(extension, text)` files for the machine called `name`.
 pub(super) fn write(target: &Target, name: &Ident, files: &[(&str, &str)]) {
     let folder = target.folder.join(place(target, name));
-    let stem = unclaimed(&folder, &name.unraw().to_string());
+    let stem = unclaimed(&folder, name.to_string().trim_start_matches("r#"));
     let written = fs::create_dir_all(&folder).and_then(|()| {
         files.iter().try_for_each(|(extension, text)| {
             replace(&folder.join(format!("{stem}.{extension}")), text)

@@ -11,11 +11,12 @@ mod unused;
 
 use super::chart::{Chart, ROOT};
 use super::limits;
+use crate::Options;
 use crate::errors::Errors;
 pub(super) use stack::{StackNeeds, stack_needs};
 
 /// Gives how many layers the machine can have, or `None` if it is past a limit.
-pub(super) fn all(chart: &Chart, errors: &mut Errors) -> Option<usize> {
+pub(super) fn all(chart: &Chart, options: &Options, errors: &mut Errors) -> Option<usize> {
     if chart.widths()[ROOT] > limits::REGIONS {
         let message = format!(
             "at most {} regions can be active at once; split the machine",
@@ -27,7 +28,7 @@ pub(super) fn all(chart: &Chart, errors: &mut Errors) -> Option<usize> {
     names::clashing_names(chart, errors);
     names::reserved_view_names(chart, errors);
     names::serde_without_snapshot(chart, errors);
-    snapshot::snapshot_without_feature(chart, errors);
+    snapshot::snapshot_without_feature(chart, options, errors);
     snapshot::misplaced_serde_attributes(chart, errors);
     snapshot::clashing_aliases(chart, errors);
     structure::misplaced_in_finals(chart, errors);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use syn::ext::IdentExt;
 
+use crate::Options;
 use crate::errors::Errors;
 use crate::machine::chart::{Attributes, Chart};
 
@@ -17,8 +18,8 @@ fn named(chart: &Chart) -> impl Iterator<Item = (&syn::Ident, &Attributes)> {
     states.chain(chart.histories.iter().map(|it| (&it.name, &it.attributes)))
 }
 
-pub(super) fn snapshot_without_feature(chart: &Chart, errors: &mut Errors) {
-    if let Some(span) = chart.header.snapshot.filter(|_| !cfg!(feature = "serde")) {
+pub(super) fn snapshot_without_feature(chart: &Chart, options: &Options, errors: &mut Errors) {
+    if let Some(span) = chart.header.snapshot.filter(|_| !options.serde) {
         errors.at(
             span,
             "`#[snapshot]` needs the feature `serde` of statechart-runtime; turn it on",

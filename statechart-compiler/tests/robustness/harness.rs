@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
+use statechart_compiler::{Options, machine, sequence};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Macro {
@@ -20,27 +21,26 @@ pub fn seeds() -> Vec<(Macro, TokenStream)> {
         syn::Item::Macro(call) => (Macro::Machine, call.mac.tokens),
         _ => panic!("a seed is an invocation"),
     };
-    let is_available = |(_, tokens): &(Macro, TokenStream)| {
-        cfg!(feature = "serde") || !tokens.to_string().contains("snapshot")
-    };
-    file.items
-        .into_iter()
-        .map(seed)
-        .filter(is_available)
-        .collect()
+    file.items.into_iter().map(seed).collect()
 }
 
 /// Expands `input`, panics if the result is not sound, and gives its errors.
 pub fn check(which: Macro, input: &TokenStream) -> Vec<String> {
     let invocation = quote!(runtime #input);
+    let options = Options {
+        sequence: true,
+        serde: true,
+        r#async: true,
+        ..Options::default()
+    };
     let (output, parsed) = match which {
         Macro::Machine => {
-            let output = crate::machine::expand(invocation);
+            let output = machine::expand(invocation, &options).tokens;
             let items = syn::parse2::<syn::File>(without_bodies(output.clone()));
             (output, items.map(drop))
         }
         Macro::Sequence => {
-            let output = crate::sequence::closure::expand(invocation);
+            let output = sequence::expand(invocation, &options);
             (output.clone(), syn::parse2::<syn::Expr>(output).map(drop))
         }
     };

@@ -5,15 +5,22 @@
 //! and [`stored`] differ only in where they put the fields.
 
 mod build;
-pub(crate) mod closure;
+mod closure;
 mod emit;
 mod graph;
 mod liveness;
 pub(crate) mod recover;
 pub(crate) mod stored;
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
 use syn::Lifetime;
+
+use crate::Options;
+
+/// `input` is the path of the runtime crate, as one token tree, and then the user's tokens.
+pub fn expand(input: TokenStream, _options: &Options) -> TokenStream {
+    closure::expand(input)
+}
 
 /// A local of the generated code, which the user's code cannot name.
 fn hidden(name: &str) -> Ident {

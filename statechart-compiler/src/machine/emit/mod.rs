@@ -51,12 +51,12 @@ struct Emitter<'a> {
     inline: TokenStream,
 }
 
-pub(super) fn machine(
-    chart: &Chart,
-    plan: &Plan,
-    runtime: &TokenStream,
+pub(super) fn machine<'a>(
+    chart: &'a Chart,
+    plan: &'a Plan,
+    runtime: &'a TokenStream,
     errors: &mut Errors,
-) -> TokenStream {
+) -> impl FnOnce(Option<TokenStream>) -> TokenStream + use<'a> {
     let mut emitter = Emitter {
         chart,
         plan,
@@ -79,47 +79,48 @@ pub(super) fn machine(
     let storage = emitter.define_storage();
     let private_types = emitter.define_call_types();
     emitter.define_signatures();
+    move |picture| {
+        let (public_types, state_impls) = (emitter.public_types(picture), emitter.state_impls());
+        let (api, queries, blocks) = (emitter.api(), emitter.queries(), emitter.user_functions());
+        let plumbing = [
+            emitter.lifecycle(),
+            emitter.dispatch(),
+            emitter.updates(),
+            emitter.settle(),
+        ];
+        let (lints, core, state) = (
+            &chart.states[ROOT].attributes.lints,
+            &emitter.types.core,
+            &emitter.types.state,
+        );
+        let (serde_import, snapshot) = (emitter.serde_import(), emitter.snapshot());
+        let (generics, _, bounds) = chart.header.generics.split_for_impl();
+        quote! {
+            #public_types
+            #serde_import
+            #storage
+            #[allow(non_snake_case, private_interfaces, unused_imports, clippy::ptr_arg, clippy::too_many_arguments)]
+            #(#lints)*
+            const _: () = {
+                use #runtime::__private as __rt;
+                use ::core::option::Option::{self as __Option, None as __None, Some as __Some};
+                type __State = #state;
 
-    let (public_types, state_impls) = (emitter.public_types(), emitter.state_impls());
-    let (api, queries, blocks) = (emitter.api(), emitter.queries(), emitter.user_functions());
-    let plumbing = [
-        emitter.lifecycle(),
-        emitter.dispatch(),
-        emitter.updates(),
-        emitter.settle(),
-    ];
-    let (lints, core, state) = (
-        &chart.states[ROOT].attributes.lints,
-        &emitter.types.core,
-        &emitter.types.state,
-    );
-    let (serde_import, snapshot) = (emitter.serde_import(), emitter.snapshot());
-    let (generics, _, bounds) = chart.header.generics.split_for_impl();
-    quote! {
-        #public_types
-        #serde_import
-        #storage
-        #[allow(non_snake_case, private_interfaces, unused_imports, clippy::ptr_arg, clippy::too_many_arguments)]
-        #(#lints)*
-        const _: () = {
-            use #runtime::__private as __rt;
-            use ::core::option::Option::{self as __Option, None as __None, Some as __Some};
-            type __State = #state;
-
-            #private_types
-            #state_impls
-            #api
-            #queries
-            #snapshot
-            #[allow(dead_code)]
-            impl #generics #core #bounds {
-                #blocks
-            }
-            #[allow(dead_code, unreachable_code, unused_variables)]
-            impl #generics #core #bounds {
-                #(#plumbing)*
-            }
-        };
+                #private_types
+                #state_impls
+                #api
+                #queries
+                #snapshot
+                #[allow(dead_code)]
+                impl #generics #core #bounds {
+                    #blocks
+                }
+                #[allow(dead_code, unreachable_code, unused_variables)]
+                impl #generics #core #bounds {
+                    #(#plumbing)*
+                }
+            };
+        }
     }
 }
 

@@ -1,0 +1,3 @@
+//! `cargo statechart`: tools for programs that use statechart-runtime.
+
+fn main() {}

@@ -1,0 +1,99 @@
+//! Diagrams of a machine: chart -> picture -> SVG, Mermaid and DOT, for rustdoc, constants and files.
+
+mod dot;
+mod flow;
+mod mermaid;
+mod picture;
+mod sketch;
+mod style;
+mod svg;
+mod text;
+mod typed;
+mod wording;
+
+use std::panic;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use self::picture::Picture;
+use self::svg::Svg;
+use crate::machine::chart::{Chart, Header};
+
+/// rustdoc's dark themes get the picture with light and dark swapped, and its hues kept.
+const DARK_THEMES: &str = ":is([data-theme=dark],[data-theme=ayu]) .statechart svg\
+                           {filter:invert(.88) hue-rotate(180deg)}";
+/// A picture wider than the page shrinks to this share of its size, and then scrolls.
+const SMALLEST_SCALE: f64 = 0.6;
+
+/// A machine's diagrams in each format.
+pub struct Drawing {
+    pub machine: Ident,
+    pub mermaid: String,
+    pub dot: String,
+    /// `None` if no layout was asked for. The error is why the layout failed.
+    svg: Option<Result<Svg, String>>,
+}
+
+impl Drawing {
+    pub(crate) fn new(chart: &Chart, with_svg: bool) -> Self {
+        let picture = sketch::sketch(chart);
+        Self {
+            machine: chart.header.name.clone(),
+            mermaid: mermaid::render(&picture),
+            dot: dot::render(&picture),
+            svg: with_svg.then(|| lay_out(&picture)),
+        }
+    }
+
+    /// The SVG's text, or why there is none. `None` if no layout was asked for.
+    pub fn svg(&self) -> Option<Result<&str, &str>> {
+        Some(match self.svg.as_ref()? {
+            Ok(svg) => Ok(&svg.text),
+            Err(cause) => Err(cause),
+        })
+    }
+
+    /// The attribute that puts the picture on the machine's page in rustdoc.
+    pub(crate) fn doc_attribute(&self) -> Option<TokenStream> {
+        let section = doc_section(self.svg.as_ref()?.as_ref().ok()?);
+        Some(quote!(#[doc = #section]))
+    }
+
+    pub(crate) fn constants(&self, header: &Header) -> TokenStream {
+        let Self { mermaid, dot, .. } = self;
+        let Header {
+            name, visibility, ..
+        } = header;
+        let (parameters, arguments, bounds) = header.generics.split_for_impl();
+        quote! {
+            impl #parameters #name #arguments #bounds {
+                /// The machine's diagram, as the source of a Mermaid state diagram.
+                #visibility const MERMAID: &'static ::core::primitive::str = #mermaid;
+                /// The machine's diagram, as the source of a Graphviz graph.
+                #visibility const DOT: &'static ::core::primitive::str = #dot;
+            }
+        }
+    }
+}
+
+/// A picture is never worth a failed build, whatever the layout library makes of it.
+fn lay_out(picture: &Picture) -> Result<Svg, String> {
+    match panic::catch_unwind(|| svg::render(picture)) {
+        Ok(svg) => svg.map_err(|error| error.to_string()),
+        Err(_) => Err("the layout panicked".to_owned()),
+    }
+}
+
+/// The SVG stands in the page itself, since an `<img>` shows no tooltips.
+fn doc_section(svg: &Svg) -> String {
+    let smallest = (svg.width * SMALLEST_SCALE).round();
+    let width = svg.width;
+    format!(
+        "\n\n# State diagram\n\n\
+         <div class=\"statechart\" style=\"overflow-x:auto\">\
+         <style>.statechart svg{{width:100%;height:auto}}{DARK_THEMES}</style>\
+         <div style=\"min-width:{smallest}px;max-width:{width}px\">\n{}</div></div>\n",
+        svg.text
+    )
+}

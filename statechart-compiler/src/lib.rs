@@ -1,0 +1,20 @@
+//! The compiler behind `state_machine!` and `sequence!`: tokens in, tokens out. It reads no
+//! environment and writes no file.
+//!
+//! Programs depend on `statechart-runtime`. This crate serves the project's own macros and tools,
+//! and any release may change it.
+
+#![doc(hidden)]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "diagrams")]
+pub mod diagram;
+mod errors;
+mod input;
+mod literal;
+pub mod machine;
+mod options;
+#[cfg(feature = "sequence")]
+pub mod sequence;
+
+pub use options::{Diagrams, Options};

@@ -1,0 +1,75 @@
+//! `state_machine!`: parse, chart, check, plan, emit.
+
+pub(crate) mod chart;
+mod check;
+mod conditional;
+mod derives;
+mod emit;
+mod generics;
+mod limits;
+mod parse;
+mod plan;
+mod self_type;
+mod suggest;
+mod syntax;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::Options;
+use crate::errors::Errors;
+use crate::input::Input;
+
+#[derive(Default)]
+pub struct Expansion {
+    pub tokens: TokenStream,
+    /// `None` for a machine with errors, so that its last good files stay.
+    #[cfg(feature = "diagrams")]
+    pub drawing: Option<crate::diagram::Drawing>,
+}
+
+/// `input` is the path of the runtime crate, as one token tree, and then the user's tokens.
+///
+/// A machine with mistakes is still emitted, as far as it could be understood. So its items exist
+/// for the code that uses them, and rustc checks its blocks in the same run.
+pub fn expand(input: TokenStream, options: &Options) -> Expansion {
+    let mut expansion = Expansion::default();
+    expansion.tokens = match Input::new(input) {
+        Ok(input) => {
+            conditional::fork(&input).unwrap_or_else(|| compile(input, options, &mut expansion))
+        }
+        Err(error) => error.into_compile_error(),
+    };
+    expansion
+}
+
+#[cfg_attr(not(feature = "diagrams"), expect(unused_variables))]
+fn compile(input: Input, options: &Options, expansion: &mut Expansion) -> TokenStream {
+    let mut errors = Errors::default();
+    let machine = parse::machine(input.tokens, &mut errors);
+    let is_parsed_whole = errors.is_empty();
+    let chart = machine.and_then(|machine| chart::build(machine, &mut errors));
+    let items = chart.and_then(|chart| {
+        let layers = check::all(&chart, options, &mut errors)?;
+        let plan = plan::Plan::new(&chart, layers);
+        let items = emit::machine(&chart, &plan, &input.runtime, &mut errors);
+        #[cfg(feature = "diagrams")]
+        if options.diagrams != crate::Diagrams::None {
+            let with_svg = options.diagrams == crate::Diagrams::TextAndPicture;
+            let drawing = crate::diagram::Drawing::new(&chart, with_svg && errors.is_empty());
+            let constants = drawing.constants(&chart.header);
+            let items = items(drawing.doc_attribute());
+            expansion.drawing = errors.is_empty().then_some(drawing);
+            return Some(quote!(#items #constants));
+        }
+        Some(items(None))
+    });
+    // Errors come last: an editor completes by expanding again with a word typed in, and expects
+    // the code before that word to stay in its place.
+    if errors.is_empty() || !is_parsed_whole || items.is_none() {
+        return quote!(#items #errors);
+    }
+    // An error that stands as an item stops rustc from reporting the module's unknown names, which
+    // is right only where a declaration may have been lost.
+    quote!(#items const _: () = { #errors };)
+}
