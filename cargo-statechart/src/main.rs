@@ -6,6 +6,7 @@ mod cargo;
 mod coverage;
 mod fmt;
 mod inspect;
+mod trace_file;
 
 use std::process::ExitCode;
 

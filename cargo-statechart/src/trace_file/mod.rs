@@ -1,0 +1,198 @@
+//! Reading a trace, also while it is being written.
+
+mod records;
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail, ensure};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+pub use self::records::*;
+
+const VERSION: u64 = 1;
+/// A file that is no trace may have no line break at all.
+const LONGEST_HEADER: u64 = 1 << 16;
+
+/// The traces in a folder, by name.
+pub fn files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).with_context(|| cannot_read(folder))? {
+        let path = entry.with_context(|| cannot_read(folder))?.path();
+        if path.extension().is_some_and(|ending| ending == "jsonl") {
+            files.push(path);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", path.display())
+}
+
+pub struct Reader {
+    path: PathBuf,
+    input: BufReader<DecodeReaderBytes<File, Vec<u8>>>,
+    /// The last line read, or as much of the next as has been written.
+    line: Vec<u8>,
+    is_line_whole: bool,
+    line_number: usize,
+    has_header: bool,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> anyhow::Result<Self> {
+        let file = File::open(path).with_context(|| cannot_read(path))?;
+        let text = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(file);
+        Ok(Self {
+            path: path.to_owned(),
+            input: BufReader::with_capacity(1 << 16, text),
+            line: Vec::new(),
+            is_line_whole: false,
+            line_number: 0,
+            has_header: false,
+        })
+    }
+
+    /// `None` at the end of what has been written so far. Lines of unknown kinds are skipped.
+    pub fn next(&mut self) -> anyhow::Result<Option<Record<'_>>> {
+        while self.read_line()? {
+            if !self.has_header {
+                return self.header().map(|header| Some(Record::Header(header)));
+            }
+            let line = self.line.trim_ascii_start();
+            // Only a tool that has rewritten the file puts other text before the key.
+            let key = if line.starts_with(br#"{"step":"#) {
+                Key::Step
+            } else {
+                self.parse::<Keys>()?.key()
+            };
+            match key {
+                Key::Step => return self.parse().map(|step| Some(Record::Step(step))),
+                Key::Chart(number) => {
+                    let chart: Chart = self.parse()?;
+                    chart.check().with_context(|| self.place())?;
+                    return Ok(Some(Record::Chart(number, chart)));
+                }
+                Key::Header => bail!(
+                    "{}: another trace begins here. Keep each in its own file, and open their folder",
+                    self.place()
+                ),
+                Key::Other => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// For when `next` has given `None` and nothing more will be written: fails if the file was no
+    /// trace, and otherwise says whether it ends in the middle of a line.
+    pub fn is_cut_off(&self) -> anyhow::Result<bool> {
+        ensure!(self.has_header, self.no_trace());
+        Ok(!self.line.trim_ascii().is_empty())
+    }
+
+    /// The file and the line last read, for a message.
+    pub fn place(&self) -> String {
+        format!("{}, line {}", self.path.display(), self.line_number)
+    }
+
+    /// Whether there was a whole line that is not blank.
+    fn read_line(&mut self) -> anyhow::Result<bool> {
+        loop {
+            if std::mem::take(&mut self.is_line_whole) {
+                self.line.clear();
+            }
+            let begins_line = self.line.is_empty();
+            let limit = if self.has_header {
+                u64::MAX
+            } else {
+                LONGEST_HEADER
+            };
+            let read = (&mut self.input)
+                .take(limit)
+                .read_until(b'\n', &mut self.line);
+            read.with_context(|| cannot_read(&self.path))?;
+            let has_break = self.line.ends_with(b"\n");
+            // The last line needs no break if its object is closed. A break that comes later ends
+            // a blank line.
+            self.is_line_whole = has_break || serde_json::from_slice::<Keys>(&self.line).is_ok();
+            self.line_number += usize::from(begins_line && !self.line.is_empty());
+            if !self.is_line_whole || !self.line.trim_ascii().is_empty() {
+                return Ok(self.is_line_whole);
+            }
+        }
+    }
+
+    fn header(&mut self) -> anyhow::Result<Header> {
+        let keys = self.parse::<Keys>().ok();
+        let version =
+            (keys.and_then(|keys| keys.statechart_trace)).with_context(|| self.no_trace())?;
+        ensure!(
+            version <= VERSION,
+            "{} is a trace of version {version}, and this cargo-statechart reads up to version \
+             {VERSION}. Install a later one",
+            self.path.display()
+        );
+        self.has_header = true;
+        self.parse()
+    }
+
+    fn no_trace(&self) -> String {
+        format!(
+            "{} is not a trace: it does not begin with a line like {{\"statechart_trace\":{VERSION}}}. \
+             A program writes one when STATECHART_TRACE names a folder",
+            self.path.display()
+        )
+    }
+
+    fn parse<'a, T: Deserialize<'a>>(&'a self) -> anyhow::Result<T> {
+        let line = str::from_utf8(&self.line)
+            .map_err(|_| anyhow!("{}: the text is not UTF-8", self.place()))?;
+        serde_json::from_str(line.trim_ascii_end()).map_err(|error| {
+            // serde_json counts lines in the text that it was given, which is only this one.
+            let cause = error.to_string().replace(" at line 1 column", " at column");
+            anyhow!("{}: {cause}", self.place())
+        })
+    }
+}
+
+/// The keys that tell what a line is.
+#[derive(Deserialize)]
+struct Keys {
+    statechart_trace: Option<u64>,
+    step: Option<IgnoredAny>,
+    chart: Option<usize>,
+    states: Option<IgnoredAny>,
+}
+
+enum Key {
+    Header,
+    Step,
+    Chart(usize),
+    Other,
+}
+
+impl Keys {
+    fn key(self) -> Key {
+        match self {
+            Self {
+                statechart_trace: Some(_),
+                ..
+            } => Key::Header,
+            Self { step: Some(_), .. } => Key::Step,
+            Self {
+                chart: Some(number),
+                states: Some(_),
+                ..
+            } => Key::Chart(number),
+            _ => Key::Other,
+        }
+    }
+}
