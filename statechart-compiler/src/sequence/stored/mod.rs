@@ -37,6 +37,22 @@ pub(crate) struct Host {
     pub error: Option<(Type, Ident)>,
 }
 
+impl Host {
+    /// A host that lends nothing and has no time.
+    #[allow(dead_code)]
+    pub fn new(runtime: TokenStream, this: Ident) -> Self {
+        Self {
+            runtime,
+            this,
+            lent: Vec::new(),
+            state_data: Vec::new(),
+            update_only: Vec::new(),
+            dt: None,
+            error: None,
+        }
+    }
+}
+
 pub(crate) struct Stored {
     pub fields: Vec<StoredField>,
     /// The types of the kept locals, which are the last fields, each in an `Option`.
