@@ -9,11 +9,28 @@ pub enum Format {
     /// With its keys sorted.
     JsonValue,
     Ron,
+    Toml,
     Postcard,
+    Bincode,
+    /// With structs as lists.
+    MessagePack,
+    /// With structs as maps.
+    MessagePackNamed,
+    Cbor,
 }
 
 impl Format {
-    pub const ALL: [Self; 4] = [Self::Json, Self::JsonValue, Self::Ron, Self::Postcard];
+    pub const ALL: [Self; 9] = [
+        Self::Json,
+        Self::JsonValue,
+        Self::Ron,
+        Self::Toml,
+        Self::Postcard,
+        Self::Bincode,
+        Self::MessagePack,
+        Self::MessagePackNamed,
+        Self::Cbor,
+    ];
 
     pub fn save(self, machine: &impl Serialize) -> Vec<u8> {
         match self {
@@ -24,7 +41,18 @@ impl Format {
                 value.to_string().into()
             }
             Self::Ron => ron::to_string(machine).unwrap().into(),
+            Self::Toml => toml::to_string(machine).unwrap().into(),
             Self::Postcard => postcard::to_allocvec(machine).unwrap(),
+            Self::Bincode => {
+                bincode::serde::encode_to_vec(machine, bincode::config::standard()).unwrap()
+            }
+            Self::MessagePack => rmp_serde::to_vec(machine).unwrap(),
+            Self::MessagePackNamed => rmp_serde::to_vec_named(machine).unwrap(),
+            Self::Cbor => {
+                let mut save = Vec::new();
+                ciborium::into_writer(machine, &mut save).unwrap();
+                save
+            }
         }
     }
 
@@ -34,7 +62,15 @@ impl Format {
                 serde_json::from_slice(save).map_err(|it| it.to_string())
             }
             Self::Ron => ron::de::from_bytes(save).map_err(|it| it.to_string()),
+            Self::Toml => toml::from_slice(save).map_err(|it| it.to_string()),
             Self::Postcard => postcard::from_bytes(save).map_err(|it| it.to_string()),
+            Self::Bincode => bincode::serde::decode_from_slice(save, bincode::config::standard())
+                .map(|(machine, _)| machine)
+                .map_err(|it| it.to_string()),
+            Self::MessagePack | Self::MessagePackNamed => {
+                rmp_serde::from_slice(save).map_err(|it| it.to_string())
+            }
+            Self::Cbor => ciborium::from_reader(save).map_err(|it| it.to_string()),
         }
     }
 

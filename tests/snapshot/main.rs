@@ -8,6 +8,7 @@ mod formats;
 mod random;
 mod refusals;
 mod strict;
+mod wrappers;
 
 #[test]
 fn messages() {

@@ -213,5 +213,5 @@ fn a_timer_that_is_due_stays_so() {
     for format in Format::ALL {
         format.reload::<Busy>(&machine).unwrap().update(&mut ticks);
     }
-    assert_eq!(ticks, 4);
+    assert_eq!(ticks as usize, Format::ALL.len());
 }

@@ -6,31 +6,47 @@ use serde::de::{DeserializeSeed, MapAccess, SeqAccess};
 use super::configuration::Configuration;
 use super::layer::{LayerReader, RecordSeed};
 use super::problem::Problem;
-use super::read::{self, ReadList, ReadMap, Word};
+use super::read::{self, Keys, ReadList, ReadMap, Word};
 use super::record::empty_map;
-use super::{Load, ROOT, Status, VERSION};
+use super::{Load, ROOT, Status, VERSION, wrapper};
 use crate::machine::{Leaves, Shape};
 
 pub fn load<'de, M: Load<'de, R>, D: Deserializer<'de>, const R: usize>(
     deserializer: D,
 ) -> Result<M, D::Error> {
     let mut machine = M::UNSTARTED;
-    read::Map(Whole(&mut machine)).deserialize(deserializer)?;
+    let whole = Whole {
+        machine: &mut machine,
+        is_flattened: wrapper::is_flattened::<D>(),
+    };
+    read::Map(whole).deserialize(deserializer)?;
     Ok(machine)
 }
 
-struct Whole<'a, M, const R: usize>(&'a mut M);
+struct Whole<'a, M, const R: usize> {
+    machine: &'a mut M,
+    is_flattened: bool,
+}
 
 impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
     type Value = ();
     const WHAT: &'static str = "a saved machine";
 
     fn read<A: MapAccess<'de>>(self, map: A) -> Result<(), A::Error> {
-        let machine = self.0;
-        let (mut status, mut last, mut depth) = (Status::Running, None, 0);
-        let (mut has_root, mut has_history) = (false, false);
-        let keys = ["version", "status", "last", "root", "layers", "history"];
-        read::entries(map, Self::WHAT, keys, 2, |key, map| {
+        const KEYS: [&str; 6] = ["version", "status", "last", "root", "layers", "history"];
+        let machine = self.machine;
+        let mut status = Status::Running;
+        let mut last = None;
+        let mut depth = 0;
+        let mut has_root = false;
+        let mut has_history = false;
+        let keys = Keys {
+            within: Self::WHAT,
+            names: &KEYS,
+            required: 2,
+            is_shared: self.is_flattened,
+        };
+        keys.read(map, &mut [false; KEYS.len()], &mut |key, map| {
             match key {
                 "version" => match map.next_value()? {
                     VERSION => {}

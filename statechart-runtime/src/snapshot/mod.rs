@@ -17,13 +17,14 @@ mod run;
 mod save;
 mod schema;
 mod timer;
+mod wrapper;
 mod write;
 
 use serde::{Deserializer, Serializer};
 
 pub use load::load;
 pub use record::{Loaded, RecordSource, Saving};
-pub use run::{LoadRun, SaveRun, read_values};
+pub use run::{KeptLocal, LoadRun, SaveRun, load_run, read_values, save_run};
 pub use save::save;
 pub use schema::{Back, HistorySchema, Schema, StateSchema};
 pub use timer::{Time, Timer, TimerSchema};

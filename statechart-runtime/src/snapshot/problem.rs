@@ -51,12 +51,35 @@ pub enum Problem<'a> {
         timer: &'a str,
     },
     RunChanged {
-        state: &'a str,
+        owner: RunOwner,
         saved: &'a str,
         now: &'a str,
     },
     RunRemoved(&'a str),
-    ImpossibleRun(&'a str),
+    ImpossibleRun(RunOwner),
+}
+
+/// Whose waits a save holds.
+#[derive(Clone, Copy)]
+pub enum RunOwner {
+    State(&'static str),
+    Sequence(&'static str),
+}
+
+impl RunOwner {
+    pub fn name(self) -> &'static str {
+        let (Self::State(name) | Self::Sequence(name)) = self;
+        name
+    }
+}
+
+impl fmt::Display for RunOwner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::State(state) => write!(f, "the `run` of `{state}`"),
+            Self::Sequence(name) => write!(f, "the sequence `{name}`"),
+        }
+    }
 }
 
 impl Problem<'_> {
@@ -138,16 +161,16 @@ impl fmt::Display for Problem<'_> {
                 f,
                 "the timer `{timer}` of `{state}` cannot be where the save has it"
             ),
-            Self::RunChanged { state, saved, now } => write!(
+            Self::RunChanged { owner, saved, now } => write!(
                 f,
-                "the `run` of `{state}` has changed its shape, from `{saved}` to `{now}`"
+                "{owner} has changed its shape, from `{saved}` to `{now}`"
             ),
             Self::RunRemoved(state) => write!(
                 f,
                 "the save has a `run` in `{state}`, which no longer has one"
             ),
-            Self::ImpossibleRun(state) => {
-                write!(f, "the `run` of `{state}` cannot be where the save has it")
+            Self::ImpossibleRun(owner) => {
+                write!(f, "{owner} cannot be where the save has it")
             }
         }
     }

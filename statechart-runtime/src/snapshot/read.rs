@@ -2,7 +2,9 @@
 
 use core::fmt;
 
-use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
 
 use super::problem::Problem;
 
@@ -10,16 +12,34 @@ use super::problem::Problem;
 pub fn name<'de, T>(
     find: impl FnOnce(&str) -> Result<T, Problem<'_>>,
 ) -> impl DeserializeSeed<'de, Value = T> {
-    Name(find)
+    text(0, find)
 }
 
-struct Name<F>(F);
+/// As [`name`], for a string that is expected to have `length` bytes.
+pub fn text<'de, T>(
+    length: usize,
+    find: impl FnOnce(&str) -> Result<T, Problem<'_>>,
+) -> impl DeserializeSeed<'de, Value = T> {
+    Name { find, length }
+}
+
+/// ciborium lends no longer string. Asking for an owned one may allocate, so only those do.
+const LONGEST_LENT_TEXT: usize = 4096;
+
+struct Name<F> {
+    find: F,
+    length: usize,
+}
 
 impl<'de, T, F: FnOnce(&str) -> Result<T, Problem<'_>>> DeserializeSeed<'de> for Name<F> {
     type Value = T;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<T, D::Error> {
-        deserializer.deserialize_str(self)
+        if self.length > LONGEST_LENT_TEXT {
+            deserializer.deserialize_string(self)
+        } else {
+            deserializer.deserialize_str(self)
+        }
     }
 }
 
@@ -31,7 +51,7 @@ impl<T, F: FnOnce(&str) -> Result<T, Problem<'_>>> Visitor<'_> for Name<F> {
     }
 
     fn visit_str<E: serde::de::Error>(self, name: &str) -> Result<T, E> {
-        self.0(name).or_else(Problem::refuse)
+        (self.find)(name).or_else(Problem::refuse)
     }
 }
 
@@ -50,32 +70,99 @@ pub trait Word: Copy + PartialEq + 'static {
     }
 }
 
-/// Calls `value` for each entry of a map with fixed `keys`, of which the first `required` must be there.
+/// The value of a key that is left out, as serde's derive has it: `None` for an `Option`.
+pub fn missing<'de, T: Deserialize<'de>>() -> Option<T> {
+    T::deserialize(Missing).ok()
+}
+
+struct Missing;
+
+impl<'de> Deserializer<'de> for Missing {
+    type Error = de::value::Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+        Err(de::Error::custom(""))
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Self::Error> {
+        visitor.visit_none()
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf unit
+        unit_struct newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
+}
+
+/// The keys that a map may have.
+#[derive(Clone, Copy)]
+pub struct Keys<'a> {
+    /// What the map is, for messages.
+    pub within: &'static str,
+    pub names: &'a [&'static str],
+    /// How many of the first names must be there.
+    pub required: usize,
+    /// Whether the map holds other values' keys too, which are passed over.
+    pub is_shared: bool,
+}
+
+type ReadValue<'a, A, E> = &'a mut dyn FnMut(&'static str, &mut A) -> Result<(), E>;
+
+impl Keys<'_> {
+    /// Calls `value` for each entry. `seen` has a `false` for each name.
+    ///
+    /// Nothing here depends on the caller's types, so that it is compiled once for each format.
+    pub fn read<'de, A: MapAccess<'de>>(
+        self,
+        mut map: A,
+        seen: &mut [bool],
+        value: ReadValue<'_, A, A::Error>,
+    ) -> Result<(), A::Error> {
+        let within = self.within;
+        while let Some(index) = map.next_key_seed(name(|key| self.find(key)))? {
+            let Some(index) = index else {
+                map.next_value::<IgnoredAny>()?;
+                continue;
+            };
+            if core::mem::replace(&mut seen[index], true) {
+                return Problem::Twice(self.names[index]).refuse();
+            }
+            value(self.names[index], &mut map)?;
+        }
+        match seen[..self.required].iter().position(|seen| !seen) {
+            Some(index) => {
+                let key = self.names[index];
+                Problem::Missing { key, within }.refuse()
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn find(self, key: &str) -> Result<Option<usize>, Problem<'_>> {
+        let within = self.within;
+        match self.names.iter().position(|known| *known == key) {
+            None if !self.is_shared => Err(Problem::UnknownKey { key, within }),
+            found => Ok(found),
+        }
+    }
+}
+
+/// Calls `value` for each entry of a map with the keys `names` and no others, of which the first
+/// `required` must be there.
 pub fn entries<'de, A: MapAccess<'de>, const N: usize>(
-    mut map: A,
+    map: A,
     within: &'static str,
-    keys: [&'static str; N],
+    names: [&'static str; N],
     required: usize,
     mut value: impl FnMut(&'static str, &mut A) -> Result<(), A::Error>,
 ) -> Result<(), A::Error> {
-    let mut seen = [false; N];
-    while let Some(index) = map.next_key_seed(name(|key| {
-        let found = keys.iter().position(|known| *known == key);
-        found.ok_or(Problem::UnknownKey { key, within })
-    }))? {
-        if core::mem::replace(&mut seen[index], true) {
-            return Problem::Twice(keys[index]).refuse();
-        }
-        value(keys[index], &mut map)?;
-    }
-    match (0..required).find(|&index| !seen[index]) {
-        Some(index) => Problem::Missing {
-            key: keys[index],
-            within,
-        }
-        .refuse(),
-        None => Ok(()),
-    }
+    let keys = Keys {
+        within,
+        names: &names,
+        required,
+        is_shared: false,
+    };
+    keys.read(map, &mut [false; N], &mut value)
 }
 
 pub trait ReadMap<'de> {

@@ -8,7 +8,7 @@ use serde::de::{DeserializeSeed, Error, MapAccess};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::by_name::{ByName, FromNames};
-use super::problem::Problem;
+use super::problem::{Problem, RunOwner};
 use super::read::{self, ReadMap};
 use super::run::{LoadRun, RunReader, SaveRun, SavedRun};
 use super::timer::{Timer, TimerReader, TimerSchema};
@@ -136,7 +136,7 @@ impl<'de, State: Shape, Data: Deserialize<'de>, Run: LoadRun<'de>, const TIMERS:
                 "timers" => map.next_value_seed(read::Map(Timers(own.timers, &mut saved)))?,
                 "run" => {
                     run = map.next_value_seed(read::Map(RunReader {
-                        state,
+                        owner: RunOwner::State(state),
                         run: PhantomData,
                     }))?
                 }

@@ -2,10 +2,10 @@
 
 use core::marker::PhantomData;
 
-use serde::de::MapAccess;
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::problem::Problem;
+use super::problem::{Problem, RunOwner};
 use super::read::{self, ReadMap};
 use super::write;
 
@@ -21,6 +21,65 @@ pub trait LoadRun<'de>: Sized {
     const NOT_STARTED: Self;
     fn load_values<A: MapAccess<'de>>(&mut self, map: A) -> Result<(), A::Error>;
     fn is_consistent(&self) -> bool;
+
+    /// The kept local at `index`, if there are that many.
+    fn local(&mut self, _index: usize) -> Option<&mut dyn KeptLocal<'de>> {
+        None
+    }
+}
+
+/// The field of a kept local, which is `None` while the local has no value.
+pub trait KeptLocal<'de> {
+    /// Gives a local without a value that of a missing key, which only an `Option` has. Says
+    /// whether it did.
+    fn fill(&mut self) -> bool;
+    fn clear(&mut self);
+}
+
+impl<'de, T: Deserialize<'de>> KeptLocal<'de> for Option<T> {
+    fn fill(&mut self) -> bool {
+        if self.is_some() {
+            return false;
+        }
+        *self = read::missing();
+        self.is_some()
+    }
+
+    fn clear(&mut self) {
+        *self = None;
+    }
+}
+
+/// TOML leaves out a key whose value is `None`. This puts back those that the run needs where it
+/// is, among the locals from `index` on.
+fn restore_nones<'de>(run: &mut impl LoadRun<'de>, index: usize) {
+    let Some(was_missing) = run.local(index).map(KeptLocal::fill) else {
+        return;
+    };
+    restore_nones(run, index + 1);
+    if was_missing && let Some(local) = run.local(index) {
+        local.clear();
+        if !run.is_consistent() {
+            run.local(index).map(KeptLocal::fill);
+        }
+    }
+}
+
+/// Writes a named sequence, for its `Serialize`.
+pub fn save_run<S: Serializer>(run: &impl SaveRun, serializer: S) -> Result<S::Ok, S::Error> {
+    SavedRun(run).serialize(serializer)
+}
+
+/// Reads the named sequence called `name`, for its `Deserialize`.
+pub fn load_run<'de, T: LoadRun<'de>, D: Deserializer<'de>>(
+    name: &'static str,
+    deserializer: D,
+) -> Result<T, D::Error> {
+    let reader = RunReader {
+        owner: RunOwner::Sequence(name),
+        run: PhantomData,
+    };
+    read::Map(reader).deserialize(deserializer)
 }
 
 impl SaveRun for () {
@@ -88,7 +147,7 @@ impl<'de, T: LoadRun<'de>> ReadMap<'de> for Values<&mut T> {
 }
 
 pub(super) struct RunReader<T> {
-    pub state: &'static str,
+    pub owner: RunOwner,
     pub run: PhantomData<T>,
 }
 
@@ -97,9 +156,10 @@ impl<'de, T: LoadRun<'de>> ReadMap<'de> for RunReader<T> {
     const WHAT: &'static str = "a `run`";
 
     fn read<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
-        let (state, mut run) = (self.state, T::NOT_STARTED);
+        let owner = self.owner;
+        let mut run = T::NOT_STARTED;
         let Some(now) = T::SHAPE else {
-            return Problem::RunRemoved(state).refuse();
+            return Problem::RunRemoved(owner.name()).refuse();
         };
         read::entries(
             map,
@@ -107,18 +167,21 @@ impl<'de, T: LoadRun<'de>> ReadMap<'de> for RunReader<T> {
             ["shape", "values"],
             2,
             |key, map| match key {
-                "shape" => map.next_value_seed(read::name(|saved| {
+                "shape" => map.next_value_seed(read::text(now.len(), |saved| {
                     (saved == now)
                         .then_some(())
-                        .ok_or(Problem::RunChanged { state, saved, now })
+                        .ok_or(Problem::RunChanged { owner, saved, now })
                 })),
                 _ => map.next_value_seed(read::Map(Values(&mut run))),
             },
         )?;
+        if !run.is_consistent() {
+            restore_nones(&mut run, 0);
+        }
         if run.is_consistent() {
             Ok(run)
         } else {
-            Problem::ImpossibleRun(state).refuse()
+            Problem::ImpossibleRun(owner).refuse()
         }
     }
 }

@@ -10,27 +10,35 @@ use crate::snapshot::read::{self, ReadList, ReadMap};
 
 pub struct Naming<D>(pub D);
 
+/// The methods that a wrapper leaves to the deserializer inside it: all but those for a struct and
+/// an enum.
 macro_rules! forward {
+    () => {
+        forward! {
+            deserialize_any() deserialize_ignored_any() deserialize_identifier() deserialize_bool()
+            deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64()
+            deserialize_i128() deserialize_u8() deserialize_u16() deserialize_u32()
+            deserialize_u64() deserialize_u128() deserialize_f32() deserialize_f64()
+            deserialize_char() deserialize_str() deserialize_string() deserialize_bytes()
+            deserialize_byte_buf() deserialize_option() deserialize_unit() deserialize_seq()
+            deserialize_map() deserialize_tuple(length: usize)
+            deserialize_unit_struct(name: &'static str)
+            deserialize_newtype_struct(name: &'static str)
+            deserialize_tuple_struct(name: &'static str, length: usize)
+        }
+    };
     ($($method:ident($($name:ident: $ty:ty),*))*) => {$(
         fn $method<V: Visitor<'de>>(self, $($name: $ty,)* visitor: V) -> Result<V::Value, D::Error> {
             self.0.$method($($name,)* visitor)
         }
     )*};
 }
+pub(super) use forward;
 
 impl<'de, D: Deserializer<'de>> Deserializer<'de> for Naming<D> {
     type Error = D::Error;
 
-    forward! {
-        deserialize_any() deserialize_ignored_any() deserialize_identifier() deserialize_bool()
-        deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
-        deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
-        deserialize_f32() deserialize_f64() deserialize_char() deserialize_str()
-        deserialize_string() deserialize_bytes() deserialize_byte_buf() deserialize_option()
-        deserialize_unit() deserialize_seq() deserialize_map() deserialize_tuple(length: usize)
-        deserialize_unit_struct(name: &'static str) deserialize_newtype_struct(name: &'static str)
-        deserialize_tuple_struct(name: &'static str, length: usize)
-    }
+    forward!();
 
     fn is_human_readable(&self) -> bool {
         false
@@ -55,7 +63,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Naming<D> {
     }
 }
 
-struct Outermost<V>(V);
+pub(super) struct Outermost<V>(pub V);
 
 impl<'de, V: Visitor<'de>> ReadMap<'de> for Outermost<V> {
     type Value = V::Value;

@@ -4,10 +4,13 @@
 //! enum a list: the variant's name, then its fields, each after its name if it has one. All else,
 //! and everything further in, is left to the format.
 
+mod buffered;
 mod deserializer;
 mod serializer;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::wrapper;
 
 pub struct ByName<'a, T>(pub &'a T);
 
@@ -25,10 +28,13 @@ pub struct FromNames<T>(pub T);
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for FromNames<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        if deserializer.is_human_readable() {
-            T::deserialize(deserializer).map(Self)
+        let value = if !deserializer.is_human_readable() {
+            T::deserialize(deserializer::Naming(deserializer))
+        } else if wrapper::is_buffer::<D>() {
+            T::deserialize(buffered::EitherForm(deserializer))
         } else {
-            T::deserialize(deserializer::Naming(deserializer)).map(Self)
-        }
+            T::deserialize(deserializer)
+        };
+        value.map(Self)
     }
 }

@@ -130,6 +130,7 @@ pub(super) fn run_impls(run: &Run) -> TokenStream {
     let count = fields.len() - kept.len();
     let ((counters, locals), (counter_keys, local_keys)) =
         (fields.split_at(count), keys.split_at(count));
+    let indices = 0..locals.len();
     quote! {
         impl #save __snapshot::SaveRun for #ty #save_bounds {
             const SHAPE: &'static ::core::primitive::str = #shape;
@@ -163,6 +164,10 @@ pub(super) fn run_impls(run: &Run) -> TokenStream {
             fn is_consistent(&self) -> bool {
                 let __run = self;
                 #is_consistent
+            }
+
+            fn local(&mut self, __index: usize) -> __Option<&mut dyn __snapshot::KeptLocal<'__de>> {
+                match __index { #(#indices => __Some(&mut self.#locals),)* _ => __None }
             }
         }
     }
