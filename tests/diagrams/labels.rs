@@ -5,13 +5,13 @@
 use roxmltree::Document;
 use statechart_runtime::state_machine;
 
+use crate::awkward::{LABELS, awkward_labels, sets_direction, shown_by_mermaid};
 use crate::geometry::Drawing;
 use crate::written;
 
 /// Puts each label on a state, on the state inside it, and on a rule.
 macro_rules! awkward {
     ($($outer:ident $inner:ident $label:literal,)*) => {
-        const LABELS: &[&str] = &[$($label),*];
         state_machine! {
             #[allow(unused)]
             machine Digraph(go: bool) {
@@ -27,26 +27,7 @@ macro_rules! awkward {
     };
 }
 
-awkward! {
-    A1 A2 "向きを「変更」する；😀",
-    B1 B2 "say \"hi\", it's",
-    C1 C2 "a < b && c > d",
-    D1 D2 "&amp; &#35; #35;",
-    E1 E2 "A --> B; C -> D",
-    F1 F2 "} { %% %%{init: {}}%%",
-    G1 G2 "one\ntwo",
-    H1 H2 r"\n \N \G \",
-    I1 I2 "<b>x</b><br><script>",
-    J1 J2 "]]> <!-- --> </svg>",
-    K1 K2 "direction LR",
-    L1 L2 "<<fork>> [[choice]] [*]",
-    M1 M2 "a:::b : c | d",
-    N1 N2 "*a* _b_ `c` [d](e) $$f$$",
-    O1 O2 "1. first",
-    P1 P2 "- fa:fa-car",
-    Q1 Q2 "# style a:#f;",
-    R1 R2 "end note",
-}
+awkward_labels!(awkward);
 
 state_machine! {
     machine Keywords(go: bool) {
@@ -139,14 +120,16 @@ fn contents(file: &str, tag: &str) -> Vec<String> {
 
 #[test]
 fn awkward_labels_stay_text() {
-    let shown = contents("labels/Digraph.svg", "text");
-    for line in LABELS.iter().flat_map(|label| label.lines()) {
-        assert_eq!(
-            shown.iter().filter(|text| *text == line).count(),
-            3,
-            "{line}"
-        );
+    for shown in [
+        contents("labels/Digraph.svg", "text"),
+        shown_by_mermaid(Digraph::MERMAID),
+    ] {
+        for line in LABELS.iter().flat_map(|label| label.lines()) {
+            let count = shown.iter().filter(|text| *text == line).count();
+            assert_eq!(count, 3, "{line}");
+        }
     }
+    assert!(!sets_direction(Digraph::MERMAID));
     insta::assert_snapshot!(Digraph::MERMAID);
 }
 

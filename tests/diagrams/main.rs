@@ -1,5 +1,6 @@
 //! The feature `diagrams`.
 
+mod awkward;
 mod charts;
 mod files;
 mod geometry;

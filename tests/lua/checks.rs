@@ -152,3 +152,39 @@ fn the_checks_read_all_of_lua_5_4() {
         );
     }
 }
+
+#[test]
+fn a_table_of_data_is_no_state() {
+    for data in [
+        "setmetatable({}, { __index = function() return 0 end })",
+        "setmetatable({}, { __index = function(_, key) error('no ' .. key) end })",
+        "setmetatable({}, { __index = function(t, key) t[key] = {} return t[key] end })",
+        "setmetatable({}, { __index = function() return print end })",
+        "setmetatable({}, { __index = { Exit = 'north' } })",
+        "{ Enter = 13, Escape = 27 }",
+        "{ Enter = print, Exit = 'q', Edit = function() end }",
+    ] {
+        let script = format!(
+            "data = {data} A = {{ Enter = function(h) h:say(tostring(rawget(data, 'Execute'))) end }}"
+        );
+        let mut rig = Rig::new(script);
+        assert_eq!(rig.said(), "nil", "{data}");
+        assert!(!rig.machine.mermaid().contains("data"), "{data}");
+    }
+}
+
+#[test]
+fn a_computed_target_makes_a_state_of_a_table_or_is_refused_before_exit() {
+    let mut rig = Rig::new(
+        "keys = { Enter = 13 }
+        local base = { Enter = function(h) h:say('inherited') end }
+        B = setmetatable({}, { __index = function(_, key) return base[key] end })
+        A = { Execute = function(h) h:change_state(h.order) end, Exit = function(h) h:say('-A') end }",
+    );
+    rig.host.order = Some("keys".into());
+    assert_eq!(
+        rig.failure(),
+        "logic.lua:4: in A.Execute: `keys.Enter` must be a function, but its type is integer"
+    );
+    assert_eq!(rig.order("B"), "-A inherited");
+}

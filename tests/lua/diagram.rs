@@ -1,3 +1,4 @@
+use crate::awkward::{LABELS, sets_direction, shown_by_mermaid};
 use crate::host::Rig;
 
 fn lines(script: &str) -> Vec<String> {
@@ -69,4 +70,43 @@ fn names_and_labels_stay_text() {
             "A --> _2",
         ]
     );
+}
+
+/// `.ci/diagrams` shows the snapshot to real viewers.
+#[test]
+fn awkward_labels_stay_text() {
+    let labels: Vec<&str> = LABELS.iter().flat_map(|label| label.lines()).collect();
+    // The next line of the diagram starts with `LR`, as it would after `direction`.
+    let mut script = String::from(
+        "A = { Execute = function(h) if h.direction then h:change_state('LR0') end end }\n",
+    );
+    for (index, label) in labels.iter().enumerate() {
+        let next = (index + 1) % labels.len();
+        script += &format!(
+            "LR{index} = {{}} -- state: {label}
+            function LR{index}.Execute(h)
+                if x == [=[{label}]=] then h:change_state('LR{next}') end
+            end\n"
+        );
+    }
+    let diagram = Rig::new(script).machine.mermaid();
+    let shown = shown_by_mermaid(&diagram);
+    for label in labels {
+        for text in [label.to_owned(), format!("x == [=[{label}]=]")] {
+            assert!(shown.contains(&text), "{text}");
+        }
+    }
+    assert!(shown.contains(&"h.direction".to_owned()));
+    assert!(!sets_direction(&diagram));
+    insta::assert_snapshot!(diagram);
+}
+
+#[test]
+fn the_loops_of_a_state_share_one_arrow() {
+    let script = r#"A = { Execute = function(h)
+            if a then h:change_state("A") elseif b then h:change_state("A") end
+            if a then h:change_state("A") end
+            h:change_state("A")
+        end }"#;
+    assert_eq!(lines(script)[2..], ["A --> A : a<br>b<br>always"]);
 }

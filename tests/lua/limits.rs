@@ -167,3 +167,21 @@ fn a_call_takes_a_thousand_redirects_and_no_more() {
     );
     assert_eq!(rig.update(), "0");
 }
+
+#[test]
+fn the_limit_misses_only_a_coroutine_that_is_older_than_the_first_machine() {
+    let lua = Lua::new();
+    let make = |name: &str| {
+        let code = format!("{name} = coroutine.wrap(function() for _ = 1, 1100000 do end end)");
+        lua.load(code).exec().unwrap();
+    };
+    make("older");
+    let mut rig = Rig::with(
+        lua.clone(),
+        "A = { Execute = function(h) _G[h.order]() end }",
+    );
+    make("newer");
+    rig.order("older");
+    rig.host.order = Some("newer".into());
+    assert!(rig.failure().ends_with(ENDLESS));
+}

@@ -4,12 +4,16 @@ mod checks;
 mod diagram;
 mod errors;
 mod files;
+mod globals;
 mod host;
 mod limits;
 mod reload;
 mod robots;
 mod steps;
 
+#[path = "../diagrams/awkward.rs"]
+#[expect(unused_imports)]
+mod awkward;
 #[path = "../../examples/cleaner_robot/machine.rs"]
 mod machine;
 #[path = "../../examples/scripted_robot/methods.rs"]

@@ -4,8 +4,10 @@
 //! call. So machines can share one Lua state, and one can update another from a host method.
 
 use std::marker::PhantomData;
+use std::string::String;
 use std::{format, mem};
 
+use mlua::debug::Debug;
 use mlua::{
     AnyUserData, Error, Function, HookTriggers, Lua, LuaString, Result, UserData, UserDataMethods,
     VmState,
@@ -197,7 +199,7 @@ fn request(lua: &Lua, target: impl FnOnce(&Exits) -> Result<usize>) -> Result<()
 fn count_instructions(lua: &Lua, every: u32) -> Result<()> {
     lua.set_global_hook(
         HookTriggers::new().every_nth_instruction(every),
-        |lua, place| {
+        |lua, _| {
             let excess = with_frame(lua, |frame| {
                 frame.ticks += 1;
                 frame.exceeded_limit()
@@ -207,12 +209,20 @@ fn count_instructions(lua: &Lua, every: u32) -> Result<()> {
             };
             // Fail on every instruction from here, so that no `pcall` keeps the loop alive.
             count_instructions(lua, 1)?;
-            // The traceback of a hook's error leaves out the function that was interrupted.
-            let place = place.source().short_src.zip(place.current_line());
-            let place = place.map(|(chunk, line)| format!("{chunk}:{line}: "));
-            Err(still_running(&place.unwrap_or_default(), limit))
+            Err(still_running(&interrupted_place(lua), limit))
         },
     )
+}
+
+/// The traceback of a hook's error leaves out the function that was interrupted. Those of
+/// `globals.lua` have no lines, so their caller stands for them.
+fn interrupted_place(lua: &Lua) -> String {
+    let place = |frame: &Debug<'_>| {
+        let (chunk, line) = frame.source().short_src.zip(frame.current_line())?;
+        Some(format!("{chunk}:{line}: "))
+    };
+    let mut places = (0..).map_while(|level| lua.inspect_stack(level, place));
+    places.find_map(|place| place).unwrap_or_default()
 }
 
 fn still_running(place: &str, limit: u64) -> Error {

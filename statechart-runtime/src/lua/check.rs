@@ -9,7 +9,8 @@ use mlua::Value;
 use super::ScriptError;
 use super::hook::Hook;
 use super::outline::Target;
-use super::script::{Script, State, StateIds};
+use super::script::{Script, StateIds};
+use super::state::State;
 
 /// The state that a script is useless without.
 #[derive(Clone, Copy)]
@@ -18,18 +19,27 @@ pub(super) enum Required<'a> {
     Current(&'a str),
 }
 
+impl<'a> Required<'a> {
+    pub fn name(self) -> &'a str {
+        let (Self::Initial(name) | Self::Current(name)) = self;
+        name
+    }
+}
+
 pub(super) fn all(script: &Script, required: Required<'_>) -> Result<(), ScriptError> {
     let mut checks = Checks {
         script,
         errors: Vec::new(),
     };
-    let (Required::Initial(name) | Required::Current(name)) = required;
     checks.required_state(required);
     checks.literal_targets();
     checks.missing_colons();
-    for state in &script.states {
+    for state in script.states.iter().filter(|it| !it.is_taken_for_data()) {
         checks.hooks(state);
-        checks.misspelt_hooks(state, state.name == name || script.uses_as_state(state));
+        checks.misspelt_hooks(
+            state,
+            state.name == required.name() || script.uses_as_state(state),
+        );
     }
     ScriptError::gather(checks.errors)
 }
@@ -101,8 +111,8 @@ impl Checks<'_> {
         for hook in Hook::ALL {
             let name = format!("{}.{}", state.name, hook.name());
             match state.hook(hook) {
-                Value::Nil => {}
-                Value::Function(function) => {
+                None => {}
+                Some(Value::Function(function)) => {
                     if let Some(definition) = script.definition(state, hook.name(), function)
                         && definition.takes_self_first
                     {
@@ -112,16 +122,12 @@ impl Checks<'_> {
                         self.report(Some(definition.first_line), message);
                     }
                 }
-                other => {
+                Some(other) => {
                     let line = script
                         .outline
                         .line_of(&name)
                         .or(script.outline.line_of(&state.name));
-                    let found = other.type_name();
-                    self.report(
-                        line,
-                        format!("`{name}` must be a function, but its type is {found}"),
-                    );
+                    self.report(line, state.no_function(hook, other));
                 }
             }
         }
@@ -143,7 +149,7 @@ impl Checks<'_> {
                 .find(|&hook| {
                     let typos = strsim::osa_distance(plain, &hook.name().to_lowercase());
                     let allowed = if hook == Hook::Execute { 2 } else { 1 };
-                    let is_typo = typos <= allowed && state.hook(hook).is_nil();
+                    let is_typo = typos <= allowed && state.hook(hook).is_none();
                     if typos == 0 {
                         is_state || definition.is_some()
                     } else {

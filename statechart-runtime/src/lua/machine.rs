@@ -278,17 +278,27 @@ struct Step<'a> {
 impl Step<'_> {
     /// Runs a function of the current state, and returns the state that it asked for.
     fn run(&mut self, hook: Hook) -> Option<usize> {
-        let function = self.script.states[self.position.current]
-            .hook(hook)
-            .as_function()?;
+        let function = self.script.states[self.position.current].function(hook)?;
         let exits = (hook != Hook::Exit).then(|| call::Exits {
             ids: self.script.ids.clone(),
             previous: self.position.previous.or(self.position.initial),
         });
-        call::hook(self.lua, self.budget, exits, function, self.host).unwrap_or_else(|error| {
+        let request = call::hook(self.lua, self.budget, exits, function, self.host);
+        let request = request.and_then(|target| self.check_target(target));
+        request.unwrap_or_else(|error| {
             self.fail(hook, error);
             None
         })
+    }
+
+    /// A computed target may name a table that the load took for data.
+    fn check_target(&self, target: Option<usize>) -> mlua::Result<Option<usize>> {
+        if let Some(state) = target.map(|id| &self.script.states[id])
+            && state.is_taken_for_data()
+        {
+            call::top_level(self.lua, self.budget, || state.take_for_state())?;
+        }
+        Ok(target)
     }
 
     /// Takes the transition requested and those that each `Enter` adds, `most` in all.

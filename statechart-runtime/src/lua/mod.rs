@@ -6,6 +6,7 @@
 mod call;
 mod check;
 mod error;
+mod globals;
 mod hook;
 mod limits;
 mod machine;
@@ -14,6 +15,7 @@ mod outline;
 mod parse;
 mod script;
 mod source;
+mod state;
 
 pub use error::ScriptError;
 pub use limits::ScriptLimits;

@@ -66,7 +66,12 @@ impl Outline {
             .map(String::as_str)
     }
 
-    pub fn is_target(&self, name: &str) -> bool {
+    /// Whether the variable has a state's label, or is a literal target.
+    pub fn names_as_state(&self, name: &str) -> bool {
+        self.label_of(name).is_some() || self.is_target(name)
+    }
+
+    fn is_target(&self, name: &str) -> bool {
         self.requests
             .iter()
             .any(|r| matches!(&r.target, Target::Named(target) if target == name))

@@ -10,9 +10,11 @@ use std::vec::Vec;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, Table, Value};
 
+use super::globals::Globals;
 use super::hook::Hook;
 use super::limits::Budget;
 use super::outline::{self, Outline};
+use super::state::{State, fields};
 use super::{ScriptError, call, check, parse};
 
 /// The index of each state, by name.
@@ -26,30 +28,7 @@ pub(super) struct Script {
     /// In the order of the file.
     pub states: Vec<State>,
     pub ids: StateIds,
-}
-
-pub(super) struct State {
-    pub name: String,
-    /// What the table held when the top level had run.
-    pub fields: BTreeMap<String, Value>,
-    hooks: [Value; 3],
-    table: Table,
-}
-
-impl State {
-    fn new(name: String, table: Table) -> mlua::Result<Self> {
-        let [enter, execute, exit] = Hook::ALL.map(|hook| table.get::<Value>(hook.name()));
-        Ok(Self {
-            name,
-            fields: fields(&table)?,
-            hooks: [enter?, execute?, exit?],
-            table,
-        })
-    }
-
-    pub fn hook(&self, hook: Hook) -> &Value {
-        &self.hooks[hook as usize]
-    }
+    globals: Globals,
 }
 
 impl Script {
@@ -74,22 +53,21 @@ impl Script {
             .unwrap_or_default();
         let blame = |error| ScriptError::from_lua(path, &chunk, error);
 
-        let (globals, fallback) = own_globals(lua).map_err(blame)?;
+        let globals = Globals::new(lua).map_err(blame)?;
         let top = load(text)
-            .set_environment(globals.clone())
+            .set_environment(globals.table.clone())
             .into_function()
             .map_err(blame)?;
         let outline: Outline = parse::visit(path, text)?;
         let mut states = call::top_level(lua, budget, || {
             top.call::<()>(())?;
             // Under the limits too, since a state may inherit its functions through `__index`.
-            find_states(&globals)
+            find_states(&globals.table, |name| {
+                name == required.name() || outline.names_as_state(name)
+            })
         })
         .map_err(blame)?;
-        // From here on a new global is the Lua state's, where it outlives this version.
-        fallback
-            .raw_set("__newindex", lua.globals())
-            .map_err(blame)?;
+        globals.end_top_level().map_err(blame)?;
 
         states.sort_by_key(|state| outline.line_of(&state.name).unwrap_or(usize::MAX));
         let ids = states
@@ -103,6 +81,7 @@ impl Script {
             outline,
             states,
             ids: Arc::new(ids),
+            globals,
         };
         check::all(&script, required)?;
         Ok(script)
@@ -112,9 +91,10 @@ impl Script {
         self.ids.get(name).copied()
     }
 
-    /// Copies what running functions have stored in the old states' tables. `Enter` will not run
-    /// again to put it there.
+    /// Copies what running functions have stored in the old version's tables. `Enter` will not
+    /// run again to put it there.
     pub fn inherit(&self, old: &Self) -> mlua::Result<()> {
+        self.globals.inherit(&old.globals)?;
         for before in &old.states {
             let Some(state) = self.id(&before.name).map(|id| &self.states[id]) else {
                 continue;
@@ -130,9 +110,8 @@ impl Script {
 
     /// Whether the script treats the table as a state, and not just as a place for data.
     pub fn uses_as_state(&self, state: &State) -> bool {
-        state.hooks.iter().any(|hook| !hook.is_nil())
-            || self.outline.label_of(&state.name).is_some()
-            || self.outline.is_target(&state.name)
+        Hook::ALL.iter().any(|&hook| state.hook(hook).is_some())
+            || self.outline.names_as_state(&state.name)
     }
 
     /// Where the file defines `function`, which is the field `key` of `state`. Going by the lines
@@ -165,7 +144,7 @@ impl Script {
     #[cold]
     pub fn blame_hook(&self, state: usize, hook: Hook, error: mlua::Error) -> ScriptError {
         let state = &self.states[state];
-        let function = state.hook(hook).as_function();
+        let function = state.function(hook);
         let definition =
             function.and_then(|function| self.definition(state, hook.name(), function));
         self.blame(error).during(
@@ -176,33 +155,15 @@ impl Script {
     }
 }
 
-/// A table of globals that falls back on those of `lua`, and its metatable.
-fn own_globals(lua: &Lua) -> mlua::Result<(Table, Table)> {
-    let fallback = lua.create_table_from([("__index", lua.globals())])?;
-    let globals = lua.create_table()?;
-    globals.raw_set("_G", &globals)?;
-    globals.set_metatable(Some(fallback.clone()))?;
-    Ok((globals, fallback))
-}
-
-fn find_states(globals: &Table) -> mlua::Result<Vec<State>> {
-    let tables = fields(globals)?
-        .into_iter()
-        .filter_map(|(name, value)| match value {
-            Value::Table(table) if table != *globals => Some(State::new(name, table)),
-            _ => None,
-        });
-    tables.collect()
-}
-
-/// The entries whose keys are text.
-fn fields(table: &Table) -> mlua::Result<BTreeMap<String, Value>> {
-    let mut fields = BTreeMap::new();
-    table.for_each(|key: Value, value: Value| {
-        if let Some(key) = key.as_string().and_then(|key| key.to_str().ok()) {
-            fields.insert(String::from(&*key), value);
+fn find_states(globals: &Table, is_named: impl Fn(&str) -> bool) -> mlua::Result<Vec<State>> {
+    let mut states = Vec::new();
+    for (name, value) in fields(globals)? {
+        if let Value::Table(table) = value
+            && table != *globals
+        {
+            let is_named = is_named(&name);
+            states.push(State::new(name, table, is_named)?);
         }
-        Ok(())
-    })?;
-    Ok(fields)
+    }
+    Ok(states)
 }
