@@ -65,6 +65,56 @@ fn setting_the_variable_moves_the_files_without_an_edit() {
 }
 
 #[test]
+fn a_relative_folder_is_not_made_in_a_dependency_outside_the_workspace() {
+    let outside = Project::new("outside", "");
+    outside.write("src/lib.rs", &door("Theirs"));
+    let project = Project::new("inside", "outside = { path = '../outside' }");
+    project.write("src/lib.rs", &door("Ours"));
+    project.cargo_into("pictures", "build");
+    assert_eq!(
+        files_in(&project.folder.join("pictures")),
+        DOOR_FILES.map(|file| format!("inside/{file}"))
+    );
+    assert!(!outside.folder.join("pictures").exists());
+    assert_eq!(files_in(&outside.diagrams()), DOOR_FILES);
+}
+
+#[test]
+fn a_relative_folder_does_not_fail_cargo_package() {
+    let project = Project::new("packaged", "");
+    // A package may depend only on what a registry has, so the runtime stands in for a registry's.
+    project.write(
+        "Cargo.toml",
+        "workspace = {}
+        package = { name = 'packaged', version = '1.0.0', edition = '2024' }
+        profile.dev.debug = false
+        dependencies.statechart-runtime = { version = '*', features = ['diagrams'] }",
+    );
+    project.write(
+        ".cargo/config.toml",
+        &format!("patch.crates-io.statechart-runtime.path = '{REPOSITORY}/statechart-runtime'"),
+    );
+    project.write("src/lib.rs", &door("Open"));
+    let messages = project.cargo_into("pictures", "package --allow-dirty");
+    assert!(messages.contains("Compiling packaged"), "{messages}");
+}
+
+#[test]
+fn a_rejected_machine_writes_nothing() {
+    let project = Project::new("rejected", "");
+    project.write(
+        "src/lib.rs",
+        "statechart_runtime::state_machine! { machine Lost { state A { when true => Nowhere; } } }
+        statechart_runtime::state_machine! {
+            machine Untyped { state A { run { let kept = 1; wait!(1 frame); drop(kept); } } }
+        }",
+    );
+    let messages = project.cargo_fails("build");
+    assert!(messages.contains("write its type"), "{messages}");
+    assert_eq!(files_in(&project.diagrams()), [""; 0]);
+}
+
+#[test]
 fn a_file_is_replaced_only_when_it_changes() {
     let project = Project::new("steady", "");
     let svg = project.diagrams().join("lib/Door.svg");

@@ -64,6 +64,15 @@ impl Project {
 
     /// The same with `STATECHART_DIAGRAM_DIR` set, unless `folder` is empty.
     pub fn cargo_into(&self, folder: &str, arguments: &str) -> String {
+        self.run(folder, arguments, true)
+    }
+
+    /// Runs Cargo, which must fail, and returns its messages.
+    pub fn cargo_fails(&self, arguments: &str) -> String {
+        self.run("", arguments, false)
+    }
+
+    fn run(&self, folder: &str, arguments: &str, succeeds: bool) -> String {
         let mut cargo = Command::new(env!("CARGO"));
         cargo
             .args(arguments.split(' '))
@@ -78,8 +87,9 @@ impl Project {
         };
         let output = cargo.output().unwrap();
         let messages = String::from_utf8_lossy(&output.stderr).into_owned();
-        assert!(
+        assert_eq!(
             output.status.success(),
+            succeeds,
             "{messages}{}",
             String::from_utf8_lossy(&output.stdout)
         );
