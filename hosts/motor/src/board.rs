@@ -17,6 +17,7 @@ struct Register(usize);
 const RCC_AHB1ENR: Register = Register(0x4002_3830);
 const RCC_APB1ENR: Register = Register(0x4002_3840);
 const GPIOA_MODER: Register = Register(0x4002_0000);
+const GPIOA_PUPDR: Register = Register(0x4002_000c);
 const GPIOA_IDR: Register = Register(0x4002_0010);
 const GPIOA_BSRR: Register = Register(0x4002_0018);
 const GPIOA_AFRL: Register = Register(0x4002_0020);
@@ -25,6 +26,7 @@ const TIM2_EGR: Register = Register(0x4000_0014);
 const TIM2_CNT: Register = Register(0x4000_0024);
 const TIM2_PSC: Register = Register(0x4000_0028);
 const TIM3_CR1: Register = Register(0x4000_0400);
+const TIM3_EGR: Register = Register(0x4000_0414);
 const TIM3_CCMR1: Register = Register(0x4000_0418);
 const TIM3_CCER: Register = Register(0x4000_0420);
 const TIM3_ARR: Register = Register(0x4000_042c);
@@ -36,6 +38,13 @@ const USART2_CR1: Register = Register(0x4000_440c);
 
 /// 20 kHz.
 const PWM_PERIOD: u16 = 800;
+
+const PULL_UP: u32 = 0b01;
+const PULL_DOWN: u32 = 0b10;
+const PWM_MODE_1: u32 = 0b110 << 4;
+/// A new duty waits for the next period, so that no pulse is cut short or doubled.
+const COMPARE_PRELOAD: u32 = 1 << 3;
+const PERIOD_PRELOAD: u32 = 1 << 7;
 
 impl Register {
     fn read(self) -> u32 {
@@ -63,6 +72,8 @@ impl Board {
     pub fn start() -> (Self, impl Drive) {
         RCC_AHB1ENR.set(1);
         RCC_APB1ENR.set(1 << 17 | 0b11);
+        // A broken wire reads as no power, a pressed stop, an idle serial line or an overload.
+        GPIOA_PUPDR.set(PULL_DOWN | PULL_DOWN << 2 | PULL_UP << 6 | PULL_DOWN << 8);
         GPIOA_AFRL.write(7 << 12 | 2 << 24);
         GPIOA_MODER.set(2 << 6 | 1 << 10 | 2 << 12 | 1 << 14);
         // A count of microseconds.
@@ -70,9 +81,11 @@ impl Board {
         TIM2_EGR.write(1);
         TIM2_CR1.write(1);
         TIM3_ARR.write(u32::from(PWM_PERIOD) - 1);
-        TIM3_CCMR1.write(0b110 << 4);
+        TIM3_CCMR1.write(PWM_MODE_1 | COMPARE_PRELOAD);
+        // Moves the preloaded values into place before the count starts.
+        TIM3_EGR.write(1);
         TIM3_CCER.write(1);
-        TIM3_CR1.write(1);
+        TIM3_CR1.write(PERIOD_PRELOAD | 1);
         USART2_BRR.write(16_000_000 / 9600);
         USART2_CR1.write(1 << 13 | 1 << 2);
         let pins = Pins {
