@@ -4,6 +4,7 @@
 
 mod cargo;
 mod coverage;
+mod drawing;
 mod fmt;
 mod inspect;
 mod trace_file;

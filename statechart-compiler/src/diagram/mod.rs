@@ -3,6 +3,7 @@
 mod dot;
 mod flow;
 mod mermaid;
+pub mod outline;
 mod picture;
 mod sketch;
 mod style;
@@ -16,8 +17,9 @@ use std::panic;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use self::outline::Outline;
 use self::picture::Picture;
-use self::svg::Svg;
+use self::svg::{Numbers, Svg};
 use crate::machine::chart::{Chart, Header};
 
 /// rustdoc's dark themes get the picture with light and dark swapped, and its hues kept.
@@ -37,12 +39,12 @@ pub struct Drawing {
 
 impl Drawing {
     pub(crate) fn new(chart: &Chart, with_svg: bool) -> Self {
-        let picture = sketch::sketch(chart);
+        let picture = sketch::sketch(&Outline::new(chart));
         Self {
             machine: chart.header.name.clone(),
             mermaid: mermaid::render(&picture),
             dot: dot::render(&picture),
-            svg: with_svg.then(|| lay_out(&picture)),
+            svg: with_svg.then(|| lay_out(&picture, Numbers::Without)),
         }
     }
 
@@ -77,9 +79,15 @@ impl Drawing {
     }
 }
 
+/// The SVG for a tool, or why there is none. Its parts have `data-state`, `data-rule` or `data-edge`,
+/// with their numbers in the outline, and each arrow has `data-kind`.
+pub fn numbered_svg(outline: &Outline) -> Result<String, String> {
+    lay_out(&sketch::sketch(outline), Numbers::With).map(|svg| svg.text)
+}
+
 /// A picture is never worth a failed build, whatever the layout library makes of it.
-fn lay_out(picture: &Picture) -> Result<Svg, String> {
-    match panic::catch_unwind(|| svg::render(picture)) {
+fn lay_out(picture: &Picture, numbers: Numbers) -> Result<Svg, String> {
+    match panic::catch_unwind(|| svg::render(picture, numbers)) {
         Ok(svg) => svg.map_err(|error| error.to_string()),
         Err(_) => Err("the layout panicked".to_owned()),
     }

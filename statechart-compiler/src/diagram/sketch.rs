@@ -1,142 +1,109 @@
-//! Chart to picture.
+//! Outline to picture. States and histories keep their numbers as nodes.
 
 use std::collections::HashMap;
 
-use proc_macro2::Ident;
-use syn::ext::IdentExt;
-
+use super::outline::{Edge, Move, Outline, StateKind};
 use super::picture::{EdgeKind, NodeId, NodeKind, Picture, ROOT};
-use super::text::Text;
-use super::wording;
-use crate::machine::chart::{self, Attributes, Chart, StateKind, Target, Trigger};
+use super::text::{Origin, Text};
 
 struct Sketch<'a> {
-    chart: &'a Chart,
+    outline: &'a Outline,
     picture: Picture,
     /// Marks that edges share, by their kind and the node at the edges' other end.
     shared: HashMap<(NodeKind, NodeId), NodeId>,
 }
 
-pub(super) fn sketch(chart: &Chart) -> Picture {
-    let root = &chart.states[chart::ROOT];
-    let picture = Picture::new(title(&root.name, &root.attributes));
+pub(super) fn sketch(outline: &Outline) -> Picture {
+    let root = &outline.states[ROOT];
+    let picture = Picture::new(Text::labelled(root.label.as_deref(), &root.name));
     let mut sketch = Sketch {
-        chart,
+        outline,
         picture,
         shared: HashMap::new(),
     };
     sketch.add_nodes();
     sketch.add_default_entries();
-    for state in 0..chart.states.len() {
-        for (_, rule) in chart.rules_of(state) {
-            sketch.add_rule(rule);
-        }
+    let mut edges_of = vec![Vec::new(); outline.rules.len()];
+    for (id, edge) in outline.edges.iter().enumerate() {
+        edges_of[edge.rule].push(id);
+    }
+    let mut rules: Vec<usize> = (0..outline.rules.len()).collect();
+    rules.sort_by_key(|&rule| outline.rules[rule].state);
+    for rule in rules {
+        sketch.add_rule(rule, &edges_of[rule]);
     }
     sketch.picture
 }
 
-fn title(name: &Ident, attributes: &Attributes) -> Text {
-    labelled(attributes, &name.unraw().to_string())
-}
-
-fn labelled(attributes: &Attributes, code: &str) -> Text {
-    Text::labelled(
-        attributes.label.as_ref().map(syn::LitStr::value).as_deref(),
-        code,
-    )
-}
-
 impl Sketch<'_> {
-    /// States keep their numbers, and histories follow them.
-    fn node(&self, node: chart::Node) -> NodeId {
-        match node {
-            chart::Node::State(state) => state,
-            chart::Node::History(history) => self.chart.states.len() + history,
-        }
-    }
-
     fn add_nodes(&mut self) {
-        let mut add = |parent, kind, name: &Ident, attributes: &Attributes| {
-            let node = self.picture.add_named(
-                parent,
-                kind,
-                &name.unraw().to_string(),
-                title(name, attributes),
-            );
-            self.picture.nodes[node]
-                .notes
-                .extend(attributes.overlay.map(|_| Text::new("«overlay»")));
-        };
-        for state in &self.chart.states[1..] {
+        for state in &self.outline.states[1..] {
             let kind = match state.kind {
                 StateKind::State => NodeKind::State,
                 StateKind::Parallel => NodeKind::Parallel,
                 StateKind::Final => NodeKind::Final,
             };
-            add(state.parent, kind, &state.name, &state.attributes);
+            let title = Text::labelled(state.label.as_deref(), &state.name);
+            let node = (self.picture).add_named(state.parent, kind, &state.name, title);
+            let notes = &mut self.picture.nodes[node].notes;
+            notes.extend(state.is_overlay.then(|| Text::new("«overlay»")));
+            notes.extend((state.inner.iter()).map(|inner| Text::new(&format!("machine {inner}"))));
         }
-        for history in &self.chart.histories {
-            add(
-                history.parent,
-                NodeKind::History { deep: history.deep },
-                &history.name,
-                &history.attributes,
-            );
+        for history in &self.outline.histories {
+            let kind = NodeKind::History { deep: history.deep };
+            let title = Text::labelled(history.label.as_deref(), &history.name);
+            (self.picture).add_named(history.parent, kind, &history.name, title);
         }
     }
 
     fn add_default_entries(&mut self) {
-        let chart = self.chart;
-        for (id, state) in chart.states.iter().enumerate() {
-            if state.initial.is_some() || !chart.is_leaf(id) && !chart.is_parallel(id) {
+        let outline = self.outline;
+        for (id, state) in outline.states.iter().enumerate() {
+            if !state.initial.is_empty() {
                 let mark = self.picture.add_mark(id, NodeKind::Initial);
-                self.lead(mark, &chart.initial_nodes(id), EdgeKind::Plain, None);
+                self.lead(mark, &state.initial, EdgeKind::Plain, None);
             }
         }
-        for (id, history) in chart.histories.iter().enumerate() {
-            if let Some(default) = &history.default {
-                let from = self.node(chart::Node::History(id));
-                self.lead(from, &default.nodes, EdgeKind::Plain, None);
+        for (id, history) in outline.histories.iter().enumerate() {
+            if !history.default.is_empty() {
+                let from = outline.states.len() + id;
+                self.lead(from, &history.default, EdgeKind::Plain, None);
             }
         }
     }
 
-    fn add_rule(&mut self, rule: &chart::Rule) {
-        let is_plain_block = matches!(rule.trigger, Trigger::Execute | Trigger::Run);
-        if rule.edges().is_empty() && (!is_plain_block || rule.attributes.label.is_some()) {
-            let note = labelled(&rule.attributes, &wording::rule(rule));
+    fn add_rule(&mut self, id: usize, edges: &[usize]) {
+        let rule = &self.outline.rules[id];
+        let label = rule.label.as_deref();
+        if edges.is_empty() && (!rule.is_plain_block || label.is_some()) {
+            let note = Text::labelled(label, &rule.text).of(Origin::Rule(id));
             self.picture.nodes[rule.state].notes.push(note);
         }
-        for &edge in rule.edges() {
-            let edge = &self.chart.edges[edge];
-            self.add_edge(edge, labelled(&rule.attributes, &wording::edge(rule, edge)));
+        for &id in edges {
+            let edge = &self.outline.edges[id];
+            let text = Text::labelled(label, &edge.text).of(Origin::Edge(id));
+            self.add_edge(rule.state, edge, text);
         }
     }
 
-    fn add_edge(&mut self, edge: &chart::Edge, text: Text) {
-        let kind = match edge.target {
-            Target::To { reenter: false, .. } => EdgeKind::Plain,
-            Target::To { reenter: true, .. } => EdgeKind::Reenter,
-            Target::Push(_) => EdgeKind::Push,
-            Target::ClearTo(_) => EdgeKind::ClearTo,
-            Target::Pop => EdgeKind::Pop,
-            Target::Back => EdgeKind::Back,
-            Target::Broken => return,
+    fn add_edge(&mut self, source: NodeId, edge: &Edge, text: Text) {
+        let kind = match edge.kind {
+            Some(Move::To) => EdgeKind::Plain,
+            Some(Move::Reenter) => EdgeKind::Reenter,
+            Some(Move::Push) => EdgeKind::Push,
+            Some(Move::ClearTo) => EdgeKind::ClearTo,
+            Some(Move::Pop) => EdgeKind::Pop,
+            Some(Move::Back) => EdgeKind::Back,
+            None => return,
         };
-        let nodes = edge
-            .target
-            .destination()
-            .map(|destination| &destination.nodes[..]);
         // A rule of the root starts right beside its target, not at every state.
-        let from = match (edge.source, nodes) {
-            (chart::ROOT, Some(&[target, ..])) => {
-                self.share(NodeKind::AnyState, self.node(target), ROOT)
-            }
-            (chart::ROOT, _) => self.share(NodeKind::AnyState, ROOT, ROOT),
-            (source, _) => source,
+        let from = match (source, &edge.targets[..]) {
+            (ROOT, &[target, ..]) => self.share(NodeKind::AnyState, target, ROOT),
+            (ROOT, []) => self.share(NodeKind::AnyState, ROOT, ROOT),
+            _ => source,
         };
-        if let Some(nodes) = nodes {
-            return self.lead(from, nodes, kind, Some(text));
+        if !edge.targets.is_empty() {
+            return self.lead(from, &edge.targets, kind, Some(text));
         }
         let mark = if kind == EdgeKind::Pop {
             NodeKind::Pop
@@ -147,16 +114,15 @@ impl Sketch<'_> {
         self.picture.connect(from, to, kind, Some(text));
     }
 
-    fn lead(&mut self, from: NodeId, targets: &[chart::Node], kind: EdgeKind, text: Option<Text>) {
-        let targets: Vec<NodeId> = targets.iter().map(|&target| self.node(target)).collect();
-        if let [target] = targets[..] {
+    fn lead(&mut self, from: NodeId, targets: &[NodeId], kind: EdgeKind, text: Option<Text>) {
+        if let [target] = *targets {
             return self.picture.connect(from, target, kind, text);
         }
         let fork = self
             .picture
-            .add_mark(self.room_around(&targets), NodeKind::Fork);
+            .add_mark(self.room_around(targets), NodeKind::Fork);
         self.picture.connect(from, fork, kind, text);
-        for target in targets {
+        for &target in targets {
             self.picture.connect(fork, target, EdgeKind::Plain, None);
         }
     }

@@ -2,6 +2,8 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::machine::chart::{EdgeId, RuleId};
+
 /// The widest line, in the cells of a monospaced font.
 const MAX_COLUMNS: usize = 32;
 const MAX_LINES: usize = 4;
@@ -11,6 +13,14 @@ pub(super) struct Text {
     whole: String,
     /// The code that a `#[label]` stands for.
     source: Option<String>,
+    pub origin: Option<Origin>,
+}
+
+/// The part of the chart that a text describes.
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    Rule(RuleId),
+    Edge(EdgeId),
 }
 
 impl Text {
@@ -23,7 +33,13 @@ impl Text {
         Self {
             whole: lines.join("\n"),
             source: None,
+            origin: None,
         }
+    }
+
+    pub fn of(mut self, origin: Origin) -> Self {
+        self.origin = Some(origin);
+        self
     }
 
     /// The label if there is one, and otherwise the code.

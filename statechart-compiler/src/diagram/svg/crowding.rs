@@ -70,7 +70,9 @@ fn with_edges_listed(picture: &Picture, listed: &[usize]) -> Picture {
             Some(target),
         ];
         let line = words.into_iter().flatten().collect::<Vec<_>>().join(" ");
-        thinned.nodes[edge.from].notes.push(Text::new(&line));
+        let mut note = Text::new(&line);
+        note.origin = edge.text.as_ref().and_then(|text| text.origin);
+        thinned.nodes[edge.from].notes.push(note);
     }
     thinned
 }

@@ -3,11 +3,13 @@
 mod crowding;
 mod layout;
 mod measure;
+mod numbers;
 
 use graphlay::{LayoutError, Point, Rect};
 
 use self::layout::{Frame, Route};
 use self::measure::{BADGE, Font, INSET, LEAD, NOTE_GAP, SMALL, TITLE};
+pub(super) use self::numbers::Numbers;
 use super::picture::{Edge, Node, NodeId, NodeKind, Picture, ROOT};
 use super::style::{INK, LINE, PAPER, edge_stroke, node_paint};
 use super::text::Text;
@@ -26,7 +28,7 @@ pub(super) struct Svg {
     pub width: f64,
 }
 
-pub(super) fn render(picture: &Picture) -> Result<Svg, LayoutError> {
+pub(super) fn render(picture: &Picture, numbers: Numbers) -> Result<Svg, LayoutError> {
     let picture = &crowding::thin_out(picture);
     let drawing = layout::lay_out(picture)?;
     let Point {
@@ -38,9 +40,9 @@ pub(super) fn render(picture: &Picture) -> Result<Svg, LayoutError> {
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FONTS}" fill="{INK}" aria-label="State diagram of {name}">"#
     )];
     let frames = drawing.frames.iter().enumerate();
-    lines.extend(frames.map(|(index, frame)| node(picture, index, frame)));
+    lines.extend(frames.map(|(index, frame)| node(picture, index, frame, numbers)));
     let edges = picture.edges.iter().zip(&drawing.routes);
-    lines.extend(edges.map(|(edge, route)| arrow(picture, edge, route)));
+    lines.extend(edges.map(|(edge, route)| arrow(picture, edge, route, numbers)));
     lines.push("</svg>\n".to_owned());
     Ok(Svg {
         text: lines.join("\n"),
@@ -48,7 +50,7 @@ pub(super) fn render(picture: &Picture) -> Result<Svg, LayoutError> {
     })
 }
 
-fn node(picture: &Picture, index: NodeId, frame: &Frame) -> String {
+fn node(picture: &Picture, index: NodeId, frame: &Frame, numbers: Numbers) -> String {
     let node = &picture.nodes[index];
     let rect = frame.rect;
     let paint = node_paint(node.kind);
@@ -71,11 +73,12 @@ fn node(picture: &Picture, index: NodeId, frame: &Frame) -> String {
             node,
             Point::new(rect.min.x + frame.heading_offset + INSET, rect.min.y),
             "",
+            numbers,
         )
     };
     let centred_heading = || {
         let top = middle.y - measure::heading(node).height / 2.0;
-        heading(node, Point::new(middle.x, top), CENTRED)
+        heading(node, Point::new(middle.x, top), CENTRED, numbers)
     };
     let (class, body) = match node.kind {
         _ if index == ROOT => (
@@ -129,22 +132,29 @@ fn node(picture: &Picture, index: NodeId, frame: &Frame) -> String {
         NodeKind::Pop => ("pop", pill + &in_pill(middle.x)),
     };
     let id = escape(&node.id);
-    format!(r#"<g class="sc-{class}" data-node="{id}">{body}</g>"#)
+    let number = numbers.of_node(picture, index);
+    format!(r#"<g class="sc-{class}" data-node="{id}"{number}>{body}</g>"#)
 }
 
-fn heading(node: &Node, at: Point, anchor: &str) -> String {
+fn heading(node: &Node, at: Point, anchor: &str, numbers: Numbers) -> String {
     let mut at = Point::new(at.x, at.y + LEAD);
     let mut heading = text(&node.title, TITLE, at, &format!("{anchor}{BOLD}"));
     at.y += TITLE.measure([&node.title]).height;
     for note in &node.notes {
         at.y += NOTE_GAP;
-        heading += &text(note, SMALL, at, &format!(r#"{anchor} fill="{LINE}""#));
+        let number = numbers.of_text(note);
+        heading += &text(
+            note,
+            SMALL,
+            at,
+            &format!(r#"{anchor} fill="{LINE}"{number}"#),
+        );
         at.y += SMALL.measure([note]).height;
     }
     heading
 }
 
-fn arrow(picture: &Picture, edge: &Edge, route: &Route) -> String {
+fn arrow(picture: &Picture, edge: &Edge, route: &Route, numbers: Numbers) -> String {
     let stroke = edge_stroke(edge.kind);
     let colour = stroke.colour;
     let mut points = corners(&route.points);
@@ -182,7 +192,8 @@ fn arrow(picture: &Picture, edge: &Edge, route: &Route) -> String {
         }
     }
     let [from, to] = [edge.from, edge.to].map(|end| escape(&picture.nodes[end].id));
-    format!(r#"<g class="sc-edge" data-from="{from}" data-to="{to}">{body}</g>"#)
+    let number = numbers.of_arrow(picture, edge);
+    format!(r#"<g class="sc-edge" data-from="{from}" data-to="{to}"{number}>{body}</g>"#)
 }
 
 /// `points` without those that lie on a straight run.

@@ -1,0 +1,159 @@
+//! What a diagram needs of a chart, as plain data. A tool can fill it in from a trace.
+//!
+//! States, rules and edges have the numbers that they have in the chart, and the root is state 0. A
+//! node is a state's number, or the number of states plus a history's.
+
+use syn::ext::IdentExt;
+
+use super::wording;
+use crate::machine::chart::{self, Attributes, Chart, Target, Trigger};
+
+pub struct Outline {
+    /// A parent comes before its children.
+    pub states: Vec<State>,
+    pub histories: Vec<History>,
+    pub rules: Vec<Rule>,
+    pub edges: Vec<Edge>,
+}
+
+pub struct State {
+    pub name: String,
+    pub label: Option<String>,
+    pub kind: StateKind,
+    pub parent: usize,
+    pub is_overlay: bool,
+    /// The nodes that its initial dot leads to, if it has one.
+    pub initial: Vec<usize>,
+    /// The machine that it holds, such as `swing: Swing`.
+    pub inner: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub enum StateKind {
+    State,
+    Parallel,
+    Final,
+}
+
+pub struct History {
+    pub name: String,
+    pub label: Option<String>,
+    pub parent: usize,
+    pub deep: bool,
+    /// Nodes.
+    pub default: Vec<usize>,
+}
+
+pub struct Rule {
+    pub state: usize,
+    pub text: String,
+    pub label: Option<String>,
+    /// Whether it has no trigger, as `execute` and `run` have none.
+    pub is_plain_block: bool,
+}
+
+pub struct Edge {
+    pub rule: usize,
+    pub text: String,
+    /// `None` if its target has an error.
+    pub kind: Option<Move>,
+    /// Nodes. `pop` and `back` have none.
+    pub targets: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Move {
+    To,
+    Reenter,
+    Push,
+    ClearTo,
+    Pop,
+    Back,
+}
+
+impl Outline {
+    pub(super) fn new(chart: &Chart) -> Self {
+        Self {
+            states: (0..chart.states.len()).map(|id| state(chart, id)).collect(),
+            histories: (chart.histories.iter())
+                .map(|item| history(chart, item))
+                .collect(),
+            rules: chart.rules.iter().map(rule).collect(),
+            edges: chart.edges.iter().map(|item| edge(chart, item)).collect(),
+        }
+    }
+}
+
+fn state(chart: &Chart, id: chart::StateId) -> State {
+    let state = &chart.states[id];
+    let has_dot = state.initial.is_some() || !chart.is_leaf(id) && !chart.is_parallel(id);
+    State {
+        name: state.name.unraw().to_string(),
+        label: label(&state.attributes),
+        kind: match state.kind {
+            chart::StateKind::State => StateKind::State,
+            chart::StateKind::Parallel => StateKind::Parallel,
+            chart::StateKind::Final => StateKind::Final,
+        },
+        parent: state.parent,
+        is_overlay: state.attributes.overlay.is_some(),
+        initial: if has_dot {
+            numbers(chart, &chart.initial_nodes(id))
+        } else {
+            Vec::new()
+        },
+        inner: None,
+    }
+}
+
+fn history(chart: &Chart, history: &chart::History) -> History {
+    History {
+        name: history.name.unraw().to_string(),
+        label: label(&history.attributes),
+        parent: history.parent,
+        deep: history.deep,
+        default: targets(chart, history.default.as_ref()),
+    }
+}
+
+fn rule(rule: &chart::Rule) -> Rule {
+    Rule {
+        state: rule.state,
+        text: wording::rule(rule),
+        label: label(&rule.attributes),
+        is_plain_block: matches!(rule.trigger, Trigger::Execute | Trigger::Run),
+    }
+}
+
+fn edge(chart: &Chart, edge: &chart::Edge) -> Edge {
+    Edge {
+        rule: edge.rule,
+        text: wording::edge(&chart.rules[edge.rule], edge),
+        kind: match edge.target {
+            Target::To { reenter: false, .. } => Some(Move::To),
+            Target::To { reenter: true, .. } => Some(Move::Reenter),
+            Target::Push(_) => Some(Move::Push),
+            Target::ClearTo(_) => Some(Move::ClearTo),
+            Target::Pop => Some(Move::Pop),
+            Target::Back => Some(Move::Back),
+            Target::Broken => None,
+        },
+        targets: targets(chart, edge.target.destination()),
+    }
+}
+
+fn label(attributes: &Attributes) -> Option<String> {
+    attributes.label.as_ref().map(syn::LitStr::value)
+}
+
+fn targets(chart: &Chart, destination: Option<&chart::Destination>) -> Vec<usize> {
+    destination.map_or_else(Vec::new, |destination| numbers(chart, &destination.nodes))
+}
+
+fn numbers(chart: &Chart, nodes: &[chart::Node]) -> Vec<usize> {
+    let number = |&node: &chart::Node| match node {
+        chart::Node::State(state) => state,
+        chart::Node::History(history) => chart.states.len() + history,
+    };
+    nodes.iter().map(number).collect()
+}
