@@ -3,7 +3,7 @@
 mod records;
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -119,15 +119,26 @@ impl Reader {
                 .take(limit)
                 .read_until(b'\n', &mut self.line);
             read.with_context(|| cannot_read(&self.path))?;
-            let has_break = self.line.ends_with(b"\n");
-            // The last line needs no break if its object is closed. A break that comes later ends
-            // a blank line.
-            self.is_line_whole = has_break || serde_json::from_slice::<Keys>(&self.line).is_ok();
+            self.is_line_whole = self.ends_line().with_context(|| cannot_read(&self.path))?;
             self.line_number += usize::from(begins_line && !self.line.is_empty());
             if !self.is_line_whole || !self.line.trim_ascii().is_empty() {
                 return Ok(self.is_line_whole);
             }
         }
+    }
+
+    /// The last line goes by its text, since an editor may add or drop a break after it.
+    fn ends_line(&mut self) -> io::Result<bool> {
+        let has_break = self.line.ends_with(b"\n");
+        if has_break && !self.input.fill_buf()?.is_empty() {
+            return Ok(true);
+        }
+        Ok(
+            match serde_json::from_slice::<Keys>(self.line.trim_ascii_end()) {
+                Ok(_) => true,
+                Err(error) => has_break && !error.is_eof(),
+            },
+        )
     }
 
     fn header(&mut self) -> anyhow::Result<Header> {

@@ -13,7 +13,7 @@ pub enum Record<'a> {
     Step(Step<'a>),
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Header {
     #[serde(default)]
     pub program: String,
@@ -125,8 +125,7 @@ pub struct Step<'a> {
     pub fault: Cow<'a, str>,
 }
 
-/// The inspector's page has the same list, in `run.js`.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Appear,

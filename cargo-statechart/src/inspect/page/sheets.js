@@ -1,0 +1,174 @@
+// The diagram of the chosen instance, and beside it those of its open inner machines.
+
+import { refusals } from "#causes.js";
+import { byId, element, setText } from "#dom.js";
+import { nameOf, situation } from "#wording.js";
+
+/** @import { Instance, Machine } from "#run.js" */
+/** @import { Session } from "#session.js" */
+
+export class Sheets {
+  /** By their paths in `Session.opened`. The outermost has the empty one. @type {Map<string, Sheet>} */
+  #sheets = new Map();
+  #session;
+  #onRearranged;
+
+  /**
+   * @param {Session} session
+   * @param {() => void} onRearranged
+   */
+  constructor(session, onRearranged) {
+    this.#session = session;
+    this.#onRearranged = onRearranged;
+  }
+
+  draw() {
+    const session = this.#session;
+    /** @type {Map<string, Sheet>} */
+    const sheets = new Map();
+    /** @type {(path: string, holder: string, machine: Machine, instance: Instance | null) => void} */
+    const add = (path, holder, machine, instance) => {
+      const old = this.#sheets.get(path);
+      const sheet = old?.machine === machine ? old : new Sheet(session, path, machine);
+      sheets.set(path, sheet);
+      sheet.draw(holder, instance);
+      for (const [state, usual] of machine.inner) {
+        if (!session.opened.has(`${path}/${state}`)) continue;
+        const inner = instance?.innerAt(state, session.cursor) ?? null;
+        add(`${path}/${state}`, `${machine.chart.states[state].name} › `, inner?.machine ?? usual, inner);
+      }
+    };
+    if (session.instance) add("", "", session.instance.machine, session.instance);
+    const canvas = byId("canvas");
+    const elements = [...sheets.values()].map((sheet) => sheet.element);
+    if (elements.length !== canvas.childElementCount || elements.some((sheet) => !sheet.isConnected)) {
+      canvas.replaceChildren(...elements);
+      this.#onRearranged();
+    }
+    this.#sheets = sheets;
+  }
+}
+
+class Sheet {
+  /** @type {Instance | null} */
+  #instance = null;
+  #title = element("strong", "");
+  #situation = element("span", "");
+  #outward = element("button", "");
+  #picture = element("div", "picture");
+  /** By the state that holds an inner machine. @type {Map<number, HTMLButtonElement>} */
+  #openers = new Map();
+  #session;
+  #path;
+  #states;
+  #arrows;
+  #notes;
+
+  /**
+   * @param {Session} session
+   * @param {string} path
+   * @param {Machine} machine
+   */
+  constructor(session, path, machine) {
+    this.#session = session;
+    this.#path = path;
+    this.machine = machine;
+    const caption = element("div", "caption", this.#title, this.#situation, this.#outward);
+    this.element = element("section", path === "" ? "sheet" : "sheet inner", caption, this.#picture);
+    this.#outward.addEventListener("click", () => {
+      if (path !== "") session.toggleInner(path);
+      else if (this.#instance?.outer) session.chooseInstance(this.#instance.outer);
+    });
+    const { Ok: svg, Err: cause } = machine.chart.svg;
+    // The tool drew this markup itself, and escaped the text in it.
+    const drawn = svg && new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+    this.#picture.append(drawn || element("p", "", `This machine could not be drawn: ${cause}`));
+    this.#states = this.#parts("state");
+    this.#arrows = this.#parts("edge");
+    this.#notes = this.#parts("rule");
+    for (const { part, id } of this.#states) {
+      part.classList.toggle("leaf", !machine.parents.has(id));
+      part.addEventListener("click", () => this.#goTo("enter", id));
+    }
+    for (const { part, id } of this.#arrows) {
+      part.addEventListener("click", (event) => {
+        event.stopPropagation();
+        this.#goTo("take", id);
+      });
+    }
+  }
+
+  /**
+   * @param {string} holder What stands before the instance's name.
+   * @param {Instance | null} instance
+   */
+  draw(holder, instance) {
+    const { run, cursor, chosenStep } = this.#session;
+    const { chart } = this.machine;
+    this.#instance = instance;
+    const layers = instance ? run.layers(instance, cursor) : [];
+    const covered = layers.slice(0, -1);
+    const depth = covered.length === 0 ? "" : `, over ${covered.length} covered ${covered.length === 1 ? "layer" : "layers"}`;
+    setText(this.#title, holder + (instance ? nameOf(run, instance) : chart.name));
+    setText(this.#situation, instance ? situation(run, instance, cursor) + depth : "not started");
+    this.#outward.hidden = this.#path === "" && !instance?.outer;
+    setText(this.#outward, this.#path === "" && instance?.outer ? `In ${nameOf(run, instance.outer)}` : "Close");
+
+    const active = new Set(layers.at(-1));
+    const below = new Set(covered.flat());
+    for (const { part, id } of this.#states) {
+      part.classList.toggle("active", active.has(id));
+      part.classList.toggle("covered", below.has(id) && !active.has(id));
+    }
+    const take = instance?.last("take", cursor) ?? -1;
+    const taken = take < 0 ? -1 : run.content(take).subject;
+    const refused = chosenStep >= 0 && run.instance(chosenStep) === instance ? refusals(run, chosenStep) : [];
+    for (const { part, id } of this.#arrows) {
+      const isRefused = refused.includes(chart.edges[id].rule);
+      part.classList.toggle("taken", id === taken && !isRefused);
+      part.classList.toggle("refused", isRefused);
+    }
+    for (const { part, id } of this.#notes) part.classList.toggle("refused", refused.includes(id));
+    this.#drawOpeners();
+  }
+
+  #drawOpeners() {
+    for (const [state, inner] of this.machine.inner) {
+      const path = `${this.#path}/${state}`;
+      const box = this.#states.find(({ id }) => id === state)?.part.querySelector("rect");
+      if (!box) continue;
+      let opener = this.#openers.get(state);
+      if (!opener) {
+        opener = element("button", "opener");
+        opener.style.left = `${box.x.baseVal.value + box.width.baseVal.value}px`;
+        opener.style.top = `${box.y.baseVal.value + box.height.baseVal.value / 2}px`;
+        opener.ariaLabel = opener.title = `Show ${inner.chart.name}, the machine in ${this.machine.chart.states[state].name}`;
+        opener.addEventListener("click", () => this.#session.toggleInner(path));
+        this.#openers.set(state, opener);
+        this.#picture.append(opener);
+      }
+      const isOpen = this.#session.opened.has(path);
+      opener.ariaExpanded = String(isOpen);
+      setText(opener, isOpen ? "−" : "+");
+    }
+  }
+
+  /** @param {"state" | "edge" | "rule"} kind */
+  #parts(kind) {
+    const parts = [...this.#picture.querySelectorAll(`[data-${kind}]`)];
+    return parts.map((part) => ({ part, id: Number(part.getAttribute(`data-${kind}`)) }));
+  }
+
+  /**
+   * Goes to the last time before the cursor that the instance took such a step, or else round to the last of all.
+   * @param {"enter" | "take"} kind
+   * @param {number} subject
+   */
+  #goTo(kind, subject) {
+    const { run, cursor } = this.#session;
+    const marked = this.#instance?.marks.get(kind === "take" ? kind : `enter ${subject}`) ?? [];
+    const steps = marked.filter((step) => run.content(step).subject === subject);
+    const step = steps.findLast((step) => step < cursor) ?? steps.at(-1);
+    if (step !== undefined) this.#session.chooseStep(step);
+  }
+}

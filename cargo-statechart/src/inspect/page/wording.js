@@ -1,0 +1,121 @@
+// What the page calls steps, instances and times.
+
+/** @import { Chart, Content, Status } from "#batch.js" */
+/** @import { Instance, Run } from "#run.js" */
+
+/**
+ * @typedef {"plain" | "event" | "move" | "good" | "refusal" | "failure"} Tone
+ * @typedef {{ verb: string, tone: Tone, text: string }} Phrase
+ */
+
+const WHY_IGNORED = new Map([
+  ["no_rule", "no rule matches"],
+  ["guard", "a guard refused"],
+  ["stack", "the stack refused"],
+  ["queue_full", "the queue is full"],
+  ["finished", "the machine has finished"],
+]);
+const NUMBERS = new Intl.NumberFormat("en");
+
+/**
+ * @param {Content} content
+ * @param {Chart} chart
+ * @returns {Phrase}
+ */
+export function phrase({ kind, subject, text = "", detail = "" }, chart) {
+  /** @type {(verb: string, tone: Tone, text: string) => Phrase} */
+  const say = (verb, tone, text) => ({ verb, tone, text });
+  const state = chart.states[subject]?.name;
+  switch (kind) {
+    case "appear":
+      return say(kind, "plain", `${chart.name} ${text}`);
+    case "name":
+      return say("named", "plain", text);
+    case "offer":
+      return say("event", "event", detail === "sent" ? text : `${text} (${detail})`);
+    case "handled":
+      return say(kind, "good", text);
+    case "deferred":
+      return say(kind, "event", text);
+    case "ignored":
+      return say(kind, "refusal", `${text}: ${WHY_IGNORED.get(detail) ?? detail}`);
+    case "expired":
+      return say(kind, "refusal", text);
+    case "guard":
+      return detail === "true"
+        ? say("allowed", "good", chart.rules[subject].text)
+        : say("refused", "refusal", chart.rules[subject].text);
+    case "fire":
+    case "hold":
+      return say(kind, "plain", chart.rules[subject].text);
+    case "take": {
+      const edge = chart.edges[subject];
+      return say(kind, "move", `${chart.states[chart.rules[edge.rule].state].name} → ${edge.target}`);
+    }
+    case "exit":
+    case "enter":
+      return say(kind, "plain", state);
+    case "push":
+      return say(kind, "plain", "a layer on top");
+    case "pop":
+      return say(kind, "plain", "the top layer");
+    case "clear":
+      return say(kind, "plain", "the layers below");
+    case "wait":
+      return say(kind, "plain", `${state} at line ${detail}`);
+    case "ran":
+      return say(kind, "plain", `${state} to its end`);
+    case "error":
+    case "fault":
+      return say(kind, "failure", `${text} in ${state}`);
+    case "panic":
+      return say(kind, "failure", "the call was cut short");
+    case "finish":
+      return say(kind, "move", subject === 0 ? chart.name : `${chart.name} in ${state}`);
+  }
+}
+
+/**
+ * @param {Run} run
+ * @param {Instance} instance
+ */
+export function nameOf(run, { name, machine, origin }) {
+  const own = name || `${machine.chart.name} #${origin.number}`;
+  return run.processes.length > 1 ? `${own} (process ${origin.process + 1})` : own;
+}
+
+/**
+ * Where an instance is once `step` has happened: its active leaves, or why it has none.
+ * @param {Run} run
+ * @param {Instance} instance
+ * @param {number} step
+ */
+export function situation(run, instance, step) {
+  if (instance.steps[0] > step) return "not started";
+  const { chart, parents } = instance.machine;
+  const active = run.active(instance, step);
+  const leaves = active.filter((state) => !parents.has(state));
+  const names = (leaves.length > 0 ? leaves : active.slice(-1)).map((state) => chart.states[state].name).join(", ");
+  if (instance.finishedAt > step) return names;
+  return names ? `finished in ${names}` : "stopped";
+}
+
+/** @param {Status} status */
+export function statusText({ kind, exit }) {
+  return {
+    running: "Running",
+    lost: "The inspector has quit. This page keeps the run",
+    recorded: "Recorded run",
+    ended: `The program has ended (${exit})`,
+    failed: `The program has crashed or failed (${exit})`,
+  }[kind];
+}
+
+/** @param {number} number */
+export const count = (number) => NUMBERS.format(number);
+
+/**
+ * @param {number} microseconds
+ * @param {number} digits
+ */
+export const seconds = (microseconds, digits = 3) => (microseconds / 1e6).toFixed(digits);

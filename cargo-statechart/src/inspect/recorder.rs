@@ -1,0 +1,287 @@
+//! The lines of traces to batches.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::mem;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+
+use super::batch::{Batch, Content, DrawnChart, Feed, Instance, Row, Status};
+use super::layers::{self, Layers};
+use super::sources::Sources;
+use crate::drawing;
+use crate::trace_file::{Chart, Header, Kind, Reader, Record, Step};
+
+/// Numbers what it reads across all processes, as the page does.
+#[derive(Default)]
+pub struct Recorder {
+    feed: Arc<Feed>,
+    batch: Batch,
+    charts: Vec<Chart>,
+    contents: HashMap<Content, u32>,
+    configurations: HashMap<Layers, u32>,
+    sources: Sources,
+    notices: Vec<String>,
+    processes: usize,
+    instances: u32,
+    steps: usize,
+}
+
+/// One trace, as far as it has been read.
+pub struct Process {
+    reader: Reader,
+    known: Known,
+}
+
+#[derive(Default)]
+struct Known {
+    place: usize,
+    header: Header,
+    /// By their numbers in the file.
+    charts: HashMap<usize, usize>,
+    instances: HashMap<u64, Progress>,
+}
+
+struct Progress {
+    place: u32,
+    chart: usize,
+    layers: Layers,
+    configuration: u32,
+    call: Option<u64>,
+}
+
+impl Recorder {
+    pub fn new(feed: Arc<Feed>) -> Self {
+        Self {
+            feed,
+            ..Self::default()
+        }
+    }
+
+    pub fn open(&self, file: &Path) -> anyhow::Result<Process> {
+        Ok(Process {
+            reader: Reader::open(file)?,
+            known: Known::default(),
+        })
+    }
+
+    /// Publishes all that the process has written so far.
+    pub fn read(&mut self, Process { reader, known }: &mut Process) -> anyhow::Result<()> {
+        while let Some(record) = reader.next()? {
+            match record {
+                Record::Header(header) => self.add_process(header, known),
+                Record::Chart(number, chart) => self.add_chart(number, chart, known),
+                Record::Step(step) if step.step == Kind::Unknown => {}
+                Record::Step(step) => self
+                    .add_step(&step, known)
+                    .with_context(|| reader.place())?,
+            }
+            if self.batch.is_full() {
+                self.publish();
+            }
+        }
+        if self.batch.has_rows() {
+            self.publish();
+        }
+        Ok(())
+    }
+
+    /// For when the process will write no more.
+    pub fn close(&mut self, Process { reader, .. }: &Process) -> anyhow::Result<()> {
+        if reader.is_cut_off()? {
+            let place = reader.place();
+            self.notice(format!(
+                "{place}: the trace is cut off. The page shows the run up to there"
+            ));
+        }
+        Ok(())
+    }
+
+    /// Tells the page now, and the terminal at the end, since until then that is the program's.
+    pub fn notice(&mut self, notice: String) {
+        if !self.notices.contains(&notice) {
+            self.notices.push(notice.clone());
+            self.batch.news.notices.push(notice);
+            self.publish();
+        }
+    }
+
+    pub fn end(&mut self, status: Status) {
+        self.batch.news.status = Some(status);
+        self.publish();
+        for notice in &self.notices {
+            eprintln!("warning: {notice}");
+        }
+    }
+
+    pub fn summary(&self) -> String {
+        let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let steps = counted(self.steps, "step");
+        format!(
+            "{steps} of {}",
+            counted(self.instances as usize, "instance")
+        )
+    }
+
+    fn publish(&mut self) {
+        self.feed.publish(&mem::take(&mut self.batch));
+    }
+
+    fn add_process(&mut self, header: Header, known: &mut Known) {
+        self.batch.news.processes.push(header.program.clone());
+        known.header = header;
+        known.place = self.processes;
+        self.processes += 1;
+    }
+
+    fn add_chart(&mut self, number: usize, chart: Chart, known: &mut Known) {
+        let place = self.charts.iter().position(|other| *other == chart);
+        known
+            .charts
+            .insert(number, place.unwrap_or(self.charts.len()));
+        if place.is_some() {
+            return;
+        }
+        let states = chart.states.iter().map(|state| (&state.file, state.line));
+        let rules = chart.rules.iter().map(|rule| (&rule.file, rule.line));
+        let edges = chart.edges.iter().map(|edge| (&edge.file, edge.line));
+        for (file, line) in states.chain(rules).chain(edges) {
+            let file = file.as_ref().unwrap_or(&chart.file);
+            (self.batch.news.sources).extend(self.sources.line(&known.header, file, line));
+        }
+        self.batch.news.charts.push(DrawnChart {
+            svg: drawing::svg(&chart).map_err(|error| error.to_string()),
+            chart: chart.clone(),
+        });
+        self.charts.push(chart);
+    }
+
+    fn add_step(&mut self, step: &Step, known: &mut Known) -> anyhow::Result<()> {
+        if step.step == Kind::Appear {
+            self.add_instance(step, known)?;
+        }
+        let progress = (known.instances.get_mut(&step.instance))
+            .with_context(|| format!("instance {} has not appeared", step.instance))?;
+        let chart = &self.charts[progress.chart];
+        let content = content(step, chart, progress.chart)?;
+        let news = &mut self.batch.news;
+        if let (Kind::Wait, Some(line)) = (step.step, step.line) {
+            (news.sources).extend(self.sources.line(&known.header, &content.text, line));
+        }
+        if layers::apply(step, &mut progress.layers) {
+            progress.configuration = place_of(
+                &progress.layers,
+                &mut self.configurations,
+                &mut news.configurations,
+            );
+        }
+        let row = Row {
+            time: step.time,
+            frame: step.frame,
+            instance: progress.place,
+            content: place_of(&content, &mut self.contents, &mut news.contents),
+            configuration: progress.configuration,
+            begins_call: progress.call.replace(step.call) != Some(step.call),
+        };
+        self.batch.push(&row);
+        self.steps += 1;
+        Ok(())
+    }
+
+    fn add_instance(&mut self, step: &Step, known: &mut Known) -> anyhow::Result<()> {
+        let number = step.chart.context("missing field `chart`")?;
+        let &chart = (known.charts.get(&number))
+            .with_context(|| format!("chart {number} has not been described"))?;
+        for &state in step.layers.iter().flatten() {
+            subject("state", Some(state), self.charts[chart].states.len())?;
+        }
+        self.batch.news.instances.push(Instance {
+            process: known.place,
+            number: step.instance,
+            chart,
+            outer: step.outer,
+            outer_state: step.outer_state,
+            copy_of: step.copy_of,
+        });
+        let progress = Progress {
+            place: self.instances,
+            chart,
+            layers: Layers::new(),
+            configuration: 0,
+            call: None,
+        };
+        known.instances.insert(step.instance, progress);
+        self.instances += 1;
+        Ok(())
+    }
+}
+
+/// The place of `value` among all of its kind. The first time, it is added to `news`.
+fn place_of<T: Clone + Eq + Hash>(
+    value: &T,
+    places: &mut HashMap<T, u32>,
+    news: &mut Vec<T>,
+) -> u32 {
+    if let Some(&place) = places.get(value) {
+        return place;
+    }
+    let place = places.len() as u32;
+    places.insert(value.clone(), place);
+    news.push(value.clone());
+    place
+}
+
+fn content(step: &Step, chart: &Chart, chart_place: usize) -> anyhow::Result<Content> {
+    let state = || subject("state", step.state, chart.states.len());
+    let rule = || subject("rule", step.rule, chart.rules.len());
+    let line;
+    let (subject, text, detail): (usize, &str, &str) = match step.step {
+        Kind::Appear | Kind::Name => (0, &step.name, ""),
+        Kind::Offer => (0, &step.event, &step.from),
+        Kind::Handled | Kind::Deferred | Kind::Ignored | Kind::Expired => {
+            (0, &step.event, &step.why)
+        }
+        Kind::Guard => {
+            let answer = step.answer.context("missing field `answer`")?;
+            (rule()?, "", if answer { "true" } else { "false" })
+        }
+        Kind::Fire | Kind::Hold => (rule()?, "", ""),
+        Kind::Take => (subject("edge", step.edge, chart.edges.len())?, "", ""),
+        Kind::Exit | Kind::Enter | Kind::Ran => (state()?, "", ""),
+        Kind::Wait => {
+            line = step.line.context("missing field `line`")?.to_string();
+            let file: &str = if step.file.is_empty() {
+                &chart.file
+            } else {
+                &step.file
+            };
+            (state()?, file, &line)
+        }
+        Kind::Error => (state()?, &step.error, ""),
+        Kind::Fault => (state()?, &step.fault, ""),
+        Kind::Finish => {
+            let mut last = 0;
+            for &state in &step.states {
+                last = subject("state", Some(state), chart.states.len())?;
+            }
+            (last, "", "")
+        }
+        Kind::Push | Kind::Pop | Kind::Clear | Kind::Panic | Kind::Unknown => (0, "", ""),
+    };
+    Ok(Content {
+        kind: step.step,
+        chart: chart_place,
+        subject,
+        text: text.to_owned(),
+        detail: detail.to_owned(),
+    })
+}
+
+/// The value of `key`, which must be a place in a list of `length`.
+fn subject(key: &str, value: Option<usize>, length: usize) -> anyhow::Result<usize> {
+    let place = value.with_context(|| format!("missing field `{key}`"))?;
+    ensure!(place < length, "the chart has no {key} {place}");
+    Ok(place)
+}

@@ -1,0 +1,192 @@
+//! Traces that are whole, saved another way, cut off, damaged or none at all.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::{DOOR, Export, folder_with};
+
+fn step(kind: &str, more: &str) -> String {
+    format!("{{\"step\":\"{kind}\",\"time\":60,\"instance\":1,\"frame\":3,\"call\":6{more}}}\n")
+}
+
+#[test]
+fn a_trace_saved_another_way_gives_the_same_page() {
+    let clean = Export::of_trace(DOOR);
+    assert_eq!(clean.stderr, "6 steps of 1 instance written to page.html\n");
+    let utf16 = format!("\u{feff}{DOOR}");
+    let sorted_keys = |line| format!("{}\n", serde_json::from_str::<Value>(line).unwrap());
+    let variants: [Vec<u8>; 7] = [
+        format!("\u{feff}{DOOR}").into(),
+        utf16.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        DOOR.replace('\n', "\r\n").into(),
+        DOOR.replace('\n', "\n\n").into(),
+        DOOR.trim_end().into(),
+        DOOR.lines().map(sorted_keys).collect::<String>().into(),
+        format!("{DOOR}{}{{\"later\":1}}\n", step("later", r#","more":[]"#)).into(),
+    ];
+    for (index, variant) in variants.iter().enumerate() {
+        let export = Export::of_trace(variant);
+        assert_eq!(export.stderr, clean.stderr, "{index}");
+        assert!(export.page == clean.page, "{index}");
+    }
+}
+
+#[test]
+fn a_trace_cut_off_anywhere_in_a_line_opens_up_to_there() {
+    let last_line = DOOR.trim_end().rfind('\n').unwrap() + 1;
+    let mut cuts: Vec<Vec<u8>> = (last_line + 1..DOOR.len() - 1)
+        .map(|end| DOOR.as_bytes()[..end].to_vec())
+        .collect();
+    cuts.push(format!("{}\n", &DOOR[..last_line + 12]).into());
+    for cut in cuts {
+        let export = Export::of_trace(cut);
+        let notice = "run.jsonl, line 8: the trace is cut off. The page shows the run up to there";
+        assert_eq!(export.news("notices"), [notice]);
+        assert_eq!(
+            export.stderr,
+            format!("warning: {notice}\n5 steps of 1 instance written to page.html\n")
+        );
+    }
+}
+
+#[test]
+fn a_file_that_is_no_trace_is_called_that() {
+    let steps_alone = DOOR.split_once('\n').unwrap().1;
+    let one_long_line = vec![0; 1 << 20];
+    let files: [&[u8]; 6] = [
+        b"",
+        b"hello\n",
+        b"[1]\n",
+        b"\x89PNG\r\n\x1a\n",
+        steps_alone.as_bytes(),
+        &one_long_line,
+    ];
+    for file in files {
+        Export::of_trace(file).assert_refused("run.jsonl is not a trace");
+    }
+    let folder = folder_with(&[("notes.txt", "")]);
+    Export::new(folder.path(), &["."]).assert_refused(". holds no .jsonl file");
+    Export::new(folder.path(), &["gone.jsonl"]).assert_refused("cannot read gone.jsonl");
+}
+
+#[test]
+fn a_later_version_is_called_that() {
+    Export::of_trace("{\"statechart_trace\":2,\"program\":{}}\n").assert_refused(
+        "run.jsonl is a trace of version 2, and this cargo-statechart reads up to version 1",
+    );
+}
+
+#[test]
+fn damage_is_reported_with_its_line() {
+    for (from, to, message) in [
+        (
+            r#""time":40"#,
+            r#""time":4x"#,
+            "line 5: expected `,` or `}` at column 25",
+        ),
+        (
+            r#""call":1,"state":1"#,
+            r#""call":1,"state":3"#,
+            "line 4: the chart has no state 3",
+        ),
+        (
+            r#""rule":0,"answer""#,
+            r#""answer""#,
+            "line 6: missing field `rule`",
+        ),
+        (
+            r#"15,"instance":1"#,
+            r#"15,"instance":2"#,
+            "line 4: instance 2 has not appeared",
+        ),
+        (
+            r#""chart":0,"layers""#,
+            r#""chart":1,"layers""#,
+            "line 3: chart 1 has not been described",
+        ),
+        ("[[]]", "[[7]]", "line 3: the chart has no state 7"),
+        (
+            r#""targets":[2]"#,
+            r#""targets":[3]"#,
+            "line 2: nothing can lead to node 3",
+        ),
+        (
+            r#""parent":0,"line":5"#,
+            r#""parent":2,"line":5"#,
+            "line 2: state 2 has no parent",
+        ),
+    ] {
+        Export::of_trace(DOOR.replace(from, to)).assert_refused(message);
+    }
+    Export::of_trace(DOOR.repeat(2)).assert_refused("line 9: another trace begins here");
+}
+
+#[test]
+fn the_traces_of_a_folder_share_their_charts() {
+    let folder = folder_with(&[("a.jsonl", DOOR), ("b.jsonl", DOOR), ("notes.txt", "")]);
+    let export = Export::new(folder.path(), &["."]);
+    assert_eq!(
+        export.stderr,
+        "12 steps of 2 instances written to page.html\n"
+    );
+    assert_eq!(export.news("charts").len(), 1);
+}
+
+#[test]
+fn the_stack_is_replayed() {
+    let state = |kind, state| step(kind, &format!(r#","state":{state}"#));
+    let steps = [
+        step("push", ""),
+        state("enter", 2),
+        step("push", ""),
+        state("enter", 1),
+        state("exit", 1),
+        step("pop", ""),
+        state("exit", 1),
+        step("clear", ""),
+        step("finish", r#","states":[]"#),
+        step("push", ""),
+    ];
+    let export = Export::of_trace(DOOR.to_owned() + &steps.concat());
+    // Each is listed only the first time.
+    let expected = json!([
+        [[]],
+        [[1]],
+        [[1], []],
+        [[1], [2]],
+        [[1], [2], []],
+        [[1], [2], [1]],
+        [[], [2]],
+        [[2]],
+        [[], []]
+    ]);
+    assert_eq!(Value::from(export.news("configurations")), expected);
+}
+
+#[test]
+fn a_page_holds_only_the_named_lines_of_rust_files() {
+    let source = "\u{feff}one\r\ntwo\r\n  three\r\nfour\r\nfive\r\nsix\r\n";
+    let other = DOOR.replace("door.rs", "notes.txt");
+    let folder = folder_with(&[
+        ("door.rs", source),
+        ("notes.txt", source),
+        ("traces/door.jsonl", DOOR),
+        ("traces/other.jsonl", &other),
+    ]);
+    let sources = Export::new(&folder.path().join("traces"), &["."]).news("sources");
+    let texts: Vec<_> = sources.iter().map(|source| &source["text"]).collect();
+    assert_eq!(texts, ["one", "two", "five", "three"]);
+}
+
+#[test]
+fn a_trace_is_not_overwritten_by_its_page() {
+    let folder = folder_with(&[("run.jsonl", DOOR)]);
+    let mut command = crate::inspect(folder.path());
+    let output = command.args(["--html", "run.jsonl"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("would overwrite run.jsonl"));
+    assert_eq!(
+        fs::read_to_string(folder.path().join("run.jsonl")).unwrap(),
+        DOOR
+    );
+}
