@@ -14,6 +14,8 @@ mod input;
 mod literal;
 pub mod machine;
 mod options;
+#[cfg(any(feature = "diagrams", feature = "trace"))]
+pub mod outline;
 #[cfg(feature = "sequence")]
 pub mod sequence;
 

@@ -4,6 +4,7 @@ use core::fmt;
 ///
 /// A machine without the hook panics instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Fault {
     /// A `raise!` found the queue full, and its event was dropped.

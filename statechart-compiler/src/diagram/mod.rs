@@ -3,14 +3,11 @@
 mod dot;
 mod flow;
 mod mermaid;
-pub mod outline;
 mod picture;
 mod sketch;
 mod style;
 mod svg;
 mod text;
-mod typed;
-mod wording;
 
 use std::panic;
 
@@ -21,6 +18,7 @@ use self::outline::Outline;
 use self::picture::Picture;
 use self::svg::{Numbers, Svg};
 use crate::machine::chart::{Chart, Header};
+pub use crate::outline;
 
 /// rustdoc's dark themes get the picture with light and dark swapped, and its hues kept.
 const DARK_THEMES: &str = ":is([data-theme=dark],[data-theme=ayu]) .statechart svg\

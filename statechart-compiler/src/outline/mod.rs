@@ -1,11 +1,13 @@
-//! What a diagram needs of a chart, as plain data. A tool can fill it in from a trace.
+//! What a diagram or a trace needs of a chart, as plain data. A tool can fill it in from a trace.
 //!
 //! States, rules and edges have the numbers that they have in the chart, and the root is state 0. A
 //! node is a state's number, or the number of states plus a history's.
 
+mod typed;
+mod wording;
+
 use syn::ext::IdentExt;
 
-use super::wording;
 use crate::machine::chart::{self, Attributes, Chart, Target, Trigger};
 
 pub struct Outline {
@@ -72,7 +74,7 @@ pub enum Move {
 }
 
 impl Outline {
-    pub(super) fn new(chart: &Chart) -> Self {
+    pub(crate) fn new(chart: &Chart) -> Self {
         Self {
             states: (0..chart.states.len()).map(|id| state(chart, id)).collect(),
             histories: (chart.histories.iter())
