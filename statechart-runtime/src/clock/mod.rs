@@ -1,0 +1,35 @@
+//! Where an async machine's `drive` and `step` get the time.
+
+#[cfg(feature = "embassy")]
+mod embassy;
+#[cfg(feature = "tokio")]
+mod tokio;
+
+use core::time::Duration;
+
+#[cfg(feature = "embassy")]
+pub use self::embassy::EmbassyClock;
+#[cfg(feature = "tokio")]
+pub use self::tokio::TokioClock;
+
+/// A stopwatch with an alarm.
+///
+/// It remembers its last reading, so time also counts between calls of `drive` and `step`. Give
+/// each machine a clock of its own, and keep it for as long as the machine.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a clock",
+    note = "the features `tokio` and `embassy` add `clock::TokioClock` and `clock::EmbassyClock`"
+)]
+pub trait Clock {
+    /// What [`sleep`](Self::sleep) gives. It is often dropped before it ends.
+    type Sleep: Future<Output = ()>;
+
+    /// Takes a reading, and gives the time since the last one, or since the clock was made.
+    fn lap(&mut self) -> Duration;
+
+    /// Waits until `since_lap` has passed since the last reading.
+    ///
+    /// It must not end early: the next [`lap`](Self::lap) has to give at least `since_lap`. A machine
+    /// that is woken before its timer is due starts its `async` block again.
+    fn sleep(&self, since_lap: Duration) -> Self::Sleep;
+}
