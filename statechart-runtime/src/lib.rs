@@ -33,6 +33,7 @@ mod snapshot;
 mod status;
 #[cfg(all(feature = "sequence", feature = "alloc"))]
 mod tasks;
+pub mod traits;
 mod unknown_state;
 
 pub use fault::Fault;

@@ -56,7 +56,24 @@ fn overshoot_covers_the_waits_that_follow_in_the_same_update() {
             over!(200ms, |t| log(t));
         }
     );
-    assert_eq!(trace(body), "|a 0 1 0|0.75|1");
+    assert_eq!(trace(body), "|a 0 1 0 0.25|0.75|1");
+}
+
+#[test]
+fn a_chained_tween_starts_as_far_in_as_the_overshoot() {
+    let mut path = sequence!(
+        #[carry_time]
+        |x: &mut f32| {
+            over!(1s, |t| *x = t);
+            over!(1s, |t| *x = 1.0 + t);
+        }
+    );
+    let mut x = 0.0;
+    let places = [0, 750, 750, 250].map(|millis| {
+        path.update(&mut x, Duration::from_millis(millis));
+        x
+    });
+    assert_eq!(places, [0.0, 0.75, 1.5, 1.75]);
 }
 
 #[test]

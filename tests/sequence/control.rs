@@ -156,3 +156,30 @@ fn a_users_macro_can_write_a_sequence() {
     let body = twice!(x, 1 + 1, 100ms, { wait!(1 frame) });
     assert_eq!(trace(body), "||||inner 20");
 }
+
+#[test]
+fn a_loop_of_sequences_that_end_at_once_gives_up_the_update() {
+    use statechart_runtime::Sequence;
+
+    use crate::support::TICK;
+
+    sequence! {
+        fn count() |rounds: &mut u32| { *rounds += 1; }
+        fn forever() |_: &mut u32| { loop { run!(count()); } }
+    }
+    let closure = sequence!(|rounds: &mut u32| while *rounds < 1_500_000 {
+        all!({ run!(count()) }, {});
+    });
+    fn two_updates(mut body: impl Sequence<u32>) -> [(bool, u32); 2] {
+        let mut rounds = 0;
+        [(); 2].map(|()| (body.update(&mut rounds, TICK).is_running(), rounds))
+    }
+    assert_eq!(
+        two_updates(forever()),
+        [(true, 1_000_000), (true, 2_000_001)]
+    );
+    assert_eq!(
+        two_updates(closure),
+        [(true, 1_000_000), (false, 1_500_000)]
+    );
+}

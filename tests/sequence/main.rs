@@ -8,6 +8,8 @@ mod cutscene;
 mod errors;
 mod generated;
 mod locals;
+mod named;
+mod results;
 mod strict;
 mod support;
 mod tasks;

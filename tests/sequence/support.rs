@@ -35,11 +35,11 @@ impl Drop for Noisy {
 }
 
 /// The log of each update to the end, with `|` between updates. The context counts them from 1.
-pub fn trace(sequence: impl Sequence<u32>) -> String {
+pub fn trace<T>(sequence: impl Sequence<u32, T>) -> String {
     trace_at(TICK, sequence)
 }
 
-pub fn trace_at(dt: Duration, mut sequence: impl Sequence<u32>) -> String {
+pub fn trace_at<T>(dt: Duration, mut sequence: impl Sequence<u32, T>) -> String {
     let mut updates = Vec::new();
     for mut update in 1..1000 {
         let status = sequence.update(&mut update, dt);
@@ -52,7 +52,7 @@ pub fn trace_at(dt: Duration, mut sequence: impl Sequence<u32>) -> String {
 }
 
 /// The log of cancelling after some updates.
-pub fn cancelled_after(updates: u32, mut sequence: impl Sequence<u32>) -> String {
+pub fn cancelled_after<T>(updates: u32, mut sequence: impl Sequence<u32, T>) -> String {
     for mut update in 1..=updates {
         assert!(sequence.update(&mut update, TICK).is_running());
     }

@@ -1,183 +1,121 @@
-//! `sequence!`: the body as one `move` closure, whose captures are the fields. rustc infers their
-//! types, and makes the closure `Clone` and `Send` when they are.
+//! `sequence!` as a value: the body as one `move` closure, whose captures are the fields. rustc
+//! infers their types, and makes the closure `Clone` and `Send` when they are.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::parse::{Parse, ParseStream, Parser};
+use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Block, Expr, Meta, Pat, ReturnType, Stmt, Token, Type, TypeParamBound};
+use syn::{Attribute, Block, Expr, Stmt, Token};
 
-use super::build::{Form, build, is_unordered_item};
+use super::build::{Form, Kind, build};
 use super::emit::{Emitter, allowances};
-use super::{hidden, recover};
+use super::graph::Local;
+use super::header::{Header, USAGE, is_word};
+use super::hidden;
 use crate::errors::Errors;
-use crate::input::Input;
 
-const USAGE: &str = "a sequence is a closure over one `&mut` context, and perhaps the time: \
-                     `|ctx: &mut Context, dt: Duration| { .. }`";
-
-pub(crate) fn expand(input: TokenStream) -> TokenStream {
-    let expanded = Input::new(input).and_then(|Input { runtime, tokens }| {
-        let end = tokens.clone().into_iter().last();
-        let end = end.map_or_else(Span::call_site, |tree| tree.span());
-        Ok(recover::parse(Invocation::parse, tokens, end)?.expand(&runtime))
-    });
-    expanded.unwrap_or_else(|error| {
-        let error = error.into_compile_error();
-        quote!({ #error })
-    })
-}
-
-struct Invocation {
+pub(super) struct Closure {
     carry_time: bool,
     moved: Vec<Ident>,
-    context: Ident,
-    context_type: Type,
-    dt: Option<Pat>,
+    header: Header,
     body: Vec<Stmt>,
 }
 
-impl Parse for Invocation {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
-        let mut attributes = input.call(Attribute::parse_outer)?;
-        let mut moved: Vec<Ident> = Vec::new();
-        if input.peek(Token![move]) && input.peek2(syn::token::Paren) {
-            input.parse::<Token![move]>()?;
-            let names;
-            syn::parenthesized!(names in input);
-            for name in Punctuated::<Ident, Token![,]>::parse_terminated(&names)? {
-                if moved.contains(&name) {
-                    let message = format!("`{name}` is already in this list; remove one");
-                    return Err(syn::Error::new(name.span(), message));
-                }
-                moved.push(name);
+pub(super) fn parse(input: ParseStream) -> syn::Result<Closure> {
+    let mut attributes = input.call(Attribute::parse_outer)?;
+    let mut moved: Vec<Ident> = Vec::new();
+    if input.peek(Token![move]) && input.peek2(syn::token::Paren) {
+        input.parse::<Token![move]>()?;
+        let names;
+        syn::parenthesized!(names in input);
+        for name in Punctuated::<Ident, Token![,]>::parse_terminated(&names)? {
+            if moved.contains(&name) {
+                let message = format!("`{name}` is already in this list; remove one");
+                return Err(syn::Error::new(name.span(), message));
             }
+            moved.push(name);
         }
-        let mut expression = input.parse()?;
-        input.parse::<Option<Token![,]>>()?;
-        while let Expr::Group(group) = expression {
-            expression = *group.expr;
-        }
-        let Expr::Closure(closure) = expression else {
-            return Err(syn::Error::new_spanned(expression, USAGE));
-        };
-        attributes.extend(closure.attrs);
-        let is_carry =
-            |it: &&Attribute| matches!(&it.meta, Meta::Path(path) if path.is_ident("carry_time"));
-        if let Some(other) = attributes.iter().find(|it| !is_carry(it)) {
-            let message = "the only attribute of a sequence is `#[carry_time]`";
-            return Err(syn::Error::new_spanned(other, message));
-        }
-        if closure.asyncness.is_some()
-            || closure.constness.is_some()
-            || closure.lifetimes.is_some()
-            || closure.inputs.is_empty()
-        {
-            return Err(syn::Error::new(closure.inputs_begin.span, USAGE));
-        }
-        if let ReturnType::Type(..) = closure.output {
-            let message = "a sequence has no value; remove the return type";
-            return Err(syn::Error::new_spanned(closure.output, message));
-        }
-        let mut parameters = closure.inputs.into_iter();
-        let (first, dt) = (parameters.next(), parameters.next());
-        if let Some(extra) = parameters.next() {
-            return Err(syn::Error::new_spanned(extra, USAGE));
-        }
-        let (context, context_type) = (first.as_ref().and_then(context))
-            .ok_or_else(|| syn::Error::new_spanned(&first, USAGE))?;
-        if let Some(clash) = moved.iter().find(|&name| *name == context) {
-            let message = "the context is lent to each update, and cannot be moved in; remove it";
-            return Err(syn::Error::new(clash.span(), message));
-        }
-        let body = match *closure.body {
-            Expr::Block(block) if block.label.is_none() => block.block.stmts,
-            // Printing adds the parentheses that an expression may need to be one statement.
-            other => Block::parse_within.parse2(Stmt::Expr(other, None).into_token_stream())?,
-        };
-        Ok(Self {
-            carry_time: !attributes.is_empty(),
+    }
+    let mut expression = input.parse()?;
+    input.parse::<Option<Token![,]>>()?;
+    while let Expr::Group(group) = expression {
+        expression = *group.expr;
+    }
+    let Expr::Closure(closure) = expression else {
+        return Err(syn::Error::new_spanned(expression, USAGE));
+    };
+    attributes.extend(closure.attrs);
+    if let Some(other) = attributes.iter().find(|it| !is_word(it, "carry_time")) {
+        let message = "the only attribute of a sequence without a name is `#[carry_time]`";
+        return Err(syn::Error::new_spanned(other, message));
+    }
+    let bar = closure.inputs_begin.span;
+    if closure.asyncness.is_some() || closure.constness.is_some() || closure.lifetimes.is_some() {
+        return Err(syn::Error::new(bar, USAGE));
+    }
+    let header = Header::new(bar, closure.inputs.into_iter().collect(), closure.output)?;
+    if let Some(clash) = moved.iter().find(|&name| *name == header.context) {
+        let message = "the context is lent to each update, and cannot be moved in; remove it";
+        return Err(syn::Error::new(clash.span(), message));
+    }
+    let body = match *closure.body {
+        Expr::Block(block) if block.label.is_none() => block.block.stmts,
+        // Printing adds the parentheses that an expression may need to be one statement.
+        other => Block::parse_within.parse2(Stmt::Expr(other, None).into_token_stream())?,
+    };
+    Ok(Closure {
+        carry_time: !attributes.is_empty(),
+        moved,
+        header,
+        body,
+    })
+}
+
+impl Closure {
+    pub fn expand(self, runtime: &TokenStream) -> TokenStream {
+        let Self {
+            carry_time,
             moved,
-            context,
-            context_type,
-            dt,
+            header,
             body,
-        })
-    }
-}
-
-/// The context's name, and the type behind its `&mut`.
-fn context(parameter: &Pat) -> Option<(Ident, Type)> {
-    let Pat::Type(typed) = parameter else {
-        return None;
-    };
-    let name = match &*typed.pat {
-        Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => name.ident.clone(),
-        Pat::Wild(_) => hidden("context"),
-        _ => return None,
-    };
-    let Type::Reference(reference) = bare(&typed.ty) else {
-        return None;
-    };
-    reference.mutability?;
-    let mut target = bare(&reference.elem).clone();
-    // Otherwise the object's lifetime would be that of each single loan.
-    if let Type::TraitObject(object) = &mut target
-        && !(object.bounds.iter()).any(|it| matches!(it, TypeParamBound::Lifetime(_)))
-    {
-        object.bounds.push(syn::parse_quote!('_));
-    }
-    Some((name, target))
-}
-
-fn bare(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(inner) => bare(&inner.elem),
-        Type::Paren(inner) => bare(&inner.elem),
-        _ => ty,
-    }
-}
-
-impl Invocation {
-    fn expand(self, runtime: &TokenStream) -> TokenStream {
-        let support = quote!(#runtime::__private::sequence);
-        let (context, context_type) = (&self.context, &self.context_type);
-        let dt_name = self.dt.as_ref().and_then(|pattern| match pattern {
-            Pat::Type(typed) => name(&typed.pat),
-            untyped => name(untyped),
-        });
-        let form = Form::Closure {
-            context,
-            dt: dt_name,
-            moved: &self.moved,
+        } = self;
+        let host = header.host(runtime, carry_time);
+        let parameters: Vec<_> = moved
+            .iter()
+            .map(|it| Local::new(it.clone(), true))
+            .collect();
+        let form = Form {
+            kind: Kind::Closure,
+            host: &host,
+            parameters: &parameters,
+            result: header.result.as_ref(),
         };
-        let (items, body): (Vec<_>, Vec<_>) = self.body.into_iter().partition(is_unordered_item);
         let mut errors = Errors::default();
-        let graph = build(body, form, &support, &mut errors);
+        let graph = build(body, form, &mut errors);
 
-        let (call, dt, progress) = (hidden("call"), hidden("dt"), hidden("progress"));
-        let mut emitter = Emitter::new(
-            &graph,
-            &support,
-            None,
-            dt.to_token_stream(),
-            self.carry_time,
-        );
-        (0..self.moved.len()).for_each(|id| emitter.prefill(id));
-        let (advance, cancel) = (emitter.advance(), emitter.cancel());
+        let support = host.support();
+        let mut emitter = Emitter::new(&graph, form);
+        let serve = header.serve(&support, &emitter.advance(), &emitter.cancel());
         let registers = emitter.fields.registers().map(|field| {
-            let (name, ty, start) = (field.name, field.ty, field.start);
+            let super::stored::StoredField { name, ty, start } = field;
             quote!(let mut #name: #ty = #start;)
         });
         let kept = emitter
             .fields
             .kept()
-            .map(|(id, field)| match self.moved.get(id) {
+            .map(|(id, field)| match moved.get(id) {
                 Some(name) => quote!(let mut #field = ::core::option::Option::Some(#name);),
                 None => quote!(let mut #field = ::core::option::Option::None;),
             });
-        let (named_dt, allowances) = (self.dt.iter(), allowances());
-        let sequence = hidden("sequence");
+        let Header {
+            context,
+            context_type,
+            ..
+        } = &header;
+        let result_type = header.result_type();
+        let items = &graph.items;
+        let allowances = allowances();
+        let [call, sequence] = ["call", "sequence"].map(hidden);
         // Inlining gives `update` and `cancel` each its own half of the closure.
         quote!({
             #errors
@@ -187,27 +125,13 @@ impl Invocation {
                 #(#kept)*
                 #support::Script::new(
                     #[inline(always)]
-                    move |#context: &mut (#context_type), #call: #support::Call| -> #runtime::Status {
-                        #(#items)*
-                        if let #support::Call::Update(#dt) = #call {
-                            #(let #named_dt = #dt;)*
-                            let #progress: #support::Progress = #advance;
-                            #progress.status()
-                        } else {
-                            #cancel
-                            #runtime::Status::Finished
-                        }
+                    move |#context: &mut (#context_type), #call: #support::Call| -> #support::Step<#result_type> {
+                        #items
+                        #serve
                     }
                 )
             };
             #support::Script::checked(#sequence)
         })
-    }
-}
-
-fn name(pattern: &Pat) -> Option<&Ident> {
-    match pattern {
-        Pat::Ident(name) => Some(&name.ident),
-        _ => None,
     }
 }

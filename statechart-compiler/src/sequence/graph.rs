@@ -6,6 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use syn::Lifetime;
 
 use super::label;
+use super::stored::WaitSummary;
 
 /// Entries are numbered in source order, so leaving a scope handles them in descending order.
 pub(super) type EntryId = usize;
@@ -23,27 +24,33 @@ pub(super) struct Graph {
     pub blocks: Vec<Block>,
     pub points: Vec<Point>,
     pub threads: Vec<Thread>,
+    /// Every wait, in source order.
+    pub waits: Vec<WaitSummary>,
+    /// The items of the outermost block, which are printed once around all of it.
+    pub items: TokenStream,
+    /// The heads of the `loop`s and `while`s that hold a `run!`, whose rounds each update counts.
+    pub counted_loops: BTreeSet<PointId>,
 }
 
 impl Graph {
     pub fn local(&self, id: EntryId) -> Option<&Local> {
         match &self.entries[id] {
             Entry::Local(local) => Some(local),
-            Entry::Fixture(_) => None,
+            Entry::Reprinted(_) => None,
         }
     }
 
-    pub fn fixture(&self, id: EntryId) -> Option<&Fixture> {
+    pub fn reprinted(&self, id: EntryId) -> Option<&Reprinted> {
         match &self.entries[id] {
-            Entry::Fixture(fixture) => Some(fixture),
+            Entry::Reprinted(reprinted) => Some(reprinted),
             Entry::Local(_) => None,
         }
     }
 
     /// The locals that the `finally!`s pending in `scope` name.
     pub fn pending(&self, scope: Option<EntryId>) -> Locals {
-        let fixture = scope.and_then(|id| self.fixture(id));
-        fixture.map_or_else(Locals::new, |fixture| fixture.pending.clone())
+        let reprinted = scope.and_then(|id| self.reprinted(id));
+        reprinted.map_or_else(Locals::new, |reprinted| reprinted.pending.clone())
     }
 
     /// The wait whose progress is checked at `point`.
@@ -51,6 +58,11 @@ impl Graph {
         let Resume::Wait(block, index) = self.points[point].resume else {
             return None;
         };
+        self.wait_in(block, index)
+    }
+
+    /// Statement `index` of `block`, if that is a wait.
+    pub fn wait_in(&self, block: BlockId, index: usize) -> Option<&Wait> {
         match &self.blocks[block].statements[index] {
             Statement::Wait(wait) => Some(wait),
             _ => None,
@@ -67,9 +79,10 @@ impl Graph {
 /// Something that is in scope from where it stands to the end of its block.
 pub(super) enum Entry {
     Local(Local),
-    Fixture(Fixture),
+    Reprinted(Reprinted),
 }
 
+#[derive(Clone)]
 pub(super) struct Local {
     pub name: Ident,
     pub mutable: bool,
@@ -84,16 +97,30 @@ pub(super) struct Local {
     pub condition: Option<Span>,
 }
 
-/// An entry that holds no value, and so is simply printed again wherever the body resumes.
-pub(super) struct Fixture {
-    pub kind: FixtureKind,
-    /// The fixture before it in scope.
+impl Local {
+    pub fn new(name: Ident, mutable: bool) -> Self {
+        Self {
+            name,
+            mutable,
+            ty: None,
+            in_pattern: false,
+            deferred: false,
+            pinned: false,
+            condition: None,
+        }
+    }
+}
+
+/// An entry that holds no value, and so is printed again wherever the body resumes.
+pub(super) struct Reprinted {
+    pub kind: ReprintedKind,
+    /// The reprinted entry before it in scope.
     pub outer: Option<EntryId>,
     /// The locals named by this `finally!` and the ones before it in scope.
     pub pending: Locals,
 }
 
-pub(super) enum FixtureKind {
+pub(super) enum ReprintedKind {
     Finally(Code),
     Items(TokenStream),
 }
@@ -138,14 +165,14 @@ pub(super) struct Block {
     pub statements: Vec<Statement>,
     /// Where its end leads, if that can be reached.
     pub end: Option<Jump>,
-    /// The innermost fixture at its end.
+    /// The innermost reprinted entry at its end.
     pub scope: Option<EntryId>,
 }
 
 pub(super) enum Statement {
     /// With the locals that it declares.
     Plain(Code, Vec<EntryId>),
-    Fixture(EntryId),
+    Reprinted(EntryId),
     Choice(Choice),
     Loop {
         head: PointId,
@@ -174,6 +201,8 @@ pub(super) struct Arm {
 
 pub(super) struct Wait {
     pub kind: WaitKind,
+    /// Its place in [`Graph::waits`].
+    pub index: usize,
     /// For generated code, located at the name of the macro.
     pub span: Span,
     /// Evaluated once, on arrival: the amount, or the sequence to run.
@@ -189,14 +218,33 @@ pub(super) enum WaitKind {
     Frames,
     Time,
     Until,
+    /// Its tests are the statements after it, each of which jumps back to its stop if it fails.
+    UntilLet,
     Step,
     Over,
-    /// With the hidden local that holds the inner sequence, unless that is updated in place.
-    Run(Option<EntryId>),
+    Run(Run),
     Fork {
         race: bool,
         branches: Vec<ThreadId>,
     },
+}
+
+pub(super) struct Run {
+    /// The hidden local that holds the inner sequence, unless that is updated in place.
+    pub holder: Option<EntryId>,
+    /// Whether the holder is a named sequence, stored inline.
+    pub is_named: bool,
+    /// The local of the update that takes the result to the next statement, if that wants it.
+    pub result: Option<Ident>,
+    /// Those of [`Graph::counted_loops`] that are around it.
+    pub loops: Vec<PointId>,
+}
+
+impl Run {
+    /// The holder, if it is a named sequence.
+    pub fn named(&self) -> Option<EntryId> {
+        self.holder.filter(|_| self.is_named)
+    }
 }
 
 /// A place that control can go to.
@@ -206,7 +254,7 @@ pub(super) struct Point {
     pub resume: Resume,
     /// Entries from this one on are out of scope here.
     pub floor: EntryId,
-    /// The innermost fixture in scope.
+    /// The innermost reprinted entry in scope.
     pub scope: Option<EntryId>,
     /// The locals that are named later on, and so have a value in their field on arrival.
     pub live: Locals,

@@ -71,7 +71,9 @@ impl Solver<'_> {
                     live.retain(|local| !binds.contains(local));
                     self.code(code, scope, &mut live);
                 }
-                Statement::Fixture(id) => scope = self.graph.fixture(*id).and_then(|it| it.outer),
+                Statement::Reprinted(id) => {
+                    scope = self.graph.reprinted(*id).and_then(|it| it.outer)
+                }
                 Statement::Choice(choice) => {
                     if let Some(after) = choice.after {
                         self.record(after, &live);

@@ -1,30 +1,59 @@
 //! The lowering of a sequence body to a resumable function, for `sequence!` and for `run`.
 //!
 //! [`build`] turns the body into a [`graph::Graph`], [`liveness`] finds the locals that each wait
-//! keeps, and [`emit`] prints one `match` arm for each place where the body can resume. [`closure`]
-//! and [`stored`] differ only in where they put the fields.
+//! keeps, and [`emit`] prints one `match` arm for each place where the body can resume. The fields
+//! are the captures of a [`closure`], or are [`stored`] in the struct of a `run` or of a [`named`]
+//! sequence.
 
 mod build;
 mod closure;
 mod emit;
 mod graph;
+mod header;
 mod liveness;
+pub(crate) mod named;
 pub(crate) mod recover;
 pub(crate) mod stored;
 
 use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
 use syn::Lifetime;
 
 use crate::Options;
+use crate::input::Input;
 
 /// `input` is the path of the runtime crate, as one token tree, and then the user's tokens.
-pub fn expand(input: TokenStream, _options: &Options) -> TokenStream {
-    closure::expand(input)
+pub fn expand(input: TokenStream, options: &Options) -> TokenStream {
+    let declares_items = named::starts_item(input.clone().into_iter().skip(1).collect());
+    let expanded = Input::new(input).and_then(|Input { runtime, tokens }| {
+        let end = tokens.clone().into_iter().last();
+        let end = end.map_or_else(Span::call_site, |tree| tree.span());
+        Ok(if declares_items {
+            let items = recover::parse(named::parse_items, tokens, end)?.into_iter();
+            items.map(|it| it.expand(&runtime, options)).collect()
+        } else {
+            recover::parse(closure::parse, tokens, end)?.expand(&runtime)
+        })
+    });
+    match expanded.map_err(syn::Error::into_compile_error) {
+        Ok(tokens) => tokens,
+        Err(error) if declares_items => error,
+        Err(error) => quote!({ #error }),
+    }
 }
 
 /// A local of the generated code, which the user's code cannot name.
 fn hidden(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
+}
+
+/// `tokens`, shown at `span` in messages. Their names still mean what they did.
+fn located(tokens: TokenStream, span: Span) -> TokenStream {
+    let locate = |mut tree: proc_macro2::TokenTree| {
+        tree.set_span(tree.span().located_at(span));
+        tree
+    };
+    tokens.into_iter().map(locate).collect()
 }
 
 const LABEL_PREFIX: &str = "__sequence_";

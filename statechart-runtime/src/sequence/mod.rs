@@ -1,18 +1,29 @@
 //! Coroutine-style sequences.
 
 #[doc(hidden)]
+mod named;
+#[doc(hidden)]
+mod ranges;
+#[doc(hidden)]
+mod results;
+#[doc(hidden)]
 pub mod support;
+#[doc(hidden)]
+mod time;
 
 use core::time::Duration;
 
+use self::support::{Sealed, Step};
 use crate::Status;
 
 /// Behaviour that unfolds over many updates, with a context `C` lent to each. Made by
 /// [`sequence!`](crate::sequence!), and also implemented by a `Box` or a `&mut` of a sequence.
 ///
+/// `T` is its result, which `run!` or [`Resume`] takes.
+///
 /// The trait is sealed: no other crate can implement it.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a sequence over the context `{C}`")]
-pub trait Sequence<C: ?Sized>: sealed::Sealed<C> {
+pub trait Sequence<C: ?Sized, T = ()>: Sealed<C, T> {
     /// Runs the body up to its next wait. `dt` is the time since the last update.
     ///
     /// Once a sequence has ended, been cancelled or panicked, this does nothing and returns
@@ -23,15 +34,43 @@ pub trait Sequence<C: ?Sized>: sealed::Sealed<C> {
     fn cancel(&mut self, ctx: &mut C);
 }
 
-mod sealed {
-    pub trait Sealed<C: ?Sized> {}
+/// Takes the result of a [`Sequence`]. Every sequence implements it.
+///
+/// ```
+/// use core::time::Duration;
+/// use statechart_runtime::{sequence, traits::Resume};
+///
+/// let mut read = sequence!(|key: &mut Option<char>| -> char {
+///     wait!(until let Some(pressed) = key.take());
+///     pressed
+/// });
+/// assert_eq!(read.resume(&mut None, Duration::ZERO), None);
+/// assert_eq!(read.resume(&mut Some('y'), Duration::ZERO), Some('y'));
+/// assert_eq!(read.resume(&mut Some('n'), Duration::ZERO), None);
+/// ```
+pub trait Resume<C: ?Sized, T = ()>: Sequence<C, T> {
+    /// Does what [`Sequence::update`] does, and gives the result on the update that ends the
+    /// sequence.
+    fn resume(&mut self, ctx: &mut C, dt: Duration) -> Option<T>;
+}
+
+impl<C: ?Sized, T, S: Sequence<C, T> + ?Sized> Resume<C, T> for S {
+    #[inline]
+    fn resume(&mut self, ctx: &mut C, dt: Duration) -> Option<T> {
+        self.__resume(ctx, dt).result()
+    }
 }
 
 macro_rules! forward {
     ($pointer:ty) => {
-        impl<C: ?Sized, S: Sequence<C> + ?Sized> sealed::Sealed<C> for $pointer {}
+        impl<C: ?Sized, T, S: Sequence<C, T> + ?Sized> Sealed<C, T> for $pointer {
+            #[inline]
+            fn __resume(&mut self, ctx: &mut C, dt: Duration) -> Step<T> {
+                S::__resume(self, ctx, dt)
+            }
+        }
 
-        impl<C: ?Sized, S: Sequence<C> + ?Sized> Sequence<C> for $pointer {
+        impl<C: ?Sized, T, S: Sequence<C, T> + ?Sized> Sequence<C, T> for $pointer {
             #[inline]
             fn update(&mut self, ctx: &mut C, dt: Duration) -> Status {
                 S::update(self, ctx, dt)
@@ -80,19 +119,41 @@ forward!(alloc::boxed::Box<S>);
 /// | `wait!(30 frames)` | that many updates later |
 /// | `wait!(1.5s)`, `wait!(duration)` | on the first later update by which that much time has passed |
 /// | `wait!(until condition)` | on the first later update on which the condition holds |
+/// | `wait!(until let Some(x) = e)` | on the first later update on which it matches, with `x` bound |
 /// | `step!(\|f\| done)` | on the update after the body returns `true`; `f` counts from 1 |
 /// | `over!(0.5s, \|t\| ..)` | as after `wait!(0.5s)`; the body runs meanwhile, with `t` from 0 to 1 |
-/// | `run!(other)`, `run!(other, &mut ctx.part)` | when the other sequence ends |
+/// | `run!(other)`, `run!(other, &mut ctx.part)` | when the other sequence ends; `let x = run!(..);` takes its result |
 /// | `all!({ .. }, { .. })` | when every branch has ended |
 /// | `race!({ .. }, { .. })` | when the first branch ends; the others are cancelled |
 /// | `finally!({ .. })` | at once; the block runs when the enclosing one is left in any way |
 ///
 /// The closure may take a second parameter, `dt: Duration`. Before it, `move(a, b)` makes those
 /// captures locals that the body can consume, and `#[carry_time]` counts a timed wait's overshoot
-/// toward the next.
+/// toward the next. With `-> T` it has a result, and may use `?`.
+///
+/// In item position it declares **named sequences**. Each is a function and a type of one name, which
+/// a `run` or another named sequence stores inline, clones and saves.
+///
+/// ```
+/// use core::time::Duration;
+///
+/// statechart_runtime::sequence! {
+///     #[derive(Clone)]
+///     pub fn fade_to(level: f32, time: Duration) |light: &mut f32| {
+///         let start: f32 = *light;
+///         over!(time, |t| *light = start + (level - start) * t);
+///     }
+///
+///     #[derive(Clone)]
+///     pub fn pulse() |light: &mut f32| {
+///         run!(fade_to(1.0, Duration::from_millis(100)));
+///         run!(fade_to(0.0, Duration::from_millis(400)));
+///     }
+/// }
+/// ```
 #[macro_export]
 macro_rules! sequence {
     ($($body:tt)*) => {
-        $crate::__private::expand_sequence!($crate $($body)*)
+        $crate::__private::expand_sequence! { $crate $($body)* }
     };
 }

@@ -1,15 +1,11 @@
 //! What the code generated for `sequence!` and `run` calls.
 
-use core::ops::{Range, RangeFrom, RangeInclusive};
 use core::time::Duration;
 use core::{fmt, mem};
 
 use super::Sequence;
-use super::sealed::Sealed;
+pub use super::{named::*, ranges::*, results::*, time::*};
 use crate::Status;
-
-/// How many timed waits one update may complete under `#[carry_time]`.
-const WAITS_PER_UPDATE: usize = 1000;
 
 /// The value of `sequence!`.
 #[derive(Clone)]
@@ -25,9 +21,9 @@ impl<F> Script<F> {
 
     /// Reports a body that consumes a capture where it is written, not where it is first used.
     #[inline]
-    pub const fn checked<C: ?Sized>(self) -> Self
+    pub const fn checked<C: ?Sized, T>(self) -> Self
     where
-        F: FnMut(&mut C, Call) -> Status,
+        F: FnMut(&mut C, Call) -> Step<T>,
     {
         self
     }
@@ -39,12 +35,22 @@ impl<F> fmt::Debug for Script<F> {
     }
 }
 
-impl<C: ?Sized, F: FnMut(&mut C, Call) -> Status> Sealed<C> for Script<F> {}
+/// Seals [`Sequence`], and holds the method that it must not show.
+pub trait Sealed<C: ?Sized, T = ()> {
+    fn __resume(&mut self, ctx: &mut C, dt: Duration) -> Step<T>;
+}
 
-impl<C: ?Sized, F: FnMut(&mut C, Call) -> Status> Sequence<C> for Script<F> {
+impl<C: ?Sized, T, F: FnMut(&mut C, Call) -> Step<T>> Sealed<C, T> for Script<F> {
+    #[inline]
+    fn __resume(&mut self, ctx: &mut C, dt: Duration) -> Step<T> {
+        (self.0)(ctx, Call::Update(dt))
+    }
+}
+
+impl<C: ?Sized, T, F: FnMut(&mut C, Call) -> Step<T>> Sequence<C, T> for Script<F> {
     #[inline]
     fn update(&mut self, ctx: &mut C, dt: Duration) -> Status {
-        (self.0)(ctx, Call::Update(dt))
+        self.__resume(ctx, dt).status()
     }
 
     #[inline]
@@ -70,14 +76,19 @@ pub enum Progress {
 }
 
 impl Progress {
+    /// `result` is what the body gave, which it has done if it ended.
     #[inline]
-    pub const fn status(self) -> Status {
-        match self {
-            Self::Running => Status::Running,
-            Self::Ended | Self::Aborted => Status::Finished,
+    pub fn with<T>(self, result: Option<T>) -> Step<T> {
+        match (self, result) {
+            (Self::Running, _) => Step::Running,
+            (Self::Ended, Some(result)) => Step::Ended(result),
+            _ => Step::Over,
         }
     }
 }
+
+/// How many rounds a `loop` or `while` may make in one update before its next `run!` yields.
+pub const ROUNDS_PER_UPDATE: u64 = 1_000_000;
 
 /// Where a body or a branch stands during an update. Unless that update leaves it waiting, it has
 /// ended; so it has after a panic too, which may have lost its kept locals.
@@ -125,18 +136,17 @@ pub fn keep_first<E>(first: &mut Option<E>, error: E) {
     first.get_or_insert(error);
 }
 
-/// Whether `inner` has ended.
 #[inline]
-pub fn update<C: ?Sized, S: Sequence<C> + ?Sized>(
+pub fn resume<C: ?Sized, T, S: Sequence<C, T> + ?Sized>(
     inner: &mut S,
     ctx: &mut C,
     dt: Duration,
-) -> bool {
-    inner.update(ctx, dt).is_finished()
+) -> Step<T> {
+    inner.__resume(ctx, dt)
 }
 
 #[inline]
-pub fn cancel<C: ?Sized, S: Sequence<C> + ?Sized>(inner: &mut S, ctx: &mut C) {
+pub fn cancel<C: ?Sized, T, S: Sequence<C, T> + ?Sized>(inner: &mut S, ctx: &mut C) {
     inner.cancel(ctx);
 }
 
@@ -158,110 +168,4 @@ pub const fn count_down(frames: &mut u32) -> bool {
     }
     *frames -= 1;
     false
-}
-
-/// Whether the time is up.
-#[inline]
-pub fn tick(left: &mut Duration, dt: Duration) -> bool {
-    *left = left.saturating_sub(dt);
-    left.is_zero()
-}
-
-/// The `t` of `over!`, which is 1 only on its last update.
-#[inline]
-pub fn fraction(left: Duration, total: Duration, done: bool) -> f32 {
-    if done {
-        1.0
-    } else if left >= total {
-        0.0
-    } else {
-        (total - left).div_duration_f32(total).min(1f32.next_down())
-    }
-}
-
-pub fn earliest(deadlines: &[Option<Duration>]) -> Option<Duration> {
-    deadlines.iter().flatten().min().copied()
-}
-
-/// How many more waits may start and end within this update.
-pub struct Budget(usize);
-
-impl Budget {
-    /// One wait is set aside for each branch, so that a busy one cannot starve a timeout.
-    #[inline]
-    pub const fn new(threads: usize) -> Self {
-        Self(WAITS_PER_UPDATE.saturating_sub(threads))
-    }
-}
-
-/// The time that a body or a branch has to spend in one update, under `#[carry_time]`.
-pub struct Clock {
-    /// This update's `dt`, until a wait has counted it.
-    passed: Duration,
-    /// The overshoot of the timed wait that has just ended.
-    pub carried: Duration,
-}
-
-impl Clock {
-    #[inline]
-    pub const fn new(passed: Duration, carried: Duration) -> Self {
-        Self { passed, carried }
-    }
-
-    /// Begins a wait, and says whether it may end within this update.
-    #[inline]
-    pub fn start(&mut self, length: Duration, ahead: &mut Duration, budget: &mut Budget) -> bool {
-        self.passed = Duration::ZERO;
-        *ahead = mem::take(&mut self.carried);
-        let is_covered = !length.is_zero() && *ahead >= length && budget.0 > 0;
-        budget.0 -= usize::from(is_covered);
-        is_covered
-    }
-
-    /// Whether the time is up.
-    #[inline]
-    pub fn tick(&mut self, left: &mut Duration, ahead: &mut Duration) -> bool {
-        let time = mem::take(&mut self.passed).saturating_add(mem::take(ahead));
-        self.carried = time.saturating_sub(*left);
-        tick(left, time)
-    }
-}
-
-/// What a `for` that waits can count over in a `run`.
-#[diagnostic::on_unimplemented(
-    message = "in `run`, a `for` that holds a wait takes a range of `usize`",
-    label = "write `0..len`, and index inside the loop"
-)]
-pub trait IndexRange {
-    /// The first index, and how many there are.
-    fn bounds(self) -> (usize, usize);
-}
-
-impl IndexRange for Range<usize> {
-    fn bounds(self) -> (usize, usize) {
-        (self.start, self.len())
-    }
-}
-
-impl IndexRange for RangeInclusive<usize> {
-    fn bounds(self) -> (usize, usize) {
-        (*self.start(), self.size_hint().0)
-    }
-}
-
-impl IndexRange for RangeFrom<usize> {
-    fn bounds(self) -> (usize, usize) {
-        (self.start..=usize::MAX).bounds()
-    }
-}
-
-#[inline]
-pub fn index_range(range: impl IndexRange) -> (usize, usize) {
-    range.bounds()
-}
-
-#[inline]
-pub fn next_index(next: &mut usize, left: &mut usize) -> Option<usize> {
-    *left = left.checked_sub(1)?;
-    Some(mem::replace(next, next.wrapping_add(1)))
 }

@@ -7,7 +7,7 @@ fn main() {
     let _ = sequence!(|ctx: &u32| {});
     let _ = sequence!(|a: &mut u32, dt, b: &mut u32| {});
     let _ = sequence!(|a: &mut u32, dt: f32| {});
-    let _ = sequence!(|_: &mut u32| -> u32 { 1 });
+    let _ = sequence!(|a: &mut u32, b: &mut u32| {});
     let _ = sequence!(#[carry] |_: &mut u32| {});
     let _ = sequence!(move(a, a) |_: &mut u32| {});
 }

@@ -65,8 +65,6 @@ impl Emitter<'_> {
             .map(|(_, name)| name.clone())
             .collect();
         let host = stored::Host {
-            runtime: self.runtime.clone(),
-            this: plain("__run"),
             lent: [
                 names(&header.context),
                 names(&header.update),
@@ -77,6 +75,7 @@ impl Emitter<'_> {
             update_only: names(&header.update),
             dt: header.dt().cloned(),
             error: header.error.clone().map(|error| (error, plain("__error"))),
+            ..stored::Host::new(self.runtime.clone(), plain("__run"))
         };
         let rust = self.rust(block, Access::Write);
         let braced = quote::quote_spanned!(block.span=> { #rust });

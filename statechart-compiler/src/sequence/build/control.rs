@@ -8,10 +8,17 @@ use syn::{BinOp, Expr, ExprForLoop, ExprIf, ExprMatch, ExprWhile, Label, Pat, St
 
 use super::names::ungrouped;
 use super::scan::Place;
-use super::{Builder, Draft, Flow, Form, Target, holds_construct};
+use super::{Builder, Draft, Flow, Target, holds_construct};
 use crate::sequence::graph::{
     Arm, BlockId, Choice, Code, Entry, EntryId, Jump, Local, PointId, Resume, Role, Statement,
 };
+
+#[derive(Clone, Copy, PartialEq)]
+enum Loop {
+    Endless { gives_result: bool },
+    While,
+    For,
+}
 
 /// The arms of a choice under construction.
 struct Arms {
@@ -37,20 +44,31 @@ impl Builder<'_> {
             Expr::If(chain) => self.choice(draft, None, end, |it, arms| it.if_chain(arms, chain)),
             Expr::Match(choice) => self.match_arms(draft, choice, end),
             Expr::Block(block) => {
-                let end = end.filter(|_| block.label.is_none());
-                self.choice(draft, None, end, |builder, arms| {
+                let gives_result = self.gives_result(end);
+                let after = end.filter(|_| block.label.is_none());
+                self.choice(draft, None, after, |builder, arms| {
                     let depth = builder.targets.len();
                     if let (Some(label), Jump::To(after)) = (&block.label, arms.end) {
-                        builder.targets.push(Target::new(Some(label), None, after));
+                        let target = Target::new(Some(label), None, after);
+                        builder.targets.push(Target {
+                            gives_result,
+                            ..target
+                        });
                     }
-                    let body = builder.block(block.block.stmts, arms.end);
+                    let end = if gives_result { Jump::Return } else { arms.end };
+                    let body = builder.block(block.block.stmts, end);
                     arms.push(Code::default(), Vec::new(), body);
                     builder.targets.truncate(depth);
                 });
             }
-            Expr::Loop(it) => self.repeat(draft, it.label.as_ref(), |builder, again, _| {
-                builder.block(it.body.stmts, again)
-            }),
+            Expr::Loop(it) => {
+                let kind = Loop::Endless {
+                    gives_result: self.gives_result(end),
+                };
+                self.repeat(draft, it.label.as_ref(), kind, |builder, again, _| {
+                    builder.block(it.body.stmts, again)
+                });
+            }
             Expr::While(it) => self.while_loop(draft, it),
             Expr::ForLoop(it) => self.for_loop(draft, it, end),
             _ => {}
@@ -186,12 +204,17 @@ impl Builder<'_> {
         &mut self,
         draft: &mut Draft,
         label: Option<&Label>,
+        kind: Loop,
         body: impl FnOnce(&mut Self, Jump, Jump) -> (BlockId, Flow),
     ) {
         let head = self.point(Resume::Block(self.graph.blocks.len(), 0));
         let after = self.point(draft.following());
         self.place(head, Role::Inline);
-        self.targets.push(Target::new(label, Some(head), after));
+        self.targets.push(Target {
+            is_unbounded: kind != Loop::For,
+            gives_result: kind == Loop::Endless { gives_result: true },
+            ..Target::new(label, Some(head), after)
+        });
         let (body, mut flow) = body(self, Jump::To(head), Jump::To(after));
         self.targets.pop();
         flow.jumps.remove(&Jump::To(head));
@@ -208,11 +231,12 @@ impl Builder<'_> {
         &mut self,
         draft: &mut Draft,
         label: Option<&Label>,
+        kind: Loop,
         scrutinee: Option<Code>,
         done: TokenStream,
         pass: impl FnOnce(&mut Self, &mut Arms),
     ) {
-        self.repeat(draft, label, |builder, again, exit| {
+        self.repeat(draft, label, kind, |builder, again, exit| {
             builder.block_with(again, |builder, draft| {
                 builder.choice(draft, scrutinee, Some(again), |builder, arms| {
                     pass(builder, arms);
@@ -227,6 +251,7 @@ impl Builder<'_> {
         self.tested_loop(
             draft,
             it.label.as_ref(),
+            Loop::While,
             None,
             quote!(else),
             |builder, arms| {
@@ -238,13 +263,20 @@ impl Builder<'_> {
     /// As rustc does it: a `match` that binds the iterator, around a loop that calls `next`.
     fn for_loop(&mut self, draft: &mut Draft, mut it: ExprForLoop, end: Option<Jump>) {
         let span = Span::mixed_site().located_at(it.expr.span());
+        let integer = written_integer_type(&it.expr).filter(|integer| integer != "usize");
         let mut source = self.expression(Place::Body, *it.expr);
-        let (operand, support) = (&source.tokens, &self.support);
+        let operand = &source.tokens;
+        let support = &self.support;
         self.for_loops += 1;
         let name = |part: &str| Ident::new(&format!("for_{}_{part}", self.for_loops), span);
-        let is_stored = matches!(self.form, Form::Stored(_));
-        let (state, start, next) = if is_stored {
-            let (next, left) = (name("next"), name("left"));
+        let is_stored = self.form.is_stored();
+        let (state, start, next) = if is_stored && integer.is_some() {
+            let [next, last] = ["next", "last"].map(name);
+            let step = quote!(match #support::next_integer(&mut #next, &mut #last));
+            let start = quote_spanned!(span=> match #support::TypedRange::<::core::primitive::#integer>::next_and_last(#operand));
+            (vec![next, last], start, step)
+        } else if is_stored {
+            let [next, left] = ["next", "left"].map(name);
             let step = quote!(match #support::next_index(&mut #next, &mut #left));
             let start = quote_spanned!(span=> match #support::index_range(#operand));
             (vec![next, left], start, step)
@@ -256,7 +288,8 @@ impl Builder<'_> {
             (vec![iterator], start, step)
         };
         source.tokens = start;
-        let index_type = is_stored.then(|| quote!(::core::primitive::usize));
+        let integer = integer.map_or(quote!(usize), |it| quote!(#it));
+        let index_type = is_stored.then(|| quote!(::core::primitive::#integer));
         self.choice(draft, Some(source), end, |builder, arms| {
             let head = generated(quote!((#(mut #state),*) =>));
             let first = builder.graph.entries.len();
@@ -287,11 +320,37 @@ impl Builder<'_> {
             };
             let body = builder.block_with(arms.end, |builder, draft| {
                 let done = quote!(::core::option::Option::None =>);
-                builder.tested_loop(draft, it.label.as_ref(), Some(next), done, pass);
+                builder.tested_loop(draft, it.label.as_ref(), Loop::For, Some(next), done, pass);
             });
             arms.push(head, binds, body);
         });
     }
+}
+
+/// The integer type that a suffix, a cast or a constant such as `u8::MAX` gives a bound of `range`.
+fn written_integer_type(range: &Expr) -> Option<Ident> {
+    const INTEGERS: [&str; 12] = [
+        "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
+    ];
+    let name = match ungrouped(range) {
+        Expr::Range(range) => {
+            let mut bounds = range.start.iter().chain(&range.end);
+            return bounds.find_map(|bound| written_integer_type(bound));
+        }
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Unary(syn::ExprUnary { expr, .. }) => {
+            return written_integer_type(expr);
+        }
+        Expr::Lit(syn::ExprLit { lit, .. }) => lit.suffix().to_owned(),
+        Expr::Cast(cast) => cast.ty.to_token_stream().to_string(),
+        Expr::Path(constant) => match &constant.path.segments.iter().collect::<Vec<_>>()[..] {
+            [ty, bound] if bound.ident == "MIN" || bound.ident == "MAX" => ty.ident.to_string(),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    INTEGERS
+        .contains(&name.as_str())
+        .then(|| Ident::new(&name, Span::call_site()))
 }
 
 fn generated(tokens: TokenStream) -> Code {

@@ -3,11 +3,12 @@
 mod check;
 mod control;
 mod names;
+mod run;
 mod scan;
 mod syntax;
 mod waits;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -19,38 +20,56 @@ use syn::{Attribute, Expr, ExprMacro, Item, Lifetime, Pat, PatIdent, Stmt};
 use self::check::{MAX_HELD, check_conditions, keeps_too_much};
 use self::names::{Meaning, Names, bindings, ungrouped};
 use self::scan::Place;
-pub(super) use self::syntax::is_unordered_item;
-use self::syntax::{attributes, condition, diverges, holds_construct};
+use self::syntax::{
+    attributes, condition, diverges, holds_construct, is_unordered_item, taken_run,
+};
 use super::graph::{
-    Block, BlockId, Code, Entry, EntryId, Fixture, FixtureKind, Graph, Jump, Local, Locals, Point,
-    PointId, ROOT, Resume, Role, Statement, Thread, ThreadId,
+    Block, BlockId, Code, Entry, EntryId, Graph, Jump, Local, Locals, Point, PointId, ROOT,
+    Reprinted, ReprintedKind, Resume, Role, Statement, Thread, ThreadId,
 };
 use super::liveness;
 use super::stored::Host;
 use crate::errors::Errors;
 
+/// What a body is part of.
 #[derive(Clone, Copy)]
-pub(super) enum Form<'a> {
-    Closure {
-        context: &'a Ident,
-        dt: Option<&'a Ident>,
-        /// The names in `move(..)`, which become the first entries.
-        moved: &'a [Ident],
-    },
-    Stored(&'a Host),
+pub(super) struct Form<'a> {
+    pub kind: Kind<'a>,
+    pub host: &'a Host,
+    /// A named sequence's parameters or the names in `move(..)`, which become the first entries.
+    pub parameters: &'a [Local],
+    /// The `T` of `-> T`.
+    pub result: Option<&'a syn::Type>,
 }
 
-/// `support` is the path of the runtime's helpers.
-pub(super) fn build(
-    statements: Vec<Stmt>,
-    form: Form,
-    support: &TokenStream,
-    errors: &mut Errors,
-) -> Graph {
+#[derive(Clone, Copy)]
+pub(super) enum Kind<'a> {
+    Closure,
+    Run,
+    Named(&'a Ident),
+}
+
+impl<'a> Form<'a> {
+    pub fn run(host: &'a Host) -> Self {
+        Self {
+            kind: Kind::Run,
+            host,
+            parameters: &[],
+            result: None,
+        }
+    }
+
+    /// Whether the fields are those of a struct, and so need written types.
+    fn is_stored(self) -> bool {
+        !matches!(self.kind, Kind::Closure)
+    }
+}
+
+pub(super) fn build(statements: Vec<Stmt>, form: Form, errors: &mut Errors) -> Graph {
     let mut builder = Builder {
         graph: Graph::default(),
         form,
-        support: support.clone(),
+        support: form.host.support(),
         errors,
         names: Names::default(),
         targets: Vec::new(),
@@ -60,41 +79,43 @@ pub(super) fn build(
         unpinned: Vec::new(),
         seen: Locals::new(),
         held: 0,
-        waits: 0,
+        taken_result: None,
+        holders: HashMap::new(),
         for_loops: 0,
         is_too_large: false,
     };
-    match form {
-        Form::Closure { dt, moved, .. } => {
-            if let Some(dt) = dt {
-                builder.names.declare(dt, Meaning::UpdateOnly);
-            }
-            for name in moved {
-                builder.declare(Local::new(name.clone(), true));
-            }
-        }
-        Form::Stored(host) => {
-            for name in &host.lent {
-                let meaning = if host.update_only.contains(name) {
-                    Meaning::UpdateOnly
-                } else if host.state_data.contains(name) {
-                    Meaning::StateData
-                } else {
-                    Meaning::Other
-                };
-                builder.names.declare(name, meaning);
-            }
-        }
+    for name in &form.host.lent {
+        let meaning = if form.host.update_only.contains(name) {
+            Meaning::UpdateOnly
+        } else if form.host.state_data.contains(name) {
+            Meaning::StateData
+        } else {
+            Meaning::Other
+        };
+        builder.names.declare(name, meaning);
     }
+    for parameter in form.parameters {
+        builder.declare(parameter.clone());
+    }
+    let (items, statements): (Vec<_>, Vec<_>) = statements.into_iter().partition(is_unordered_item);
+    builder.graph.items = match form.kind {
+        // A machine prints the update and the cancellation as two functions.
+        Kind::Run => items.iter().map(|item| builder.repeatable(item)).collect(),
+        _ => quote!(#(#items)*),
+    };
     builder.thread(statements, Jump::Return);
-    let (mut graph, is_too_large) = (builder.graph, builder.is_too_large);
+    let Builder {
+        mut graph,
+        is_too_large,
+        ..
+    } = builder;
     graph.threads[ROOT].floor = 0;
     if !is_too_large {
         liveness::solve(&mut graph);
     }
     if is_too_large || keeps_too_much(&graph, errors) {
         // rustc would take long over the body, or overflow its stack, before it showed the error.
-        return build(Vec::new(), form, support, errors);
+        return build(Vec::new(), form, errors);
     }
     check_conditions(&graph, errors);
     graph
@@ -109,15 +130,18 @@ struct Builder<'a> {
     targets: Vec<Target<PointId>>,
     thread: ThreadId,
     open_threads: Vec<ThreadId>,
-    /// The innermost fixture.
+    /// The innermost reprinted entry.
     scope: Option<EntryId>,
     /// The locals in scope that the next wait pins.
     unpinned: Vec<EntryId>,
     /// The locals named so far.
     seen: Locals,
-    /// How many fixtures and pinned locals are in scope.
+    /// How many reprinted entries and pinned locals are in scope.
     held: usize,
-    waits: usize,
+    /// What stands for the `run!` in the statement being read, which takes its result.
+    taken_result: Option<TokenStream>,
+    /// The field of each type of named sequence in each thread, which runs one at a time.
+    holders: HashMap<(ThreadId, String), EntryId>,
     for_loops: usize,
     is_too_large: bool,
 }
@@ -128,12 +152,22 @@ struct Target<P> {
     /// Where `continue` goes, in a loop.
     head: Option<P>,
     after: P,
+    /// A `loop` or a `while`, which may never end.
+    is_unbounded: bool,
+    /// The value that `break` gives it is the sequence's result.
+    gives_result: bool,
 }
 
 impl<P> Target<P> {
     fn new(label: Option<&syn::Label>, head: Option<P>, after: P) -> Self {
         let label = label.map(|label| label.name.ident.clone());
-        Self { label, head, after }
+        Self {
+            label,
+            head,
+            after,
+            is_unbounded: false,
+            gives_result: false,
+        }
     }
 
     fn find<'a>(targets: &'a [Self], name: Option<&Lifetime>) -> Option<&'a Self> {
@@ -192,18 +226,6 @@ impl Draft {
 }
 
 impl Local {
-    fn new(name: Ident, mutable: bool) -> Self {
-        Self {
-            name,
-            mutable,
-            ty: None,
-            in_pattern: false,
-            deferred: false,
-            pinned: false,
-            condition: None,
-        }
-    }
-
     fn bound_by(binding: &PatIdent) -> Self {
         let mutable = binding.mutability.is_some() && binding.by_ref.is_none();
         Self::new(binding.ident.clone(), mutable)
@@ -267,7 +289,7 @@ impl Builder<'_> {
     fn declare(&mut self, local: Local) -> EntryId {
         let id = self.graph.entries.len();
         self.names.declare(&local.name, Meaning::Local(id));
-        let can_be_kept = !local.in_pattern || matches!(self.form, Form::Closure { .. });
+        let can_be_kept = !local.in_pattern || !matches!(self.form.kind, Kind::Run);
         if can_be_kept && local.name.unraw().to_string().starts_with('_') {
             self.unpinned.push(id);
         }
@@ -294,18 +316,18 @@ impl Builder<'_> {
         }
     }
 
-    fn fixture(&mut self, draft: &mut Draft, kind: FixtureKind) {
+    fn reprinted(&mut self, draft: &mut Draft, kind: ReprintedKind) {
         let mut pending = self.graph.pending(self.scope);
-        if let FixtureKind::Finally(code) = &kind {
+        if let ReprintedKind::Finally(code) = &kind {
             pending.extend(&code.uses);
         }
         let id = self.graph.entries.len();
-        self.graph.entries.push(Entry::Fixture(Fixture {
+        self.graph.entries.push(Entry::Reprinted(Reprinted {
             kind,
             outer: self.scope.replace(id),
             pending,
         }));
-        draft.statements.push(Statement::Fixture(id));
+        draft.statements.push(Statement::Reprinted(id));
     }
 
     fn scoped<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
@@ -357,7 +379,7 @@ impl Builder<'_> {
             statements.retain(|it| !matches!(it, Stmt::Expr(Expr::Verbatim(e), _) if e.is_empty()));
             if !items.is_empty() {
                 let items = items.iter().map(|item| builder.repeatable(item)).collect();
-                builder.fixture(draft, FixtureKind::Items(items));
+                builder.reprinted(draft, ReprintedKind::Items(items));
             }
             let count = statements.len();
             for (index, statement) in statements.into_iter().enumerate() {
@@ -365,9 +387,81 @@ impl Builder<'_> {
                     let message = "this statement is never reached, and is left out; remove it";
                     return builder.errors.warn(statement.span(), message);
                 }
-                builder.statement(draft, statement, (index + 1 == count).then_some(end));
+                if index + 1 < count {
+                    builder.statement(draft, statement, None);
+                } else if builder.gives_result(Some(end)) {
+                    builder.result_statement(draft, statement);
+                } else {
+                    builder.statement(draft, statement, Some(end));
+                }
+            }
+            // The end of a block without a value, which rustc then compares with the result's type.
+            if draft.reachable && builder.gives_result(Some(end)) {
+                let span = builder
+                    .form
+                    .result
+                    .map_or_else(Span::call_site, Spanned::span);
+                builder.statement(
+                    draft,
+                    syn::parse_quote_spanned!(span=> return ();),
+                    Some(end),
+                );
             }
         })
+    }
+
+    /// Whether the value of a block that leads to `end` is the sequence's result.
+    fn gives_result(&self, end: Option<Jump>) -> bool {
+        end == Some(Jump::Return) && self.form.result.is_some()
+    }
+
+    /// The last statement of a block whose value is the sequence's result.
+    fn result_statement(&mut self, draft: &mut Draft, statement: Stmt) {
+        let end = Some(Jump::Return);
+        let (expression, semicolon) = match statement.clone() {
+            Stmt::Expr(expression, semicolon) => (expression, semicolon),
+            Stmt::Macro(call) => (
+                Expr::Macro(ExprMacro {
+                    attrs: call.attrs,
+                    mac: call.mac,
+                }),
+                call.semi_token,
+            ),
+            Stmt::Local(_) | Stmt::Item(_) => return self.statement(draft, statement, None),
+        };
+        let is_value = semicolon.is_none();
+        let value = match ungrouped(&expression) {
+            _ if diverges(&expression, true) && !holds_construct(&expression) => {
+                return self.statement(draft, statement, end);
+            }
+            Expr::Return(_) => return self.statement(draft, statement, end),
+            Expr::Macro(call) if is_value && call.mac.path.is_ident("run") => expression,
+            Expr::Try(_) if is_value => expression,
+            Expr::Block(_) | Expr::If(_) | Expr::Loop(_) | Expr::Match(_)
+                if is_value && holds_construct(&expression) =>
+            {
+                return self.statement(draft, statement, end);
+            }
+            _ if holds_construct(&expression) => return self.statement(draft, statement, None),
+            // As a block, a statement that never ends fits any type, and `#[cfg]` may remove it.
+            _ if !is_value || condition(attributes(&expression)).is_some() => {
+                Expr::Block(syn::ExprBlock {
+                    attrs: Vec::new(),
+                    label: None,
+                    block: syn::Block {
+                        brace_token: syn::token::Brace(statement.span()),
+                        stmts: vec![statement],
+                    },
+                })
+            }
+            _ => expression,
+        };
+        let exit = syn::ExprReturn {
+            attrs: Vec::new(),
+            return_token: syn::Token![return](value.span()),
+            expr: Some(Box::new(value)),
+        };
+        self.statement(draft, Stmt::Expr(Expr::Return(exit), None), end);
     }
 
     /// An item as it is printed at each place where its block resumes.
@@ -389,6 +483,11 @@ impl Builder<'_> {
 
     /// `end` is given for the last statement of a block.
     fn statement(&mut self, draft: &mut Draft, statement: Stmt, end: Option<Jump>) {
+        let taken = taken_run(&statement).cloned();
+        if let Some(call) = &taken {
+            self.refuse_condition(&syntax::leading_attributes(&statement));
+            self.run_for_result(draft, call);
+        }
         let mut expression = match statement {
             Stmt::Local(local) => return self.local(draft, local),
             Stmt::Item(ref item) => {
@@ -403,7 +502,7 @@ impl Builder<'_> {
                 }
                 let item = self.repeatable(&statement);
                 self.hold(item.span());
-                return self.fixture(draft, FixtureKind::Items(item));
+                return self.reprinted(draft, ReprintedKind::Items(item));
             }
             Stmt::Macro(call) => Expr::Macro(ExprMacro {
                 attrs: call.attrs,
@@ -415,9 +514,9 @@ impl Builder<'_> {
         if let inner @ Expr::Let(_) = ungrouped(&expression)
             && let Ok(Stmt::Local(local)) = syn::parse2(quote!(#inner;))
         {
-            return self.local(draft, local);
+            return self.statement(draft, Stmt::Local(local), end);
         }
-        if holds_construct(&expression) {
+        if taken.is_none() && holds_construct(&expression) {
             while let Expr::Group(group) = expression {
                 expression = *group.expr;
             }

@@ -1,19 +1,32 @@
 //! Questions about a statement that its syntax alone answers.
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Item, Macro, Stmt};
 
 use super::names::ungrouped;
 
 /// Whether `statement` is an item that its whole block can see.
-pub(in crate::sequence) fn is_unordered_item(statement: &Stmt) -> bool {
+pub(super) fn is_unordered_item(statement: &Stmt) -> bool {
     matches!(statement, Stmt::Item(item) if !matches!(item, Item::Macro(_)))
 }
 
 pub(super) fn condition(attributes: &[Attribute]) -> Option<Span> {
     let found = attributes.iter().find(|it| it.path().is_ident("cfg"));
     found.map(|attribute| attribute.path().span())
+}
+
+/// The attributes before `statement`, which syn files under its leftmost operand.
+pub(super) fn leading_attributes(statement: &dyn ToTokens) -> Vec<Attribute> {
+    let leading = |input: ParseStream| {
+        let attributes = Attribute::parse_outer(input)?;
+        input.parse::<TokenStream>().map(|_| attributes)
+    };
+    leading
+        .parse2(statement.to_token_stream())
+        .unwrap_or_default()
 }
 
 /// The attributes of the kinds of expression that the lowering takes apart or replaces.
@@ -46,13 +59,39 @@ pub(super) fn is_construct(call: &Macro) -> bool {
     )
 }
 
+/// The `run!` whose result `statement` takes: after `let x =`, `x =` or `return`, or before a `?`.
+pub(super) fn taken_run(statement: &Stmt) -> Option<&Macro> {
+    match statement {
+        Stmt::Local(local) => run_as_value(&local.init.as_ref()?.expr),
+        Stmt::Expr(expression, _) => run_taken_by(expression),
+        Stmt::Item(_) | Stmt::Macro(_) => None,
+    }
+}
+
+fn run_taken_by(expression: &Expr) -> Option<&Macro> {
+    match ungrouped(expression) {
+        Expr::Assign(assign) => run_as_value(&assign.right),
+        Expr::Return(exit) => run_as_value(exit.expr.as_ref()?),
+        attempt @ Expr::Try(_) => run_as_value(attempt),
+        _ => None,
+    }
+}
+
+fn run_as_value(value: &Expr) -> Option<&Macro> {
+    match ungrouped(value) {
+        Expr::Try(attempt) => run_as_value(&attempt.expr),
+        Expr::Macro(call) if call.mac.path.is_ident("run") => Some(&call.mac),
+        _ => None,
+    }
+}
+
 /// Whether a wait or a `finally!` stands in `expression` as a statement.
 pub(super) fn holds_construct(expression: &Expr) -> bool {
     let in_block = |block: &syn::Block| {
         block.stmts.iter().any(|statement| match statement {
             Stmt::Macro(call) => is_construct(&call.mac),
             Stmt::Expr(expression, _) => holds_construct(expression),
-            Stmt::Local(_) | Stmt::Item(_) => false,
+            Stmt::Local(_) | Stmt::Item(_) => taken_run(statement).is_some(),
         })
     };
     match ungrouped(expression) {
@@ -66,7 +105,7 @@ pub(super) fn holds_construct(expression: &Expr) -> bool {
             let otherwise = it.else_branch.as_ref();
             in_block(&it.then_branch) || otherwise.is_some_and(|(_, it)| holds_construct(it))
         }
-        _ => false,
+        other => run_taken_by(other).is_some(),
     }
 }
 

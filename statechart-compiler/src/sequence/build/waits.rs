@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::parse::Parse;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
@@ -11,21 +11,22 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, Macro, Token};
 
 use super::control::statements;
-use super::names::{Meaning, bare_name, ungrouped};
+use super::names::ungrouped;
 use super::scan::Place;
-use super::{Builder, Draft, Form};
+use super::{Builder, Draft};
 use crate::input::parse_within;
 use crate::literal::DurationLiteral;
 use crate::sequence::graph::{
-    Code, Entry, FixtureKind, Jump, Local, Resume, Role, Statement, Wait, WaitKind,
+    Code, Entry, Jump, ReprintedKind, Resume, Role, Statement, Wait, WaitKind,
 };
+use crate::sequence::stored::WaitSummary;
 use crate::sequence::{hidden, label, recover};
 
 const MAX_WAITS: usize = 8192;
 const MAX_BRANCHES: usize = 256;
 
 /// A wait's kind, its `setup` and its `poll`.
-type Parts = (WaitKind, Code, Code);
+pub(super) type Parts = (WaitKind, Code, Code);
 
 impl Builder<'_> {
     pub(super) fn wait_or_finally(&mut self, draft: &mut Draft, call: &Macro) {
@@ -33,15 +34,7 @@ impl Builder<'_> {
             return;
         };
         if name != "finally" {
-            self.waits += 1;
-            if self.waits == MAX_WAITS + 1 {
-                let message = format!(
-                    "a sequence holds at most {MAX_WAITS} waits; split it, and join the parts with \
-                     `run!`"
-                );
-                self.errors.at(name.span(), message);
-                self.is_too_large = true;
-            }
+            self.count_wait(call);
         }
         let built = match name.to_string().as_str() {
             "finally" => self.finally(draft, call),
@@ -49,10 +42,29 @@ impl Builder<'_> {
             "race" => self.fork(draft, call, true),
             "step" => self.step(call).map(|parts| self.add(draft, call, parts)),
             "over" => self.over(call).map(|parts| self.add(draft, call, parts)),
-            "run" => self.run(call).map(|parts| self.add(draft, call, parts)),
-            _ => self.wait(call).map(|parts| self.add(draft, call, parts)),
+            "run" => self
+                .run(call, None)
+                .map(|parts| self.add(draft, call, parts)),
+            _ => self.wait(draft, call),
         };
         self.errors.ok(built);
+    }
+
+    pub(super) fn count_wait(&mut self, call: &Macro) {
+        let span = call.path.span();
+        self.graph.waits.push(WaitSummary {
+            span,
+            tokens: shortened(call),
+            sequence: None,
+        });
+        if self.graph.waits.len() == MAX_WAITS + 1 {
+            let message = format!(
+                "a sequence holds at most {MAX_WAITS} waits; split it, and join the parts with \
+                 `run!`"
+            );
+            self.errors.at(span, message);
+            self.is_too_large = true;
+        }
     }
 
     fn pin(&mut self) {
@@ -65,11 +77,12 @@ impl Builder<'_> {
         }
     }
 
-    fn add(&mut self, draft: &mut Draft, call: &Macro, (kind, setup, poll): Parts) {
+    pub(super) fn add(&mut self, draft: &mut Draft, call: &Macro, (kind, setup, poll): Parts) {
         self.pin();
         // In a chain of steps, one that is done hands straight over to the next. A saved `run`
         // needs the place between them, where a later version of it may have code.
-        if let (WaitKind::Step, Form::Closure { .. }) = (&kind, self.form)
+        if matches!(kind, WaitKind::Step)
+            && !self.form.is_stored()
             && let Some(Statement::Wait(before)) = draft.statements.last()
             && matches!(before.kind, WaitKind::Step)
         {
@@ -79,7 +92,7 @@ impl Builder<'_> {
         let next = self.point(draft.following());
         self.place(stop, Role::Stop);
         match kind {
-            WaitKind::Frames | WaitKind::Time => {}
+            WaitKind::Frames | WaitKind::Time | WaitKind::UntilLet => {}
             WaitKind::Step => self.place(next, Role::Stop),
             _ => self.place(next, Role::Join),
         }
@@ -88,6 +101,7 @@ impl Builder<'_> {
         draft.leave(poll.jumps.iter().copied());
         draft.statements.push(Statement::Wait(Wait {
             kind,
+            index: self.graph.waits.len() - 1,
             span: Span::mixed_site().located_at(call.path.span()),
             setup,
             poll,
@@ -107,17 +121,17 @@ impl Builder<'_> {
             quote!(#label: { #body; })
         });
         self.hold(call.path.span());
-        self.fixture(draft, FixtureKind::Finally(code));
+        self.reprinted(draft, ReprintedKind::Finally(code));
         Ok(())
     }
 
-    fn arguments(&mut self, call: &Macro) -> syn::Result<Vec<Expr>> {
+    pub(super) fn arguments(&mut self, call: &Macro) -> syn::Result<Vec<Expr>> {
         let parser = Punctuated::<Expr, Token![,]>::parse_terminated;
         let list = recover::parse(parser, call.tokens.clone(), call.delimiter.span().close())?;
         Ok(list.iter().map(|it| ungrouped(it).clone()).collect())
     }
 
-    fn wait(&mut self, call: &Macro) -> syn::Result<Parts> {
+    fn wait(&mut self, draft: &mut Draft, call: &Macro) -> syn::Result<()> {
         let end = call.delimiter.span().close();
         let parse =
             |trees: &[TokenTree]| parse_within(Expr::parse, trees.iter().cloned().collect(), end);
@@ -132,8 +146,8 @@ impl Builder<'_> {
             [TokenTree::Ident(until), condition @ ..] if until == "until" => match parse(condition)
             {
                 Ok(condition) => {
-                    let poll = self.expression(Place::Until, condition);
-                    return Ok((WaitKind::Until, Code::default(), poll));
+                    self.until(draft, call, condition);
+                    return Ok(());
                 }
                 // Unless a local has that name, the condition is at fault.
                 Err(error) if self.names.of(until).is_none() => return Err(error),
@@ -142,13 +156,56 @@ impl Builder<'_> {
             [count @ .., TokenTree::Ident(unit)] if unit == "frames" || unit == "frame" => {
                 if let Ok(count) = parse(count) {
                     let setup = self.expression(Place::Body, count);
-                    return Ok((WaitKind::Frames, setup, Code::default()));
+                    self.add(draft, call, (WaitKind::Frames, setup, Code::default()));
+                    return Ok(());
                 }
             }
             _ => {}
         }
         let setup = self.duration(parse(&trees)?)?;
-        Ok((WaitKind::Time, setup, Code::default()))
+        self.add(draft, call, (WaitKind::Time, setup, Code::default()));
+        Ok(())
+    }
+
+    fn until(&mut self, draft: &mut Draft, call: &Macro, condition: Expr) {
+        let links = links(condition.clone());
+        if !links.iter().any(|link| matches!(link, Expr::Let(_))) {
+            let poll = self.expression(Place::Until, condition);
+            return self.add(draft, call, (WaitKind::Until, Code::default(), poll));
+        }
+        let stay = Jump::To(self.graph.points.len());
+        self.add(
+            draft,
+            call,
+            (WaitKind::UntilLet, Code::default(), Code::default()),
+        );
+        let label = stay.label();
+        let leave = quote!({ break #label });
+        for link in links {
+            if let Expr::Let(test) = link {
+                let mut local = match syn::parse_quote!(let _ = () else {};) {
+                    syn::Stmt::Local(local) => local,
+                    _ => continue,
+                };
+                local.let_token = test.let_token;
+                local.pat = *test.pat;
+                if let Some(init) = &mut local.init {
+                    init.expr = test.expr;
+                    init.diverge =
+                        Some((Default::default(), Box::new(Expr::Verbatim(leave.clone()))));
+                }
+                self.local(draft, local);
+            } else {
+                let mut test = self.expression(Place::Until, link);
+                let holds = &test.tokens;
+                test.tokens = quote!(if (#holds) {} else #leave);
+                draft.plain(test, Vec::new());
+            }
+            // The jump stays within this wait, so it is none of the block's ways out.
+            if let Some(Statement::Plain(test, _)) = draft.statements.last_mut() {
+                test.jumps.insert(stay);
+            }
+        }
     }
 
     fn duration(&mut self, amount: Expr) -> syn::Result<Code> {
@@ -159,7 +216,7 @@ impl Builder<'_> {
             },
             _ => self.expression(Place::Body, amount.clone()),
         };
-        if matches!(self.form, Form::Stored(host) if host.dt.is_none()) {
+        if self.form.host.dt.is_none() {
             let message = "a duration needs the time that has passed; declare \
                            `update(dt: Duration);` in the machine, or count in `frames`";
             self.errors.over(amount, message);
@@ -206,66 +263,8 @@ impl Builder<'_> {
         Err(syn::Error::new_spanned(call, usage))
     }
 
-    fn run(&mut self, call: &Macro) -> syn::Result<Parts> {
-        let fail = |message: &str| Err(syn::Error::new_spanned(call, message));
-        let mut arguments = self.arguments(call)?.into_iter();
-        let (Some(inner), context, None) = (arguments.next(), arguments.next(), arguments.next())
-        else {
-            return fail("`run!` takes a sequence and perhaps its context: `run!(other, ctx)`");
-        };
-        let context = match (context, self.form) {
-            (Some(context), _) => self.expression(Place::RunArguments, context),
-            (None, Form::Closure { context, .. }) => Code {
-                tokens: context.to_token_stream(),
-                ..Code::default()
-            },
-            (None, Form::Stored(_)) => {
-                return fail("in a state, `run!` must be given the context: `run!(name, ctx)`");
-            }
-        };
-        let span = Span::mixed_site().located_at(inner.span());
-        let mut poll = match self.form {
-            Form::Stored(_) => self.stored_sequence(&inner, span)?,
-            Form::Closure { .. } if is_borrowed_name(&inner) => {
-                self.expression(Place::RunArguments, inner)
-            }
-            Form::Closure { .. } => {
-                let setup = self.expression(Place::Body, inner);
-                let holder = Local::new(Ident::new("inner_sequence", span), true);
-                self.graph.entries.push(Entry::Local(holder));
-                let kind = WaitKind::Run(Some(self.graph.entries.len() - 1));
-                return Ok((kind, setup, context));
-            }
-        };
-        let tokens = context.tokens;
-        poll.tokens.extend(quote!(, #tokens));
-        poll.uses.extend(context.uses);
-        Ok((WaitKind::Run(None), Code::default(), poll))
-    }
-
-    /// Borrows the kept local or the state data that `inner` names.
-    fn stored_sequence(&mut self, inner: &Expr, span: Span) -> syn::Result<Code> {
-        let borrow: TokenStream = match bare_name(inner).and_then(|name| self.names.of(name)) {
-            Some(Meaning::StateData) => quote_spanned!(span=> &mut *#inner),
-            Some(&Meaning::Local(id)) => {
-                if let Entry::Local(local) = &mut self.graph.entries[id] {
-                    local.mutable = true;
-                }
-                quote_spanned!(span=> &mut #inner)
-            }
-            _ => {
-                let message = "in a state, `run!` takes the name of a local or of state data; \
-                               write `let inner: Box<dyn Sequence<C>> = ..;` first";
-                return Err(syn::Error::new_spanned(inner, message));
-            }
-        };
-        Ok(Code {
-            tokens: borrow,
-            ..self.expression(Place::RunArguments, inner.clone())
-        })
-    }
-
     fn fork(&mut self, draft: &mut Draft, call: &Macro, race: bool) -> syn::Result<()> {
+        let index = self.graph.waits.len() - 1;
         let bodies = self.arguments(call)?;
         let usage = "each branch is a block: `({ .. }, { .. })`";
         if let Some(stray) = bodies.iter().find(|it| !matches!(it, Expr::Block(_))) {
@@ -301,6 +300,7 @@ impl Builder<'_> {
         }
         draft.statements.push(Statement::Wait(Wait {
             kind: WaitKind::Fork { race, branches },
+            index,
             span: Span::mixed_site().located_at(call.path.span()),
             setup: Code::default(),
             poll: Code::default(),
@@ -311,7 +311,29 @@ impl Builder<'_> {
     }
 }
 
-/// Whether `inner` is `&mut name`, which is borrowed afresh on each update rather than kept.
-fn is_borrowed_name(inner: &Expr) -> bool {
-    matches!(inner, Expr::Reference(it) if it.mutability.is_some() && bare_name(&it.expr).is_some())
+/// The operands of a chain of `&&`, in order.
+fn links(condition: Expr) -> Vec<Expr> {
+    match condition {
+        Expr::Binary(both) if matches!(both.op, syn::BinOp::And(_)) => {
+            [links(*both.left), links(*both.right)].concat()
+        }
+        other => vec![other],
+    }
+}
+
+/// `call` with `..` for its blocks and closures.
+fn shortened(call: &Macro) -> TokenStream {
+    let name = &call.path;
+    if name.is_ident("wait") || name.is_ident("run") {
+        return call.to_token_stream();
+    }
+    let first = |input: syn::parse::ParseStream| {
+        let time: Expr = input.parse()?;
+        input.parse::<TokenStream>().map(|_| time)
+    };
+    let time = name
+        .is_ident("over")
+        .then(|| syn::parse::Parser::parse2(first, call.tokens.clone()));
+    let time = time.into_iter().flatten();
+    quote!(#name!(#(#time,)* ..))
 }

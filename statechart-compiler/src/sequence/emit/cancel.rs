@@ -34,10 +34,10 @@ impl Emitter<'_> {
                     let branches = self.cancel_branches(branches);
                     arms.extend(self.unwind(&[stop], &branches, Piece::default()));
                 }
-                Some((wait, WaitKind::Run(holder))) => {
+                Some((wait, WaitKind::Run(run))) => {
                     let mut inner = self.code(&wait.poll);
-                    let (arguments, support) = (&inner.tokens, self.support);
-                    inner.tokens = match holder.map(|holder| self.fields.fill(holder)) {
+                    let (arguments, support) = (&inner.tokens, &self.support);
+                    inner.tokens = match run.holder.map(|holder| self.fields.fill(holder)) {
                         Some(field) => {
                             quote_spanned!(wait.span=> #support::cancel(&mut #support::take(&mut #field), #arguments);)
                         }

@@ -7,9 +7,11 @@
 //!   ended. A `step!` has two numbers: running, and done. A `u8` if that is enough, or a `u16`.
 //! - `wait_frames`: the updates left of a `wait!(n frames)`, or the next `f` of a `step!`.
 //! - `wait_time_left`, and for `over!` also `wait_time_total`.
+//! - `wait_is_overdue`, where time can be carried: `wait_time_left` is the time since the wait was due.
 //!
 //! A kept local has its own name, with `_2`, `_3` and so on if that is taken. The Nth `for` that
-//! holds a wait keeps `for_N_next` and `for_N_left`.
+//! holds a wait keeps `for_N_next`, and `for_N_left` or, unless it counts in `usize`, `for_N_last`.
+//! A named sequence that `run!` calls is a kept local of its own name.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -27,8 +29,7 @@ pub(in crate::sequence) enum Register {
     Frames,
     TimeLeft,
     TimeTotal,
-    /// Time already counted toward the present wait, under `#[carry_time]`.
-    TimeAhead,
+    IsOverdue,
 }
 
 const REGISTERS: [(Register, &str); 5] = [
@@ -36,7 +37,7 @@ const REGISTERS: [(Register, &str); 5] = [
     (Register::Frames, "wait_frames"),
     (Register::TimeLeft, "wait_time_left"),
     (Register::TimeTotal, "wait_time_total"),
-    (Register::TimeAhead, "wait_time_ahead"),
+    (Register::IsOverdue, "wait_is_overdue"),
 ];
 
 pub(in crate::sequence) struct Fields<'a> {
@@ -73,8 +74,8 @@ impl<'a> Fields<'a> {
             if point.role != Role::Inline {
                 kept.extend(&point.live);
             }
-            if let Some(WaitKind::Run(holder)) = graph.wait_at(id).map(|wait| &wait.kind) {
-                kept.extend(*holder);
+            if let Some(WaitKind::Run(run)) = graph.wait_at(id).map(|wait| &wait.kind) {
+                kept.extend(run.holder);
             }
         }
         for id in kept {
@@ -148,6 +149,7 @@ impl<'a> Fields<'a> {
             let (ty, start) = match register {
                 Register::Position => (self.position_type(thread), quote!(0)),
                 Register::Frames => (quote!(::core::primitive::u32), quote!(0)),
+                Register::IsOverdue => (quote!(::core::primitive::bool), quote!(false)),
                 _ => (duration.clone(), quote!(#duration::ZERO)),
             };
             let name = register_name(thread, register);
@@ -159,6 +161,12 @@ impl<'a> Fields<'a> {
     pub fn kept(&self) -> impl Iterator<Item = (EntryId, &Ident)> {
         self.filled.iter().map(|id| (*id, &self.slots[id]))
     }
+}
+
+/// Whether the register called `name` is a [`Register::IsOverdue`].
+pub(in crate::sequence) fn is_overdue_flag(name: &Ident) -> bool {
+    name.to_string()
+        .ends_with(REGISTERS[Register::IsOverdue as usize].1)
 }
 
 fn register_name(thread: ThreadId, register: Register) -> Ident {

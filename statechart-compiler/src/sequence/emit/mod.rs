@@ -15,20 +15,22 @@ mod waits;
 use std::collections::BTreeMap;
 
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
-pub(super) use self::fields::{Fields, Register};
+pub(super) use self::fields::{Fields, Register, is_overdue_flag};
 use self::piece::{Outcome, Transfer};
-use super::graph::{EntryId, Graph, Locals, PointId, ROOT, Resume, Role, ThreadId};
+use super::build::{Form, Kind};
+use super::graph::{EntryId, Graph, Locals, PointId, ROOT, Resume, Role, ThreadId, WaitKind};
 use super::{hidden, label};
 
 pub(super) struct Emitter<'a> {
-    graph: &'a Graph,
+    pub graph: &'a Graph,
+    pub form: Form<'a>,
     pub fields: Fields<'a>,
     /// The path of the runtime's helpers.
-    support: &'a TokenStream,
-    dt: TokenStream,
-    carry_time: bool,
+    pub support: TokenStream,
+    /// A constant `bool` that says whether time is carried, unless it never is.
+    pub carry: Option<TokenStream>,
     /// Each point's value in its thread's position.
     numbers: Vec<usize>,
     /// The locals whose fields may hold a value at each point, named again or not.
@@ -43,14 +45,8 @@ pub(super) struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    /// `owner` holds the fields; without one they are locals.
-    pub fn new(
-        graph: &'a Graph,
-        support: &'a TokenStream,
-        owner: Option<&'a Ident>,
-        dt: TokenStream,
-        carry_time: bool,
-    ) -> Self {
+    /// The code expects the update's time in the hidden local `dt`, since the body may shadow the user's.
+    pub fn new(graph: &'a Graph, form: Form<'a>) -> Self {
         let mut numbers = vec![0; graph.points.len()];
         for thread in 0..graph.threads.len() {
             let mut next = 1;
@@ -66,12 +62,18 @@ impl<'a> Emitter<'a> {
                 }
             }
         }
-        Self {
+        let owner = (!matches!(form.kind, Kind::Closure)).then_some(&form.host.this);
+        let carry = match form.kind {
+            _ if form.host.carry_time => Some(quote!(true)),
+            Kind::Named(_) => Some(carry_parameter().into_token_stream()),
+            Kind::Closure | Kind::Run => None,
+        };
+        let mut emitter = Self {
             graph,
+            form,
             fields: Fields::new(graph, owner),
-            support,
-            dt,
-            carry_time,
+            support: form.host.support(),
+            carry,
             numbers,
             occupied: graph.points.iter().map(|it| it.live.clone()).collect(),
             transfers: BTreeMap::new(),
@@ -79,13 +81,13 @@ impl<'a> Emitter<'a> {
             origin: 0,
             pinned: Vec::new(),
             spent: Locals::new(),
+        };
+        // A parameter's field has a value before the first update.
+        for parameter in 0..form.parameters.len() {
+            emitter.fields.fill(parameter);
+            emitter.occupied[graph.threads[ROOT].points[0]].insert(parameter);
         }
-    }
-
-    /// Says that the field of `local` has a value before the first update.
-    pub fn prefill(&mut self, local: EntryId) {
-        self.fields.fill(local);
-        self.occupied[self.graph.threads[ROOT].points[0]].insert(local);
+        emitter
     }
 
     pub fn number(&self, point: PointId) -> Literal {
@@ -94,21 +96,44 @@ impl<'a> Emitter<'a> {
 
     /// One update, as an expression of type `Progress`. Print it before [`Self::cancel`].
     pub fn advance(&mut self) -> TokenStream {
-        let support = self.support;
-        let budget = self.carry_time.then(|| {
-            let (budget, threads) = (hidden("budget"), self.graph.threads.len());
-            quote!(let mut #budget = #support::Budget::new(#threads);)
+        let graph = self.graph;
+        let rounds = graph.counted_loops.iter().map(|&head| rounds(head));
+        let waits = (0..graph.points.len()).filter_map(|point| graph.wait_at(point));
+        let results = waits.filter_map(|wait| match &wait.kind {
+            WaitKind::Run(run) => run.result.as_ref(),
+            _ => None,
         });
-        let clock = self.clock(ROOT, &quote!(::core::time::Duration::ZERO));
         let body = self.advance_thread(ROOT);
-        labels::unshadow(quote!({ #budget #clock #body }))
+        let body = self.with_root_clock(body);
+        labels::unshadow(quote!({
+            #(let mut #rounds = 0u64;)*
+            #(let mut #results = ::core::option::Option::None;)*
+            #body
+        }))
     }
 
-    /// Declares the clock of `thread`, under `#[carry_time]`.
+    /// A named sequence shares its caller's `carry`, and hands its overshoot back in it.
+    fn with_root_clock(&self, body: TokenStream) -> TokenStream {
+        let [carry, progress] = ["carry", "progress"].map(hidden);
+        let Some(start) = self.clock(ROOT, &quote!(#carry.time)) else {
+            return body;
+        };
+        if let Kind::Named(_) = self.form.kind {
+            let clock = local(ROOT, "clock");
+            return quote!(#start let #progress = #body; #carry.time = #clock.carried; #progress);
+        }
+        let support = &self.support;
+        let threads = self.graph.threads.len();
+        quote!(let #carry = &mut #support::Carry::new(#threads); #start #body)
+    }
+
+    /// Declares the clock of `thread`, where time can be carried.
     fn clock(&self, thread: ThreadId, carried: &TokenStream) -> Option<TokenStream> {
-        let (clock, support, dt) = (local(thread, "clock"), self.support, &self.dt);
-        self.carry_time
-            .then(|| quote!(let mut #clock = #support::Clock::new(#dt, #carried);))
+        let carry = self.carry.as_ref()?;
+        let clock = local(thread, "clock");
+        let support = &self.support;
+        let dt = hidden("dt");
+        Some(quote!(let mut #clock = #support::Clock::<#carry>::new(#dt, #carried);))
     }
 
     fn advance_thread(&mut self, thread: ThreadId) -> TokenStream {
@@ -126,7 +151,7 @@ impl<'a> Emitter<'a> {
         let field = self.fields.register(thread, Register::Position);
         let (position, end) = (local(thread, "position"), self.fields.ended(thread));
         let (leave, dispatch) = (thread_label(thread), label("dispatch"));
-        let (support, progress) = (self.support, hidden("progress"));
+        let (support, progress) = (&self.support, hidden("progress"));
         // A `break` or `continue` that a foreign macro hides cannot pass the labelled block, so it
         // is an error rather than a jump in this loop.
         quote!({
@@ -149,7 +174,14 @@ impl<'a> Emitter<'a> {
             Resume::Wait(block, index) => return self.poll(point, block, index),
             Resume::Jump(jump) => self.jump(jump),
         };
-        self.complete(piece)
+        let body = self.complete(piece);
+        let counter = self
+            .graph
+            .counted_loops
+            .get(&point)
+            .map(|&head| rounds(head));
+        let counter = counter.iter();
+        quote!(#(#counter += 1;)* #body)
     }
 
     fn begin(&mut self, point: PointId) {
@@ -166,6 +198,16 @@ impl<'a> Emitter<'a> {
 
 fn local(thread: ThreadId, name: &str) -> Ident {
     hidden(&format!("{name}_{thread}"))
+}
+
+/// The local that counts the rounds, in this update, of the loop at `head`.
+fn rounds(head: PointId) -> Ident {
+    hidden(&format!("rounds_{head}"))
+}
+
+/// The constant parameter by which a named sequence's caller says whether it carries time.
+pub(super) fn carry_parameter() -> Ident {
+    hidden("__CARRY")
 }
 
 fn thread_label(thread: ThreadId) -> syn::Lifetime {

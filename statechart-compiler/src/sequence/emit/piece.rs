@@ -157,7 +157,7 @@ impl Emitter<'_> {
 
     /// The last step of an arm, once every local is put away.
     pub(super) fn conclude(&self, outcome: Outcome) -> TokenStream {
-        let (leave, support) = (thread_label(self.thread), self.support);
+        let (leave, support) = (thread_label(self.thread), &self.support);
         match outcome {
             Outcome::Dispatch => {
                 let dispatch = label("dispatch");

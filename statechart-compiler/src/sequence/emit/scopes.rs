@@ -6,7 +6,7 @@ use quote::{quote, quote_spanned};
 use super::piece::{Outcome, Piece, Transfer};
 use super::{Emitter, local};
 use crate::sequence::graph::{
-    BlockId, Choice, EntryId, FixtureKind, Jump, Locals, PointId, Role, Statement,
+    BlockId, Choice, EntryId, Jump, Locals, PointId, ReprintedKind, Role, Statement,
 };
 use crate::sequence::hidden;
 
@@ -28,7 +28,7 @@ impl Emitter<'_> {
                     }
                     true
                 }
-                Statement::Fixture(id) => {
+                Statement::Reprinted(id) => {
                     entries.push((std::mem::take(&mut piece), *id));
                     true
                 }
@@ -155,6 +155,9 @@ impl Emitter<'_> {
                 then.prepend(quote!(#at = #number;));
                 then
             }
+            (Jump::To(point), None) if graph.points[point].role == Role::Stop => {
+                self.go(point, Outcome::Running)
+            }
             (Jump::To(point), None) => self.go(point, Outcome::Dispatch),
             (Jump::End | Jump::Return, None) => leave(Outcome::Ended, thread.live_at_end.clone()),
             (Jump::Abort, None) => leave(Outcome::Aborted, Locals::new()),
@@ -166,12 +169,12 @@ impl Emitter<'_> {
 
     /// Wraps `piece` in an entry that is declared just before it.
     fn enclose(&mut self, piece: &mut Piece, id: EntryId) {
-        match self.graph.fixture(id).map(|fixture| &fixture.kind) {
-            Some(FixtureKind::Items(items)) => {
+        match self.graph.reprinted(id).map(|reprinted| &reprinted.kind) {
+            Some(ReprintedKind::Items(items)) => {
                 let body = std::mem::take(&mut piece.tokens);
                 piece.tokens = quote!(#items { #body };);
             }
-            Some(FixtureKind::Finally(code)) => {
+            Some(ReprintedKind::Finally(code)) => {
                 let (cancelled, body) = (hidden("cancelled"), &code.tokens);
                 for jump in piece.jumps.keys().copied().collect::<Vec<_>>() {
                     let (label, flag) = (jump.label(), matches!(jump, Jump::Abort | Jump::Cancel));
@@ -240,17 +243,17 @@ impl Emitter<'_> {
         let graph = self.graph;
         let origin = &graph.points[self.origin];
         let occupied = self.occupied[self.origin].clone();
-        let mut fixture = origin.scope;
+        let mut reprinted = origin.scope;
         // Untouched locals stay in their fields. A run of them is dropped in one place.
         let mut untouched = Vec::new();
         let mut below = origin.floor;
         loop {
             let last = |locals: &Locals| locals.range(..below).next_back().copied();
-            let next = last(&piece.named).max(last(&occupied)).max(fixture);
+            let next = last(&piece.named).max(last(&occupied)).max(reprinted);
             let landing: Vec<Jump> = (piece.jumps.keys().copied())
                 .filter(|&jump| next.is_none_or(|id| id < self.floor(jump)))
                 .collect();
-            let is_touched = |id: EntryId| piece.named.contains(&id) || fixture == Some(id);
+            let is_touched = |id: EntryId| piece.named.contains(&id) || reprinted == Some(id);
             if !landing.is_empty() || next.is_none_or(is_touched) {
                 self.drop_fields(&mut piece, &std::mem::take(&mut untouched));
             }
@@ -259,14 +262,14 @@ impl Emitter<'_> {
             }
             let Some(id) = next else { break };
             below = id;
-            if let Some(found) = graph.fixture(id) {
+            if let Some(found) = graph.reprinted(id) {
                 self.enclose(&mut piece, id);
-                fixture = found.outer;
+                reprinted = found.outer;
             } else if !piece.named.contains(&id) {
                 untouched.push(id);
             } else if origin.live.contains(&id) {
                 self.put_away(&mut piece, id);
-                let (field, support) = (self.fields.fill(id), self.support);
+                let (field, support) = (self.fields.fill(id), &self.support);
                 piece.prepend(self.declaration(id, Some(quote!(#support::take(&mut #field)))));
             } else {
                 // It gets a new value here, while its field may still hold an old one.

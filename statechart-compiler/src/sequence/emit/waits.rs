@@ -4,9 +4,9 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
 use super::piece::{Outcome, Piece};
-use super::{Emitter, Register, local};
-use crate::sequence::graph::{BlockId, PointId, Role, Statement, ThreadId, Wait, WaitKind};
-use crate::sequence::{hidden, label};
+use super::{Emitter, Register, local, rounds};
+use crate::sequence::graph::{BlockId, PointId, Role, Run, ThreadId, Wait, WaitKind};
+use crate::sequence::{hidden, label, located};
 
 impl Emitter<'_> {
     fn register(&mut self, register: Register) -> TokenStream {
@@ -27,10 +27,10 @@ impl Emitter<'_> {
             WaitKind::Time => {
                 let left = self.register(Register::TimeLeft);
                 piece.tokens = quote!(#left = #amount;);
-                self.hurry(&mut piece, wait);
+                self.catch_up(&mut piece, wait);
                 outcome = Outcome::Running;
             }
-            WaitKind::Until => outcome = Outcome::Running,
+            WaitKind::Until | WaitKind::UntilLet => outcome = Outcome::Running,
             WaitKind::Step => {
                 let frames = self.register(Register::Frames);
                 piece.tokens = quote!(#frames = 1;);
@@ -43,10 +43,20 @@ impl Emitter<'_> {
                 let starting = local(self.thread, "starting");
                 piece.tokens = quote!(#left = #amount; #total = #left; #starting = true;);
             }
-            WaitKind::Run(holder) => {
-                if let Some(holder) = holder {
-                    let field = self.fields.fill(*holder);
+            WaitKind::Run(run) => {
+                if let Some(holder) = run.holder {
+                    let field = self.fields.fill(holder);
                     piece.tokens = quote!(#field = ::core::option::Option::Some(#amount););
+                }
+                // Sequences that end at once would let a loop around them spin for ever.
+                if !run.loops.is_empty() {
+                    let give_up = self.go(wait.stop, Outcome::Running);
+                    let give_up = piece.absorb(give_up);
+                    let support = &self.support;
+                    let counters = run.loops.iter().map(|&head| rounds(head));
+                    piece.tokens.extend(
+                        quote!(if #(#counters > #support::ROUNDS_PER_UPDATE)||* { #give_up }),
+                    );
                 }
             }
             WaitKind::Fork { branches, .. } => {
@@ -60,35 +70,60 @@ impl Emitter<'_> {
         piece
     }
 
-    /// Under `#[carry_time]`, counts the carried time toward `wait`, and checks it at once if that
-    /// covers it.
-    fn hurry(&mut self, piece: &mut Piece, wait: &Wait) {
-        if self.carry_time {
-            let (left, ahead) = (
-                self.register(Register::TimeLeft),
-                self.register(Register::TimeAhead),
-            );
-            let (clock, budget) = (local(self.thread, "clock"), hidden("budget"));
+    /// Where time is carried, counts it toward `wait`, and checks the wait again if it must catch up.
+    fn catch_up(&mut self, piece: &mut Piece, wait: &Wait) {
+        if self.carry.is_some() {
+            let left = self.register(Register::TimeLeft);
+            let is_overdue = self.register(Register::IsOverdue);
+            let is_tween = matches!(wait.kind, WaitKind::Over);
+            let clock = local(self.thread, "clock");
+            let carry = hidden("carry");
             let now = self.go(wait.stop, Outcome::Dispatch);
             let now = piece.absorb(now);
-            let test = quote!(#clock.start(#left, &mut #ahead, &mut #budget));
+            let test = quote!(#clock.start(&mut #left, &mut #is_overdue, #is_tween, #carry));
             piece.tokens.extend(quote!(if #test { #now }));
         }
     }
 
     /// Counts this update's time, and says whether the timed wait is over.
     fn tick(&mut self) -> TokenStream {
-        let (left, support) = (self.register(Register::TimeLeft), self.support);
-        if self.carry_time {
-            let (clock, ahead) = (
-                local(self.thread, "clock"),
-                self.register(Register::TimeAhead),
-            );
-            quote!(#clock.tick(&mut #left, &mut #ahead))
+        let left = self.register(Register::TimeLeft);
+        if self.carry.is_some() {
+            let clock = local(self.thread, "clock");
+            let is_overdue = self.register(Register::IsOverdue);
+            quote!(#clock.tick(&mut #left, &mut #is_overdue))
         } else {
-            let dt = &self.dt;
+            let support = &self.support;
+            let dt = hidden("dt");
             quote!(#support::tick(&mut #left, #dt))
         }
+    }
+
+    /// Updates the inner sequence with `arguments`, and says whether it has ended.
+    fn resume(&mut self, wait: &Wait, run: &Run, arguments: &TokenStream) -> TokenStream {
+        let holder = run.holder.map(|holder| self.fields.fill(holder));
+        let holder = holder.iter();
+        let support = &self.support;
+        let [carry, done, dt, step, result] = ["carry", "done", "dt", "step", "value"].map(hidden);
+        let arguments = quote!(#(#support::borrow(&mut #holder),)* #arguments, #dt);
+        let update = if run.is_named && self.carry.is_some() {
+            let clock = local(self.thread, "clock");
+            quote_spanned!(wait.span=> #clock.resume(#arguments, #carry))
+        } else {
+            quote_spanned!(wait.span=> #support::resume(#arguments))
+        };
+        let take = if let Some(taker) = &run.result {
+            quote!(#taker = #step.result();)
+        } else {
+            let unused = located(quote!(#support::result_of_run(#result);), wait.span);
+            quote!(if let #support::Step::Ended(#result) = #step { #unused })
+        };
+        quote!({
+            let #step = #update;
+            let #done = #step.status().is_finished();
+            #take
+            #done
+        })
     }
 
     /// The arm that checks the wait at `stop`, which is statement `index` of `block`.
@@ -96,7 +131,7 @@ impl Emitter<'_> {
         let Some(wait) = self.graph.wait_at(stop) else {
             return TokenStream::new();
         };
-        let support = self.support;
+        let support = self.support.clone();
         let (argument, done) = (hidden("argument"), hidden("done"));
         let mut piece = self.code(&wait.poll);
         let code = std::mem::take(&mut piece.tokens);
@@ -114,13 +149,17 @@ impl Emitter<'_> {
                 return self.countdown(&test, block, index);
             }
             WaitKind::Fork { race, branches } => return self.fork(wait, *race, branches),
+            WaitKind::UntilLet => {
+                let rest = self.block(block, index + 1);
+                return self.complete(rest);
+            }
             WaitKind::Until => code,
             WaitKind::Step => {
                 let frames = self.register(Register::Frames);
                 piece.tokens = quote!(let #argument = #support::count_up(&mut #frames););
                 onward = Outcome::Running;
                 if self.graph.points[next].role == Role::Inline
-                    && let Statement::Wait(step) = &self.graph.blocks[block].statements[index + 1]
+                    && let Some(step) = self.graph.wait_in(block, index + 1)
                 {
                     (next, finish) = (step.stop, quote!(#frames = 1;));
                 }
@@ -139,22 +178,19 @@ impl Emitter<'_> {
                     let #argument = #support::fraction(#left, #total, #done);
                     #code;
                 };
-                if self.carry_time {
-                    self.hurry(&mut again, wait);
-                    let hurry = &again.tokens;
-                    again.tokens = quote!(if #first { #hurry });
+                if self.carry.is_some() {
+                    self.catch_up(&mut again, wait);
+                    let catch_up = &again.tokens;
+                    again.tokens = quote!(if #first { #catch_up });
                 }
                 quote!(#done)
             }
-            WaitKind::Run(holder) => {
-                let field = holder.map(|holder| self.fields.fill(holder));
-                finish.extend(
-                    field
-                        .iter()
-                        .map(|it| quote!(#it = ::core::option::Option::None;)),
-                );
-                let (field, dt) = (field.iter(), &self.dt);
-                quote_spanned!(wait.span=> #support::update(#(#support::borrow(&mut #field),)* #code, #dt))
+            WaitKind::Run(run) => {
+                if let Some(holder) = run.holder {
+                    let field = self.fields.fill(holder);
+                    finish = quote!(#field = ::core::option::Option::None;);
+                }
+                self.resume(wait, run, &code)
             }
         };
         again.append(self.go(stop, Outcome::Running));
@@ -176,7 +212,7 @@ impl Emitter<'_> {
     }
 
     fn fork(&mut self, wait: &Wait, race: bool, branches: &[ThreadId]) -> TokenStream {
-        let (graph, support) = (self.graph, self.support);
+        let (graph, support) = (self.graph, self.support.clone());
         let (at, clock) = (local(self.thread, "at"), local(self.thread, "clock"));
         let (running, least, over) = (hidden("running"), hidden("least"), label("fork"));
         let onward = match graph.points[wait.next].role {
@@ -191,13 +227,14 @@ impl Emitter<'_> {
             let start_clock = self.clock(branch, &quote!(#clock.carried));
             let body = self.advance_thread(branch);
             let hand_over = self
-                .carry_time
+                .carry
+                .is_some()
                 .then(|| quote!(#clock.carried = #own_clock.carried;));
             let on_end = if race {
                 quote!(#hand_over #at = #onward; break #over;)
             } else {
                 let lessen = quote!(#least = ::core::cmp::Ord::min(#least, #own_clock.carried););
-                self.carry_time.then_some(lessen).into_token_stream()
+                self.carry.is_some().then_some(lessen).into_token_stream()
             };
             steps.extend(quote! {
                 if #position != #ended {
@@ -217,7 +254,7 @@ impl Emitter<'_> {
         for &point in escapes.chain([&wait.stop, &wait.next]) {
             self.occupied[point].extend(&held);
         }
-        let (start_least, take_least) = if self.carry_time && !race {
+        let (start_least, take_least) = if self.carry.is_some() && !race {
             let start = quote!(let mut #least = ::core::time::Duration::MAX;);
             (start, quote!(#clock.carried = #least;))
         } else {

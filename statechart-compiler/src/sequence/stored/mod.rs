@@ -1,29 +1,34 @@
-//! `run { }`: the body over the fields of a struct that the machine defines.
+//! The body over the fields of a struct: a `run`, whose struct the machine defines, or a named
+//! sequence.
 //!
 //! Before [`lower`], the machine rewrites its own macros to plain Rust, and each `goto!` to a block
 //! that ends in `__abort_run!()`. That runs the pending `finally!`s as cancelled and gives
 //! `Aborted`, as does a failed `?`. The names of the fields are part of the saved format; see
 //! [`super::emit::Fields`].
 
-use std::fmt::Write;
+// The machine does not use all of this interface yet.
+#![allow(dead_code)]
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
-use syn::Type;
+mod queries;
+mod save;
+mod shape;
 
-use super::build::{Form, build};
-use super::emit::{Emitter, Register, allowances};
-use super::graph::{
-    BlockId, EntryId, FixtureKind, Graph, Locals, ROOT, Statement, ThreadId, WaitKind,
-};
-use super::hidden;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Stmt, Type};
+
+use super::build::{Form, Kind, build};
+use super::emit::{Emitter, allowances};
+use super::graph::{EntryId, Graph, ROOT, WaitKind};
+use super::{hidden, recover};
 use crate::errors::Errors;
 
-/// What the machine puts in scope around the code of a [`Stored`].
+/// What is in scope around the code of a body.
 pub(crate) struct Host {
     /// The path of the runtime crate.
     pub runtime: TokenStream,
-    /// A `&mut` of the struct, or a `&` around `deadline` and `is_consistent`.
+    /// A `&mut` of the struct, or a `&` around `deadline`, `waiting_at` and `is_consistent`.
     pub this: Ident,
     /// The names bound afresh around every call: the context, `update`'s arguments and state data.
     pub lent: Vec<Ident>,
@@ -35,11 +40,14 @@ pub(crate) struct Host {
     pub dt: Option<Ident>,
     /// The machine's error type `E`, and a `&mut Option<E>` that takes the first error.
     pub error: Option<(Type, Ident)>,
+    /// Whether a timed wait's overshoot counts toward the next, also in named sequences.
+    pub carry_time: bool,
+    /// The `Duration` that [`Stored::pass_time`] lets pass.
+    pub passed: Ident,
 }
 
 impl Host {
     /// A host that lends nothing and has no time.
-    #[allow(dead_code)]
     pub fn new(runtime: TokenStream, this: Ident) -> Self {
         Self {
             runtime,
@@ -49,7 +57,23 @@ impl Host {
             update_only: Vec::new(),
             dt: None,
             error: None,
+            carry_time: false,
+            passed: Ident::new("__passed", Span::call_site()),
         }
+    }
+
+    /// The path of the runtime's helpers.
+    pub(super) fn support(&self) -> TokenStream {
+        let runtime = &self.runtime;
+        quote!(#runtime::__private::sequence)
+    }
+
+    /// The context that `run!` may leave out, if there is only one.
+    pub(super) fn only_context(&self) -> Option<&Ident> {
+        let is_context =
+            |it: &&Ident| !self.state_data.contains(it) && !self.update_only.contains(it);
+        let mut contexts = self.lent.iter().filter(is_context);
+        contexts.next().filter(|_| contexts.next().is_none())
     }
 }
 
@@ -63,10 +87,24 @@ pub(crate) struct Stored {
     pub cancel: TokenStream,
     /// An `Option<Duration>`: zero before the start, and then the earliest timed wait.
     pub deadline: TokenStream,
+    /// Statements that let [`Host::passed`] pass for the timed waits, and run none of the user's code.
+    pub pass_time: TokenStream,
+    /// Every wait, in source order.
+    pub waits: Vec<WaitSummary>,
+    /// An `Option<usize>`: which of `waits` the run stands at. In an `all!` or a `race!`, that is the
+    /// wait of the first branch that still runs.
+    pub waiting_at: TokenStream,
     /// A `bool`: whether the fields show a place where the run can be.
     pub is_consistent: TokenStream,
     /// Equal for two bodies whose fields mean the same.
     pub shape: String,
+    /// A constant `bool`: whether the body, or a named sequence in it, has a timed wait.
+    pub(super) needs_time: TokenStream,
+    /// The items that the whole body sees.
+    pub(super) items: TokenStream,
+    pub(super) threads: usize,
+    runtime: TokenStream,
+    this: Ident,
 }
 
 pub(crate) struct StoredField {
@@ -76,83 +114,134 @@ pub(crate) struct StoredField {
     pub start: TokenStream,
 }
 
-pub(crate) fn lower(body: syn::Block, host: &Host, errors: &mut Errors) -> Stored {
-    let runtime = &host.runtime;
-    let support = quote!(#runtime::__private::sequence);
-    let graph = build(body.stmts, Form::Stored(host), &support, errors);
-    // The body may shadow `dt`.
-    let dt = hidden("time_passed");
-    let mut emitter = Emitter::new(
-        &graph,
-        &support,
-        Some(&host.this),
-        dt.to_token_stream(),
-        false,
-    );
-    let (mut advance, mut cancel) = (emitter.advance(), emitter.cancel());
-    let (mut deadline, mut is_consistent) = (
-        deadline(&graph, &mut emitter, ROOT, &support),
-        consistency(&graph, &mut emitter, ROOT),
-    );
-    let mut fields: Vec<StoredField> = emitter.fields.registers().collect();
-    let mut has_all_fields = true;
-    for (id, name) in emitter.fields.kept() {
-        match field_type(&graph, id, errors) {
-            Some(ty) => fields.push(StoredField {
-                name: name.clone(),
-                ty: quote!(::core::option::Option<#ty>),
-                start: quote!(::core::option::Option::None),
-            }),
-            None => has_all_fields = false,
-        }
-    }
-    if !has_all_fields {
-        (advance, cancel) = (quote!(#support::Progress::Aborted), TokenStream::new());
-        (deadline, is_consistent) = (quote!(::core::option::Option::None), quote!(false));
-    }
-    let mut shape = String::new();
-    let kept: Vec<_> = emitter.fields.kept().collect();
-    outline(&graph, graph.threads[ROOT].body, &kept, &mut shape);
+/// A wait, as a trace or a diagram shows it.
+#[derive(Clone)]
+pub(crate) struct WaitSummary {
+    /// The name of its macro.
+    pub span: Span,
+    /// The user's tokens, with `..` for blocks and closures: `wait!(1.5s)`, `over!(0.5s, ..)`.
+    pub tokens: TokenStream,
+    /// The named sequence that a `run!` calls.
+    pub sequence: Option<syn::Path>,
+}
 
-    let (allowances, progress) = (allowances(), hidden("progress"));
+pub(crate) fn lower(body: syn::Block, host: &Host, errors: &mut Errors) -> Stored {
+    let stored = lower_as(Form::run(host), body.stmts, errors);
+    let Stored {
+        items,
+        advance,
+        cancel,
+        ..
+    } = &stored;
+    let support = host.support();
+    let allowances = allowances();
+    let [dt, progress] = ["dt", "progress"].map(hidden);
     let time = (host.dt.as_ref()).map_or(quote!(::core::time::Duration::ZERO), |it| quote!(#it));
     Stored {
-        fields,
-        kept: kept
-            .iter()
-            .filter_map(|&(id, _)| graph.local(id)?.ty.clone())
-            .collect(),
         // The closure keeps a `return` or `?` that a foreign macro hides from leaving the machine.
         advance: quote!({
             #allowances
             let #progress = #support::confine(|| {
                 let #dt: ::core::time::Duration = #time;
-                #advance
+                { #items #advance }
             });
             #progress
         }),
         cancel: quote! {
             #allowances
-            let _ = #support::confine(|| { #cancel #support::Progress::Aborted });
+            let _ = #support::confine(|| { #items #cancel #support::Progress::Aborted });
         },
-        deadline,
-        is_consistent,
-        shape,
+        ..stored
     }
 }
 
-fn field_type<'a>(graph: &'a Graph, id: EntryId, errors: &mut Errors) -> Option<&'a TokenStream> {
+/// The waits of the `run` whose statements are `body`, in source order. Mistakes are left to
+/// [`lower`].
+pub(crate) fn waits(body: TokenStream) -> Vec<WaitSummary> {
+    let host = Host::new(TokenStream::new(), hidden("this"));
+    let block = recover::parse(
+        syn::parse::Parse::parse,
+        quote!({ #body }),
+        Span::call_site(),
+    );
+    let statements = block.map(|it: syn::Block| it.stmts).unwrap_or_default();
+    build(statements, Form::run(&host), &mut Errors::default()).waits
+}
+
+/// Leaves [`Stored::items`] and the hidden local `dt` for the caller to put in scope.
+pub(super) fn lower_as(form: Form, body: Vec<Stmt>, errors: &mut Errors) -> Stored {
+    let graph = build(body, form, errors);
+    let mut emitter = Emitter::new(&graph, form);
+    let mut stored = Stored {
+        advance: emitter.advance(),
+        cancel: emitter.cancel(),
+        deadline: emitter.deadline(ROOT),
+        pass_time: emitter.pass_time(ROOT),
+        waiting_at: emitter.waiting_at(ROOT),
+        is_consistent: emitter.consistency(ROOT),
+        fields: emitter.fields.registers().collect(),
+        kept: Vec::new(),
+        waits: graph.waits.clone(),
+        shape: shape::of(
+            &graph,
+            form.parameters.len(),
+            &emitter.fields.kept().collect(),
+        ),
+        needs_time: needs_time(&graph, form.host),
+        items: graph.items.clone(),
+        threads: graph.threads.len(),
+        runtime: form.host.runtime.clone(),
+        this: form.host.this.clone(),
+    };
+    if form.host.dt.is_none() {
+        let checks = refuse_timed_sequences(&graph, form.host);
+        let advance = &stored.advance;
+        stored.advance = quote!({ #checks #advance });
+    }
+    let mut has_all_fields = true;
+    for (id, name) in emitter.fields.kept() {
+        let Some(ty) = field_type(&graph, id, form.kind, errors) else {
+            has_all_fields = false;
+            continue;
+        };
+        stored.kept.push(ty.clone());
+        stored.fields.push(StoredField {
+            name: name.clone(),
+            ty: quote!(::core::option::Option<#ty>),
+            start: quote!(::core::option::Option::None),
+        });
+    }
+    if !has_all_fields {
+        // Code that names a missing field would bury the error under others.
+        let support = form.host.support();
+        stored.advance = quote!(#support::Progress::Aborted);
+        stored.cancel = TokenStream::new();
+        stored.is_consistent = quote!(false);
+    }
+    stored
+}
+
+fn field_type<'a>(
+    graph: &'a Graph,
+    id: EntryId,
+    kind: Kind,
+    errors: &mut Errors,
+) -> Option<&'a TokenStream> {
     let local = graph.local(id)?;
     let name = &local.name;
+    let (body, owner) = match kind {
+        Kind::Run => ("`run`", "the machine"),
+        _ => ("a named sequence", "the sequence's type"),
+    };
     if local.in_pattern {
         let message = format!(
-            "`{name}` is used after a wait, but `run` does not keep what a pattern binds; write \
+            "`{name}` is used after a wait, but {body} does not keep what a pattern binds; write \
              `let {name}: Type = {name};` before the wait"
         );
         errors.at(name.span(), message);
     } else if local.ty.is_none() {
         let message = format!(
-            "`{name}` is kept across a wait, and so is stored in the machine; write its type: \
+            "`{name}` is kept across a wait, and so is stored in {owner}; write its type: \
              `let {name}: Type`"
         );
         errors.at(name.span(), message);
@@ -160,140 +249,28 @@ fn field_type<'a>(graph: &'a Graph, id: EntryId, errors: &mut Errors) -> Option<
     local.ty.as_ref()
 }
 
-fn deadline(
-    graph: &Graph,
-    emitter: &mut Emitter,
-    thread: ThreadId,
-    support: &TokenStream,
-) -> TokenStream {
-    let mut arms = TokenStream::new();
-    for stop in graph.stops(thread) {
-        let left = match graph.wait_at(stop).map(|wait| &wait.kind) {
-            Some(WaitKind::Time | WaitKind::Over) => {
-                let left = emitter.fields.register(thread, Register::TimeLeft);
-                quote!(::core::option::Option::Some(#left))
-            }
-            Some(WaitKind::Fork { branches, .. }) => {
-                let each = branches
-                    .iter()
-                    .map(|&it| deadline(graph, emitter, it, support));
-                quote!(#support::earliest(&[#(#each),*]))
-            }
-            _ => continue,
-        };
-        let number = emitter.number(stop);
-        arms.extend(quote!(#number => #left,));
-    }
-    let position = emitter.fields.register(thread, Register::Position);
-    quote! {
-        match #position {
-            0 => ::core::option::Option::Some(::core::time::Duration::ZERO),
-            #arms
-            _ => ::core::option::Option::None,
-        }
-    }
+fn named_sequences(graph: &Graph) -> impl Iterator<Item = &syn::Path> {
+    graph.waits.iter().filter_map(|wait| wait.sequence.as_ref())
 }
 
-fn consistency(graph: &Graph, emitter: &mut Emitter, thread: ThreadId) -> TokenStream {
-    let present = |emitter: &mut Emitter, locals: &Locals| {
-        let fields = locals.iter().map(|&id| emitter.fields.fill(id));
-        quote!(true #(&& #fields.is_some())*)
-    };
-    // A branch starts within the update that reaches it.
-    let mut arms = (thread == ROOT)
-        .then(|| quote!(0 => true,))
-        .into_token_stream();
-    for stop in graph.stops(thread) {
-        let point = &graph.points[stop];
-        let test = match graph.wait_at(stop).map(|wait| &wait.kind) {
-            // The branches answer for the locals that they name, since they may have consumed them.
-            Some(WaitKind::Fork { race, branches }) => {
-                let mut untouched = point.live.clone();
-                let (mut tests, mut running) = (Vec::new(), Vec::new());
-                for &branch in branches {
-                    untouched = &untouched - &graph.threads[branch].uses;
-                    tests.push(consistency(graph, emitter, branch));
-                    let position = emitter.fields.register(branch, Register::Position);
-                    let ended = emitter.fields.ended(branch);
-                    running.push(quote!(#position != #ended));
-                }
-                let untouched = present(emitter, &(&untouched | &graph.pending(point.scope)));
-                let running = if *race {
-                    quote!(#(#running)&&*)
-                } else {
-                    quote!(#(#running)||*)
-                };
-                quote!(#untouched && (#running) #(&& (#tests))*)
-            }
-            Some(WaitKind::Over) => {
-                let left = emitter.fields.register(thread, Register::TimeLeft);
-                let total = emitter.fields.register(thread, Register::TimeTotal);
-                let present = present(emitter, &point.live);
-                quote!(#present && #left <= #total)
-            }
-            _ => present(emitter, &point.live),
-        };
-        let number = emitter.number(stop);
-        arms.extend(quote!(#number => #test,));
-    }
-    let position = emitter.fields.register(thread, Register::Position);
-    let at_end = present(emitter, &graph.threads[thread].live_at_end);
-    let ended = emitter.fields.ended(thread);
-    quote!(match #position { #arms position => position == #ended && #at_end })
+fn needs_time(graph: &Graph, host: &Host) -> TokenStream {
+    let support = host.support();
+    let mut waits = (0..graph.points.len()).filter_map(|point| graph.wait_at(point));
+    let has_timed_wait = waits.any(|wait| matches!(wait.kind, WaitKind::Time | WaitKind::Over));
+    let named = named_sequences(graph);
+    quote!(#has_timed_wait #(|| <#named as #support::Timed>::NEEDS_TIME)*)
 }
 
-/// Writes the waits, `finally!`s and kept locals of `block`, with the control flow around them.
-fn outline(graph: &Graph, block: BlockId, kept: &[(EntryId, &Ident)], shape: &mut String) {
-    let locals = |binds: &[EntryId], shape: &mut String| {
-        for (_, name) in kept.iter().filter(|(id, _)| binds.contains(id)) {
-            let _ = write!(shape, "let {name};");
-        }
+/// In a machine without `dt`, a timed wait in a named sequence would never end.
+fn refuse_timed_sequences(graph: &Graph, host: &Host) -> TokenStream {
+    let support = host.support();
+    let message = "this sequence waits for a duration, which needs the time that has passed; \
+                   declare `update(dt: Duration);` in the machine";
+    let check = |path: &syn::Path| {
+        let needs_time = quote!(<#path as #support::Timed>::NEEDS_TIME);
+        quote_spanned!(path.span()=> const { ::core::assert!(!#needs_time, #message) };)
     };
-    let nested = |word: &str, binds: &[EntryId], block: BlockId, shape: &mut String| {
-        let mut inner = String::new();
-        locals(binds, &mut inner);
-        outline(graph, block, kept, &mut inner);
-        if !inner.is_empty() {
-            let _ = write!(shape, "{word}{{{inner}}}");
-        }
-    };
-    for statement in &graph.blocks[block].statements {
-        match statement {
-            Statement::Plain(_, binds) => locals(binds, shape),
-            Statement::Fixture(id) => {
-                if let Some(FixtureKind::Finally(_)) = graph.fixture(*id).map(|it| &it.kind) {
-                    shape.push_str("finally;");
-                }
-            }
-            Statement::Choice(choice) => {
-                for arm in &choice.arms {
-                    nested("arm", &arm.binds, arm.body, shape);
-                }
-                shape.push(';');
-            }
-            Statement::Loop { body, .. } => nested("loop", &[], *body, shape),
-            Statement::Wait(wait) => {
-                shape.push_str(match &wait.kind {
-                    WaitKind::Frames => "frames",
-                    WaitKind::Time => "time",
-                    WaitKind::Until => "until",
-                    WaitKind::Step => "step",
-                    WaitKind::Over => "over",
-                    WaitKind::Run(_) => "run",
-                    WaitKind::Fork { race: true, .. } => "race",
-                    WaitKind::Fork { race: false, .. } => "all",
-                });
-                if let WaitKind::Fork { branches, .. } = &wait.kind {
-                    for &branch in branches {
-                        shape.push('(');
-                        outline(graph, graph.threads[branch].body, kept, shape);
-                        shape.push(')');
-                    }
-                }
-                shape.push(';');
-            }
-        }
-    }
+    named_sequences(graph).map(check).collect()
 }
 
 #[cfg(test)]

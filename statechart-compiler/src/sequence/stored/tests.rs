@@ -1,4 +1,4 @@
-use quote::format_ident;
+use quote::{ToTokens, format_ident};
 
 use super::*;
 
@@ -6,13 +6,12 @@ use super::*;
 fn lowered(body: &str, has_dt_and_error: bool) -> (Stored, String) {
     let names = |names: &[&str]| names.iter().map(|it| format_ident!("{it}")).collect();
     let host = Host {
-        runtime: quote!(::runtime),
-        this: format_ident!("this"),
         lent: names(&["robot", "input", "script"]),
         state_data: names(&["script"]),
         update_only: names(&["input"]),
         dt: has_dt_and_error.then(|| format_ident!("dt")),
         error: has_dt_and_error.then(|| (syn::parse_quote!(E), format_ident!("error"))),
+        ..Host::new(quote!(::runtime), format_ident!("this"))
     };
     let mut errors = Errors::default();
     let block = syn::parse_str(&format!("{{ {body} }}")).unwrap();
@@ -87,8 +86,27 @@ fn the_shape_follows_the_waits_and_nothing_else() {
 }
 
 #[test]
+fn the_waits_are_listed_in_source_order() {
+    let body = "wait!(1s); all!({ over!(2s, |t| f(t)); }, { let x = run!(steps::bow::<u8>(3)); });
+                if x { step!(|f| f == 3); goto!(Home); } run!(script);";
+    let waits = waits(body.parse().unwrap());
+    let text = |tokens: &dyn ToTokens| tokens.to_token_stream().to_string().replace(' ', "");
+    let listed: Vec<_> = waits.iter().map(|wait| text(&wait.tokens)).collect();
+    assert_eq!(
+        listed.join(" "),
+        "wait!(1s) all!(..) over!(2s,..) run!(steps::bow::<u8>(3)) step!(..) run!(script)"
+    );
+    let named: Vec<_> = waits
+        .iter()
+        .flat_map(|wait| &wait.sequence)
+        .map(|it| text(it))
+        .collect();
+    assert_eq!(named, ["steps::bow::<u8>"]);
+}
+
+#[test]
 fn what_a_run_can_hold() {
-    accepted("run!(script, robot); let inner: B = b(); run!(inner, robot);");
+    accepted("run!(script, robot); let inner: B = b(); run!(inner);");
     accepted("if let Some(_x) = input.x { wait!(until robot.read()? > 1); __abort_run!() }");
     accepted("if let Some(x) = input.x { let x: u8 = x; wait!(1s); f(x); }");
     accepted("finally!({ let input = robot.stop()?; f(input); });");
@@ -110,7 +128,7 @@ fn each_restriction_has_one_error() {
             "what a pattern binds",
         ),
         (
-            "run!(bow(), robot);",
+            "run!(robot.bow(), robot);",
             true,
             "the name of a local or of state data",
         ),
@@ -119,7 +137,7 @@ fn each_restriction_has_one_error() {
             true,
             "the name of a local or of state data",
         ),
-        ("run!(script);", true, "must be given the context"),
+        ("robot.read().await;", true, "an `async` block"),
         ("run!(script, input);", true, "cannot see `input`"),
         ("finally!({ f(input) });", true, "cannot see `input`"),
         (

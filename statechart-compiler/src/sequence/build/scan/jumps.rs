@@ -2,10 +2,10 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::Lifetime;
+use syn::{Expr, Lifetime};
 
 use super::{Place, Scan};
-use crate::sequence::build::{Form, Target};
+use crate::sequence::build::{Kind, Target};
 use crate::sequence::graph::Jump;
 use crate::sequence::{hidden, label};
 
@@ -43,7 +43,7 @@ impl Scan<'_, '_> {
         &mut self,
         keyword: Ident,
         name: Option<&Lifetime>,
-        has_value: bool,
+        value: Option<&Expr>,
     ) -> Option<TokenStream> {
         if self.in_closure || Target::find(&self.targets, name).is_some() {
             return None;
@@ -51,7 +51,11 @@ impl Scan<'_, '_> {
         if let Some(message) = self.confinement(&keyword.to_string()) {
             return Some(self.refuse(&keyword, &message));
         }
-        let point = Target::find(&self.builder.targets, name).and_then(|target| {
+        let target = Target::find(&self.builder.targets, name);
+        if keyword == "break" && target.is_some_and(|it| it.gives_result) {
+            return Some(self.give_result(value, keyword.span()));
+        }
+        let point = target.and_then(|target| {
             if keyword == "break" {
                 Some(target.after)
             } else {
@@ -65,7 +69,7 @@ impl Scan<'_, '_> {
                     "this `{keyword}` has no loop in the sequence; `return` ends the sequence"
                 ),
             ),
-            Some(_) if has_value => self.refuse(
+            Some(_) if value.is_some() => self.refuse(
                 &keyword,
                 "a loop or block that waits has no value; assign to a local before `break`",
             ),
@@ -80,52 +84,70 @@ impl Scan<'_, '_> {
                 quote!(break #body (#value))
             }
             (_, Some(message)) => self.refuse(exit.return_token, &message),
+            (value, None) if self.builder.form.result.is_some() => {
+                self.give_result(value.as_deref(), exit.return_token.span)
+            }
             (Some(_), None) => self.refuse(
                 exit.return_token,
-                "a sequence has no value; store the result in the context and write `return;`",
+                match self.builder.form.kind {
+                    Kind::Run => {
+                        "a `run` has no value; store the result in data and write `return;`"
+                    }
+                    _ => "this sequence has no result; declare `-> Type` before its body",
+                },
             ),
             (None, None) => self.jump(Jump::Return, exit.return_token.span),
         }
     }
 
+    /// Ends the sequence with `value`, or `()`, as its result.
+    fn give_result(&mut self, value: Option<impl ToTokens>, span: Span) -> TokenStream {
+        let result = hidden("result");
+        let value = value.map_or(quote_spanned!(span=> ()), |it| quote!(#it));
+        let leave = self.jump(Jump::Return, span);
+        let some = Span::mixed_site().located_at(span);
+        quote_spanned!(some=> ({ #result = ::core::option::Option::Some(#value); #leave }))
+    }
+
     pub(super) fn attempt(&mut self, attempt: &syn::ExprTry) -> TokenStream {
         let question = attempt.question_token;
-        let (ty, first_error) = match self.builder.form {
-            Form::Closure { .. } => {
-                return self.refuse(
-                    question,
-                    "a sequence has nowhere to return an error; handle it here, as in \
-                     `let Ok(value) = .. else { return };`",
-                );
+        let span = Span::mixed_site().located_at(question.span);
+        let form = self.builder.form;
+        let support = self.builder.support.clone();
+        let value = hidden("value");
+        let mut operand = attempt.expr.to_token_stream();
+        let is_confined = self.place == Place::RunArguments
+            || self.place == Place::Finally && form.result.is_some();
+        let failure = if let Some(message) = self.confinement("?").filter(|_| is_confined) {
+            return self.refuse(question, &message);
+        } else if let Some(result) = form.result {
+            operand =
+                quote_spanned!(span=> #support::Attempt::<#result>::value_or_result(#operand));
+            self.give_result(Some(&value), question.span)
+        } else if let Some((ty, first_error)) = &form.host.error {
+            let body = label("body");
+            let leave = match self.place {
+                Place::Finally => quote!(break #body),
+                _ => self.jump(Jump::Abort, question.span),
+            };
+            quote_spanned! {span=>
+                #support::keep_first::<#ty>(&mut *#first_error, ::core::convert::From::from(#value));
+                #leave
             }
-            Form::Stored(host) => match &host.error {
-                Some(error) => error,
-                None => {
-                    let message = "`?` needs an error type; declare `error: E;` in the machine";
-                    return self.refuse(question, message);
+        } else {
+            let message = match form.kind {
+                Kind::Run => "`?` needs an error type; declare `error: E;` in the machine",
+                _ => {
+                    "`?` needs a result to leave with; declare `-> Result<T, E>` or `-> Option<T>` \
+                     before the body"
                 }
-            },
+            };
+            return self.refuse(question, message);
         };
-        let leave = match self.place {
-            Place::Finally => {
-                let body = label("body");
-                quote!(break #body)
-            }
-            Place::RunArguments => {
-                let message = self.confinement("?").unwrap_or_default();
-                return self.refuse(question, &message);
-            }
-            _ => self.jump(Jump::Abort, question.span),
-        };
-        let (operand, value) = (&attempt.expr, hidden("value"));
-        let support = &self.builder.support;
-        quote_spanned! {Span::mixed_site().located_at(question.span)=>
+        quote_spanned! {span=>
             (match (#operand) {
                 ::core::result::Result::Ok(#value) => #value,
-                ::core::result::Result::Err(#value) => {
-                    #support::keep_first::<#ty>(&mut *#first_error, ::core::convert::From::from(#value));
-                    #leave
-                }
+                ::core::result::Result::Err(#value) => { #failure }
             })
         }
     }

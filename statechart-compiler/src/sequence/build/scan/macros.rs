@@ -19,6 +19,9 @@ impl Scan<'_, '_> {
         let last = call.path.segments.last()?.ident.clone();
         let name = last.unraw().to_string();
         let is_ours = call.path.get_ident().is_some() && !self.in_sequence;
+        if let Some(result) = self.builder.taken_result.take_if(|_| name == "run") {
+            return Some(result);
+        }
         if is_ours && is_construct(call) {
             let message = match self.place {
                 Place::Finally => format!(
@@ -28,6 +31,9 @@ impl Scan<'_, '_> {
                     "`{name}!` cannot stand in a closure; write it in the sequence's own body, \
                      in a `for` or `while` if it repeats"
                 ),
+                _ if name == "run" => "`run!` cannot stand inside an expression; take its result \
+                                       first: `let result = run!(..);`"
+                    .to_owned(),
                 _ => format!(
                     "`{name}!` cannot stand inside an expression; make it a statement of the body, \
                      or of an `if`, `match` or loop that is one"

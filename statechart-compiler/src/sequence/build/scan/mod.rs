@@ -228,13 +228,18 @@ impl Scan<'_, '_> {
         match &*expression {
             Expr::Break(exit) => {
                 let keyword = Ident::new("break", exit.break_token.span);
-                self.loop_jump(keyword, exit.label.as_ref(), exit.expr.is_some())
+                self.loop_jump(keyword, exit.label.as_ref(), exit.expr.as_deref())
             }
             Expr::Continue(exit) => {
                 let keyword = Ident::new("continue", exit.continue_token.span);
-                self.loop_jump(keyword, exit.label.as_ref(), false)
+                self.loop_jump(keyword, exit.label.as_ref(), None)
             }
             Expr::Return(exit) if !self.in_closure => Some(self.leave(exit)),
+            Expr::Await(wait) if !self.in_closure => Some(self.refuse(
+                wait.await_token,
+                "a sequence cannot `.await`; in an `async machine`, move it to an `async` block or \
+                 an `await` rule, or else poll with `wait!(until ..)`",
+            )),
             Expr::Try(attempt) if !self.in_closure => Some(self.attempt(attempt)),
             _ => None,
         }

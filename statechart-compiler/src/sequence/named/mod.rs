@@ -1,0 +1,327 @@
+//! A named sequence: a function, and a struct of the same name that is stored as a `run` is.
+
+mod parse;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, GenericParam, Type, parse_quote};
+
+pub(crate) use self::parse::{NamedSequence, parse_items, starts_item};
+use super::build::{Form, Kind};
+use super::emit::{allowances, carry_parameter};
+use super::graph::Local;
+use super::header::{Header, is_word};
+use super::hidden;
+use super::stored::{self, Host, Stored};
+use crate::Options;
+use crate::errors::Errors;
+
+/// The attributes that every generated item takes, and not the type alone.
+const SHARED: [&str; 5] = ["cfg", "allow", "warn", "deny", "forbid"];
+
+impl NamedSequence {
+    pub(super) fn expand(mut self, runtime: &TokenStream, options: &Options) -> TokenStream {
+        let mut errors = Errors::default();
+        let carry_time = self.take_word("carry_time").is_some();
+        let snapshot = self.take_word("snapshot");
+        if let Some(attribute) = snapshot.as_ref().filter(|_| !options.serde) {
+            let message =
+                "`#[snapshot]` needs the feature `serde` of statechart-runtime; turn it on";
+            errors.over(attribute, message);
+        }
+        self.check_signature(&mut errors);
+
+        let host = self.header.host(runtime, carry_time);
+        let parameters = self.parameters.iter().map(|parameter| Local {
+            ty: Some(parameter.ty.to_token_stream()),
+            ..Local::new(parameter.name.clone(), parameter.mutable)
+        });
+        let form = Form {
+            kind: Kind::Named(&self.name),
+            host: &host,
+            parameters: &parameters.collect::<Vec<_>>(),
+            result: self.header.result.as_ref(),
+        };
+        let body = std::mem::take(&mut self.body.stmts);
+        let stored = stored::lower_as(form, body, &mut errors);
+
+        let shared = self.attributes_named(&SHARED);
+        let declarations = self.declarations(&stored, &shared);
+        let sequence = self.sequence_impls(&stored, &host);
+        let saving =
+            (snapshot.is_some() && options.serde).then(|| self.serde_impls(&stored, runtime));
+        quote! {
+            #declarations
+            #shared
+            const _: () = { #errors #sequence #saving };
+        }
+    }
+
+    /// Removes `#[word]` from the attributes.
+    fn take_word(&mut self, word: &str) -> Option<Attribute> {
+        self.attributes
+            .extract_if(.., |it| is_word(it, word))
+            .last()
+    }
+
+    fn attributes_named(&self, names: &[&str]) -> TokenStream {
+        let is_named = |it: &&Attribute| names.iter().any(|name| it.path().is_ident(name));
+        let named = self.attributes.iter().filter(is_named);
+        quote!(#(#named)*)
+    }
+
+    fn check_signature(&mut self, errors: &mut Errors) {
+        struct RefuseImplTrait<'a>(&'a mut Errors);
+        impl VisitMut for RefuseImplTrait<'_> {
+            fn visit_type_mut(&mut self, ty: &mut Type) {
+                if let Type::ImplTrait(_) = ty {
+                    let message = "a named sequence is a type, which cannot hold an `impl Trait`; \
+                                   declare a type parameter: `fn name<T: Trait>`";
+                    self.0.over(&*ty, message);
+                    *ty = Type::Verbatim(self.0.echo());
+                }
+                visit_mut::visit_type_mut(self, ty);
+            }
+        }
+        let Header {
+            context,
+            context_type,
+            result,
+            ..
+        } = &mut self.header;
+        let mut names = vec![context.clone()];
+        for parameter in &mut self.parameters {
+            if let Some(first) = names.iter().find(|&it| *it == parameter.name) {
+                let what = format!("the parameter `{first}`");
+                errors.at(
+                    parameter.name.span(),
+                    format!("{what} is declared twice; rename one"),
+                );
+                parameter.name = hidden(&format!("parameter_{}", names.len()));
+            }
+            names.push(parameter.name.clone());
+        }
+        let types = self.parameters.iter_mut().map(|it| &mut it.ty);
+        for ty in types.chain([context_type]).chain(result) {
+            RefuseImplTrait(errors).visit_type_mut(ty);
+        }
+    }
+
+    /// The type, with its generic parameters as arguments.
+    fn ty(&self) -> TokenStream {
+        let name = &self.name;
+        let (_, arguments, _) = self.generics.split_for_impl();
+        quote!(#name #arguments)
+    }
+
+    /// The field, type and value that stand for generic parameters which no other field may name.
+    fn marker(&self) -> Option<stored::StoredField> {
+        let uses = self.generics.params.iter().filter_map(|it| match it {
+            GenericParam::Lifetime(syn::LifetimeParam { lifetime, .. }) => {
+                Some(quote!(&#lifetime ()))
+            }
+            GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(*const #ident)),
+            GenericParam::Const(_) => None,
+        });
+        (!self.generics.params.is_empty()).then(|| stored::StoredField {
+            name: hidden("__generics"),
+            ty: quote!(::core::marker::PhantomData<fn() -> (#(#uses,)*)>),
+            start: quote!(::core::marker::PhantomData),
+        })
+    }
+
+    /// The struct and the function.
+    fn declarations(&self, stored: &Stored, shared: &TokenStream) -> TokenStream {
+        let Self {
+            attributes,
+            visibility,
+            name,
+            generics,
+            ..
+        } = self;
+        let (function_generics, _, where_clause) = generics.split_for_impl();
+        let ty = self.ty();
+        let marker = self.marker();
+        let fields = || stored.fields.iter().chain(&marker);
+        let field_names: Vec<_> = fields().map(|it| &it.name).collect();
+        let field_types = fields().map(|it| &it.ty);
+        // The parameters are the first of the kept locals.
+        let first_kept = stored.fields.len() - stored.kept.len();
+        let values = fields().enumerate().map(|(index, field)| {
+            let parameter = index
+                .checked_sub(first_kept)
+                .and_then(|it| self.parameters.get(it));
+            match parameter.map(|it| &it.name) {
+                Some(name) => quote!(::core::option::Option::Some(#name)),
+                None => field.start.clone(),
+            }
+        });
+        let names = self.parameters.iter().map(|it| &it.name);
+        let types = self.parameters.iter().map(|it| &it.ty);
+        let documentation = self.attributes_named(&["doc", "deprecated"]);
+        quote! {
+            #(#attributes)*
+            #[allow(non_camel_case_types, clippy::option_option, clippy::type_complexity)]
+            #[must_use = "a sequence does nothing until it is updated"]
+            #visibility struct #name #generics #where_clause {
+                #(#field_names: #field_types,)*
+            }
+
+            #documentation
+            #shared
+            #[allow(deprecated, clippy::used_underscore_binding)]
+            #[inline]
+            #visibility const fn #name #function_generics(#(#names: #types),*) -> #ty #where_clause {
+                #name { #(#field_names: #values,)* }
+            }
+        }
+    }
+
+    fn sequence_impls(&self, stored: &Stored, host: &Host) -> TokenStream {
+        let Host {
+            runtime,
+            this,
+            passed,
+            carry_time,
+            ..
+        } = host;
+        let Header {
+            context,
+            context_type,
+            ..
+        } = &self.header;
+        let Stored {
+            items,
+            deadline,
+            pass_time,
+            needs_time,
+            threads,
+            ..
+        } = stored;
+        let support = host.support();
+        let ty = self.ty();
+        let result = self.header.result_type();
+        let [call, carry, ctx, dt] = ["call", "carry", "ctx", "dt"].map(hidden);
+        let carries = carry_parameter();
+        let serve = self.header.serve(&support, &stored.advance, &stored.cancel);
+        let allowances = allowances();
+
+        let (own, _, own_bounds) = self.generics.split_for_impl();
+        let mut with_context = self.generics.clone();
+        with_context
+            .params
+            .push(parse_quote!(__Context: ?::core::marker::Sized));
+        let (any_context, ..) = with_context.split_for_impl();
+        let bounds = own_bounds.iter().flat_map(|it| &it.predicates);
+        let signature = |context: TokenStream| quote!((&mut Self, &mut #context, #support::Call, &mut #support::Carry) -> #support::Step<#result>);
+        let written = signature(quote!((#context_type)));
+        let wanted = signature(quote!(__Context));
+        let where_context = quote!(where #(#bounds,)* fn #written: ::core::ops::Fn #wanted);
+        let alone = |request: TokenStream| {
+            quote! {
+                <Self as #support::Named<__Context, #result>>::call::<#carry_time>(
+                    self, #ctx, #support::Call::#request, &mut #support::Carry::new(#threads),
+                )
+            }
+        };
+        let update = alone(quote!(Update(#dt)));
+        let cancel = alone(quote!(Cancel));
+        let duration = quote!(::core::time::Duration);
+        let lints =
+            quote!(#[allow(deprecated, private_bounds, unused_parens, unused_qualifications)]);
+        quote! {
+            #[allow(deprecated)]
+            impl #own #ty #own_bounds {
+                #allowances
+                #[inline(always)]
+                fn __serve<const #carries: ::core::primitive::bool>(
+                    #this: &mut Self, #context: &mut (#context_type), #call: #support::Call, #carry: &mut #support::Carry,
+                ) -> #support::Step<#result> {
+                    #items
+                    #serve
+                }
+            }
+
+            #lints
+            impl #any_context #support::Named<__Context, #result> for #ty #where_context {
+                #[inline(always)]
+                fn call<const #carries: ::core::primitive::bool>(
+                    &mut self, #ctx: &mut __Context, #call: #support::Call, #carry: &mut #support::Carry,
+                ) -> #support::Step<#result> {
+                    #support::call_body::<Self, __Context, #result, fn #written>(
+                        Self::__serve::<#carries>, self, #ctx, #call, #carry,
+                    )
+                }
+            }
+
+            #lints
+            impl #any_context #support::Sealed<__Context, #result> for #ty #where_context {
+                #[inline]
+                fn __resume(&mut self, #ctx: &mut __Context, #dt: #duration) -> #support::Step<#result> {
+                    #update
+                }
+            }
+
+            #lints
+            impl #any_context #runtime::Sequence<__Context, #result> for #ty #where_context {
+                #[inline]
+                fn update(&mut self, #ctx: &mut __Context, #dt: #duration) -> #runtime::Status {
+                    <Self as #support::Sealed<__Context, #result>>::__resume(self, #ctx, #dt).status()
+                }
+
+                #[inline]
+                fn cancel(&mut self, #ctx: &mut __Context) {
+                    #cancel;
+                }
+            }
+
+            #[allow(deprecated, unused_variables)]
+            impl #own #support::Timed for #ty #own_bounds {
+                const NEEDS_TIME: ::core::primitive::bool = #needs_time;
+
+                #[inline]
+                fn deadline(&self) -> ::core::option::Option<#duration> {
+                    let #this = self;
+                    #deadline
+                }
+
+                #[inline]
+                fn pass_time<const #carries: ::core::primitive::bool>(&mut self, #passed: #duration) {
+                    let #this = self;
+                    #pass_time
+                }
+            }
+        }
+    }
+
+    fn serde_impls(&self, stored: &Stored, runtime: &TokenStream) -> TokenStream {
+        let snapshot = quote!(#runtime::__private::snapshot);
+        let serde = quote!(#snapshot::serde);
+        let ty = self.ty();
+        let name = syn::LitStr::new(&self.name.unraw().to_string(), Span::call_site());
+        let run_impls = stored.save_impls_with(&ty, &self.generics, self.marker());
+        let saving = stored.for_saving(&self.generics);
+        let loading = stored.for_loading(&self.generics);
+        let (save, _, save_bounds) = saving.split_for_impl();
+        let (load, _, load_bounds) = loading.split_for_impl();
+        quote! {
+            #run_impls
+
+            #[allow(deprecated, private_bounds, unused_qualifications)]
+            impl #save #serde::Serialize for #ty #save_bounds {
+                fn serialize<__S: #serde::Serializer>(&self, __serializer: __S) -> ::core::result::Result<__S::Ok, __S::Error> {
+                    #snapshot::save_run(self, __serializer)
+                }
+            }
+
+            #[allow(deprecated, private_bounds, unused_qualifications)]
+            impl #load #serde::Deserialize<'__de> for #ty #load_bounds {
+                fn deserialize<__D: #serde::Deserializer<'__de>>(__deserializer: __D) -> ::core::result::Result<Self, __D::Error> {
+                    #snapshot::load_run(#name, __deserializer)
+                }
+            }
+        }
+    }
+}
