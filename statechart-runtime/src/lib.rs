@@ -11,6 +11,9 @@
 //! | `diagrams` | | SVG, Mermaid and DOT for each machine, at build time |
 //! | `serde` | | `#[snapshot]` |
 //! | `lua` | | `ScriptedMachine` |
+//! | `async` | | `async machine`, and the trait `clock::Clock` |
+//! | `tokio` | | `async`, `std` and `clock::TokioClock` |
+//! | `embassy` | | `async` and `clock::EmbassyClock` |
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -21,6 +24,10 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(feature = "async")]
+pub mod clock;
+#[cfg(feature = "async")]
+mod drive;
 mod fault;
 #[cfg(feature = "lua")]
 mod lua;
@@ -97,6 +104,9 @@ pub use unknown_state::UnknownState;
 /// `goto!(Target)`. A target is `Name`, `Name(arguments)`, `(A, B)`, `reenter Name`, `back`,
 /// `push Name`, `pop` or `clear_to Name`. Blocks may also use `frame!()`, `elapsed!()`,
 /// `in_state!(Name)`, `previous!()` and `raise!(Event)`, and actions `take!(name)`.
+///
+/// In an `async machine`, blocks and guards may `.await`, a state may have `await` rules and an
+/// `async` block, and `drive` runs it on a clock and a stream of events.
 #[macro_export]
 macro_rules! state_machine {
     ($($machine:tt)*) => {
@@ -109,6 +119,10 @@ macro_rules! state_machine {
 pub mod __private {
     pub use crate::machine::*;
     pub use statechart_macros::expand_state_machine;
+    #[cfg(feature = "async")]
+    pub mod drive {
+        pub use crate::drive::*;
+    }
     #[cfg(feature = "serde")]
     pub mod snapshot {
         pub use crate::snapshot::*;
