@@ -27,6 +27,7 @@ pub struct News {
     pub charts: Vec<DrawnChart>,
     pub instances: Vec<Instance>,
     pub contents: Vec<Content>,
+    pub texts: Vec<String>,
     pub configurations: Vec<Layers>,
     pub sources: Vec<SourceLine>,
     pub notices: Vec<String>,
@@ -53,19 +54,15 @@ pub struct Instance {
     pub copy_of: Option<u64>,
 }
 
-/// A step without its time and instance.
-#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+/// A step without its time, instance and text.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct Content {
     pub kind: Kind,
     pub chart: usize,
     /// The state, rule or edge, where the kind has one.
     pub subject: usize,
-    /// The event, error, fault or name, or the file of a wait.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub text: String,
-    /// Where an event is from, why it was ignored, a guard's answer, or the line of a wait.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub detail: String,
+    /// A text: where an event is from, why it was ignored, a guard's answer, or the line of a wait.
+    pub detail: u32,
 }
 
 #[derive(Serialize)]
@@ -81,6 +78,8 @@ pub struct Row {
     pub frame: u64,
     pub instance: u32,
     pub content: u32,
+    /// The event, error, fault or name, or the file of a wait.
+    pub text: u32,
     /// The instance's active states after the step.
     pub configuration: u32,
     /// Whether it is the instance's first step in a `send` or an `update`.
@@ -94,12 +93,8 @@ impl Batch {
         for number in [row.time, row.frame] {
             self.rows.extend((number as f64).to_le_bytes());
         }
-        for word in [
-            row.instance,
-            row.content,
-            row.configuration,
-            row.begins_call.into(),
-        ] {
+        let text_and_flag = row.text << 1 | u32::from(row.begins_call);
+        for word in [row.instance, row.content, row.configuration, text_and_flag] {
             self.rows.extend(word.to_le_bytes());
         }
     }

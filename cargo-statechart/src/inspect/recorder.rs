@@ -1,12 +1,13 @@
 //! The lines of traces to batches.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 use std::hash::Hash;
 use std::mem;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
+use foldhash::HashMap;
 
 use super::batch::{Batch, Content, DrawnChart, Feed, Instance, Row, Status};
 use super::layers::{self, Layers};
@@ -21,6 +22,7 @@ pub struct Recorder {
     batch: Batch,
     charts: Vec<Chart>,
     contents: HashMap<Content, u32>,
+    texts: HashMap<String, u32>,
     configurations: HashMap<Layers, u32>,
     sources: Sources,
     notices: Vec<String>,
@@ -165,10 +167,10 @@ impl Recorder {
         let progress = (known.instances.get_mut(&step.instance))
             .with_context(|| format!("instance {} has not appeared", step.instance))?;
         let chart = &self.charts[progress.chart];
-        let content = content(step, chart, progress.chart)?;
+        let (subject, text, detail) = essentials(step, chart)?;
         let news = &mut self.batch.news;
         if let (Kind::Wait, Some(line)) = (step.step, step.line) {
-            (news.sources).extend(self.sources.line(&known.header, &content.text, line));
+            (news.sources).extend(self.sources.line(&known.header, text, line));
         }
         if layers::apply(step, &mut progress.layers) {
             progress.configuration = place_of(
@@ -177,11 +179,18 @@ impl Recorder {
                 &mut news.configurations,
             );
         }
+        let content = Content {
+            kind: step.step,
+            chart: progress.chart,
+            subject,
+            detail: place_of(&*detail, &mut self.texts, &mut news.texts),
+        };
         let row = Row {
             time: step.time,
             frame: step.frame,
             instance: progress.place,
             content: place_of(&content, &mut self.contents, &mut news.contents),
+            text: place_of(text, &mut self.texts, &mut news.texts),
             configuration: progress.configuration,
             begins_call: progress.call.replace(step.call) != Some(step.call),
         };
@@ -219,24 +228,26 @@ impl Recorder {
 }
 
 /// The place of `value` among all of its kind. The first time, it is added to `news`.
-fn place_of<T: Clone + Eq + Hash>(
-    value: &T,
-    places: &mut HashMap<T, u32>,
-    news: &mut Vec<T>,
-) -> u32 {
+fn place_of<T>(value: &T, places: &mut HashMap<T::Owned, u32>, news: &mut Vec<T::Owned>) -> u32
+where
+    T: ?Sized + Eq + Hash + ToOwned<Owned: Eq + Hash>,
+{
     if let Some(&place) = places.get(value) {
         return place;
     }
     let place = places.len() as u32;
-    places.insert(value.clone(), place);
-    news.push(value.clone());
+    places.insert(value.to_owned(), place);
+    news.push(value.to_owned());
     place
 }
 
-fn content(step: &Step, chart: &Chart, chart_place: usize) -> anyhow::Result<Content> {
+/// The step's subject, text and detail, as [`Content`] and [`Row`] describe them.
+fn essentials<'a>(
+    step: &'a Step,
+    chart: &'a Chart,
+) -> anyhow::Result<(usize, &'a str, Cow<'a, str>)> {
     let state = || subject("state", step.state, chart.states.len());
     let rule = || subject("rule", step.rule, chart.rules.len());
-    let line;
     let (subject, text, detail): (usize, &str, &str) = match step.step {
         Kind::Appear | Kind::Name => (0, &step.name, ""),
         Kind::Offer => (0, &step.event, &step.from),
@@ -251,13 +262,13 @@ fn content(step: &Step, chart: &Chart, chart_place: usize) -> anyhow::Result<Con
         Kind::Take => (subject("edge", step.edge, chart.edges.len())?, "", ""),
         Kind::Exit | Kind::Enter | Kind::Ran => (state()?, "", ""),
         Kind::Wait => {
-            line = step.line.context("missing field `line`")?.to_string();
+            let line = step.line.context("missing field `line`")?.to_string();
             let file: &str = if step.file.is_empty() {
                 &chart.file
             } else {
                 &step.file
             };
-            (state()?, file, &line)
+            return Ok((state()?, file, line.into()));
         }
         Kind::Error => (state()?, &step.error, ""),
         Kind::Fault => (state()?, &step.fault, ""),
@@ -270,13 +281,7 @@ fn content(step: &Step, chart: &Chart, chart_place: usize) -> anyhow::Result<Con
         }
         Kind::Push | Kind::Pop | Kind::Clear | Kind::Panic | Kind::Unknown => (0, "", ""),
     };
-    Ok(Content {
-        kind: step.step,
-        chart: chart_place,
-        subject,
-        text: text.to_owned(),
-        detail: detail.to_owned(),
-    })
+    Ok((subject, text, detail.into()))
 }
 
 /// The value of `key`, which must be a place in a list of `length`.

@@ -94,7 +94,7 @@ impl Reader {
     /// For when `next` has given `None` and nothing more will be written: fails if the file was no
     /// trace, and otherwise says whether it ends in the middle of a line.
     pub fn is_cut_off(&self) -> anyhow::Result<bool> {
-        ensure!(self.has_header, self.no_trace());
+        ensure!(self.has_header, self.no_header());
         Ok(!self.line.trim_ascii().is_empty())
     }
 
@@ -144,7 +144,7 @@ impl Reader {
     fn header(&mut self) -> anyhow::Result<Header> {
         let keys = self.parse::<Keys>().ok();
         let version =
-            (keys.and_then(|keys| keys.statechart_trace)).with_context(|| self.no_trace())?;
+            (keys.and_then(|keys| keys.statechart_trace)).ok_or_else(|| self.no_header())?;
         ensure!(
             version <= VERSION,
             "{} is a trace of version {version}, and this cargo-statechart reads up to version \
@@ -155,8 +155,13 @@ impl Reader {
         self.parse()
     }
 
-    fn no_trace(&self) -> String {
-        format!(
+    fn no_header(&self) -> anyhow::Error {
+        if self.line.starts_with(br#"{"statechart_trace""#)
+            && let Err(damage) = self.parse::<Keys>()
+        {
+            return damage;
+        }
+        anyhow!(
             "{} is not a trace: it does not begin with a line like {{\"statechart_trace\":{VERSION}}}. \
              A program writes one when STATECHART_TRACE names a folder",
             self.path.display()

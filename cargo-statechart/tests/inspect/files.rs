@@ -81,6 +81,11 @@ fn a_later_version_is_called_that() {
 fn damage_is_reported_with_its_line() {
     for (from, to, message) in [
         (
+            r#"trace":1"#,
+            r#"trace":1.5"#,
+            "line 1: invalid type: floating point",
+        ),
+        (
             r#""time":40"#,
             r#""time":4x"#,
             "line 5: expected `,` or `}` at column 25",

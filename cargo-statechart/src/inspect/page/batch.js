@@ -12,11 +12,12 @@
  * @typedef {"appear" | "name" | "offer" | "handled" | "deferred" | "ignored" | "expired" | "guard" | "fire"
  *   | "hold" | "take" | "exit" | "enter" | "push" | "pop" | "clear" | "wait" | "ran" | "error" | "fault"
  *   | "panic" | "finish"} Kind
- * @typedef {{ kind: Kind, chart: number, subject: number, text?: string, detail?: string }} Content
+ * @typedef {{ kind: Kind, chart: number, subject: number, detail: number }} Shared
+ * @typedef {{ kind: Kind, chart: number, subject: number, text: string, detail: string }} Content
  * @typedef {number[][]} Layers
  * @typedef {{ file: string, line: number, text: string, is_newer: boolean }} SourceLine
  * @typedef {{ kind: "running" | "lost" | "recorded" | "ended" | "failed", exit?: string }} Status
- * @typedef {{ processes: string[], charts: Chart[], instances: NewInstance[], contents: Content[],
+ * @typedef {{ processes: string[], charts: Chart[], instances: NewInstance[], contents: Shared[], texts: string[],
  *   configurations: Layers[], sources: SourceLine[], notices: string[], status: Status | null }} News
  * @typedef {{ news: News, rows: Uint8Array }} Batch
  */

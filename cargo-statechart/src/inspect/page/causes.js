@@ -17,7 +17,7 @@ const ANSWERS = new Set(["handled", "deferred"]);
  */
 function episode(run, step) {
   const { steps } = run.instance(step);
-  const begins = (/** @type {number} */ at) => run.beginsCall(steps[at]) || run.content(steps[at]).kind === "offer";
+  const begins = (/** @type {number} */ at) => run.beginsCall(steps[at]) || run.kind(steps[at]) === "offer";
   let end = countUpTo(steps, step);
   let start = end - 1;
   while (start > 0 && !begins(start)) start -= 1;
@@ -31,14 +31,13 @@ function episode(run, step) {
  * @param {number} step
  */
 export function causes(run, step) {
-  const kindOf = (/** @type {number} */ other) => run.content(other).kind;
-  const kind = kindOf(step);
+  const kind = run.kind(step);
   if (["guard", "fire", "hold", "take"].includes(kind)) return [step];
   const around = episode(run, step);
-  if (EFFECTS.has(kind)) return around.filter((other) => other < step && kindOf(other) === "take").slice(-1);
+  if (EFFECTS.has(kind)) return around.filter((other) => other < step && run.kind(other) === "take").slice(-1);
   if (kind !== "offer" && !ANSWERS.has(kind)) return [];
   const { rules } = run.instance(step).machine.chart;
-  return around.filter((other) => kindOf(other) === "fire" && OFFERED.has(rules[run.content(other).subject].keyword));
+  return around.filter((other) => run.kind(other) === "fire" && OFFERED.has(rules[run.content(other).subject].keyword));
 }
 
 /**
@@ -80,6 +79,6 @@ export function waits(run, instance, step) {
   if (instance.finishedAt <= step) return [];
   return [0, ...run.active(instance, step)].flatMap((state) => {
     const last = instance.last(`run ${state}`, step);
-    return last > instance.last(`enter ${state}`, step) && run.content(last).kind === "wait" ? [last] : [];
+    return last > instance.last(`enter ${state}`, step) && run.kind(last) === "wait" ? [last] : [];
   });
 }

@@ -113,7 +113,7 @@ function stateCards(run, chart, step) {
  * @param {number} step
  */
 function waitCard(run, chart, step) {
-  const { subject, text = null, detail } = run.content(step);
+  const { subject, text, detail } = run.content(step);
   const place = { file: text, line: Number(detail) };
   return card(run, chart, place, "plain", `run in ${chart.states[subject].name}`, [`since ${seconds(run.time(step))} s`]);
 }

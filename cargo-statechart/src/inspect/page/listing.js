@@ -15,8 +15,10 @@ export class Listing {
   transitions = [];
 
   #scanned = 0;
-  /** The words that each content has, as bits. Many steps share a content. @type {number[]} */
+  /** The words that each content has, as bits; and so for each text and instance. @type {number[]} */
   #contentBits = [];
+  /** @type {number[]} */
+  #textBits = [];
   /** @type {number[]} */
   #instanceBits = [];
   #run;
@@ -46,25 +48,20 @@ export class Listing {
     for (const instance of run.instances.slice(this.#instanceBits.length)) {
       this.#instanceBits.push(this.#isInScope(instance) ? this.#bits(nameOf(run, instance)) : OUT_OF_SCOPE);
     }
-    while (this.#contentBits.length < run.contents.length) this.#contentBits.push(-1);
+    for (const content of run.contents.slice(this.#contentBits.length)) {
+      const { verb, text } = phrase(content, run.machines[content.chart].chart);
+      this.#contentBits.push(this.#bits(`${verb} ${text}`));
+    }
+    const hasWords = this.#words.length > 0;
+    if (hasWords) for (const text of run.texts.slice(this.#textBits.length)) this.#textBits.push(this.#bits(text));
     for (let step = this.#scanned; step < run.length; step++) {
-      const ofInstance = this.#instanceBits[run.instanceId(step)];
-      if (ofInstance === OUT_OF_SCOPE || (ofInstance | this.#bitsOfContent(run.contentId(step))) !== this.#wanted) continue;
+      let bits = this.#instanceBits[run.instanceId(step)];
+      if (hasWords) bits |= this.#contentBits[run.contentId(step)] | this.#textBits[run.textId(step)];
+      if (bits !== this.#wanted) continue;
       this.steps.push(step);
-      if (run.content(step).kind === "take") this.transitions.push(step);
+      if (run.kind(step) === "take") this.transitions.push(step);
     }
     this.#scanned = run.length;
-  }
-
-  /** @param {number} id */
-  #bitsOfContent(id) {
-    if (this.#words.length === 0) return 0;
-    if (this.#contentBits[id] < 0) {
-      const content = this.#run.contents[id];
-      const { verb, text } = phrase(content, this.#run.machines[content.chart].chart);
-      this.#contentBits[id] = this.#bits(`${verb} ${text}`);
-    }
-    return this.#contentBits[id];
   }
 
   /** @param {string} text */

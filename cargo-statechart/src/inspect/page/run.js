@@ -2,7 +2,7 @@
 
 /** @import { Batch, Chart, Content, Layers, NewInstance, SourceLine, Status } from "#batch.js" */
 
-/** A row is two doubles and four words: time, frame, instance, content, configuration, and whether it begins a call. */
+/** A row is two doubles and four words: time, frame, instance, content, configuration, and twice its text plus 1 if it begins a call. */
 const ROW_BYTES = 32;
 
 /**
@@ -100,8 +100,10 @@ export class Run {
   machines = [];
   /** @type {Instance[]} */
   instances = [];
-  /** @type {Content[]} */
+  /** Without their texts, which many more steps differ in. @type {Content[]} */
   contents = [];
+  /** @type {string[]} */
+  texts = [];
   /** @type {string[]} */
   notices = [];
   /** @type {Status} */
@@ -134,7 +136,9 @@ export class Run {
     for (const origin of news.instances) this.#addInstance(origin);
     for (const layers of news.configurations) this.#configurations.push(layers);
     for (const source of news.sources) this.#sources.set(`${source.line} ${source.file}`, source);
-    for (const content of news.contents) {
+    for (const text of news.texts) this.texts.push(text);
+    for (const shared of news.contents) {
+      const content = { ...shared, text: "", detail: this.texts[shared.detail] };
       this.contents.push(content);
       this.#marks.push(markOf(content));
     }
@@ -169,7 +173,17 @@ export class Run {
 
   /** @param {number} step */
   beginsCall(step) {
-    return this.#words[step * 8 + 7] === 1;
+    return (this.#words[step * 8 + 7] & 1) === 1;
+  }
+
+  /** @param {number} step */
+  textId(step) {
+    return this.#words[step * 8 + 7] >>> 1;
+  }
+
+  /** @param {number} step */
+  kind(step) {
+    return this.contents[this.contentId(step)].kind;
   }
 
   /** @param {number} step */
@@ -179,7 +193,7 @@ export class Run {
 
   /** @param {number} step */
   content(step) {
-    return this.contents[this.contentId(step)];
+    return { ...this.contents[this.contentId(step)], text: this.texts[this.textId(step)] };
   }
 
   /**
@@ -242,13 +256,13 @@ export class Run {
   /** @param {number} step */
   #index(step) {
     const instance = this.instance(step);
-    const { kind, text } = this.content(step);
+    const kind = this.kind(step);
     const mark = this.#marks[this.contentId(step)];
     instance.steps.push(step);
     if (mark) {
       append(instance.marks, mark, step);
     } else if (kind === "appear" || kind === "name") {
-      instance.name = text ?? "";
+      instance.name = this.content(step).text;
       if (kind === "name") this.revision += 1;
     } else if (kind === "finish") {
       instance.finishedAt = Math.min(instance.finishedAt, step);

@@ -22,7 +22,7 @@ const NUMBERS = new Intl.NumberFormat("en");
  * @param {Chart} chart
  * @returns {Phrase}
  */
-export function phrase({ kind, subject, text = "", detail = "" }, chart) {
+export function phrase({ kind, subject, text, detail }, chart) {
   /** @type {(verb: string, tone: Tone, text: string) => Phrase} */
   const say = (verb, tone, text) => ({ verb, tone, text });
   const state = chart.states[subject]?.name;
