@@ -1,9 +1,10 @@
-//! A chain of four steps, which end on their frames 10, 15, 72 and 1, played over and over.
+//! A chain of four steps, which end on their frames 10, 15, 72 and 1, played over and over. And a
+//! patrol in a `run`, made of named sequences or of the same waits inline.
 
 use std::hint::black_box;
 use std::time::Duration;
 
-use statechart_runtime::{Sequence, sequence};
+use statechart_runtime::{Sequence, sequence, state_machine};
 
 use crate::{Run, digest};
 
@@ -202,6 +203,68 @@ pub fn boxed_closures() -> Box<dyn Run> {
                 .map(|step| size_of::<Step>() + size_of_val(&**step))
                 .sum()
         },
+    )
+}
+
+sequence! {
+    fn walk(speed: u32, frames: u32) |actor: &mut Actor| {
+        step!(|f| { actor.walk(speed); f == frames });
+    }
+
+    fn look_around(time: Duration) |actor: &mut Actor| {
+        over!(time, |t| actor.angle = (t * 360.0) as u32);
+        wait!(100ms);
+        actor.pose();
+    }
+}
+
+const LOOK: Duration = Duration::from_millis(500);
+
+state_machine! {
+    machine NamedPatrol(actor: &mut Actor) {
+        update(dt: Duration);
+        state Patrolling {
+            run {
+                loop {
+                    run!(walk(3, 40));
+                    run!(look_around(LOOK));
+                    run!(walk(5, 15));
+                }
+            }
+        }
+    }
+}
+
+state_machine! {
+    machine InlinePatrol(actor: &mut Actor) {
+        update(dt: Duration);
+        state Patrolling {
+            run {
+                loop {
+                    step!(|f| { actor.walk(3); f == 40 });
+                    over!(LOOK, |t| actor.angle = (t * 360.0) as u32);
+                    wait!(100ms);
+                    actor.pose();
+                    step!(|f| { actor.walk(5); f == 15 });
+                }
+            }
+        }
+    }
+}
+
+pub fn named() -> Box<dyn Run> {
+    replay(
+        |_| NamedPatrol::unstarted(),
+        |patrol, actor| patrol.update(actor, FRAME).is_running(),
+        |_| 0,
+    )
+}
+
+pub fn inline() -> Box<dyn Run> {
+    replay(
+        |_| InlinePatrol::unstarted(),
+        |patrol, actor| patrol.update(actor, FRAME).is_running(),
+        |_| 0,
     )
 }
 

@@ -1,7 +1,9 @@
-//! A cutscene with two actors, dialogue that waits for a button, a timeout and a skip.
+//! A cutscene made of named sequences: two actors, dialogue, a choice with a timeout, a skip and a
+//! quick save.
 //!
-//! `cargo run --example cutscene`. Enter is the button; `s` and Enter, or the end of the input,
-//! skips the scene.
+//! `cargo run --example cutscene --features serde`. Enter is the button, and a number answers a
+//! question. `s`, or the end of the input, skips the scene. `save` and `load`, which need the
+//! feature, work at any moment, also in the middle of a walk.
 
 mod scene;
 mod stage;
@@ -18,11 +20,14 @@ use crate::stage::Stage;
 const FRAME: Duration = Duration::from_millis(100);
 
 fn main() {
-    println!("Enter: next line. s, Enter: skip.");
+    println!("Enter: next line. Or type an answer's number, s (skip), save or load, and Enter.");
     let input = typed_lines();
     let mut stage = Stage::new();
     let mut scene = scene::meeting("sword".into());
-    let (mut last_frame, mut shown) = (Instant::now(), String::new());
+    let mut last_frame = Instant::now();
+    let mut shown = String::new();
+    #[cfg(feature = "serde")]
+    let mut saved = None;
 
     while scene.update(&mut stage, lap(&mut last_frame)).is_running() {
         let picture = stage.to_string();
@@ -31,10 +36,24 @@ fn main() {
             shown = picture;
         }
         thread::sleep(FRAME);
-        match input.try_recv() {
-            Err(TryRecvError::Empty) => stage.pressed = false,
-            Ok(line) if line.trim() != "s" => stage.pressed = true,
-            Ok(_) | Err(TryRecvError::Disconnected) => scene.cancel(&mut stage),
+        stage.pressed = false;
+        stage.choice = None;
+        match input.try_recv().as_ref().map(|line| line.trim()) {
+            Err(TryRecvError::Empty) => {}
+            Ok("s") | Err(TryRecvError::Disconnected) => scene.cancel(&mut stage),
+            #[cfg(feature = "serde")]
+            Ok("save") => saved = Some(serde_json::to_string(&(&stage, &scene)).unwrap()),
+            #[cfg(feature = "serde")]
+            Ok("load") => match &saved {
+                Some(text) => (stage, scene) = serde_json::from_str(text).unwrap(),
+                None => println!("Nothing is saved yet."),
+            },
+            #[cfg(not(feature = "serde"))]
+            Ok("save" | "load") => println!("Saving needs `--features serde`."),
+            Ok(line) => {
+                stage.pressed = true;
+                stage.choice = line.parse().ok();
+            }
         }
     }
     println!("{stage}");

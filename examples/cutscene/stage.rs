@@ -4,17 +4,18 @@ use std::fmt;
 
 pub const WIDTH: usize = 40;
 
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Actor {
-    pub name: &'static str,
+    pub initial: char,
     pub x: f32,
     pub walking: bool,
     pub items: Vec<String>,
 }
 
 impl Actor {
-    fn new(name: &'static str, x: f32) -> Self {
+    fn new(initial: char, x: f32) -> Self {
         Self {
-            name,
+            initial,
             x,
             walking: false,
             items: Vec::new(),
@@ -22,6 +23,7 @@ impl Actor {
     }
 }
 
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stage {
     pub knight: Actor,
     pub smith: Actor,
@@ -30,16 +32,19 @@ pub struct Stage {
     pub dialogue: Option<String>,
     /// Whether the button went down since the last frame.
     pub pressed: bool,
+    /// The number that the player chose since the last frame.
+    pub choice: Option<usize>,
 }
 
 impl Stage {
     pub fn new() -> Self {
         Self {
-            knight: Actor::new("Knight", 0.0),
-            smith: Actor::new("Smith", 36.0),
+            knight: Actor::new('K', 0.0),
+            smith: Actor::new('S', 36.0),
             letterbox: false,
             dialogue: None,
             pressed: false,
+            choice: None,
         }
     }
 }
@@ -48,11 +53,10 @@ impl fmt::Display for Stage {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut ground = ['.'; WIDTH];
         for actor in [&self.knight, &self.smith] {
-            let initial = actor.name.chars().next().unwrap_or('?');
             ground[(actor.x as usize).min(WIDTH - 1)] = if actor.walking {
-                initial.to_ascii_lowercase()
+                actor.initial.to_ascii_lowercase()
             } else {
-                initial
+                actor.initial
             };
         }
         let edge = if self.letterbox { '#' } else { ' ' };

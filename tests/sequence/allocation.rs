@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use statechart_runtime::{Sequence, Tasks};
 
-use crate::strict::every_construct;
+use crate::strict::{every_construct, every_named_construct};
 use crate::support::TICK;
 
 thread_local! {
@@ -45,6 +45,18 @@ fn making_running_cloning_and_cancelling_allocate_nothing() {
         }
     });
     assert_eq!((made, total), (0, 121));
+}
+
+#[test]
+fn named_sequences_allocate_nothing() {
+    let mut total = 0;
+    let made = allocations(|| {
+        let mut body = every_named_construct();
+        while body.update(&mut total, TICK).is_running() {
+            body.clone().cancel(&mut 0);
+        }
+    });
+    assert_eq!((made, total), (0, 6));
 }
 
 #[test]

@@ -6,7 +6,10 @@ use crate::support::{build_and_run, temporary_source};
 
 #[test]
 fn messages() {
-    trybuild::TestCases::new().compile_fail("tests/ui/sequence/*.rs");
+    let cases = trybuild::TestCases::new();
+    cases.compile_fail("tests/ui/sequence/*.rs");
+    // With a case that passes, trybuild builds all and does not just check them, as `late_checks` needs.
+    cases.pass(temporary_source("empty", "fn main() {}"));
 }
 
 /// Checks that `body`, which counts in `n`, reaches `count` in `updates` updates.

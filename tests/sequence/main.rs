@@ -1,5 +1,8 @@
 //! `sequence!` and the task list, through the public API.
 
+// rustc reads this lint's level from the crate alone.
+#![allow(named_arguments_used_positionally)]
+
 mod allocation;
 mod carry;
 mod cleanup;
@@ -9,7 +12,11 @@ mod errors;
 mod generated;
 mod locals;
 mod named;
+#[rustfmt::skip]
+mod plain_rust;
 mod results;
+#[cfg(feature = "serde")]
+mod saving;
 mod strict;
 mod support;
 mod tasks;

@@ -57,3 +57,35 @@ pub fn every_construct()
             sum += bonus;
         })
 }
+
+macro_rules! touch {
+    ($value:expr) => {
+        let _ = &$value;
+    };
+}
+
+sequence! {
+    #[derive(::core::clone::Clone)]
+    #[cfg_attr(feature = "serde", snapshot)]
+    pub fn add<T: ::core::convert::Into<u32>>(amount: T) |total: &mut u32| -> ::core::option::Option<u32> {
+        wait!(until let 0.. = *total && *total < 1000);
+        over!(0.1s, |_| {});
+        let sum = total.checked_add(amount.into())?;
+        ::core::option::Option::Some(sum)
+    }
+
+    #[derive(::core::clone::Clone)]
+    #[cfg_attr(feature = "serde", snapshot)]
+    pub fn every_named_construct() |total: &mut u32| -> ::core::option::Option<()> {
+        for amount in 1..=3u8 {
+            touch!(amount);
+            while *total < 1000 {
+                *total = run!(add::<u8>(amount))?;
+                if amount > 0 {
+                    break;
+                }
+            }
+        }
+        ::core::option::Option::Some(())
+    }
+}

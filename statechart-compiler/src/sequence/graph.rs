@@ -30,20 +30,29 @@ pub(super) struct Graph {
     pub items: TokenStream,
     /// The heads of the `loop`s and `while`s that hold a `run!`, whose rounds each update counts.
     pub counted_loops: BTreeSet<PointId>,
+    /// A `return` hidden in a foreign macro may end the body, which has nothing to clean up.
+    pub allows_hidden_return: bool,
 }
 
 impl Graph {
     pub fn local(&self, id: EntryId) -> Option<&Local> {
         match &self.entries[id] {
             Entry::Local(local) => Some(local),
-            Entry::Reprinted(_) => None,
+            _ => None,
         }
     }
 
     pub fn reprinted(&self, id: EntryId) -> Option<&Reprinted> {
         match &self.entries[id] {
             Entry::Reprinted(reprinted) => Some(reprinted),
-            Entry::Local(_) => None,
+            _ => None,
+        }
+    }
+
+    pub fn watch(&self, id: EntryId) -> Option<&Watch> {
+        match &self.entries[id] {
+            Entry::Watch(watch) => Some(watch),
+            _ => None,
         }
     }
 
@@ -80,6 +89,7 @@ impl Graph {
 pub(super) enum Entry {
     Local(Local),
     Reprinted(Reprinted),
+    Watch(Watch),
 }
 
 #[derive(Clone)]
@@ -95,6 +105,11 @@ pub(super) struct Local {
     pub pinned: bool,
     /// The `#[cfg]` on its declaration.
     pub condition: Option<Span>,
+    /// The local that its name means if that `#[cfg]` removes it.
+    pub alternative: Option<EntryId>,
+    /// A deferred guard that is only ever assigned. It may have no value at a wait, so it is an
+    /// `Option` in the code, as it is in its field.
+    pub is_optional: bool,
 }
 
 impl Local {
@@ -107,8 +122,21 @@ impl Local {
             deferred: false,
             pinned: false,
             condition: None,
+            alternative: None,
+            is_optional: false,
         }
     }
+}
+
+/// A name that a foreign macro was given, and may have declared anew.
+pub(super) struct Watch {
+    pub name: Ident,
+    /// The local that the name meant before the macro.
+    pub local: Option<EntryId>,
+    /// Nothing can name that local apart from the new one, so the next wait keeps whichever it is.
+    pub replaces: bool,
+    /// Whether the name is used after a wait in the macro's scope.
+    pub is_needed: bool,
 }
 
 /// An entry that holds no value, and so is printed again wherever the body resumes.
@@ -134,8 +162,22 @@ pub(super) struct Code {
     pub assigns: Locals,
     /// Locals that it surely passes on by value.
     pub spends: Locals,
+    /// Locals that it may give a new value, also after they were spent.
+    pub writes: Locals,
+    /// The watches on the names that it uses.
+    pub watches: Locals,
+    /// It has a `break` in a macro's arguments, left for whichever loop is nearest once expanded.
+    pub macro_break: Option<MacroBreak>,
     pub jumps: BTreeSet<Jump>,
     pub diverges: bool,
+}
+
+/// What follows if no loop of the macro's own takes the `break`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum MacroBreak {
+    /// It never runs, and is there for rustc to check.
+    Unreached,
+    Takes(Jump),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -179,7 +221,7 @@ pub(super) enum Statement {
         body: BlockId,
         after: PointId,
     },
-    Wait(Wait),
+    Wait(Box<Wait>),
 }
 
 /// An `if` chain, a `match` or a bare block.

@@ -1,7 +1,8 @@
 //! Finds, for each point, the locals that some path from there names.
 
 use super::graph::{
-    BlockId, Code, EntryId, Graph, Jump, Locals, PointId, ROOT, Statement, ThreadId, Wait, WaitKind,
+    BlockId, Code, Entry, EntryId, Graph, Jump, Locals, PointId, ROOT, Role, Statement, ThreadId,
+    Wait, WaitKind,
 };
 
 pub(super) fn solve(graph: &mut Graph) {
@@ -25,6 +26,41 @@ pub(super) fn solve(graph: &mut Graph) {
         thread.live_at_wait = branch.at_wait;
         thread.live_at_escape = branch.at_escape;
         thread.live_at_end = branch.at_end;
+    }
+    settle_watches(graph);
+}
+
+/// Watches are solved as if they were locals. This notes which are needed, and leaves only locals.
+fn settle_watches(graph: &mut Graph) {
+    let is_watch: Vec<bool> = (0..graph.entries.len())
+        .map(|id| graph.watch(id).is_some())
+        .collect();
+    for point in graph
+        .points
+        .iter()
+        .filter(|point| point.role != Role::Inline)
+    {
+        for &id in &point.live {
+            if let Entry::Watch(watch) = &mut graph.entries[id] {
+                watch.is_needed = true;
+            }
+        }
+    }
+    let points = graph.points.iter_mut().map(|point| &mut point.live);
+    let threads = graph.threads.iter_mut();
+    let threads = threads.flat_map(|it| {
+        [
+            &mut it.live_at_wait,
+            &mut it.live_at_escape,
+            &mut it.live_at_end,
+        ]
+    });
+    let pending = graph.entries.iter_mut().filter_map(|entry| match entry {
+        Entry::Reprinted(reprinted) => Some(&mut reprinted.pending),
+        _ => None,
+    });
+    for locals in points.chain(threads).chain(pending) {
+        locals.retain(|&id| !is_watch[id]);
     }
 }
 
@@ -101,7 +137,7 @@ impl Solver<'_> {
 
     /// Turns what is live after `code` into what is live before it.
     fn code(&self, code: &Code, scope: Option<EntryId>, live: &mut Locals) {
-        live.extend(&code.uses);
+        live.extend(code.uses.iter().chain(&code.watches));
         for &jump in &code.jumps {
             live.extend(self.jump(jump, scope));
         }

@@ -83,7 +83,8 @@ fn mend_statements(input: ParseStream, end: Span) -> syn::Result<TokenStream> {
 fn salvage(input: ParseStream, end: Span) -> syn::Result<TokenStream> {
     let mut kept = TokenStream::new();
     while !input.is_empty() {
-        let (statement, expression) = (input.fork(), input.fork());
+        let statement = input.fork();
+        let expression = input.fork();
         let error = match statement.parse::<Stmt>() {
             Ok(parsed) => {
                 kept.extend(quote!(#parsed));

@@ -98,6 +98,17 @@ pub struct Position<'a, N: Copy> {
 }
 
 impl<N: Copy> Position<'_, N> {
+    /// Marks the way from one wait to the next as rare and opaque. Around named sequences, the
+    /// optimiser would otherwise load the fields of them all before it looks which one runs.
+    #[inline(always)]
+    pub fn go_on(&self) {
+        #[cold]
+        #[inline]
+        const fn rare() {}
+        rare();
+        core::hint::black_box(&*self.now);
+    }
+
     #[inline(always)]
     pub fn settle(self, progress: Progress) -> Progress {
         if matches!(progress, Progress::Running) {
@@ -127,8 +138,20 @@ pub fn borrow<T>(field: &mut Option<T>) -> &mut T {
 }
 
 #[inline(always)]
-pub fn confine(body: impl FnOnce() -> Progress) -> Progress {
+pub fn confine<T>(body: impl FnOnce() -> T) -> T {
     body()
+}
+
+/// Stops the build unless two closures borrow the same variables.
+#[inline(always)]
+pub fn same_variable<Older, Both>(_: Older, _: Both) {
+    const {
+        assert!(
+            size_of::<Older>() == size_of::<Both>(),
+            "a macro declares this name anew, which a wait cannot keep; \
+             write `let name = name;` after the macro"
+        );
+    }
 }
 
 #[inline]

@@ -98,7 +98,9 @@ impl Generator {
     fn statement(&mut self, depth: u32) -> Statement {
         use Statement::*;
         self.tags += 1;
-        let (tag, value, name) = (self.tags, self.value(), self.name());
+        let tag = self.tags;
+        let value = self.value();
+        let name = self.name();
         let fresh = NAMES[self.rng.usize(..NAMES.len())];
         let inner = depth.saturating_sub(1);
         match self.rng.u32(..if depth == 0 { 17 } else { 25 }) {
@@ -165,7 +167,8 @@ pub struct Source<'a>(pub &'a [Statement], pub usize);
 impl Display for Source<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let loops = self.1;
-        let (same, deeper) = (|it| Source(it, loops), |it| Source(it, loops + 1));
+        let same = |it| Source(it, loops);
+        let deeper = |it| Source(it, loops + 1);
         let shown = |name: &Option<char>| name.map_or(String::new(), |it| format!("{{{it}}}"));
         let list = |branches: &[Block]| -> String {
             branches

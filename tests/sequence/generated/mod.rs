@@ -1,8 +1,10 @@
-//! Seeded random bodies, compiled through the macro, agree with a plain reference run.
+//! Seeded random bodies, compiled through the macro, agree with a reference run, and with the same
+//! tokens as a plain function.
 //!
 //! `SEQUENCE_SEEDS=1000..1500` tries others.
 
 mod body;
+mod plain;
 mod reference;
 
 use std::fmt::Write;
@@ -13,7 +15,7 @@ use body::{Generator, Source};
 const LENGTHS: [u32; 7] = [1, 2, 3, 5, 8, 13, 60];
 
 const PRELUDE: &str = r#"
-#![allow(unused_variables)]
+#![allow(unused, non_snake_case)]
 use statechart_runtime::{Sequence, sequence};
 
 #[derive(Default)]
@@ -28,7 +30,8 @@ fn inner(tag: u32, frames: u32) -> impl Sequence<World> + Clone {
 
 fn check(seed: u64, body: impl Sequence<World> + Clone, expected: &[(u32, &str)]) {
     for &(updates, expected) in expected {
-        let (mut body, mut world) = (body.clone(), World::default());
+        let mut body = body.clone();
+        let mut world = World::default();
         for now in 1..=updates {
             world.now = now;
             let status = body.update(&mut world, std::time::Duration::from_millis(100));
@@ -45,7 +48,8 @@ fn check(seed: u64, body: impl Sequence<World> + Clone, expected: &[(u32, &str)]
 fn generated_bodies_agree_with_the_reference() {
     let seeds = std::env::var("SEQUENCE_SEEDS").unwrap_or("0..100".into());
     let (first, end) = seeds.split_once("..").unwrap();
-    let (mut program, mut calls) = (String::from(PRELUDE), String::new());
+    let mut program = [PRELUDE, plain::PRELUDE].concat();
+    let mut calls = String::new();
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         let body = Generator::body(seed);
         let expected = LENGTHS.map(|updates| (updates, reference::trace(&body, updates)));
@@ -56,6 +60,10 @@ fn generated_bodies_agree_with_the_reference() {
         )
         .unwrap();
         writeln!(calls, "case_{seed}();").unwrap();
+        if seed % 2 == 0 {
+            writeln!(program, "fn plain_{seed}() {{ {} }}", plain::case(seed)).unwrap();
+            writeln!(calls, "plain_{seed}();").unwrap();
+        }
     }
     crate::support::build_and_run("generated", &format!("{program} fn main() {{ {calls} }}"));
 }

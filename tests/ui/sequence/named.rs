@@ -23,6 +23,13 @@ fn closure() -> impl Sequence<u32> {
 state_machine! {
     machine Two(a: &mut u32, b: &mut u32) {
         state Busy { run { run!(pause()); } }
+        update(dt: std::time::Duration);
+    }
+}
+
+state_machine! {
+    machine Timeless(n: &mut u32) {
+        state Busy { run { run!(pause()); } }
     }
 }
 

@@ -162,7 +162,7 @@ impl Builder<'_> {
     /// Declares what the `let`s of a condition bind.
     fn declare_tests(&mut self, condition: &mut Expr) -> Vec<EntryId> {
         match condition {
-            Expr::Let(test) => self.declare_pattern(&mut test.pat),
+            Expr::Let(test) => self.declare_pattern(&mut test.pat, false),
             Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
                 let mut binds = self.declare_tests(&mut both.left);
                 binds.extend(self.declare_tests(&mut both.right));
@@ -185,11 +185,12 @@ impl Builder<'_> {
                 }
                 let head = builder.scan(Place::Body, |scan| {
                     scan.visit_pat_mut(&mut arm.pat);
-                    let (attributes, pattern) = (&arm.attrs, &arm.pat);
+                    let attributes = &arm.attrs;
+                    let pattern = &arm.pat;
                     quote!(#(#attributes)* #pattern =>)
                 });
                 builder.scoped(|builder| {
-                    let mut binds = builder.declare_pattern(&mut arm.pat);
+                    let mut binds = builder.declare_pattern(&mut arm.pat, false);
                     if let Pat::Guard(guarded) = &mut arm.pat {
                         binds.extend(builder.declare_tests(&mut guarded.guard));
                     }
@@ -313,7 +314,7 @@ impl Builder<'_> {
                             ty: index_type,
                             ..Local::bound_by(index)
                         })],
-                        _ => builder.declare_pattern(&mut it.pat),
+                        _ => builder.declare_pattern(&mut it.pat, true),
                     };
                     arms.push(head, binds, builder.block(it.body.stmts, arms.end));
                 });

@@ -2,27 +2,24 @@
 
 mod check;
 mod control;
+mod format;
 mod names;
 mod run;
 mod scan;
+mod statements;
 mod syntax;
 mod waits;
+mod watches;
 
 use std::collections::{BTreeSet, HashMap};
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
-use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
-use syn::{Attribute, Expr, ExprMacro, Item, Lifetime, Pat, PatIdent, Stmt};
+use syn::{Lifetime, Pat, PatIdent, Stmt};
 
 use self::check::{MAX_HELD, check_conditions, keeps_too_much};
-use self::names::{Meaning, Names, bindings, ungrouped};
+use self::names::{Meaning, Names, is_guard_name};
 use self::scan::Place;
-use self::syntax::{
-    attributes, condition, diverges, holds_construct, is_unordered_item, taken_run,
-};
+use self::syntax::holds_construct;
 use super::graph::{
     Block, BlockId, Code, Entry, EntryId, Graph, Jump, Local, Locals, Point, PointId, ROOT,
     Reprinted, ReprintedKind, Resume, Role, Statement, Thread, ThreadId,
@@ -79,6 +76,11 @@ pub(super) fn build(statements: Vec<Stmt>, form: Form, errors: &mut Errors) -> G
         unpinned: Vec::new(),
         seen: Locals::new(),
         held: 0,
+        depth: 0,
+        spent: Locals::new(),
+        doubts: Vec::new(),
+        foreign_macros: BTreeSet::new(),
+        hoisted_static: None,
         taken_result: None,
         holders: HashMap::new(),
         for_loops: 0,
@@ -97,13 +99,9 @@ pub(super) fn build(statements: Vec<Stmt>, form: Form, errors: &mut Errors) -> G
     for parameter in form.parameters {
         builder.declare(parameter.clone());
     }
-    let (items, statements): (Vec<_>, Vec<_>) = statements.into_iter().partition(is_unordered_item);
-    builder.graph.items = match form.kind {
-        // A machine prints the update and the cancellation as two functions.
-        Kind::Run => items.iter().map(|item| builder.repeatable(item)).collect(),
-        _ => quote!(#(#items)*),
-    };
+    let statements = builder.hoist_items(statements);
     builder.thread(statements, Jump::Return);
+    builder.graph.allows_hidden_return = builder.allows_hidden_return();
     let Builder {
         mut graph,
         is_too_large,
@@ -138,12 +136,30 @@ struct Builder<'a> {
     seen: Locals,
     /// How many reprinted entries and pinned locals are in scope.
     held: usize,
+    /// How many scopes are open.
+    depth: usize,
+    /// The locals passed on by value so far, on any path.
+    spent: Locals,
+    doubts: Vec<Doubt>,
+    /// The kinds of code that hold a foreign macro.
+    foreign_macros: BTreeSet<Place>,
+    /// A `static` among the outermost items of a `run`, and the words in those items.
+    hoisted_static: Option<(Span, Vec<String>)>,
     /// What stands for the `run!` in the statement being read, which takes its result.
     taken_result: Option<TokenStream>,
     /// The field of each type of named sequence in each thread, which runs one at a time.
     holders: HashMap<(ThreadId, String), EntryId>,
     for_loops: usize,
     is_too_large: bool,
+}
+
+/// A warning that is due if a wait follows in the present scope, unless `name` is passed on first.
+/// It stands where an error would break a released program that may work.
+struct Doubt {
+    name: Ident,
+    message: String,
+    /// How many scopes were open.
+    depth: usize,
 }
 
 /// A loop or a labelled block.
@@ -201,6 +217,8 @@ struct Draft {
     /// Whether the next statement can be reached at all, and from a wait in this block.
     reachable: bool,
     resumed: bool,
+    /// The locals of the latest `let`, unless a `finally!` or an item follows it.
+    latest: Vec<EntryId>,
 }
 
 impl Draft {
@@ -269,6 +287,7 @@ impl Builder<'_> {
     }
 
     fn note_uses(&mut self, code: &Code, place: Place) {
+        self.spent.extend(&code.spends);
         self.seen.extend(code.uses.iter().chain(&code.assigns));
         for &id in self.open_threads.iter().skip(1) {
             let thread = &mut self.graph.threads[id];
@@ -281,28 +300,87 @@ impl Builder<'_> {
         }
     }
 
-    /// Stands for code that has been refused, and fits any type.
-    fn placeholder(&self) -> TokenStream {
-        quote!(::core::unreachable!())
+    fn doubt(&mut self, name: &Ident, message: String) {
+        self.doubts.push(Doubt {
+            name: name.clone(),
+            message,
+            depth: self.depth,
+        });
     }
 
-    fn declare(&mut self, local: Local) -> EntryId {
+    /// A `return` that only rustc sees skips the generated clean-up, so there must be none.
+    fn allows_hidden_return(&self) -> bool {
+        let needs_clean_up = |entry: &Entry| match entry {
+            Entry::Local(local) => local.pinned,
+            Entry::Reprinted(reprinted) => matches!(reprinted.kind, ReprintedKind::Finally(_)),
+            Entry::Watch(_) => false,
+        };
+        let may_return = |place: &Place| matches!(place, Place::Body | Place::Until);
+        !self.foreign_macros.is_empty()
+            && self.foreign_macros.iter().all(may_return)
+            && self.form.result.is_none()
+            && self.graph.threads.len() == 1
+            && !self.graph.entries.iter().any(needs_clean_up)
+    }
+
+    fn declare(&mut self, mut local: Local) -> EntryId {
         let id = self.graph.entries.len();
-        self.names.declare(&local.name, Meaning::Local(id));
-        let can_be_kept = !local.in_pattern || !matches!(self.form.kind, Kind::Run);
-        if can_be_kept && local.name.unraw().to_string().starts_with('_') {
+        let name = &local.name;
+        if let Some(&Meaning::Local(older)) =
+            self.names.of(name).filter(|_| local.condition.is_some())
+        {
+            local.alternative = Some(older);
+        }
+        let watch = self.names.watch_of(&name.to_string(), name.span());
+        self.names.declare(name, Meaning::Local(id));
+        if let Some(watch) = watch.filter(|_| local.condition.is_some()) {
+            self.names.declare(name, Meaning::Watch(watch));
+        }
+        if is_guard_name(name) && local.in_pattern && matches!(self.form.kind, Kind::Run) {
+            let message = format!(
+                "`run` does not keep what a pattern binds, so the next wait drops `{name}`; keep it \
+                 with `let {name}: Type = {name};`, or write `_`"
+            );
+            self.doubt(name, message);
+        } else if is_guard_name(name) {
             self.unpinned.push(id);
         }
         self.graph.entries.push(Entry::Local(local));
         id
     }
 
-    fn declare_pattern(&mut self, pattern: &mut Pat) -> Vec<EntryId> {
-        let locals = bindings(pattern).into_iter().map(|binding| Local {
+    /// The locals that `pattern` binds, yet to be declared.
+    fn locals_of(&mut self, pattern: &mut Pat, irrefutable: bool) -> Vec<Local> {
+        // Without captures, a name that is wrongly taken for a constant is simply not found.
+        let irrefutable = irrefutable && !self.form.is_stored();
+        let (variables, constants) = self.names.bindings(pattern, irrefutable);
+        for constant in constants.iter().filter(|it| it.ident != "None") {
+            self.names
+                .declare(&constant.ident, Meaning::Constant(self.graph.waits.len()));
+        }
+        for name in syntax::macro_arguments(pattern)
+            .into_iter()
+            .flat_map(watches::bindable_names)
+        {
+            let message = format!(
+                "if this macro binds `{name}`, no wait can keep it; write `let {name} = {name};` \
+                 before the wait"
+            );
+            self.doubt(&name, message);
+        }
+        let local = |binding: PatIdent| Local {
             in_pattern: true,
             ..Local::bound_by(&binding)
-        });
-        locals.map(|local| self.declare(local)).collect()
+        };
+        variables.into_iter().map(local).collect()
+    }
+
+    fn declare_pattern(&mut self, pattern: &mut Pat, irrefutable: bool) -> Vec<EntryId> {
+        let locals = self.locals_of(pattern, irrefutable);
+        locals
+            .into_iter()
+            .map(|local| self.declare(local))
+            .collect()
     }
 
     fn hold(&mut self, span: Span) {
@@ -319,7 +397,7 @@ impl Builder<'_> {
     fn reprinted(&mut self, draft: &mut Draft, kind: ReprintedKind) {
         let mut pending = self.graph.pending(self.scope);
         if let ReprintedKind::Finally(code) = &kind {
-            pending.extend(&code.uses);
+            pending.extend(code.uses.iter().chain(&code.watches));
         }
         let id = self.graph.entries.len();
         self.graph.entries.push(Entry::Reprinted(Reprinted {
@@ -327,16 +405,23 @@ impl Builder<'_> {
             outer: self.scope.replace(id),
             pending,
         }));
+        draft.latest.clear();
         draft.statements.push(Statement::Reprinted(id));
     }
 
     fn scoped<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
-        let (mark, floor) = (self.names.mark(), self.graph.entries.len());
-        let (scope, held) = (self.scope, self.held);
+        let mark = self.names.mark();
+        let floor = self.graph.entries.len();
+        let scope = self.scope;
+        let held = self.held;
+        self.depth += 1;
         let built = build(self);
+        self.depth -= 1;
         self.names.forget(mark);
         self.unpinned.retain(|&id| id < floor);
-        (self.scope, self.held) = (scope, held);
+        self.doubts.retain(|doubt| doubt.depth <= self.depth);
+        self.scope = scope;
+        self.held = held;
         built
     }
 
@@ -359,6 +444,7 @@ impl Builder<'_> {
                 flow: Flow::default(),
                 reachable: true,
                 resumed: false,
+                latest: Vec::new(),
             };
             fill(builder, &mut draft);
             let end = draft.reachable.then_some(end);
@@ -370,208 +456,5 @@ impl Builder<'_> {
             };
             (id, draft.flow)
         })
-    }
-
-    fn block(&mut self, statements: Vec<Stmt>, end: Jump) -> (BlockId, Flow) {
-        self.block_with(end, |builder, draft| {
-            let (items, mut statements): (Vec<_>, Vec<_>) =
-                statements.into_iter().partition(is_unordered_item);
-            statements.retain(|it| !matches!(it, Stmt::Expr(Expr::Verbatim(e), _) if e.is_empty()));
-            if !items.is_empty() {
-                let items = items.iter().map(|item| builder.repeatable(item)).collect();
-                builder.reprinted(draft, ReprintedKind::Items(items));
-            }
-            let count = statements.len();
-            for (index, statement) in statements.into_iter().enumerate() {
-                if !draft.reachable {
-                    let message = "this statement is never reached, and is left out; remove it";
-                    return builder.errors.warn(statement.span(), message);
-                }
-                if index + 1 < count {
-                    builder.statement(draft, statement, None);
-                } else if builder.gives_result(Some(end)) {
-                    builder.result_statement(draft, statement);
-                } else {
-                    builder.statement(draft, statement, Some(end));
-                }
-            }
-            // The end of a block without a value, which rustc then compares with the result's type.
-            if draft.reachable && builder.gives_result(Some(end)) {
-                let span = builder
-                    .form
-                    .result
-                    .map_or_else(Span::call_site, Spanned::span);
-                builder.statement(
-                    draft,
-                    syn::parse_quote_spanned!(span=> return ();),
-                    Some(end),
-                );
-            }
-        })
-    }
-
-    /// Whether the value of a block that leads to `end` is the sequence's result.
-    fn gives_result(&self, end: Option<Jump>) -> bool {
-        end == Some(Jump::Return) && self.form.result.is_some()
-    }
-
-    /// The last statement of a block whose value is the sequence's result.
-    fn result_statement(&mut self, draft: &mut Draft, statement: Stmt) {
-        let end = Some(Jump::Return);
-        let (expression, semicolon) = match statement.clone() {
-            Stmt::Expr(expression, semicolon) => (expression, semicolon),
-            Stmt::Macro(call) => (
-                Expr::Macro(ExprMacro {
-                    attrs: call.attrs,
-                    mac: call.mac,
-                }),
-                call.semi_token,
-            ),
-            Stmt::Local(_) | Stmt::Item(_) => return self.statement(draft, statement, None),
-        };
-        let is_value = semicolon.is_none();
-        let value = match ungrouped(&expression) {
-            _ if diverges(&expression, true) && !holds_construct(&expression) => {
-                return self.statement(draft, statement, end);
-            }
-            Expr::Return(_) => return self.statement(draft, statement, end),
-            Expr::Macro(call) if is_value && call.mac.path.is_ident("run") => expression,
-            Expr::Try(_) if is_value => expression,
-            Expr::Block(_) | Expr::If(_) | Expr::Loop(_) | Expr::Match(_)
-                if is_value && holds_construct(&expression) =>
-            {
-                return self.statement(draft, statement, end);
-            }
-            _ if holds_construct(&expression) => return self.statement(draft, statement, None),
-            // As a block, a statement that never ends fits any type, and `#[cfg]` may remove it.
-            _ if !is_value || condition(attributes(&expression)).is_some() => {
-                Expr::Block(syn::ExprBlock {
-                    attrs: Vec::new(),
-                    label: None,
-                    block: syn::Block {
-                        brace_token: syn::token::Brace(statement.span()),
-                        stmts: vec![statement],
-                    },
-                })
-            }
-            _ => expression,
-        };
-        let exit = syn::ExprReturn {
-            attrs: Vec::new(),
-            return_token: syn::Token![return](value.span()),
-            expr: Some(Box::new(value)),
-        };
-        self.statement(draft, Stmt::Expr(Expr::Return(exit), None), end);
-    }
-
-    /// An item as it is printed at each place where its block resumes.
-    fn repeatable(&mut self, item: &Stmt) -> TokenStream {
-        if !matches!(
-            item,
-            Stmt::Item(
-                Item::Use(_) | Item::Const(_) | Item::Fn(_) | Item::Type(_) | Item::Macro(_)
-            )
-        ) {
-            self.errors.over(
-                item,
-                "only `use`, `const`, `fn`, `type` and `macro_rules!` items can stand in this \
-                 block, since it waits; move the item out",
-            );
-        }
-        quote!(#[allow(unused)] #item)
-    }
-
-    /// `end` is given for the last statement of a block.
-    fn statement(&mut self, draft: &mut Draft, statement: Stmt, end: Option<Jump>) {
-        let taken = taken_run(&statement).cloned();
-        if let Some(call) = &taken {
-            self.refuse_condition(&syntax::leading_attributes(&statement));
-            self.run_for_result(draft, call);
-        }
-        let mut expression = match statement {
-            Stmt::Local(local) => return self.local(draft, local),
-            Stmt::Item(ref item) => {
-                if let Item::Macro(definition) = item
-                    && let Some(name) = &definition.ident
-                {
-                    let code = self.scan(Place::Body, |scan| {
-                        scan.mention_all(definition.mac.tokens.clone());
-                        TokenStream::new()
-                    });
-                    self.names.declare(name, Meaning::Macro(code.uses));
-                }
-                let item = self.repeatable(&statement);
-                self.hold(item.span());
-                return self.reprinted(draft, ReprintedKind::Items(item));
-            }
-            Stmt::Macro(call) => Expr::Macro(ExprMacro {
-                attrs: call.attrs,
-                mac: call.mac,
-            }),
-            Stmt::Expr(expression, _) => expression,
-        };
-        // The `$statement:stmt` of a user's macro.
-        if let inner @ Expr::Let(_) = ungrouped(&expression)
-            && let Ok(Stmt::Local(local)) = syn::parse2(quote!(#inner;))
-        {
-            return self.statement(draft, Stmt::Local(local), end);
-        }
-        if taken.is_none() && holds_construct(&expression) {
-            while let Expr::Group(group) = expression {
-                expression = *group.expr;
-            }
-            self.refuse_condition(attributes(&expression));
-            return self.construct(draft, expression, end);
-        }
-        let diverges = diverges(&expression, end.is_some());
-        let mut code = self.expression(Place::Body, expression);
-        code.tokens.extend(quote!(;));
-        draft.plain(Code { diverges, ..code }, Vec::new());
-    }
-
-    fn refuse_condition(&mut self, attributes: &[Attribute]) {
-        if let Some(span) = condition(attributes) {
-            let message =
-                "`#[cfg]` cannot remove a wait or a `finally!`; write `if cfg!(..) { .. }`";
-            self.errors.at(span, message);
-        }
-    }
-
-    fn local(&mut self, draft: &mut Draft, mut local: syn::Local) {
-        let (pattern, ty) = match &local.pat {
-            Pat::Type(typed) => (&*typed.pat, Some(typed.ty.to_token_stream())),
-            pattern => (pattern, None),
-        };
-        let is_refutable = local.init.as_ref().is_some_and(|it| it.diverge.is_some());
-        let plain = match pattern {
-            Pat::Ident(name) if name.by_ref.is_none() && !is_refutable => Some(name.clone()),
-            _ => None,
-        };
-        let plain = plain.filter(|name| name.subpat.is_none());
-        let code = self.scan(Place::Body, |scan| {
-            if let Some(init) = &mut local.init {
-                if plain.is_some() {
-                    scan.whole(&mut init.expr);
-                } else {
-                    scan.visit_local_init_mut(init);
-                }
-            }
-            // A local without a value is declared only in the pieces of code that name it.
-            local.init.iter().map(|_| local.to_token_stream()).collect()
-        });
-        let binds = match plain {
-            Some(name) => vec![self.declare(Local {
-                ty,
-                ..Local::bound_by(&name)
-            })],
-            None => self.declare_pattern(&mut local.pat),
-        };
-        for &id in &binds {
-            if let Entry::Local(declared) = &mut self.graph.entries[id] {
-                declared.deferred = local.init.is_none();
-                declared.condition = condition(&local.attrs);
-            }
-        }
-        draft.plain(code, binds);
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Lit, Pat, PatIdent};
 
+use super::format;
 use crate::sequence::graph::{EntryId, Locals};
 
 #[derive(Clone)]
@@ -15,8 +16,12 @@ pub(super) enum Meaning {
     /// `dt` or another argument of `update`, which `cancel` does not have.
     UpdateOnly,
     StateData,
-    /// A `macro_rules!` of the body, filed under `name!`, with the locals that it names.
-    Macro(Locals),
+    /// A `macro_rules!` of the body, filed under `name!`, with the locals, their watches and the macros that it names.
+    Macro(Locals, Vec<String>),
+    /// Not a meaning of its own: a foreign macro may have declared the name anew.
+    Watch(EntryId),
+    /// A capitalised name in a refutable pattern, taken for a constant, with the waits before it.
+    Constant(usize),
     /// Anything that no wait can come between.
     Other,
 }
@@ -29,7 +34,7 @@ pub(super) struct Names {
 
 impl Names {
     pub fn declare(&mut self, name: &Ident, meaning: Meaning) {
-        let suffix = if matches!(meaning, Meaning::Macro(_)) {
+        let suffix = if matches!(meaning, Meaning::Macro(..)) {
             "!"
         } else {
             ""
@@ -52,11 +57,42 @@ impl Names {
     }
 
     pub fn find(&self, name: &str, span: Span) -> Option<&Meaning> {
-        let mut candidates = self.meanings.get(name)?.iter().rev();
+        let meanings = self.meanings.get(name)?.iter().rev();
+        let mut candidates = meanings.filter(|(_, it)| !matches!(it, Meaning::Watch(_)));
         let innermost = candidates.clone().next()?;
         let wanted = hygiene(span);
         let same = candidates.find(|(declared, _)| hygiene(*declared) == wanted);
         Some(&same.unwrap_or(innermost).1)
+    }
+
+    /// The latest watch on `name` since it was declared.
+    pub fn watch_of(&self, name: &str, span: Span) -> Option<EntryId> {
+        let meanings = self.meanings.get(name.trim_start_matches("r#"))?;
+        let wanted = hygiene(span);
+        match meanings
+            .iter()
+            .rfind(|(declared, _)| hygiene(*declared) == wanted)?
+        {
+            (_, Meaning::Watch(id)) => Some(*id),
+            _ => None,
+        }
+    }
+
+    /// The variables that `pattern` binds, and the capitalised names that are taken for constants.
+    /// A name that is already a variable's cannot be a constant's, and an `irrefutable` pattern has none.
+    pub fn bindings(&self, pattern: &mut Pat, irrefutable: bool) -> (Vec<PatIdent>, Vec<PatIdent>) {
+        pattern_names(pattern).into_iter().partition(|binding| {
+            irrefutable
+                || !binding
+                    .ident
+                    .unraw()
+                    .to_string()
+                    .starts_with(char::is_uppercase)
+                || binding.mutability.is_some()
+                || binding.by_ref.is_some()
+                || binding.subpat.is_some()
+                || !matches!(self.of(&binding.ident), None | Some(Meaning::Constant(_)))
+        })
     }
 
     pub fn of(&self, name: &Ident) -> Option<&Meaning> {
@@ -71,17 +107,12 @@ fn hygiene(span: Span) -> Option<String> {
     Some(text.strip_prefix('#')?.split(' ').next()?.to_owned())
 }
 
-/// The variables that `pattern` binds, each once. A capitalised name is a constant or a variant.
-pub(super) fn bindings(pattern: &mut Pat) -> Vec<PatIdent> {
+/// The bare names in `pattern`, each once.
+fn pattern_names(pattern: &mut Pat) -> Vec<PatIdent> {
     struct Collect(Vec<PatIdent>);
     impl VisitMut for Collect {
         fn visit_pat_ident_mut(&mut self, binding: &mut PatIdent) {
-            let name = binding.ident.unraw().to_string();
-            let is_variable = !name.starts_with(char::is_uppercase)
-                || binding.mutability.is_some()
-                || binding.by_ref.is_some()
-                || binding.subpat.is_some();
-            if is_variable && self.0.iter().all(|seen| seen.ident != binding.ident) {
+            if self.0.iter().all(|seen| seen.ident != binding.ident) {
                 self.0.push(binding.clone());
             }
             visit_mut::visit_pat_ident_mut(self, binding);
@@ -94,24 +125,65 @@ pub(super) fn bindings(pattern: &mut Pat) -> Vec<PatIdent> {
     collect.0
 }
 
-/// Everything in a macro's arguments that could be a variable or a macro of the body.
-pub(super) fn mentions(tokens: TokenStream, found: &mut Vec<(String, Span)>) {
+/// A name in a macro's arguments that could be a variable, or with its `!` a macro of the body.
+pub(super) struct Mention {
+    pub name: String,
+    pub span: Span,
+    pub kind: MentionKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum MentionKind {
+    Word,
+    InString,
+    /// Before the `:` in what looks like a struct literal.
+    Field,
+}
+
+pub(super) fn mentions(tokens: TokenStream) -> Vec<Mention> {
+    let mut found = Vec::new();
+    collect_mentions(tokens, false, &mut found);
+    found
+}
+
+fn collect_mentions(tokens: TokenStream, in_struct: bool, found: &mut Vec<Mention>) {
     let trees: Vec<TokenTree> = tokens.into_iter().collect();
-    let is = |index: usize, wanted: char| matches!(trees.get(index), Some(TokenTree::Punct(punct)) if punct.as_char() == wanted);
     for (index, tree) in trees.iter().enumerate() {
-        let follows = |back: usize, wanted: char| index >= back && is(index - back, wanted);
+        let before = |back: usize| index.checked_sub(back).map(|it| &trees[it]);
+        let follows = |back: usize, wanted: char| is_punct(before(back), wanted);
+        let precedes = |ahead: usize, wanted: char| is_punct(trees.get(index + ahead), wanted);
         match tree {
-            TokenTree::Group(group) => mentions(group.stream(), found),
+            TokenTree::Group(group) => {
+                let is_struct = group.delimiter() == Delimiter::Brace
+                    && matches!(before(1), Some(TokenTree::Ident(it)) if it.to_string().starts_with(char::is_uppercase));
+                collect_mentions(group.stream(), is_struct, found);
+            }
             TokenTree::Literal(literal) => {
-                found.extend(format_captures(&Lit::new(literal.clone())));
+                let captures = format::captures(&Lit::new(literal.clone())).into_iter();
+                found.extend(captures.map(|(name, span)| Mention {
+                    name,
+                    span,
+                    kind: MentionKind::InString,
+                }));
             }
             TokenTree::Ident(name) => {
                 let is_member = follows(1, '.') && !follows(2, '.');
                 let in_path = follows(1, ':') && follows(2, ':');
                 if !(is_member || in_path || follows(1, '$') || follows(1, '\'')) {
-                    let is_macro = is(index + 1, '!') && !is(index + 2, '=');
-                    let suffix = if is_macro { "!" } else { "" };
-                    found.push((format!("{}{suffix}", name.unraw()), name.span()));
+                    let suffix = if precedes(1, '!') && !precedes(2, '=') {
+                        "!"
+                    } else {
+                        ""
+                    };
+                    found.push(Mention {
+                        name: format!("{}{suffix}", name.unraw()),
+                        span: name.span(),
+                        kind: if in_struct && precedes(1, ':') {
+                            MentionKind::Field
+                        } else {
+                            MentionKind::Word
+                        },
+                    });
                 }
             }
             TokenTree::Punct(_) => {}
@@ -119,27 +191,13 @@ pub(super) fn mentions(tokens: TokenStream, found: &mut Vec<(String, Span)>) {
     }
 }
 
-/// The names that `literal` captures if it is a format string: `{name}` and `{:width$}`.
-pub(super) fn format_captures(literal: &Lit) -> Vec<(String, Span)> {
-    let Lit::Str(string) = literal else {
-        return Vec::new();
-    };
-    let text = string.value().replace("{{", "");
-    let mut names = Vec::new();
-    for (placeholder, _) in text.split('{').skip(1).filter_map(|it| it.split_once('}')) {
-        let (argument, format) = placeholder.split_once(':').unwrap_or((placeholder, ""));
-        names.push(argument.trim());
-        for count in format.split_inclusive('$') {
-            let word = count.strip_suffix('$').and_then(|count| {
-                count
-                    .rsplit(|c: char| c != '_' && !c.is_alphanumeric())
-                    .next()
-            });
-            names.extend(word.map(|word| word.trim_start_matches('0')));
-        }
-    }
-    let located = |name: &str| (name.to_owned(), string.span());
-    names.into_iter().map(located).collect()
+pub(super) fn is_punct(tree: Option<&TokenTree>, wanted: char) -> bool {
+    matches!(tree, Some(TokenTree::Punct(punct)) if punct.as_char() == wanted)
+}
+
+/// Whether a local called `name` lasts to the end of its block, named again or not.
+pub(super) fn is_guard_name(name: &Ident) -> bool {
+    name.unraw().to_string().starts_with('_')
 }
 
 /// `expression` without the invisible groups that a user's `macro_rules!` puts around it.

@@ -42,7 +42,7 @@ impl Builder<'_> {
         let mut poll = match (context, self.form.host.only_context()) {
             (Some(context), _) => self.expression(Place::RunArguments, context),
             (None, Some(context)) => Code {
-                tokens: context.to_token_stream(),
+                tokens: located(context.to_token_stream(), call.path.span()),
                 ..Code::default()
             },
             (None, None) => {
@@ -64,10 +64,12 @@ impl Builder<'_> {
             let context = poll.tokens;
             poll.tokens = quote!(#sequence, #context);
             poll.uses.extend(borrow.uses);
+            poll.watches.extend(borrow.watches);
         } else {
             setup = self.expression(Place::Body, inner);
             holder = Some(self.hidden_local(Local::new(Ident::new("inner_sequence", span), true)));
         }
+        self.check_statics(&poll.tokens, Place::RunArguments);
         let unbounded = self.targets.iter().filter(|target| target.is_unbounded);
         let loops: Vec<_> = unbounded.filter_map(|target| target.head).collect();
         self.graph.counted_loops.extend(&loops);

@@ -1,12 +1,13 @@
 //! Questions about a statement that its syntax alone answers.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
-use syn::{Attribute, Expr, Item, Macro, Stmt};
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Expr, Item, Macro, Pat, Stmt};
 
-use super::names::ungrouped;
+use super::names::{MentionKind, is_punct, mentions, ungrouped};
 
 /// Whether `statement` is an item that its whole block can see.
 pub(super) fn is_unordered_item(statement: &Stmt) -> bool {
@@ -49,6 +50,72 @@ pub(super) fn attributes(expression: &Expr) -> &[Attribute] {
 
 fn is_named(call: &Macro, names: &[&str]) -> bool {
     names.iter().any(|name| call.path.is_ident(name))
+}
+
+/// The name of `call`, if it may be a macro of the standard library.
+pub(super) fn standard_name(call: &Macro) -> Option<String> {
+    const STANDARD: &str = "assert assert_eq assert_ne assert_matches cfg dbg debug_assert \
+        debug_assert_eq debug_assert_ne debug_assert_matches eprint eprintln format format_args \
+        matches panic print println stringify thread_local todo unimplemented unreachable vec \
+        write writeln";
+    let root = &call.path.segments.first()?.ident;
+    let name = &call.path.segments.last()?.ident;
+    let is_reached =
+        call.path.segments.len() == 1 || ["std", "core", "alloc"].iter().any(|it| root == it);
+    (is_reached && STANDARD.split(' ').any(|it| name == it)).then(|| name.to_string())
+}
+
+pub(super) fn is_thread_local(statement: &Stmt) -> bool {
+    matches!(statement, Stmt::Macro(call) if standard_name(&call.mac).is_some_and(|it| it == "thread_local"))
+}
+
+/// The arguments of the macros in `pattern`.
+pub(super) fn macro_arguments(pattern: &mut Pat) -> Vec<TokenStream> {
+    struct Collect(Vec<TokenStream>);
+    impl VisitMut for Collect {
+        fn visit_macro_mut(&mut self, call: &mut Macro) {
+            self.0.push(call.tokens.clone());
+        }
+
+        fn visit_expr_mut(&mut self, _: &mut Expr) {}
+
+        fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+    }
+    let mut collect = Collect(Vec::new());
+    collect.visit_pat_mut(pattern);
+    collect.0
+}
+
+/// The first `static` item in `tokens`.
+pub(super) fn find_static(tokens: TokenStream) -> Option<Span> {
+    let mut words = mentions(tokens).into_iter();
+    words
+        .find(|it| it.name == "static" && it.kind == MentionKind::Word)
+        .map(|it| it.span)
+}
+
+/// Whether `tokens` name the variable `name` only on the left of plain assignments.
+pub(super) fn only_assigns(tokens: TokenStream, name: &Ident) -> bool {
+    let trees: Vec<TokenTree> = tokens.into_iter().collect();
+    let is_absent = |tree: &TokenTree| {
+        mentions(tree.clone().into())
+            .iter()
+            .all(|it| *name != it.name)
+    };
+    trees.iter().enumerate().all(|(index, tree)| {
+        let before = index.checked_sub(1).map(|it| &trees[it]);
+        let precedes = |ahead: usize, wanted: char| is_punct(trees.get(index + ahead), wanted);
+        match tree {
+            TokenTree::Group(group) if !is_punct(before, '!') => only_assigns(group.stream(), name),
+            TokenTree::Ident(word) if word == name => {
+                let starts = matches!(before, None | Some(TokenTree::Group(_)))
+                    || is_punct(before, ';')
+                    || is_punct(before, '>');
+                starts && precedes(1, '=') && !precedes(2, '=') && !precedes(2, '>')
+            }
+            other => is_absent(other),
+        }
+    })
 }
 
 /// Whether `call` is a wait or a `finally!`.

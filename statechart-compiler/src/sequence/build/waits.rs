@@ -67,7 +67,11 @@ impl Builder<'_> {
         }
     }
 
+    /// Notes that a wait follows all that is in scope.
     fn pin(&mut self) {
+        for doubt in self.doubts.drain(..) {
+            self.errors.warn(doubt.name.span(), doubt.message);
+        }
         for id in std::mem::take(&mut self.unpinned) {
             if let Entry::Local(local) = &mut self.graph.entries[id] {
                 local.pinned = true;
@@ -99,7 +103,7 @@ impl Builder<'_> {
         draft.leave(setup.jumps.iter().copied());
         draft.resumed = true;
         draft.leave(poll.jumps.iter().copied());
-        draft.statements.push(Statement::Wait(Wait {
+        draft.statements.push(Statement::Wait(Box::new(Wait {
             kind,
             index: self.graph.waits.len() - 1,
             span: Span::mixed_site().located_at(call.path.span()),
@@ -107,7 +111,7 @@ impl Builder<'_> {
             poll,
             stop,
             next,
-        }));
+        })));
     }
 
     fn finally(&mut self, draft: &mut Draft, call: &Macro) -> syn::Result<()> {
@@ -120,6 +124,7 @@ impl Builder<'_> {
             let label = label("body");
             quote!(#label: { #body; })
         });
+        self.check_statics(&code.tokens, Place::Finally);
         self.hold(call.path.span());
         self.reprinted(draft, ReprintedKind::Finally(code));
         Ok(())
@@ -238,7 +243,8 @@ impl Builder<'_> {
             // As a statement, syn prints the parentheses that `match .. { .. } == 3` then needs.
             let body = syn::Stmt::Expr((*closure.body).clone(), None);
             let parameter = &closure.inputs[0];
-            let (label, argument) = (label("body"), hidden("argument"));
+            let label = label("body");
+            let argument = hidden("argument");
             quote!(#label: { let #parameter = #argument; #body })
         }))
     }
@@ -278,7 +284,9 @@ impl Builder<'_> {
         let stop = self.point(Resume::Wait(draft.id, draft.statements.len()));
         let next = self.point(draft.following());
         self.place(stop, Role::Stop);
-        let (mut branches, mut escapes, mut ending) = (Vec::new(), BTreeMap::new(), 0);
+        let mut branches = Vec::new();
+        let mut escapes = BTreeMap::new();
+        let mut ending = 0;
         for body in bodies {
             let (branch, mut flow) = self.thread(statements(body), Jump::End);
             ending += usize::from(flow.jumps.remove(&Jump::End));
@@ -298,7 +306,7 @@ impl Builder<'_> {
         if draft.reachable {
             self.place(next, Role::Join);
         }
-        draft.statements.push(Statement::Wait(Wait {
+        draft.statements.push(Statement::Wait(Box::new(Wait {
             kind: WaitKind::Fork { race, branches },
             index,
             span: Span::mixed_site().located_at(call.path.span()),
@@ -306,7 +314,7 @@ impl Builder<'_> {
             poll: Code::default(),
             stop,
             next,
-        }));
+        })));
         Ok(())
     }
 }

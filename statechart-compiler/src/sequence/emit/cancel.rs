@@ -36,7 +36,8 @@ impl Emitter<'_> {
                 }
                 Some((wait, WaitKind::Run(run))) => {
                     let mut inner = self.code(&wait.poll);
-                    let (arguments, support) = (&inner.tokens, &self.support);
+                    let arguments = &inner.tokens;
+                    let support = &self.support;
                     inner.tokens = match run.holder.map(|holder| self.fields.fill(holder)) {
                         Some(field) => {
                             quote_spanned!(wait.span=> #support::cancel(&mut #support::take(&mut #field), #arguments);)
@@ -62,7 +63,8 @@ impl Emitter<'_> {
         }
         self.thread = outer;
         let position = self.fields.register(thread, Register::Position);
-        let (ended, leave) = (self.fields.ended(thread), thread_label(thread));
+        let ended = self.fields.ended(thread);
+        let leave = thread_label(thread);
         quote!(#leave: { match ::core::mem::replace(&mut #position, #ended) { #arms _ => {} } })
     }
 

@@ -11,6 +11,7 @@ mod labels;
 mod piece;
 mod scopes;
 mod waits;
+mod watches;
 
 use std::collections::BTreeMap;
 
@@ -104,12 +105,35 @@ impl<'a> Emitter<'a> {
             _ => None,
         });
         let body = self.advance_thread(ROOT);
+        let body = self.with_hidden_return(body);
         let body = self.with_root_clock(body);
         labels::unshadow(quote!({
             #(let mut #rounds = 0u64;)*
             #(let mut #results = ::core::option::Option::None;)*
             #body
         }))
+    }
+
+    /// Lets a `return;` that a foreign macro hides end the body.
+    fn with_hidden_return(&mut self, body: TokenStream) -> TokenStream {
+        if !self.graph.allows_hidden_return {
+            return body;
+        }
+        let kept: Vec<EntryId> = self.fields.kept().map(|(id, _)| id).collect();
+        let fields = kept.into_iter().rev().map(|id| self.fields.fill(id));
+        let support = &self.support;
+        let progress = hidden("progress");
+        quote!({
+            let mut #progress = ::core::option::Option::None;
+            #support::confine(#[inline(always)] || #progress = ::core::option::Option::Some(#body));
+            match #progress {
+                ::core::option::Option::Some(#progress) => #progress,
+                ::core::option::Option::None => {
+                    #(#fields = ::core::option::Option::None;)*
+                    #support::Progress::Ended
+                }
+            }
+        })
     }
 
     /// A named sequence shares its caller's `carry`, and hands its overshoot back in it.
@@ -141,17 +165,25 @@ impl<'a> Emitter<'a> {
         let mut arms = TokenStream::new();
         for &point in &self.graph.threads[thread].points {
             if self.graph.points[point].role != Role::Inline {
-                let (number, body) = (self.number(point), self.arm(point));
+                let number = self.number(point);
+                let body = self.arm(point);
                 arms.extend(quote!(#number => { #body }));
             }
         }
         let ended = self.conclude(Outcome::Aborted);
         self.thread = outer;
-        let (at, starting) = (local(thread, "at"), local(thread, "starting"));
+        let at = local(thread, "at");
+        let starting = local(thread, "starting");
         let field = self.fields.register(thread, Register::Position);
-        let (position, end) = (local(thread, "position"), self.fields.ended(thread));
-        let (leave, dispatch) = (thread_label(thread), label("dispatch"));
-        let (support, progress) = (&self.support, hidden("progress"));
+        let position = local(thread, "position");
+        let end = self.fields.ended(thread);
+        let leave = thread_label(thread);
+        let dispatch = label("dispatch");
+        let support = &self.support;
+        let progress = hidden("progress");
+        let has_named = self.graph.waits.iter().any(|wait| wait.sequence.is_some());
+        let again = (has_named || matches!(self.form.kind, Kind::Named(_)))
+            .then(|| quote!(#position.go_on();));
         // A `break` or `continue` that a foreign macro hides cannot pass the labelled block, so it
         // is an error rather than a jump in this loop.
         quote!({
@@ -162,6 +194,7 @@ impl<'a> Emitter<'a> {
                 #dispatch: {
                     match #at { #arms _ => { #ended } }
                 }
+                #again
             };
             #position.settle(#progress)
         })

@@ -13,8 +13,8 @@ use quote::quote;
 use syn::Lifetime;
 
 use super::{Emitter, local, thread_label};
-use crate::sequence::graph::{Code, Jump, Locals, PointId, Role};
-use crate::sequence::label;
+use crate::sequence::graph::{Code, Jump, Locals, MacroBreak, PointId, Role};
+use crate::sequence::{hidden, label};
 
 #[derive(Default)]
 pub(super) struct Piece {
@@ -25,6 +25,8 @@ pub(super) struct Piece {
     pub jumps: BTreeMap<Jump, Locals>,
     /// The exits that leave the arm while their scopes stay open.
     pub transfers: BTreeSet<Transfer>,
+    /// It has a `break` without a label, which needs a loop inside the nearest labelled block.
+    pub macro_break: Option<MacroBreak>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,6 +61,7 @@ impl Piece {
     /// Takes on the names and exits of `other`, and returns its code.
     pub fn absorb(&mut self, other: Self) -> TokenStream {
         self.named.extend(other.named);
+        self.macro_break = self.macro_break.max(other.macro_break);
         self.transfers.extend(other.transfers);
         for (jump, spent) in other.jumps {
             match self.jumps.entry(jump) {
@@ -76,8 +79,29 @@ impl Piece {
 
     /// Runs `then` where the code so far breaks to `label`.
     pub fn catch(&mut self, label: &Lifetime, then: &TokenStream) {
+        self.catch_macro_break();
         let body = std::mem::take(&mut self.tokens);
         self.tokens = quote!(#label: { #body }; #then);
+    }
+
+    pub fn catch_macro_break(&mut self) {
+        let then = match self.macro_break.take() {
+            None => return,
+            Some(MacroBreak::Unreached) => {
+                quote!(::core::panic!(
+                    "a macro hides a `break`; give the loop a label, and pass `break 'label` to it"
+                ))
+            }
+            Some(MacroBreak::Takes(jump)) => {
+                let label = jump.label();
+                quote!(break #label)
+            }
+        };
+        // A hidden `continue` would run the code again. rustc refuses the second assignment.
+        let check = hidden("once");
+        let body = &self.tokens;
+        self.tokens =
+            quote!(#[allow(unused_variables)] let #check; loop { #check = (); #body }; #then;);
     }
 
     pub fn prepend(&mut self, tokens: TokenStream) {
@@ -88,14 +112,19 @@ impl Piece {
 
 impl Emitter<'_> {
     pub(super) fn code(&mut self, code: &Code) -> Piece {
+        self.spent.retain(|id| !code.writes.contains(id));
         let jumps = code.jumps.iter().map(|&jump| (jump, self.spent.clone()));
         let piece = Piece {
             tokens: code.tokens.clone(),
             named: &code.uses | &code.assigns,
             jumps: jumps.collect(),
             transfers: BTreeSet::new(),
+            macro_break: code.macro_break,
         };
-        let spends = code.spends.iter().filter(|id| self.pinned.contains(id));
+        let spends = code
+            .spends
+            .difference(&code.writes)
+            .filter(|id| self.pinned.contains(id));
         self.spent.extend(spends);
         piece
     }
@@ -157,7 +186,8 @@ impl Emitter<'_> {
 
     /// The last step of an arm, once every local is put away.
     pub(super) fn conclude(&self, outcome: Outcome) -> TokenStream {
-        let (leave, support) = (thread_label(self.thread), &self.support);
+        let leave = thread_label(self.thread);
+        let support = &self.support;
         match outcome {
             Outcome::Dispatch => {
                 let dispatch = label("dispatch");

@@ -6,7 +6,7 @@ use quote::{quote, quote_spanned};
 use super::piece::{Outcome, Piece, Transfer};
 use super::{Emitter, local};
 use crate::sequence::graph::{
-    BlockId, Choice, EntryId, Jump, Locals, PointId, ReprintedKind, Role, Statement,
+    BlockId, Choice, Code, EntryId, Jump, Local, Locals, PointId, ReprintedKind, Role, Statement,
 };
 use crate::sequence::hidden;
 
@@ -22,7 +22,9 @@ impl Emitter<'_> {
         for statement in &block.statements[from..] {
             let goes_on = match statement {
                 Statement::Plain(code, binds) => {
+                    piece.tokens.extend(self.older_names(binds));
                     piece.append(self.code(code));
+                    piece.tokens.extend(self.drop_replaced_guards(code));
                     for id in self.bind(binds) {
                         entries.push((std::mem::take(&mut piece), id));
                     }
@@ -43,10 +45,7 @@ impl Emitter<'_> {
                     false
                 }
                 Statement::Loop { head, body, after } => {
-                    let mut inner = self.block(*body, 0);
-                    inner.jumps.remove(&Jump::To(*head));
-                    let (again, body) = (Jump::To(*head).label(), &inner.tokens);
-                    inner.tokens = quote!(loop { #again: { #body } });
+                    let mut inner = self.inline_loop(*head, *body);
                     let goes_on = self.rejoin(&mut inner, *after);
                     piece.append(inner);
                     goes_on
@@ -74,6 +73,39 @@ impl Emitter<'_> {
         piece
     }
 
+    /// A loop whose head no wait leads to.
+    fn inline_loop(&mut self, head: PointId, body: BlockId) -> Piece {
+        let again = Jump::To(head);
+        let mut inner = self.block(body, 0);
+        // A guard that one round gives a new value is not spent in the next.
+        while let Some(spent) = inner
+            .jumps
+            .remove(&again)
+            .filter(|it| !self.spent.is_subset(it))
+        {
+            self.spent = &self.spent & &spent;
+            inner = self.block(body, 0);
+        }
+        inner.catch_macro_break();
+        let label = again.label();
+        let body = &inner.tokens;
+        inner.tokens = quote!(loop { #label: { #body } });
+        inner
+    }
+
+    /// A deferred guard that `code` assigns is declared anew, while its field has the old value.
+    fn drop_replaced_guards(&mut self, code: &Code) -> TokenStream {
+        let mut drops = TokenStream::new();
+        for &id in code.assigns.intersection(&self.occupied[self.origin]) {
+            let is_replaced = |local: &Local| local.pinned && local.mutable && !local.is_optional;
+            if self.graph.local(id).is_some_and(is_replaced) && self.fields.is_filled(id) {
+                let field = self.fields.fill(id);
+                drops.extend(quote!(#field = ::core::option::Option::None;));
+            }
+        }
+        drops
+    }
+
     /// Brings `binds` into scope, and returns those that need more than Rust does for them.
     fn bind(&mut self, binds: &[EntryId]) -> Vec<EntryId> {
         let mut special = Vec::new();
@@ -82,7 +114,10 @@ impl Emitter<'_> {
             if local.is_some_and(|local| local.pinned) {
                 self.pinned.push(id);
             }
-            if self.fields.may_keep(id) || local.is_some_and(|local| local.deferred) {
+            if self.fields.may_keep(id)
+                || local.is_some_and(|local| local.deferred)
+                || self.active_watch(id).is_some()
+            {
                 special.push(id);
             }
         }
@@ -103,12 +138,15 @@ impl Emitter<'_> {
                 self.enclose(&mut body, id);
             }
             self.pinned.truncate(pinned);
-            let (head, body) = (piece.absorb(head), piece.absorb(body));
+            let head = piece.absorb(head);
+            let body = piece.absorb(body);
             arms.extend(quote!(#head { #body }));
         }
+        // Every arm jumps away. Left without a type, each such statement costs rustc a pass over the
+        // whole body, for its lints on the fallback of `!`.
         piece.tokens = match scrutinee {
-            Some(scrutinee) => quote!(#scrutinee { #arms };),
-            None => quote!(#arms;),
+            Some(scrutinee) => quote!(let () = #scrutinee { #arms };),
+            None => quote!(let () = #arms;),
         };
         piece
     }
@@ -151,7 +189,8 @@ impl Emitter<'_> {
                     Outcome::Aborted,
                     &escape_point.live | &thread.live_at_escape,
                 );
-                let (at, number) = (local(escape_point.thread, "at"), self.number(escape));
+                let at = local(escape_point.thread, "at");
+                let number = self.number(escape);
                 then.prepend(quote!(#at = #number;));
                 then
             }
@@ -169,22 +208,27 @@ impl Emitter<'_> {
 
     /// Wraps `piece` in an entry that is declared just before it.
     fn enclose(&mut self, piece: &mut Piece, id: EntryId) {
+        if let Some(watch) = self.graph.watch(id) {
+            return self.heed(piece, watch);
+        }
         match self.graph.reprinted(id).map(|reprinted| &reprinted.kind) {
             Some(ReprintedKind::Items(items)) => {
                 let body = std::mem::take(&mut piece.tokens);
-                piece.tokens = quote!(#items { #body };);
+                piece.tokens = quote!(#items let () = { #body };);
             }
             Some(ReprintedKind::Finally(code)) => {
-                let (cancelled, body) = (hidden("cancelled"), &code.tokens);
+                let cancelled = hidden("cancelled");
+                let body = &code.tokens;
                 for jump in piece.jumps.keys().copied().collect::<Vec<_>>() {
-                    let (label, flag) = (jump.label(), matches!(jump, Jump::Abort | Jump::Cancel));
-                    piece.named.extend(&code.uses);
+                    let label = jump.label();
+                    let flag = matches!(jump, Jump::Abort | Jump::Cancel);
+                    piece.named.extend(code.uses.union(&code.assigns));
                     let then = quote!(let #cancelled = #flag; #body; break #label;);
                     piece.catch(&label, &then);
                 }
                 // A pinned local that the clean-up consumes cannot be put away afterwards.
                 for spent in piece.jumps.values_mut() {
-                    spent.extend(&code.spends);
+                    *spent = &(&*spent | &code.spends) - &code.writes;
                 }
             }
             None if !self.graph.local(id).is_some_and(|local| local.deferred) => {
@@ -199,7 +243,7 @@ impl Emitter<'_> {
     }
 
     /// Saves the local `id`, which is in scope around `piece`, on each transfer that keeps it.
-    fn put_away(&mut self, piece: &mut Piece, id: EntryId) {
+    pub(super) fn put_away(&mut self, piece: &mut Piece, id: EntryId) {
         let Some(declared) = self.graph.local(id) else {
             return;
         };
@@ -210,10 +254,15 @@ impl Emitter<'_> {
         for mut transfer in unlisted.into_iter().chain(listed) {
             let label = self.transfer_label(&transfer);
             if transfer.keep.remove(&id) || declared.pinned && !transfer.spent.contains(&id) {
-                let (field, name) = (self.fields.fill(id), &declared.name);
+                let field = self.fields.fill(id);
+                let name = &declared.name;
                 let onward = self.transfer_label(&transfer);
                 let span = Span::mixed_site().located_at(name.span());
-                let save = quote_spanned!(span=> #field = ::core::option::Option::Some(#name););
+                let save = if declared.is_optional {
+                    quote_spanned!(span=> #field = #name;)
+                } else {
+                    quote_spanned!(span=> #field = ::core::option::Option::Some(#name);)
+                };
                 piece.catch(&label, &quote!(#save break #onward;));
             }
             piece.transfers.insert(transfer);
@@ -224,8 +273,16 @@ impl Emitter<'_> {
         let Some(local) = self.graph.local(id) else {
             return TokenStream::new();
         };
-        let (name, mutability) = (&local.name, local.mutable.then(|| quote!(mut)));
-        let (ty, value) = (local.ty.iter().filter(|_| value.is_none()), value.iter());
+        let name = &local.name;
+        let ty = local.ty.iter().filter(|_| value.is_none());
+        if local.is_optional {
+            let value = value
+                .clone()
+                .unwrap_or(quote!(::core::option::Option::None));
+            return quote!(#[allow(unused_variables)] let mut #name #(: ::core::option::Option<#ty>)* = #value;);
+        }
+        let mutability = local.mutable.then(|| quote!(mut));
+        let value = value.iter();
         quote!(#[allow(unused_variables)] let #mutability #name #(: #ty)* #(= #value)*;)
     }
 
@@ -269,8 +326,13 @@ impl Emitter<'_> {
                 untouched.push(id);
             } else if origin.live.contains(&id) {
                 self.put_away(&mut piece, id);
-                let (field, support) = (self.fields.fill(id), &self.support);
+                let field = self.fields.fill(id);
+                let support = &self.support;
                 piece.prepend(self.declaration(id, Some(quote!(#support::take(&mut #field)))));
+            } else if graph.local(id).is_some_and(|local| local.is_optional) {
+                self.put_away(&mut piece, id);
+                let field = self.fields.is_filled(id).then(|| self.fields.fill(id));
+                piece.prepend(self.declaration(id, field.map(|field| quote!(#field.take()))));
             } else {
                 // It gets a new value here, while its field may still hold an old one.
                 self.enclose(&mut piece, id);

@@ -36,10 +36,8 @@ impl Emitter<'_> {
                 piece.tokens = quote!(#frames = 1;);
             }
             WaitKind::Over => {
-                let (left, total) = (
-                    self.register(Register::TimeLeft),
-                    self.register(Register::TimeTotal),
-                );
+                let left = self.register(Register::TimeLeft);
+                let total = self.register(Register::TimeTotal);
                 let starting = local(self.thread, "starting");
                 piece.tokens = quote!(#left = #amount; #total = #left; #starting = true;);
             }
@@ -132,12 +130,15 @@ impl Emitter<'_> {
             return TokenStream::new();
         };
         let support = self.support.clone();
-        let (argument, done) = (hidden("argument"), hidden("done"));
+        let argument = hidden("argument");
+        let done = hidden("done");
         let mut piece = self.code(&wait.poll);
         let code = std::mem::take(&mut piece.tokens);
-        let (mut next, mut onward) = (wait.next, Outcome::Dispatch);
+        let mut next = wait.next;
+        let mut onward = Outcome::Dispatch;
         // What follows the test when it fails, and when it succeeds.
-        let (mut again, mut finish) = (Piece::default(), TokenStream::new());
+        let mut again = Piece::default();
+        let mut finish = TokenStream::new();
         let test = match &wait.kind {
             WaitKind::Frames => {
                 let frames = self.register(Register::Frames);
@@ -166,11 +167,10 @@ impl Emitter<'_> {
                 code
             }
             WaitKind::Over => {
-                let (left, total) = (
-                    self.register(Register::TimeLeft),
-                    self.register(Register::TimeTotal),
-                );
-                let (starting, first) = (local(self.thread, "starting"), hidden("first"));
+                let left = self.register(Register::TimeLeft);
+                let total = self.register(Register::TimeTotal);
+                let starting = local(self.thread, "starting");
+                let first = hidden("first");
                 let tick = self.tick();
                 piece.tokens = quote! {
                     let #first = ::core::mem::replace(&mut #starting, false);
@@ -195,7 +195,8 @@ impl Emitter<'_> {
         };
         again.append(self.go(stop, Outcome::Running));
         let next = self.go(next, onward);
-        let (again, next) = (piece.absorb(again), piece.absorb(next));
+        let again = piece.absorb(again);
+        let next = piece.absorb(next);
         piece.tokens.extend(quote! {
             let #done: ::core::primitive::bool = #test;
             if !#done { #again }
@@ -207,14 +208,19 @@ impl Emitter<'_> {
     /// A wait that runs none of the user's code, and so leaves every local in its field till `test`.
     fn countdown(&mut self, test: &TokenStream, block: BlockId, index: usize) -> TokenStream {
         let rest = self.block(block, index + 1);
-        let (rest, stay) = (self.complete(rest), self.conclude(Outcome::Running));
+        let rest = self.complete(rest);
+        let stay = self.conclude(Outcome::Running);
         quote!(if !#test { #stay } #rest)
     }
 
     fn fork(&mut self, wait: &Wait, race: bool, branches: &[ThreadId]) -> TokenStream {
-        let (graph, support) = (self.graph, self.support.clone());
-        let (at, clock) = (local(self.thread, "at"), local(self.thread, "clock"));
-        let (running, least, over) = (hidden("running"), hidden("least"), label("fork"));
+        let graph = self.graph;
+        let support = self.support.clone();
+        let at = local(self.thread, "at");
+        let clock = local(self.thread, "clock");
+        let running = hidden("running");
+        let least = hidden("least");
+        let over = label("fork");
         let onward = match graph.points[wait.next].role {
             Role::Inline => self.fields.ended(self.thread),
             _ => self.number(wait.next),
@@ -222,7 +228,8 @@ impl Emitter<'_> {
         let mut held = self.occupied[wait.stop].clone();
         let mut steps = TokenStream::new();
         for &branch in branches {
-            let (ended, own_clock) = (self.fields.ended(branch), local(branch, "clock"));
+            let ended = self.fields.ended(branch);
+            let own_clock = local(branch, "clock");
             let position = self.fields.register(branch, Register::Position);
             let start_clock = self.clock(branch, &quote!(#clock.carried));
             let body = self.advance_thread(branch);
@@ -260,10 +267,8 @@ impl Emitter<'_> {
         } else {
             Default::default()
         };
-        let (stay, cancel) = (
-            self.conclude(Outcome::Running),
-            self.cancel_branches(branches),
-        );
+        let stay = self.conclude(Outcome::Running);
+        let cancel = self.cancel_branches(branches);
         let dispatch = self.conclude(Outcome::Dispatch);
         quote! {
             #over: {

@@ -5,8 +5,10 @@ mod parse;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, GenericParam, Type, parse_quote};
+use syn::{Attribute, GenericParam, Meta, Token, Type, parse_quote};
 
 pub(crate) use self::parse::{NamedSequence, parse_items, starts_item};
 use super::build::{Form, Kind};
@@ -24,13 +26,12 @@ const SHARED: [&str; 5] = ["cfg", "allow", "warn", "deny", "forbid"];
 impl NamedSequence {
     pub(super) fn expand(mut self, runtime: &TokenStream, options: &Options) -> TokenStream {
         let mut errors = Errors::default();
-        let carry_time = self.take_word("carry_time").is_some();
-        let snapshot = self.take_word("snapshot");
-        if let Some(attribute) = snapshot.as_ref().filter(|_| !options.serde) {
-            let message =
-                "`#[snapshot]` needs the feature `serde` of statechart-runtime; turn it on";
-            errors.over(attribute, message);
-        }
+        let carry_time = self
+            .attributes
+            .extract_if(.., |it| is_word(it, "carry_time"))
+            .count()
+            > 0;
+        let snapshot = self.take_snapshot();
         self.check_signature(&mut errors);
 
         let host = self.header.host(runtime, carry_time);
@@ -50,8 +51,16 @@ impl NamedSequence {
         let shared = self.attributes_named(&SHARED);
         let declarations = self.declarations(&stored, &shared);
         let sequence = self.sequence_impls(&stored, &host);
-        let saving =
-            (snapshot.is_some() && options.serde).then(|| self.serde_impls(&stored, runtime));
+        let saving = snapshot.map(|(span, conditions)| {
+            let message =
+                "`#[snapshot]` needs the feature `serde` of statechart-runtime; turn it on";
+            let impls = if options.serde {
+                self.serde_impls(&stored, runtime)
+            } else {
+                syn::Error::new(span, message).into_compile_error()
+            };
+            quote!(#(#[cfg(#conditions)])* const _: () = { #impls };)
+        });
         quote! {
             #declarations
             #shared
@@ -59,11 +68,34 @@ impl NamedSequence {
         }
     }
 
-    /// Removes `#[word]` from the attributes.
-    fn take_word(&mut self, word: &str) -> Option<Attribute> {
-        self.attributes
-            .extract_if(.., |it| is_word(it, word))
-            .last()
+    /// Removes `snapshot` from the attributes, and gives its place and the `cfg_attr`'s condition, if
+    /// it stood in one.
+    fn take_snapshot(&mut self) -> Option<(Span, Vec<Meta>)> {
+        let mut found = None;
+        self.attributes.retain_mut(|attribute| {
+            if is_word(attribute, "snapshot") {
+                found = Some((attribute.path().span(), Vec::new()));
+                return false;
+            }
+            let parts = attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
+            let Some(parts) = parts.ok().filter(|_| attribute.path().is_ident("cfg_attr")) else {
+                return true;
+            };
+            let mut parts: Vec<Meta> = parts.into_iter().collect();
+            let is_snapshot =
+                |it: &Meta| matches!(it, Meta::Path(path) if path.is_ident("snapshot"));
+            let Some(index) = parts
+                .iter()
+                .rposition(is_snapshot)
+                .filter(|&index| index > 0)
+            else {
+                return true;
+            };
+            found = Some((parts.remove(index).span(), parts[..1].to_vec()));
+            *attribute = parse_quote!(#[cfg_attr(#(#parts),*)]);
+            parts.len() > 1
+        });
+        found
     }
 
     fn attributes_named(&self, names: &[&str]) -> TokenStream {

@@ -141,7 +141,7 @@ pub(crate) fn lower(body: syn::Block, host: &Host, errors: &mut Errors) -> Store
         // The closure keeps a `return` or `?` that a foreign macro hides from leaving the machine.
         advance: quote!({
             #allowances
-            let #progress = #support::confine(|| {
+            let #progress = #support::confine::<#support::Progress>(|| {
                 let #dt: ::core::time::Duration = #time;
                 { #items #advance }
             });
@@ -149,7 +149,7 @@ pub(crate) fn lower(body: syn::Block, host: &Host, errors: &mut Errors) -> Store
         }),
         cancel: quote! {
             #allowances
-            let _ = #support::confine(|| { #items #cancel #support::Progress::Aborted });
+            let _ = #support::confine::<#support::Progress>(|| { #items #cancel #support::Progress::Aborted });
         },
         ..stored
     }
@@ -234,8 +234,13 @@ fn field_type<'a>(
         _ => ("a named sequence", "the sequence's type"),
     };
     if local.in_pattern {
+        let need = if local.pinned {
+            "must last across"
+        } else {
+            "is used after"
+        };
         let message = format!(
-            "`{name}` is used after a wait, but {body} does not keep what a pattern binds; write \
+            "`{name}` {need} a wait, but {body} does not keep what a pattern binds; write \
              `let {name}: Type = {name};` before the wait"
         );
         errors.at(name.span(), message);

@@ -107,9 +107,68 @@ fn the_waits_are_listed_in_source_order() {
 #[test]
 fn what_a_run_can_hold() {
     accepted("run!(script, robot); let inner: B = b(); run!(inner);");
-    accepted("if let Some(_x) = input.x { wait!(until robot.read()? > 1); __abort_run!() }");
+    accepted("if let Some(x) = input.x { wait!(until robot.read()? > 1); __abort_run!() }");
     accepted("if let Some(x) = input.x { let x: u8 = x; wait!(1s); f(x); }");
     accepted("finally!({ let input = robot.stop()?; f(input); });");
+}
+
+#[test]
+fn what_may_differ_from_plain_rust_has_one_warning_until_it_is_mended() {
+    let in_copies = "move the `static` out";
+    for (doubtful, mended, expected) in [
+        (
+            "let Some(_g) = f() else { return };",
+            "let Some(_g) = f() else { return }; let _g: G = _g;",
+            "what a pattern binds",
+        ),
+        (
+            "hold!(_g);",
+            "hold!(_g); let _g: G = _g;",
+            "if this macro declares",
+        ),
+        (
+            "lock!(_g = robot);",
+            "debug!(\"{}\", _g);",
+            "if this macro declares",
+        ),
+        (
+            "let pair!(a) = f();",
+            "let pair!(a) = f(); let a = a;",
+            "if this macro binds",
+        ),
+        (
+            "let _g: G = f(); _g.into_inner();",
+            "let _g: G = f(); let g = _g; g.into_inner();",
+            "no method may consume",
+        ),
+        (
+            "let _g: G = f(); #[cfg(a)] drop(_g);",
+            "let _g: G = f(); drop(_g);",
+            "even if that statement is off",
+        ),
+        (
+            "finally!({ static N: A = A; });",
+            "finally!({ let _: &'static A; });",
+            in_copies,
+        ),
+        (
+            "{ fn f() { static N: A = A; } wait!(1s); }",
+            "fn f() { static N: A = A; }",
+            in_copies,
+        ),
+        (
+            "fn f() { static N: A = A; } finally!({ f() });",
+            "fn f() { static N: A = A; } finally!({ g() });",
+            in_copies,
+        ),
+    ] {
+        let (_, messages) = lowered(&format!("{doubtful} wait!(1s);"), true);
+        assert!(messages.contains(expected), "{doubtful}: {messages}");
+        assert_eq!(messages.matches("deprecated").count(), 1, "{doubtful}");
+        assert!(!messages.contains("compile_error"), "{doubtful}");
+        accepted(&format!("{mended} wait!(1s);"));
+    }
+    accepted("if let Some(_g) = f() { g(); } wait!(1s);");
 }
 
 #[test]

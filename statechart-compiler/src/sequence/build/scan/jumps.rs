@@ -6,14 +6,14 @@ use syn::{Expr, Lifetime};
 
 use super::{Place, Scan};
 use crate::sequence::build::{Kind, Target};
-use crate::sequence::graph::Jump;
-use crate::sequence::{hidden, label};
+use crate::sequence::graph::{Jump, MacroBreak};
+use crate::sequence::{hidden, label, located};
 
 impl Scan<'_, '_> {
     /// Reports an error, and gives an expression that causes no other.
     pub(super) fn refuse(&mut self, tokens: impl ToTokens, message: &str) -> TokenStream {
         self.builder.errors.over(tokens, message);
-        self.builder.placeholder()
+        self.builder.errors.echo()
     }
 
     fn jump(&mut self, jump: Jump, span: Span) -> TokenStream {
@@ -48,6 +48,12 @@ impl Scan<'_, '_> {
         if self.in_closure || Target::find(&self.targets, name).is_some() {
             return None;
         }
+        if self.in_macro
+            && name.is_none()
+            && let Some(replacement) = self.jump_in_macro(&keyword, value)
+        {
+            return replacement;
+        }
         if let Some(message) = self.confinement(&keyword.to_string()) {
             return Some(self.refuse(&keyword, &message));
         }
@@ -75,6 +81,41 @@ impl Scan<'_, '_> {
             ),
             Some(point) => self.jump(Jump::To(point), keyword.span()),
         })
+    }
+
+    /// A `break` or `continue` without a label in a macro's arguments belongs to the macro's loop if
+    /// it has one, and only rustc knows that. Gives `None` to treat it as any other.
+    fn jump_in_macro(
+        &mut self,
+        keyword: &Ident,
+        value: Option<&Expr>,
+    ) -> Option<Option<TokenStream>> {
+        let target = Target::find(&self.builder.targets, None);
+        let Some(target) = target.filter(|_| self.confinement("").is_none()) else {
+            return Some(None);
+        };
+        if keyword == "break" {
+            if value.is_some() || target.gives_result {
+                // No loop that waits takes a value, unless as the result.
+                return (!target.gives_result).then_some(None);
+            }
+            let after = Jump::To(target.after);
+            self.code.jumps.insert(after);
+            self.code.macro_break = Some(MacroBreak::Takes(after));
+            return Some(None);
+        }
+        // A real `continue` would let rustc think that moved values are used again. If the macro has
+        // a loop, this `break` leads to a second assignment after the statement, which rustc refuses.
+        let head = target.head.filter(|_| self.is_statement)?;
+        let again = self.jump(Jump::To(head), keyword.span());
+        // rustc's message shows the name only if it has the user's span.
+        let remedy = "a_continue_for_the_loop_of_a_macro_must_move_to_a_function";
+        let check = self
+            .continue_check
+            .get_or_insert(Ident::new(remedy, keyword.span()));
+        self.code.macro_break.get_or_insert(MacroBreak::Unreached);
+        let never = located(quote!(#check = (); break), keyword.span());
+        Some(Some(quote!({ if false { #never } #again })))
     }
 
     pub(super) fn leave(&mut self, exit: &syn::ExprReturn) -> TokenStream {
@@ -160,6 +201,6 @@ impl Scan<'_, '_> {
             _ => return self.jump(Jump::Abort, span),
         };
         self.builder.errors.at(span, message);
-        self.builder.placeholder()
+        self.builder.errors.echo()
     }
 }

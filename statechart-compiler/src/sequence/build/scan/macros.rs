@@ -1,6 +1,6 @@
 //! Macro calls inside plain code.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
@@ -9,9 +9,36 @@ use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, Macro, Pat, Token};
 
 use super::{Place, Scan};
-use crate::sequence::build::names::{bare_name, format_captures, ungrouped};
-use crate::sequence::build::syntax::is_construct;
+use crate::sequence::build::names::{Meaning, MentionKind, bare_name, mentions, ungrouped};
+use crate::sequence::build::syntax::{is_construct, standard_name};
+use crate::sequence::build::{Builder, format};
 use crate::sequence::hidden;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Arguments {
+    ValueAndPattern,
+    /// Expressions, of which one may be a format string with named arguments after it.
+    Format,
+    Unknown,
+}
+
+impl Builder<'_> {
+    /// Whether nothing is known of what `call` does with its arguments.
+    pub(in crate::sequence::build) fn is_foreign(&self, call: &Macro) -> bool {
+        let is_own = |name: &Ident| {
+            matches!(
+                self.names.find(&format!("{name}!"), name.span()),
+                Some(Meaning::Macro(..))
+            )
+        };
+        let is_nested = call
+            .path
+            .segments
+            .last()
+            .is_some_and(|it| it.ident == "sequence");
+        call.path.get_ident().is_some_and(is_own) || standard_name(call).is_none() && !is_nested
+    }
+}
 
 impl Scan<'_, '_> {
     /// The replacement for a macro of the sequence language. Any other is searched.
@@ -55,22 +82,32 @@ impl Scan<'_, '_> {
             "__abort_run" => return Some(self.abort(last.span())),
             _ => {}
         }
-        self.name(&format!("{name}!"), last.span());
-        if name == "sequence" {
+        self.name(&format!("{name}!"), last.span(), false);
+        if self.builder.is_foreign(call) {
+            if !self.in_closure {
+                self.builder.foreign_macros.insert(self.place);
+            }
+            let outer = std::mem::replace(&mut self.in_macro, true);
+            self.scoped(|scan| scan.arguments(call, Arguments::Unknown));
+            self.in_macro = outer;
+        } else if name == "sequence" {
             let outer = std::mem::replace(&mut self.in_sequence, true);
-            self.closed(|scan| scan.arguments(call, false));
+            self.closed(|scan| scan.arguments(call, Arguments::Unknown));
             self.in_sequence = outer;
+        } else if name.ends_with("matches") {
+            self.scoped(|scan| scan.arguments(call, Arguments::ValueAndPattern));
         } else if name != "stringify" {
-            self.scoped(|scan| scan.arguments(call, name.ends_with("matches")));
+            self.scoped(|scan| scan.arguments(call, Arguments::Format));
         }
         None
     }
 
-    /// Reads a foreign macro's arguments as Rust where they are, and as bare tokens otherwise.
-    fn arguments(&mut self, call: &mut Macro, takes_pattern: bool) {
+    /// Reads a macro's arguments as Rust where they are, and as bare tokens otherwise.
+    fn arguments(&mut self, call: &mut Macro, kind: Arguments) {
         let rewrites = self.rewrites;
         let tokens = call.tokens.clone();
-        let test = takes_pattern.then(|| parse_matches.parse2(tokens.clone()));
+        let test =
+            (kind == Arguments::ValueAndPattern).then(|| parse_matches.parse2(tokens.clone()));
         let printed = if let Some(Ok((mut operand, mut pattern, mut guard))) = test {
             self.visit_expr_mut(&mut operand);
             self.visit_pat_mut(&mut pattern);
@@ -78,10 +115,13 @@ impl Scan<'_, '_> {
             let guard = guard.iter();
             quote!(#operand, #pattern #(if #guard)*)
         } else if let Ok(mut list) = Punctuated::parse_terminated.parse2(tokens.clone()) {
-            self.list(&mut list);
+            self.list(&mut list, kind);
             list.into_token_stream()
         } else if let Ok(mut statements) = Block::parse_within.parse2(tokens.clone()) {
             statements.iter_mut().for_each(|it| self.visit_stmt_mut(it));
+            if self.in_macro {
+                self.strings(tokens);
+            }
             quote!(#(#statements)*)
         } else {
             return self.mention_all(tokens);
@@ -91,14 +131,32 @@ impl Scan<'_, '_> {
         }
     }
 
-    fn list(&mut self, arguments: &mut Punctuated<Expr, Token![,]>) {
+    /// Notes the names in the strings of `tokens`, any of which a foreign macro may format.
+    fn strings(&mut self, tokens: TokenStream) {
+        for mention in mentions(tokens)
+            .iter()
+            .filter(|it| it.kind == MentionKind::InString)
+        {
+            self.name(&mention.name, mention.span, false);
+        }
+    }
+
+    fn list(&mut self, arguments: &mut Punctuated<Expr, Token![,]>, kind: Arguments) {
         let mut captures = Vec::new();
-        for argument in arguments {
+        for (index, argument) in arguments.iter_mut().enumerate() {
             if let Expr::Lit(literal) = ungrouped(argument) {
-                captures.extend(format_captures(&literal.lit));
-            } else if let Expr::Assign(named) = argument
-                && let Some(name) = bare_name(&named.left).map(|name| name.unraw().to_string())
-                && captures.iter().any(|(captured, _)| *captured == name)
+                captures.extend(format::captures(&literal.lit));
+                continue;
+            }
+            if self.in_macro && kind == Arguments::Unknown {
+                self.strings(argument.to_token_stream());
+            }
+            if let Expr::Assign(named) = argument
+                && let Some(label) = bare_name(&named.left)
+                && let name = label.unraw().to_string()
+                && (kind == Arguments::Format && index > 0
+                    || bare_name(&named.right) == Some(label)
+                    || captures.iter().any(|(captured, _)| *captured == name))
             {
                 captures.retain(|(captured, _)| *captured != name);
                 self.visit_expr_mut(&mut named.right);
@@ -107,7 +165,7 @@ impl Scan<'_, '_> {
             }
         }
         for (name, span) in captures {
-            self.name(&name, span);
+            self.name(&name, span, false);
         }
     }
 }

@@ -1,20 +1,21 @@
 //! Reads Rust that holds no wait: which locals it names, and where it jumps.
 
 mod jumps;
+mod locals;
 mod macros;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprMacro, Item, Pat, Stmt};
 
-use super::names::{Meaning, bare_name, bindings, mentions, ungrouped};
+use super::names::{Meaning, bare_name};
+use super::syntax::{attributes, condition, macro_arguments};
 use super::{Builder, Target};
-use crate::sequence::graph::{Code, EntryId, ROOT};
+use crate::sequence::graph::Code;
 
 /// What a piece of code is part of, which decides where it may jump.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Place {
     Body,
     Until,
@@ -34,6 +35,11 @@ pub(super) struct Scan<'a, 'b> {
     in_closure: bool,
     /// Inside another `sequence!`, whose waits are its own.
     in_sequence: bool,
+    /// Inside the arguments of a foreign macro, which may mean anything by them.
+    in_macro: bool,
+    is_statement: bool,
+    /// The local by which rustc checks each `continue` in a macro of a statement.
+    continue_check: Option<Ident>,
     rewrites: usize,
 }
 
@@ -52,6 +58,9 @@ impl<'b> Builder<'b> {
             targets: Vec::new(),
             in_closure: false,
             in_sequence: false,
+            in_macro: false,
+            is_statement: false,
+            continue_check: None,
             rewrites: 0,
         };
         let tokens = visit(&mut scan);
@@ -64,6 +73,23 @@ impl<'b> Builder<'b> {
         code
     }
 
+    /// Reads the statement that `visit` walks and prints.
+    pub(super) fn scan_statement(
+        &mut self,
+        visit: impl FnOnce(&mut Scan<'_, 'b>) -> TokenStream,
+    ) -> Code {
+        self.scan(Place::Body, |scan| {
+            scan.is_statement = true;
+            let statement = visit(scan);
+            match &scan.continue_check {
+                Some(check) => {
+                    quote!(#[allow(unused_variables)] let #check; #statement #check = ();)
+                }
+                None => statement,
+            }
+        })
+    }
+
     pub(super) fn expression(&mut self, place: Place, mut expression: Expr) -> Code {
         self.scan(place, |scan| {
             scan.whole(&mut expression);
@@ -73,95 +99,6 @@ impl<'b> Builder<'b> {
 }
 
 impl Scan<'_, '_> {
-    /// Visits an expression that is sure to be evaluated.
-    pub fn whole(&mut self, expression: &mut Expr) {
-        self.spend(expression);
-        // An assignment that is a whole statement needs no earlier value.
-        if let Expr::Assign(assign) = expression
-            && let Some(id) = self.local(&assign.left).filter(|&id| self.is_deferred(id))
-            && self.place == Place::Body
-            && self.builder.thread == ROOT
-        {
-            self.visit_expr_mut(&mut assign.right);
-            if !self.code.uses.contains(&id) {
-                self.code.assigns.insert(id);
-            }
-        } else {
-            self.visit_expr_mut(expression);
-        }
-    }
-
-    fn local(&self, expression: &Expr) -> Option<EntryId> {
-        match self.builder.names.of(bare_name(expression)?)? {
-            Meaning::Local(id) => Some(*id),
-            _ => None,
-        }
-    }
-
-    fn is_deferred(&self, id: EntryId) -> bool {
-        let local = self.builder.graph.local(id);
-        local.is_some_and(|local| local.deferred)
-    }
-
-    fn spend(&mut self, expression: &Expr) {
-        match ungrouped(expression) {
-            Expr::Call(call) => call.args.iter().for_each(|it| self.spend(it)),
-            Expr::MethodCall(call) => call.args.iter().for_each(|it| self.spend(it)),
-            Expr::Tuple(tuple) => tuple.elems.iter().for_each(|it| self.spend(it)),
-            Expr::Struct(value) => value.fields.iter().for_each(|it| self.spend(&it.expr)),
-            Expr::Assign(assign) => self.spend(&assign.right),
-            Expr::Try(attempt) => self.spend(&attempt.expr),
-            other => self.code.spends.extend(self.local(other)),
-        }
-    }
-
-    /// Visits the left side of `=`.
-    fn assign(&mut self, target: &mut Expr) {
-        if let Expr::Tuple(tuple) = target {
-            return tuple.elems.iter_mut().for_each(|it| self.assign(it));
-        }
-        let first_value = self.local(target).filter(|&id| {
-            let once = self.builder.graph.local(id).is_some_and(|it| !it.mutable);
-            let unseen = self.builder.thread == ROOT && !self.builder.seen.contains(&id);
-            self.place == Place::Body && self.is_deferred(id) && (once || unseen)
-        });
-        match first_value {
-            Some(id) => self.code.assigns.extend([id]),
-            None => self.visit_expr_mut(target),
-        }
-    }
-
-    /// Notes a use of `name`, and says whether it may be used here.
-    fn name(&mut self, name: &str, span: Span) -> bool {
-        match self.builder.names.find(name, span) {
-            Some(Meaning::Local(id)) => self.code.uses.extend([*id]),
-            Some(Meaning::Macro(locals)) => self.code.uses.extend(locals),
-            Some(Meaning::UpdateOnly) => {
-                let user = match self.place {
-                    Place::Finally => "`finally!`",
-                    Place::RunArguments => "this argument of `run!`",
-                    _ => return true,
-                };
-                let message = format!(
-                    "{user} cannot see `{name}`, since cancellation runs it outside any update; \
-                     copy what it needs into a local first"
-                );
-                self.builder.errors.at(span, message);
-                return false;
-            }
-            _ => {}
-        }
-        true
-    }
-
-    pub fn mention_all(&mut self, tokens: TokenStream) {
-        let mut found = Vec::new();
-        mentions(tokens, &mut found);
-        for (name, span) in found {
-            self.name(&name, span);
-        }
-    }
-
     fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
         let mark = self.builder.names.mark();
         visit(self);
@@ -183,14 +120,28 @@ impl Scan<'_, '_> {
     /// Visits `expression`, and gives what must stand in its place, if anything.
     fn rewritten(&mut self, expression: &mut Expr) -> Option<TokenStream> {
         if let Some(name) = bare_name(expression) {
-            let allowed = self.name(&name.unraw().to_string(), name.span());
-            return (!allowed).then(|| self.builder.placeholder());
+            return self.value(name, false);
         }
         match expression {
             Expr::Macro(call) => return self.invocation(&mut call.mac),
             Expr::Assign(assign) => {
                 self.visit_expr_mut(&mut assign.right);
                 self.assign(&mut assign.left);
+                if self
+                    .local(&assign.left)
+                    .is_some_and(|id| self.is_optional(id))
+                {
+                    let value = &assign.right;
+                    *assign.right = Expr::Verbatim(quote!(::core::option::Option::Some(#value)));
+                }
+            }
+            Expr::Call(call) => {
+                match bare_name(&call.func).and_then(|name| self.value(name, true)) {
+                    Some(tokens) => *call.func = Expr::Verbatim(tokens),
+                    None if bare_name(&call.func).is_some() => {}
+                    None => self.visit_expr_mut(&mut call.func),
+                }
+                call.args.iter_mut().for_each(|it| self.visit_expr_mut(it));
             }
             Expr::Let(test) => {
                 self.visit_expr_mut(&mut test.expr);
@@ -249,7 +200,7 @@ impl Scan<'_, '_> {
 impl VisitMut for Scan<'_, '_> {
     fn visit_expr_mut(&mut self, expression: &mut Expr) {
         if let Some(tokens) = self.rewritten(expression) {
-            let attributes = super::attributes(expression);
+            let attributes = attributes(expression);
             *expression = Expr::Verbatim(quote!(#(#attributes)* #tokens));
             self.rewrites += 1;
         }
@@ -263,13 +214,21 @@ impl VisitMut for Scan<'_, '_> {
                     mac: call.mac.clone(),
                 });
                 self.visit_expr_mut(&mut expression);
+                if self.builder.is_foreign(&call.mac) {
+                    self.may_declare(call.mac.tokens.clone());
+                }
                 *statement = Stmt::Expr(expression, call.semi_token);
             }
             Stmt::Local(local) => {
                 if let Some(init) = &mut local.init {
                     self.visit_local_init_mut(init);
                 }
-                self.visit_pat_mut(&mut local.pat);
+                // If `#[cfg]` removes it, its names mean what they did.
+                if condition(&local.attrs).is_none() {
+                    self.visit_pat_mut(&mut local.pat);
+                } else {
+                    self.may_declare(local.pat.to_token_stream());
+                }
             }
             Stmt::Item(Item::Macro(definition)) => self.mention_all(definition.mac.tokens.clone()),
             Stmt::Item(_) => {}
@@ -286,9 +245,12 @@ impl VisitMut for Scan<'_, '_> {
     }
 
     fn visit_pat_mut(&mut self, pattern: &mut Pat) {
-        for binding in bindings(pattern) {
+        for binding in self.builder.names.bindings(pattern, false).0 {
             self.builder.names.declare(&binding.ident, Meaning::Other);
         }
+        macro_arguments(pattern)
+            .into_iter()
+            .for_each(|it| self.may_declare(it));
         if let Pat::Guard(guarded) = pattern {
             self.visit_expr_mut(&mut guarded.guard);
         }

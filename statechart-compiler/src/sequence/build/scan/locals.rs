@@ -1,0 +1,232 @@
+//! What plain code does with each name: reads it, assigns it or passes it on.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::Expr;
+use syn::ext::IdentExt;
+use syn::visit_mut::VisitMut;
+
+use super::{Place, Scan};
+use crate::sequence::build::Builder;
+use crate::sequence::build::names::{
+    Meaning, MentionKind, bare_name, is_guard_name, mentions, ungrouped,
+};
+use crate::sequence::build::watches::bindable_names;
+use crate::sequence::graph::{EntryId, ROOT};
+
+impl Scan<'_, '_> {
+    /// Visits an expression that is sure to be evaluated.
+    pub fn whole(&mut self, expression: &mut Expr) {
+        self.spend(expression);
+        // An assignment that is a whole statement needs no earlier value.
+        if let Expr::Assign(assign) = expression
+            && let Some(id) = self
+                .local(&assign.left)
+                .filter(|&id| self.is_deferred(id) && !self.is_optional(id))
+            && self.place == Place::Body
+            && self.builder.thread == ROOT
+        {
+            self.visit_expr_mut(&mut assign.right);
+            self.code.writes.insert(id);
+            if !self.code.uses.contains(&id) {
+                self.code.assigns.insert(id);
+            }
+        } else {
+            self.visit_expr_mut(expression);
+        }
+    }
+
+    pub(super) fn local(&self, expression: &Expr) -> Option<EntryId> {
+        match self.builder.names.of(bare_name(expression)?)? {
+            Meaning::Local(id) => Some(*id),
+            _ => None,
+        }
+    }
+
+    fn is_deferred(&self, id: EntryId) -> bool {
+        let local = self.builder.graph.local(id);
+        local.is_some_and(|local| local.deferred)
+    }
+
+    pub(super) fn is_optional(&self, id: EntryId) -> bool {
+        self.builder
+            .graph
+            .local(id)
+            .is_some_and(|local| local.is_optional)
+    }
+
+    /// Notes the locals that `expression` is sure to pass on by value.
+    fn spend(&mut self, expression: &Expr) {
+        match ungrouped(expression) {
+            Expr::Call(call) => call.args.iter().for_each(|it| self.spend(it)),
+            Expr::MethodCall(call) => {
+                self.doubt_receiver(call);
+                call.args.iter().for_each(|it| self.spend(it));
+            }
+            Expr::Tuple(tuple) => tuple.elems.iter().for_each(|it| self.spend(it)),
+            Expr::Struct(value) => {
+                let fields = value.fields.iter().filter(|it| it.attrs.is_empty());
+                fields.for_each(|it| self.spend(&it.expr));
+            }
+            // `_ = name` moves nothing, and any other destructuring may move only a part.
+            Expr::Assign(assign)
+                if is_destructuring(&assign.left) && bare_name(&assign.right).is_some() => {}
+            Expr::Assign(assign) => self.spend(&assign.right),
+            Expr::Try(attempt) => self.spend(&attempt.expr),
+            Expr::Path(path) if path.attrs.is_empty() => {
+                self.builder
+                    .doubts
+                    .retain(|doubt| !path.path.is_ident(&doubt.name));
+                self.code.spends.extend(self.local(expression));
+            }
+            _ => {}
+        }
+    }
+
+    /// Only rustc knows whether a method consumes a guard, and its error names no remedy.
+    fn doubt_receiver(&mut self, call: &syn::ExprMethodCall) {
+        let guard = bare_name(&call.receiver).filter(|&name| is_guard_name(name));
+        if let Some(name) = guard.filter(|_| self.local(&call.receiver).is_some())
+            && call.method.to_string().starts_with("into_")
+        {
+            let message = format!(
+                "the next wait keeps `{name}`, so no method may consume it; give it another name \
+                 first: `let last = {name};`"
+            );
+            self.builder.doubt(name, message);
+        }
+    }
+
+    /// Visits the left side of `=`.
+    pub(super) fn assign(&mut self, target: &mut Expr) {
+        match target {
+            Expr::Tuple(syn::ExprTuple { elems, .. })
+            | Expr::Array(syn::ExprArray { elems, .. })
+            | Expr::Call(syn::ExprCall { args: elems, .. }) => {
+                return elems.iter_mut().for_each(|it| self.assign(it));
+            }
+            Expr::Struct(value) => {
+                return value
+                    .fields
+                    .iter_mut()
+                    .for_each(|it| self.assign(&mut it.expr));
+            }
+            Expr::Paren(inner) => return self.assign(&mut inner.expr),
+            _ => {}
+        }
+        self.code.writes.extend(self.local(target));
+        let first_value = self.local(target).filter(|&id| {
+            let once = self.builder.graph.local(id).is_some_and(|it| !it.mutable);
+            let unseen = self.builder.thread == ROOT && !self.builder.seen.contains(&id);
+            self.is_optional(id)
+                || self.place == Place::Body && self.is_deferred(id) && (once || unseen)
+        });
+        match first_value {
+            Some(id) => self.code.assigns.extend([id]),
+            None => self.visit_expr_mut(target),
+        }
+    }
+
+    /// Notes a use of `name`, and says whether it may be used here. It `is_value` if it is sure to
+    /// mean one, which is how a name from outside the body can be watched.
+    pub(super) fn name(&mut self, name: &str, span: Span, is_value: bool) -> bool {
+        let Builder { names, graph, .. } = &*self.builder;
+        let meaning = names.find(name, span);
+        if is_value || meaning.is_some() {
+            self.code.watches.extend(names.watch_of(name, span));
+        }
+        match meaning {
+            Some(&Meaning::Local(id)) => {
+                let meant = std::iter::successors(Some(id), |&id| graph.local(id)?.alternative);
+                self.code.uses.extend(meant);
+                if self.in_macro && graph.local(id).is_some_and(|local| local.mutable) {
+                    self.code.writes.insert(id);
+                }
+            }
+            Some(Meaning::Macro(..)) => {
+                // A macro may call one that is defined after it.
+                let mut called = vec![name];
+                let mut next = 0;
+                while let Some(name) = called.get(next) {
+                    if let Some(Meaning::Macro(locals, macros)) = names.find(name, span) {
+                        let is_watch = |id: &EntryId| graph.watch(*id).is_some();
+                        self.code
+                            .uses
+                            .extend(locals.iter().filter(|id| !is_watch(id)));
+                        self.code
+                            .watches
+                            .extend(locals.iter().filter(|id| is_watch(id)));
+                        let is_mutable =
+                            |id: &&EntryId| graph.local(**id).is_some_and(|it| it.mutable);
+                        self.code.writes.extend(locals.iter().filter(is_mutable));
+                        let new: Vec<_> = macros
+                            .iter()
+                            .map(String::as_str)
+                            .filter(|it| !called.contains(it))
+                            .collect();
+                        called.extend(new);
+                    }
+                    next += 1;
+                }
+            }
+            Some(Meaning::UpdateOnly) => {
+                let user = match self.place {
+                    Place::Finally => "`finally!`",
+                    Place::RunArguments => "this argument of `run!`",
+                    _ => return true,
+                };
+                let message = format!(
+                    "{user} cannot see `{name}`, since cancellation runs it outside any update; \
+                     copy what it needs into a local first"
+                );
+                self.builder.errors.at(span, message);
+                return false;
+            }
+            _ => {}
+        }
+        true
+    }
+
+    /// Visits the variable or constant `name`, and gives what must stand in its place, if anything.
+    pub(super) fn value(&mut self, name: &Ident, is_callee: bool) -> Option<TokenStream> {
+        if !self.name(
+            &name.unraw().to_string(),
+            name.span(),
+            !self.in_macro && !is_callee,
+        ) {
+            return Some(self.builder.errors.echo());
+        }
+        // Had the pattern bound a variable, the name would now mean a capture, which this refuses.
+        let is_after_wait = |waits: usize| waits < self.builder.graph.waits.len() && !self.in_macro;
+        matches!(self.builder.names.of(name), Some(&Meaning::Constant(waits)) if is_after_wait(waits))
+            .then(|| quote!((const { #name })))
+    }
+
+    pub fn mention_all(&mut self, tokens: TokenStream) {
+        for mention in mentions(tokens) {
+            let meaning = self.builder.names.find(&mention.name, mention.span);
+            let is_spent =
+                matches!(meaning, Some(Meaning::Local(id)) if self.builder.spent.contains(id));
+            if !(is_spent && mention.kind == MentionKind::Field) {
+                self.name(&mention.name, mention.span, false);
+            }
+        }
+    }
+
+    /// Notes that the unknown names in `tokens` may be declared here, and so need not be captures.
+    pub(super) fn may_declare(&mut self, tokens: TokenStream) {
+        for name in bindable_names(tokens) {
+            if self.builder.names.of(&name).is_none() {
+                self.builder.names.declare(&name, Meaning::Other);
+            }
+        }
+    }
+}
+
+fn is_destructuring(target: &Expr) -> bool {
+    use Expr::{Array, Call, Infer, Paren, Struct, Tuple};
+    matches!(
+        ungrouped(target),
+        Array(_) | Call(_) | Infer(_) | Paren(_) | Struct(_) | Tuple(_)
+    )
+}

@@ -1,0 +1,331 @@
+//! The statements of a block, one by one.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Expr, ExprMacro, Item, Pat, Stmt};
+
+use super::names::{Meaning, is_guard_name, mentions, ungrouped};
+use super::scan::Place;
+use super::syntax::{
+    attributes, condition, diverges, find_static, holds_construct, is_thread_local,
+    is_unordered_item, leading_attributes, only_assigns, taken_run,
+};
+use super::{Builder, Draft, Flow, Kind};
+use crate::sequence::graph::{
+    BlockId, Code, Entry, EntryId, Jump, Local, ReprintedKind, Statement,
+};
+
+impl Builder<'_> {
+    /// Moves the items of the outermost block to the graph, and returns its other statements.
+    pub(super) fn hoist_items(&mut self, statements: Vec<Stmt>) -> Vec<Stmt> {
+        let is_item = |it: &Stmt| is_unordered_item(it) || is_thread_local(it);
+        let (items, statements): (Vec<_>, Vec<_>) = statements.into_iter().partition(is_item);
+        // A machine prints the update and the cancellation as two functions.
+        let is_printed_twice = matches!(self.form.kind, Kind::Run);
+        for item in items {
+            let tokens = match item {
+                Stmt::Item(_) if is_printed_twice => self.repeatable(&item),
+                _ => item.into_token_stream(),
+            };
+            self.graph.items.extend(tokens);
+        }
+        if let Some(span) = find_static(self.graph.items.clone()).filter(|_| is_printed_twice) {
+            let words: Vec<_> = mentions(self.graph.items.clone())
+                .into_iter()
+                .map(|it| it.name)
+                .collect();
+            let declared = words
+                .windows(2)
+                .filter(|it| ["fn", "const", "static"].contains(&&*it[0]));
+            self.hoisted_static = Some((span, declared.map(|it| it[1].clone()).collect()));
+        }
+        statements
+    }
+
+    /// Warns of a `static` in code that is printed more than once.
+    pub(super) fn check_statics(&mut self, reprinted: &TokenStream, place: Place) {
+        let is_named = |(_, items): &mut (Span, Vec<String>)| {
+            place != Place::Body
+                && mentions(reprinted.clone())
+                    .iter()
+                    .any(|it| items.contains(&it.name))
+        };
+        let hoisted = self.hoisted_static.take_if(is_named).map(|(span, _)| span);
+        for span in find_static(reprinted.clone()).into_iter().chain(hoisted) {
+            let message = "the code around this `static` is compiled more than once, and each copy \
+                           has its own; move the `static` out of the macro";
+            self.errors.warn(span, message);
+        }
+    }
+
+    pub(super) fn block(&mut self, statements: Vec<Stmt>, end: Jump) -> (BlockId, Flow) {
+        self.block_with(end, |builder, draft| {
+            let (items, mut statements): (Vec<_>, Vec<_>) =
+                statements.into_iter().partition(is_unordered_item);
+            statements.retain(|it| !matches!(it, Stmt::Expr(Expr::Verbatim(e), _) if e.is_empty()));
+            if !items.is_empty() {
+                let items = items.iter().map(|item| builder.repeatable(item)).collect();
+                builder.check_statics(&items, Place::Body);
+                builder.reprinted(draft, ReprintedKind::Items(items));
+            }
+            let mut rest = statements.into_iter();
+            while let Some(statement) = rest.next() {
+                if !draft.reachable {
+                    let message = "this statement is never reached, and is left out; remove it";
+                    return builder.errors.warn(statement.span(), message);
+                }
+                if rest.len() > 0 {
+                    builder.statement(draft, statement, None);
+                    builder.note_optional_guards(draft, rest.as_slice());
+                } else if builder.gives_result(Some(end)) {
+                    builder.result_statement(draft, statement);
+                } else {
+                    builder.statement(draft, statement, Some(end));
+                }
+            }
+            // The end of a block without a value, which rustc then compares with the result's type.
+            if draft.reachable && builder.gives_result(Some(end)) {
+                let span = builder
+                    .form
+                    .result
+                    .map_or_else(Span::call_site, Spanned::span);
+                builder.statement(
+                    draft,
+                    syn::parse_quote_spanned!(span=> return ();),
+                    Some(end),
+                );
+            }
+        })
+    }
+
+    /// Marks the deferred guards of the latest statement that the `rest` of their block only assigns.
+    fn note_optional_guards(&mut self, draft: &Draft, rest: &[Stmt]) {
+        let Some(Statement::Plain(_, binds)) = draft.statements.last() else {
+            return;
+        };
+        for &id in binds {
+            if let Entry::Local(local) = &mut self.graph.entries[id]
+                && local.deferred
+                && is_guard_name(&local.name)
+            {
+                local.is_optional = only_assigns(quote!(#(#rest)*), &local.name);
+            }
+        }
+    }
+
+    /// Whether the value of a block that leads to `end` is the sequence's result.
+    pub(super) fn gives_result(&self, end: Option<Jump>) -> bool {
+        end == Some(Jump::Return) && self.form.result.is_some()
+    }
+
+    /// The last statement of a block whose value is the sequence's result.
+    fn result_statement(&mut self, draft: &mut Draft, statement: Stmt) {
+        let end = Some(Jump::Return);
+        let (expression, semicolon) = match statement.clone() {
+            Stmt::Expr(expression, semicolon) => (expression, semicolon),
+            Stmt::Macro(call) => (
+                Expr::Macro(ExprMacro {
+                    attrs: call.attrs,
+                    mac: call.mac,
+                }),
+                call.semi_token,
+            ),
+            Stmt::Local(_) | Stmt::Item(_) => return self.statement(draft, statement, None),
+        };
+        let is_value = semicolon.is_none();
+        let value = match ungrouped(&expression) {
+            _ if diverges(&expression, true) && !holds_construct(&expression) => {
+                return self.statement(draft, statement, end);
+            }
+            Expr::Return(_) => return self.statement(draft, statement, end),
+            Expr::Macro(call) if is_value && call.mac.path.is_ident("run") => expression,
+            Expr::Try(_) if is_value => expression,
+            Expr::Block(_) | Expr::If(_) | Expr::Loop(_) | Expr::Match(_)
+                if is_value && holds_construct(&expression) =>
+            {
+                return self.statement(draft, statement, end);
+            }
+            _ if holds_construct(&expression) => return self.statement(draft, statement, None),
+            // As a block, a statement that never ends fits any type, and `#[cfg]` may remove it.
+            _ if !is_value || condition(attributes(&expression)).is_some() => {
+                Expr::Block(syn::ExprBlock {
+                    attrs: Vec::new(),
+                    label: None,
+                    block: syn::Block {
+                        brace_token: syn::token::Brace(statement.span()),
+                        stmts: vec![statement],
+                    },
+                })
+            }
+            _ => expression,
+        };
+        let exit = syn::ExprReturn {
+            attrs: Vec::new(),
+            return_token: syn::Token![return](value.span()),
+            expr: Some(Box::new(value)),
+        };
+        self.statement(draft, Stmt::Expr(Expr::Return(exit), None), end);
+    }
+
+    /// An item as it is printed at each place where its block resumes.
+    fn repeatable(&mut self, item: &Stmt) -> TokenStream {
+        if !matches!(
+            item,
+            Stmt::Item(
+                Item::Use(_) | Item::Const(_) | Item::Fn(_) | Item::Type(_) | Item::Macro(_)
+            )
+        ) {
+            self.errors.over(
+                item,
+                "only `use`, `const`, `fn`, `type` and `macro_rules!` items can stand in this \
+                 block, since it waits; move the item out",
+            );
+        }
+        quote!(#[allow(unused)] #item)
+    }
+
+    /// `end` is given for the last statement of a block.
+    fn statement(&mut self, draft: &mut Draft, statement: Stmt, end: Option<Jump>) {
+        let taken = taken_run(&statement).cloned();
+        if let Some(call) = &taken {
+            self.refuse_condition(&leading_attributes(&statement));
+            self.run_for_result(draft, call);
+        }
+        let mut expression = match statement {
+            Stmt::Local(local) => return self.local(draft, local),
+            Stmt::Item(ref item) => {
+                if let Item::Macro(definition) = item
+                    && let Some(name) = &definition.ident
+                {
+                    let code = self.scan(Place::Body, |scan| {
+                        scan.mention_all(definition.mac.tokens.clone());
+                        // A `#[cfg]` may leave an older macro of this name in force.
+                        if condition(&definition.attrs).is_some() {
+                            scan.mention_all(quote!(#name!));
+                        }
+                        TokenStream::new()
+                    });
+                    let words = mentions(definition.mac.tokens.clone()).into_iter();
+                    let macros = words
+                        .map(|it| it.name)
+                        .filter(|it| it.ends_with('!'))
+                        .collect();
+                    self.names
+                        .declare(name, Meaning::Macro(&code.uses | &code.watches, macros));
+                }
+                let item = self.repeatable(&statement);
+                self.hold(item.span());
+                return self.reprinted(draft, ReprintedKind::Items(item));
+            }
+            Stmt::Macro(call) => Expr::Macro(ExprMacro {
+                attrs: call.attrs,
+                mac: call.mac,
+            }),
+            Stmt::Expr(expression, _) => expression,
+        };
+        // The `$statement:stmt` of a user's macro.
+        if let inner @ Expr::Let(_) = ungrouped(&expression)
+            && let Ok(Stmt::Local(local)) = syn::parse2(quote!(#inner;))
+        {
+            return self.statement(draft, Stmt::Local(local), end);
+        }
+        if taken.is_none() && holds_construct(&expression) {
+            while let Expr::Group(group) = expression {
+                expression = *group.expr;
+            }
+            self.refuse_condition(attributes(&expression));
+            return self.construct(draft, expression, end);
+        }
+        let diverges = diverges(&expression, end.is_some());
+        let is_conditional = condition(&leading_attributes(&expression)).is_some();
+        let mut code = self.scan_statement(|scan| {
+            scan.whole(&mut expression);
+            quote!(#expression;)
+        });
+        if is_conditional {
+            self.doubt_spends(&code);
+        }
+        let binds = match ungrouped(&expression) {
+            Expr::Macro(call) if self.is_foreign(&call.mac) => {
+                self.declared_by_macro(draft, &call.mac, &mut code)
+            }
+            _ => Vec::new(),
+        };
+        if binds.iter().any(|&id| self.graph.local(id).is_some()) {
+            draft.latest.clone_from(&binds);
+        }
+        draft.plain(Code { diverges, ..code }, binds);
+    }
+
+    /// Warns of the guards that `code` passes on, since `#[cfg]` may remove it.
+    fn doubt_spends(&mut self, code: &Code) {
+        let spent = code.spends.iter().filter_map(|&id| self.graph.local(id));
+        let guards: Vec<_> = spent
+            .map(|it| it.name.clone())
+            .filter(is_guard_name)
+            .collect();
+        for name in guards {
+            let message = format!(
+                "a statement with `#[cfg]` passes `{name}` on, so the next wait does not keep it, \
+                 even if that statement is off; keep it in an `Option`, and `take` it there"
+            );
+            self.doubt(&name, message);
+        }
+    }
+
+    pub(super) fn refuse_condition(&mut self, attributes: &[Attribute]) {
+        if let Some(span) = condition(attributes) {
+            let message =
+                "`#[cfg]` cannot remove a wait or a `finally!`; write `if cfg!(..) { .. }`";
+            self.errors.at(span, message);
+        }
+    }
+
+    pub(super) fn local(&mut self, draft: &mut Draft, mut local: syn::Local) {
+        let (pattern, ty) = match &local.pat {
+            Pat::Type(typed) => (&*typed.pat, Some(typed.ty.to_token_stream())),
+            pattern => (pattern, None),
+        };
+        let is_refutable = local.init.as_ref().is_some_and(|it| it.diverge.is_some());
+        let plain = match pattern {
+            Pat::Ident(name) if name.by_ref.is_none() && !is_refutable => Some(name.clone()),
+            _ => None,
+        };
+        let plain = plain.filter(|name| name.subpat.is_none());
+        let code = self.scan_statement(|scan| {
+            if let Some(init) = &mut local.init {
+                if plain.is_some() {
+                    scan.whole(&mut init.expr);
+                } else {
+                    scan.visit_local_init_mut(init);
+                }
+            }
+            // A local without a value is declared only in the pieces of code that name it.
+            local.init.iter().map(|_| local.to_token_stream()).collect()
+        });
+        let condition = condition(&local.attrs);
+        if condition.is_some() {
+            self.doubt_spends(&code);
+        }
+        let locals = match plain {
+            Some(name) => vec![Local {
+                ty,
+                ..Local::bound_by(&name)
+            }],
+            None => self.locals_of(&mut local.pat, !is_refutable),
+        };
+        let deferred = local.init.is_none();
+        let declare = |local| {
+            self.declare(Local {
+                deferred,
+                condition,
+                ..local
+            })
+        };
+        let binds: Vec<EntryId> = locals.into_iter().map(declare).collect();
+        draft.latest.clone_from(&binds);
+        draft.plain(code, binds);
+    }
+}
