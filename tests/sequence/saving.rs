@@ -59,7 +59,7 @@ fn a_machine_is_saved_with_the_sequences_in_its_run() {
     for reload in reloads {
         let mut scene = Scene::new(&mut 0);
         let end = (1..99).find(|&now| {
-            scene = reload(std::mem::replace(&mut scene, Scene::unstarted()));
+            scene = reload(std::mem::take(&mut scene));
             scene.update(&mut { now }, TICK).is_finished()
         });
         assert_eq!(end, Some(12));

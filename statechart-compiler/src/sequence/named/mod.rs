@@ -267,6 +267,7 @@ impl NamedSequence {
             #[allow(deprecated)]
             impl #own #ty #own_bounds {
                 #allowances
+                #[allow(clippy::needless_pass_by_ref_mut, clippy::ptr_arg, clippy::too_many_lines)]
                 #[inline(always)]
                 fn __serve<const #carries: ::core::primitive::bool>(
                     #this: &mut Self, #context: &mut (#context_type), #call: #support::Call, #carry: &mut #support::Carry,
