@@ -57,7 +57,7 @@ fn main() {
         }
     }
     println!("{stage}");
-    println!("The knight carries: {}", stage.knight.items.join(", "));
+    println!("The knight carries: {:?}", stage.knight.items);
 }
 
 /// The time since `last`, which becomes now.

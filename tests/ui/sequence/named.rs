@@ -6,6 +6,7 @@ sequence! { fn pattern((a, b): (u8, u8)) |_: &mut u32| {} }
 
 sequence! {
     fn opaque(_line: impl ToString) |_: &mut u32| {}
+    #[derive(Default)]
     fn twice(_a: u8, _a: u8) |_: &mut u32| {}
     fn again() |_: &mut u32| { run!(again()); }
     fn untyped() |n: &mut u32| { let start = *n; wait!(1s); *n = start; }

@@ -117,6 +117,20 @@ impl NamedSequence {
                 visit_mut::visit_type_mut(self, ty);
             }
         }
+        let derives = self
+            .attributes
+            .iter()
+            .filter(|it| it.path().is_ident("derive"));
+        let derived = derives.flat_map(|it| {
+            it.parse_args_with(Punctuated::<syn::Path, Token![,]>::parse_terminated)
+        });
+        for path in derived.flatten().filter(|_| !self.parameters.is_empty()) {
+            if path.segments.last().is_some_and(|it| it.ident == "Default") {
+                let message = "a derived `Default` would leave the parameters without values; \
+                               implement it with a call of the function";
+                errors.over(path, message);
+            }
+        }
         let Header {
             context,
             context_type,
