@@ -2,8 +2,6 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::machine::chart::{EdgeId, RuleId};
-
 /// The widest line, in the cells of a monospaced font.
 const MAX_COLUMNS: usize = 32;
 const MAX_LINES: usize = 4;
@@ -19,8 +17,8 @@ pub(super) struct Text {
 /// The part of the chart that a text describes.
 #[derive(Clone, Copy)]
 pub(super) enum Origin {
-    Rule(RuleId),
-    Edge(EdgeId),
+    Rule(usize),
+    Edge(usize),
 }
 
 impl Text {

@@ -2,16 +2,52 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::ToTokens;
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericParam, Generics, Lifetime, Type};
 
 use crate::input::refill;
 
+/// A generated type, with those of the machine's generic parameters that it needs.
+#[derive(Clone)]
+pub(crate) struct Named {
+    pub name: Ident,
+    pub generics: Generics,
+}
+
+impl Named {
+    pub fn new(generics: &Generics, name: Ident, contents: &dyn ToTokens) -> Self {
+        Self {
+            name,
+            generics: used_by(generics, contents),
+        }
+    }
+
+    /// What follows `struct` or `enum`.
+    pub fn head(&self) -> TokenStream {
+        let (name, generics, bounds) = (&self.name, &self.generics, &self.generics.where_clause);
+        quote!(#name #generics #bounds)
+    }
+
+    /// `impl Trait for` this type; an inherent `impl` for no trait.
+    pub fn implement(&self, trait_for: TokenStream) -> TokenStream {
+        let (generics, _, bounds) = self.generics.split_for_impl();
+        quote!(impl #generics #trait_for #self #bounds)
+    }
+}
+
+/// Prints the type.
+impl ToTokens for Named {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.name.to_tokens(tokens);
+        self.generics.split_for_impl().1.to_tokens(tokens);
+    }
+}
+
 /// The parameters of `generics` that `tokens` name, with the bounds that concern only them. Rust
 /// refuses a type that leaves a parameter unused.
-pub(super) fn used_by(generics: &Generics, tokens: &dyn ToTokens) -> Generics {
+fn used_by(generics: &Generics, tokens: &dyn ToTokens) -> Generics {
     if generics.params.is_empty() {
         return Generics::default();
     }

@@ -1,14 +1,17 @@
 //! `state_machine!`: parse, chart, check, plan, emit.
 
+mod analysis;
 pub(crate) mod chart;
 mod check;
 mod conditional;
 mod derives;
 mod emit;
 mod generics;
+pub(crate) mod ids;
 mod limits;
 mod parse;
 mod plan;
+mod runs;
 mod self_type;
 mod suggest;
 mod syntax;
@@ -49,20 +52,23 @@ fn compile(input: Input, options: &Options, expansion: &mut Expansion) -> TokenS
     let machine = parse::machine(input.tokens, &mut errors);
     let is_parsed_whole = errors.is_empty();
     let chart = machine.and_then(|machine| chart::build(machine, &mut errors));
-    let items = chart.and_then(|chart| {
-        let layers = check::all(&chart, options, &mut errors)?;
-        let plan = plan::Plan::new(&chart, layers);
-        let items = emit::machine(&chart, &plan, &input.runtime, &mut errors);
+    let chart = chart.filter(|chart| check::is_within_limits(chart, &mut errors));
+    let items = chart.map(|chart| {
+        let depth = analysis::stack_depth(&chart);
+        check::all(&chart, &depth, options, &mut errors);
+        let plan = plan::Plan::new(&chart, &depth, options);
+        let runs = runs::lower(&chart, &plan, &input.runtime, options, &mut errors);
+        let cx = emit::Context::new(&chart, &plan, &runs, &input.runtime);
         #[cfg(feature = "diagrams")]
         if options.diagrams != crate::Diagrams::None {
             let with_svg = options.diagrams == crate::Diagrams::TextAndPicture;
             let drawing = crate::diagram::Drawing::new(&chart, with_svg && errors.is_empty());
             let constants = drawing.constants(&chart.header);
-            let items = items(drawing.doc_attribute());
+            let items = emit::machine(&cx, drawing.doc_attribute());
             expansion.drawing = errors.is_empty().then_some(drawing);
-            return Some(quote!(#items #constants));
+            return quote!(#items #constants);
         }
-        Some(items(None))
+        emit::machine(&cx, None)
     });
     // Errors come last: an editor completes by expanding again with a word typed in, and expects
     // the code before that word to stay in its place.

@@ -9,6 +9,7 @@ mod wording;
 use syn::ext::IdentExt;
 
 use crate::machine::chart::{self, Attributes, Chart, Target, Trigger};
+use crate::machine::ids::Id;
 
 pub struct Outline {
     /// A parent comes before its children.
@@ -76,7 +77,7 @@ pub enum Move {
 impl Outline {
     pub(crate) fn new(chart: &Chart) -> Self {
         Self {
-            states: (0..chart.states.len()).map(|id| state(chart, id)).collect(),
+            states: chart.states.ids().map(|id| state(chart, id)).collect(),
             histories: (chart.histories.iter())
                 .map(|item| history(chart, item))
                 .collect(),
@@ -97,7 +98,7 @@ fn state(chart: &Chart, id: chart::StateId) -> State {
             chart::StateKind::Parallel => StateKind::Parallel,
             chart::StateKind::Final => StateKind::Final,
         },
-        parent: state.parent,
+        parent: state.parent.index(),
         is_overlay: state.attributes.overlay.is_some(),
         initial: if has_dot {
             numbers(chart, &chart.initial_nodes(id))
@@ -112,7 +113,7 @@ fn history(chart: &Chart, history: &chart::History) -> History {
     History {
         name: history.name.unraw().to_string(),
         label: label(&history.attributes),
-        parent: history.parent,
+        parent: history.parent.index(),
         deep: history.deep,
         default: targets(chart, history.default.as_ref()),
     }
@@ -120,7 +121,7 @@ fn history(chart: &Chart, history: &chart::History) -> History {
 
 fn rule(rule: &chart::Rule) -> Rule {
     Rule {
-        state: rule.state,
+        state: rule.state.index(),
         text: wording::rule(rule),
         label: label(&rule.attributes),
         is_plain_block: matches!(rule.trigger, Trigger::Execute | Trigger::Run),
@@ -129,7 +130,7 @@ fn rule(rule: &chart::Rule) -> Rule {
 
 fn edge(chart: &Chart, edge: &chart::Edge) -> Edge {
     Edge {
-        rule: edge.rule,
+        rule: edge.rule.index(),
         text: wording::edge(&chart.rules[edge.rule], edge),
         kind: match edge.target {
             Target::To { reenter: false, .. } => Some(Move::To),
@@ -154,8 +155,8 @@ fn targets(chart: &Chart, destination: Option<&chart::Destination>) -> Vec<usize
 
 fn numbers(chart: &Chart, nodes: &[chart::Node]) -> Vec<usize> {
     let number = |&node: &chart::Node| match node {
-        chart::Node::State(state) => state,
-        chart::Node::History(history) => chart.states.len() + history,
+        chart::Node::State(state) => state.index(),
+        chart::Node::History(history) => chart.states.len() + history.index(),
     };
     nodes.iter().map(number).collect()
 }

@@ -26,12 +26,12 @@ pub(super) fn edge(of: &Rule, edge: &Edge) -> String {
         return rule(of);
     };
     let condition = match &edge.condition {
-        Some(Condition::Holds(tokens)) => {
+        Some(Condition::True(tokens)) => {
             let first = tokens.clone().into_iter().next();
             let way = first.and_then(|first| way_to(block.written.clone(), first.span().start()));
             Some(lead_in(&way.unwrap_or_default()) + &as_typed(tokens.clone()))
         }
-        Some(Condition::Fails(tokens)) => Some(format!("unless {}", as_typed(tokens.clone()))),
+        Some(Condition::False(tokens)) => Some(format!("unless {}", as_typed(tokens.clone()))),
         // The chart does not look into macros such as `race!`.
         None => {
             way_to(block.written.clone(), edge.span.start()).and_then(|way| nearest_condition(&way))

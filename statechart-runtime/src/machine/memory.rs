@@ -66,7 +66,7 @@ pub struct Trail<S: Shape, const R: usize> {
 }
 
 impl<S: Shape, const R: usize> Trail<S, R> {
-    pub const START: Self = Self {
+    pub const EMPTY: Self = Self {
         before: Leaves::UNSTARTED,
         domain: ROOT,
         leaf_left: ROOT,

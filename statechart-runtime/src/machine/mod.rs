@@ -35,7 +35,7 @@ pub use report::{
 };
 pub use shape::{Descent, Kind, Node, Shape, descend};
 pub use stack::{Layer, Stack, find_from_top};
-pub use table::{call_cell, call_leaf, call_state, jump};
+pub use table::{call_cell, call_row, jump};
 pub use time::StoredTime;
 pub use timers::{After, DueOrder, Every, earliest, next_deadline};
 pub use visit::Visit;

@@ -47,21 +47,16 @@ pub fn jump<S: Shape, E, const ROWS: usize, const COLUMNS: usize>(
     }
 }
 
-/// Calls the function in a row of a table without the root, if the row is there and has one.
+/// Calls the function in a row of a table, if the row is there and has one.
 #[inline(always)]
-pub fn call_leaf<F: Copy, const ROWS: usize>(
+pub fn call_row<F: Copy, T: Default, const ROWS: usize>(
     table: &[Option<F>; ROWS],
     row: usize,
-    call: impl FnOnce(F) -> bool,
-) -> bool {
-    table.get(row).copied().flatten().is_some_and(call)
-}
-
-/// Calls the function of a state, if it has one. The table may stop at the last state that does.
-#[inline(always)]
-pub fn call_state<F: Copy>(table: &[Option<F>], state: usize, call: impl FnOnce(F)) {
-    if let Some(&Some(function)) = table.get(state) {
-        call(function);
+    call: impl FnOnce(F) -> T,
+) -> T {
+    match table.get(row) {
+        Some(&Some(function)) => call(function),
+        _ => T::default(),
     }
 }
 

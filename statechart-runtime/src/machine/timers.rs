@@ -112,16 +112,12 @@ pub fn earliest(times: impl IntoIterator<Item = Option<Duration>>) -> Option<Dur
     times.into_iter().flatten().min()
 }
 
-/// The earliest that the functions of the root and the active states give.
+/// The earliest that `of_state` gives for the root and the active states.
 #[inline]
-pub fn next_deadline<F: Copy, S: Shape, const R: usize>(
-    table: &[Option<F>],
+pub fn next_deadline<S: Shape, const R: usize>(
     leaves: Leaves<S, R>,
-    mut call: impl FnMut(F) -> Option<Duration>,
+    of_state: impl FnMut(usize) -> Option<Duration>,
 ) -> Option<Duration> {
-    let states = [ROOT]
-        .into_iter()
-        .chain(leaves.outermost_first())
-        .filter(|_| leaves.is_running());
-    earliest(states.map(|state| call((*table.get(state)?)?)))
+    let states = [ROOT].into_iter().chain(leaves.outermost_first());
+    earliest(states.filter(|_| leaves.is_running()).map(of_state))
 }

@@ -9,7 +9,7 @@ use super::{Leaves, Shape};
 pub struct Visit<const R: usize>([u16; R]);
 
 impl<const R: usize> Visit<R> {
-    pub const WHOLE: Self = Self([u16::MAX; R]);
+    pub const EMPTY: Self = Self([u16::MAX; R]);
 
     /// Ends the visit of `state` and of everything inside it.
     #[inline]

@@ -12,6 +12,7 @@ use super::{
     State, StateId, StateKind, Time, Trigger,
 };
 use crate::errors::Errors;
+use crate::machine::ids::IdVec;
 use crate::machine::syntax::{self, Item, Rust};
 use crate::machine::{limits, parse, self_type, suggest};
 
@@ -40,10 +41,10 @@ pub(crate) fn build(mut machine: syntax::Machine, errors: &mut Errors) -> Option
         .collect();
     let chart = Chart {
         header: machine.header,
-        states: Vec::new(),
-        histories: Vec::new(),
-        rules: Vec::new(),
-        edges: Vec::new(),
+        states: IdVec::default(),
+        histories: IdVec::default(),
+        rules: IdVec::default(),
+        edges: IdVec::default(),
         on_transition: None,
         on_fault: None,
         back_targets: BTreeMap::new(),
@@ -56,7 +57,7 @@ pub(crate) fn build(mut machine: syntax::Machine, errors: &mut Errors) -> Option
         events,
         lacks_events: false,
     };
-    let mut contents = Vec::new();
+    let mut contents = IdVec::default();
     let root = builder.with_a_state(machine.root);
     builder.declare(root, ROOT, &mut contents);
     if let Some(state) = builder.chart.states.get(limits::STATES + 1) {
@@ -64,8 +65,8 @@ pub(crate) fn build(mut machine: syntax::Machine, errors: &mut Errors) -> Option
         builder.errors.at(state.name.span(), message);
         return None;
     }
-    for (state, items) in contents.into_iter().enumerate() {
-        builder.define(state, items);
+    for state in contents.ids() {
+        builder.define(state, std::mem::take(&mut contents[state]));
     }
     let mut chart = builder.chart;
     if chart.rules.len().max(chart.edges.len()) > limits::RULES {
@@ -127,8 +128,13 @@ impl Builder<'_> {
 
     /// Numbers `state` and its descendants, and declares their names and data. `contents` gets the
     /// items of each, for [`Self::define`].
-    fn declare(&mut self, state: syntax::State, parent: StateId, contents: &mut Vec<Vec<Item>>) {
-        let id = self.chart.states.len();
+    fn declare(
+        &mut self,
+        state: syntax::State,
+        parent: StateId,
+        contents: &mut IdVec<StateId, Vec<Item>>,
+    ) {
+        let id = self.chart.states.next_id();
         let name = if id == ROOT {
             state.name
         } else {
@@ -162,9 +168,10 @@ impl Builder<'_> {
                     self.misplaced_history(&history.name, id);
                 }
                 Item::State(child) => {
-                    let child_id = self.chart.states.len();
+                    let child_id = self.chart.states.next_id();
                     self.chart.states[id].children.push(child_id);
                     self.declare(child, id, contents);
+                    self.chart.states[id].last = self.chart.states[child_id].last;
                 }
                 Item::History(syntax::History {
                     attributes,
@@ -172,7 +179,7 @@ impl Builder<'_> {
                     deep,
                     default,
                 }) => {
-                    let history = self.chart.histories.len();
+                    let history = self.chart.histories.next_id();
                     let name = self.unique(name, Node::History(history));
                     self.chart.states[id].histories.push(history);
                     let declared = History {
@@ -202,7 +209,6 @@ impl Builder<'_> {
                 item => contents[id].push(item),
             }
         }
-        self.chart.states[id].last = self.chart.states.len() - 1;
     }
 
     /// Reports a history with nothing to remember. It is left out, and naming it is no further error.
@@ -437,10 +443,8 @@ impl Builder<'_> {
     }
 
     fn add_rule(&mut self, rule: Rule) {
-        self.chart.states[rule.state]
-            .rules
-            .push(self.chart.rules.len());
-        self.chart.rules.push(rule);
+        let state = &mut self.chart.states[rule.state];
+        state.rules.push(self.chart.rules.push(rule));
     }
 
     fn time(&mut self, time: Time<Rust>, state: StateId) -> Time<Code> {

@@ -5,20 +5,21 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Group, Ident, Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Attribute;
 use syn::ext::IdentExt;
 
 use super::build::Builder;
 use super::flow::{self, Flow};
-use super::{EdgeId, Node, ROOT, StateId, waits};
+use super::{EdgeId, Node, ROOT, StateId, variables, waits};
 use crate::input::refill;
 use crate::machine::syntax::{Rust, Target, TargetKind};
 use crate::machine::{parse, suggest};
 
 pub(crate) struct Code {
-    /// With each intrinsic resolved: `goto!` and `in_state!` hold a number, `raise!` an expression.
+    /// Each `goto!` and `in_state!` is empty here, and stands for the next of `gotos` and
+    /// `tested_states`. A `raise!` holds a whole expression.
     pub tokens: TokenStream,
     /// As the user wrote it, for diagrams.
     #[allow(dead_code)]
@@ -35,8 +36,10 @@ pub(crate) struct Code {
     pub tested_states: Vec<StateId>,
     /// Each `take!`: the name, and the state that owns it.
     pub takes: Vec<(Ident, StateId)>,
-    /// Its identifiers outside `take!`, and the words of its format strings.
+    /// Its identifiers outside `take!`.
     pub words: BTreeSet<String>,
+    /// Those of its words that stand where a variable can.
+    pub variables: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -160,16 +163,7 @@ impl Survey {
                 TokenTree::Punct(punct) => self.has_jump |= punct.as_char() == '?',
                 TokenTree::Group(_) if is_taken => {}
                 TokenTree::Group(group) => self.add(group.stream()),
-                TokenTree::Literal(literal) => {
-                    let text = literal.to_string();
-                    let placeholders = text
-                        .split('{')
-                        .skip(1)
-                        .filter_map(|rest| rest.split('}').next());
-                    let words = placeholders
-                        .flat_map(|p| p.split(|c: char| !c.is_alphanumeric() && c != '_'));
-                    self.words.extend(words.map(String::from));
-                }
+                TokenTree::Literal(_) => {}
             }
         }
     }
@@ -177,16 +171,7 @@ impl Survey {
 
 impl Code {
     pub fn mentions(&self, name: &Ident) -> bool {
-        self.words.contains(&name.unraw().to_string())
-    }
-
-    /// Whether it may be meant to mention `name`, which rustc can suggest only if it is bound.
-    pub fn nearly_mentions(&self, name: &Ident) -> bool {
-        let name = name.unraw().to_string();
-        let is_slip = |word: &String| {
-            word.chars().next() == name.chars().next() && suggest::is_near(word, &name)
-        };
-        self.words.contains(&name) || name.len() > 3 && self.words.iter().any(is_slip)
+        self.variables.contains(&name.unraw().to_string())
     }
 
     pub fn uses(&self, intrinsic: Intrinsic) -> bool {
@@ -238,6 +223,7 @@ impl Builder<'_> {
     pub(super) fn code(&mut self, rust: Rust, state: StateId, place: Place) -> Code {
         let survey = Survey::of(rust.tokens.clone());
         let mut code = Code {
+            variables: variables::named_in(rust.tokens.clone()),
             tokens: rust.tokens.clone(),
             written: rust.tokens,
             span: rust.span,
@@ -309,7 +295,6 @@ impl Builder<'_> {
         flow: &Flow,
         code: &mut Code,
     ) -> Option<TokenStream> {
-        let number = |number: usize| Literal::usize_unsuffixed(number).into_token_stream();
         let mut only_name = |of: &str| {
             let expected = |_| syn::Error::new(name.span(), format!("expected `{name}!({of})`"));
             self.errors
@@ -333,7 +318,7 @@ impl Builder<'_> {
                     code.intrinsics.extend(&value.intrinsics);
                 }
                 code.gotos.push(edge);
-                Some(number(edge))
+                Some(TokenStream::new())
             }
             Intrinsic::Raise => {
                 let event = self.resolve_intrinsics(arguments.stream(), place, flow, code);
@@ -355,7 +340,7 @@ impl Builder<'_> {
                     return None;
                 };
                 code.tested_states.push(state);
-                Some(number(state))
+                Some(TokenStream::new())
             }
             Intrinsic::Frame | Intrinsic::Elapsed | Intrinsic::Previous => {
                 let mistake = if !arguments.stream().is_empty() {

@@ -34,7 +34,7 @@ impl Chart {
     }
 
     /// For an edge with a destination: its domain and what it enters.
-    pub fn course(&self, edge: EdgeId) -> Option<(StateId, Vec<Entry>)> {
+    pub fn domain_and_entries(&self, edge: EdgeId) -> Option<(StateId, Vec<Entry>)> {
         let edge = &self.edges[edge];
         let nodes = &edge.target.destination()?.nodes;
         let domain = match edge.target {
@@ -178,7 +178,11 @@ impl Chart {
     }
 
     /// A state with parameters that `entries` enter without `given` or an `initial` supplying them.
-    pub fn lacking(&self, entries: &[Entry], given: Option<&Destination>) -> Option<StateId> {
+    pub fn missing_arguments(
+        &self,
+        entries: &[Entry],
+        given: Option<&Destination>,
+    ) -> Option<StateId> {
         let is_given =
             |state| given.is_some_and(|to| to.arguments.iter().any(|a| a.state == state));
         entries.iter().find_map(|&entry| match entry {
@@ -187,7 +191,7 @@ impl Chart {
             }
             // A written `initial` and a history are checked where they stand.
             Entry::Default(state) if self.states[state].initial.is_none() => {
-                self.lacking(&self.default_entries(state), None)
+                self.missing_arguments(&self.default_entries(state), None)
             }
             Entry::Default(_) | Entry::History(_) => None,
         })
@@ -220,7 +224,7 @@ impl Chart {
                 entries
             }
             _ => self
-                .course(edge)
+                .domain_and_entries(edge)
                 .map(|(_, entries)| entries)
                 .unwrap_or_default(),
         };
@@ -240,8 +244,8 @@ impl Chart {
             return targets;
         }
         let mut ways = Vec::new();
-        for (id, edge) in self.edges.iter().enumerate() {
-            match (&edge.target, self.course(id)) {
+        for (id, edge) in self.edges.enumerate() {
+            match (&edge.target, self.domain_and_entries(id)) {
                 // The lowest layer is the one that is replaced, and it could be in any state.
                 (Target::ClearTo(_), Some(course)) => ways.push((ROOT, course)),
                 (Target::To { .. }, Some(course)) => ways.push((edge.source, course)),
@@ -265,8 +269,9 @@ impl Chart {
                     continue;
                 };
                 // A state that is exited and entered again keeps what it had.
-                let keeps =
-                    |left| left == state || self.contains(state, source) || self.is_end(left);
+                let keeps = |left| {
+                    left == state || self.contains(state, source) || self.is_top_level_final(left)
+                };
                 for &left in left.iter().filter(|&&left| !keeps(left)) {
                     if known.insert(left) {
                         ways.push((

@@ -146,17 +146,17 @@ impl VisitMut for Walk<'_> {
             Expr::If(branch) => {
                 let condition = branch.cond.to_token_stream();
                 self.visit_expr_mut(&mut branch.cond);
-                self.under(Condition::Holds(condition.clone()), |walk| {
+                self.under(Condition::True(condition.clone()), |walk| {
                     walk.visit_block_mut(&mut branch.then_branch)
                 });
                 if let Some((_, otherwise)) = &mut branch.else_branch {
-                    self.under(Condition::Fails(condition), |walk| {
+                    self.under(Condition::False(condition), |walk| {
                         walk.visit_expr_mut(otherwise)
                     });
                 }
             }
             Expr::While(repeat) => {
-                let condition = Condition::Holds(repeat.cond.to_token_stream());
+                let condition = Condition::True(repeat.cond.to_token_stream());
                 self.visit_expr_mut(&mut repeat.cond);
                 self.under(condition, |walk| walk.visit_block_mut(&mut repeat.body));
             }
@@ -168,7 +168,7 @@ impl VisitMut for Walk<'_> {
     }
 
     fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
-        self.under(Condition::Holds(arm.pat.to_token_stream()), |walk| {
+        self.under(Condition::True(arm.pat.to_token_stream()), |walk| {
             visit_mut::visit_arm_mut(walk, arm)
         });
     }
@@ -183,7 +183,7 @@ impl VisitMut for Walk<'_> {
             return visit_mut::visit_local_mut(self, local);
         };
         let (keyword, pattern) = (&local.let_token, &local.pat);
-        let condition = Condition::Fails(quote!(#keyword #pattern #eq_token #expr));
+        let condition = Condition::False(quote!(#keyword #pattern #eq_token #expr));
         self.visit_expr_mut(expr);
         self.under(condition, |walk| walk.visit_expr_mut(otherwise));
     }

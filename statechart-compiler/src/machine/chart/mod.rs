@@ -10,6 +10,7 @@ mod entry;
 mod flow;
 mod patterns;
 mod targets;
+mod variables;
 mod waits;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,29 +18,31 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Pat;
 
+use super::ids::{self, Id, IdVec, id};
 pub(crate) use super::syntax::{Amount, Attributes, Events, Header, Parameter, StateKind, Time};
 pub(crate) use build::build;
 pub(crate) use code::{Code, Intrinsic, replace_intrinsics};
 pub(crate) use entry::{Entry, Recall};
 pub(crate) use patterns::EventPattern;
 
-/// An index into [`Chart::states`]. States are in the order written, so a state's descendants
-/// directly follow it.
-pub(crate) type StateId = usize;
-pub(crate) type HistoryId = usize;
-pub(crate) type RuleId = usize;
-pub(crate) type EdgeId = usize;
+id! {
+    /// States are numbered in the order written, so a state's descendants directly follow it.
+    StateId
+}
+id!(HistoryId);
+id!(RuleId);
+id!(EdgeId);
 
 /// The machine's body.
-pub(crate) const ROOT: StateId = 0;
+pub(crate) const ROOT: StateId = StateId(0);
 
 pub(crate) struct Chart {
     pub header: Header,
     /// There is at least one besides the root.
-    pub states: Vec<State>,
-    pub histories: Vec<History>,
-    pub rules: Vec<Rule>,
-    pub edges: Vec<Edge>,
+    pub states: IdVec<StateId, State>,
+    pub histories: IdVec<HistoryId, History>,
+    pub rules: IdVec<RuleId, Rule>,
+    pub edges: IdVec<EdgeId, Edge>,
     pub on_transition: Option<Hook>,
     pub on_fault: Option<Hook>,
     /// For each state with a `back` edge, where that can lead besides the initial state.
@@ -141,9 +144,9 @@ pub(crate) struct Edge {
 #[cfg_attr(not(feature = "diagrams"), allow(dead_code))]
 pub(crate) enum Condition {
     /// The condition of an `if` or a `while`, or the pattern of a `match` arm with its guard.
-    Holds(TokenStream),
+    True(TokenStream),
     /// In the `else` of this condition, or of this `let` pattern and its value.
-    Fails(TokenStream),
+    False(TokenStream),
 }
 
 pub(crate) enum Target {
@@ -167,7 +170,7 @@ pub(crate) struct Destination {
     pub arguments: Vec<Arguments>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Node {
     State(StateId),
     History(HistoryId),
@@ -179,10 +182,18 @@ pub(crate) struct Arguments {
     pub values: Vec<Code>,
 }
 
+/// One parameter of a state that is being entered.
+pub(crate) struct Argument<'a> {
+    pub state: StateId,
+    pub ty: &'a syn::Type,
+    /// Missing only after an error.
+    pub value: Option<&'a Code>,
+}
+
 impl Chart {
     /// Without the root.
-    pub fn state_ids(&self) -> std::ops::Range<StateId> {
-        1..self.states.len()
+    pub fn state_ids(&self) -> impl DoubleEndedIterator<Item = StateId> + Clone + use<> {
+        self.descendants(ROOT)
     }
 
     pub fn leaves(&self) -> impl Iterator<Item = StateId> {
@@ -197,8 +208,7 @@ impl Chart {
         self.states[state].kind == StateKind::Parallel
     }
 
-    /// Whether `state` is a top-level `final`.
-    pub fn is_end(&self, state: StateId) -> bool {
+    pub fn is_top_level_final(&self, state: StateId) -> bool {
         self.states[state].kind == StateKind::Final && self.states[state].parent == ROOT
     }
 
@@ -207,8 +217,11 @@ impl Chart {
         outer <= inner && inner <= self.states[outer].last
     }
 
-    pub fn descendants(&self, state: StateId) -> std::ops::Range<StateId> {
-        state + 1..self.states[state].last + 1
+    pub fn descendants(
+        &self,
+        state: StateId,
+    ) -> impl DoubleEndedIterator<Item = StateId> + Clone + use<> {
+        ids::range(state.index() + 1..self.states[state].last.index() + 1)
     }
 
     /// `state` and its ancestors, innermost first, the root last.
@@ -230,9 +243,9 @@ impl Chart {
     }
 
     /// For each state, how many leaves below it can be active at once.
-    pub fn widths(&self) -> Vec<usize> {
-        let mut widths = vec![1; self.states.len()];
-        for (id, state) in self.states.iter().enumerate().rev() {
+    pub fn widths(&self) -> IdVec<StateId, usize> {
+        let mut widths = self.states.map(|_, _| 1);
+        for (id, state) in self.states.enumerate().rev() {
             let children = state.children.iter().map(|&child| widths[child]);
             widths[id] = if self.is_parallel(id) {
                 children.sum()
@@ -308,16 +321,22 @@ impl Chart {
         }
     }
 
-    /// Whether the rule's body uses what its pattern binds, and so needs the event by value.
-    pub fn binds_payload(&self, rule: RuleId) -> bool {
-        let bindings = self.rules[rule]
-            .pattern()
-            .map_or(&[][..], |pattern| &pattern.bindings);
-        bindings.iter().any(|name| {
-            self.body_codes(rule)
-                .iter()
-                .any(|code| code.nearly_mentions(name))
-        })
+    /// Each parameter of each state that `destination` gives arguments to.
+    pub fn argument_list<'a>(&'a self, destination: Option<&'a Destination>) -> Vec<Argument<'a>> {
+        let mut list = Vec::new();
+        for given in destination.into_iter().flat_map(|it| &it.arguments) {
+            let parameters = self.states[given.state].parameters().enumerate();
+            list.extend(parameters.map(|(index, parameter)| Argument {
+                state: given.state,
+                ty: &parameter.ty,
+                value: given.values.get(index),
+            }));
+        }
+        list
+    }
+
+    pub fn edge_arguments(&self, edge: EdgeId) -> Vec<Argument<'_>> {
+        self.argument_list(self.edges[edge].target.destination())
     }
 
     /// Every piece of the user's Rust.

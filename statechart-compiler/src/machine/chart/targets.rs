@@ -40,15 +40,14 @@ impl Builder<'_> {
             TargetKind::Broken => None,
         };
         let target = target.unwrap_or(Target::Broken);
-        let rule = self.chart.rules.len();
+        let rule = self.chart.rules.next_id();
         self.chart.edges.push(Edge {
             source,
             rule,
             span,
             target,
             condition,
-        });
-        self.chart.edges.len() - 1
+        })
     }
 
     /// The target of an `initial` or a history's default, which must be below `state`.
@@ -175,7 +174,7 @@ impl Builder<'_> {
         let text = name.unraw().to_string();
         let node = self.nodes.get(&text).copied();
         if node.is_none() && !self.chart.skipped.contains(&text) {
-            let states = self.chart.states[1..].iter().map(|state| &state.name);
+            let states = self.chart.states.iter().skip(1).map(|state| &state.name);
             let known = states.chain(self.chart.histories.iter().map(|history| &history.name));
             let known = known
                 .map(Ident::to_string)

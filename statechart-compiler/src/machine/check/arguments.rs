@@ -17,24 +17,24 @@ fn with_parameters(chart: &Chart, state: StateId) -> String {
 }
 
 pub(super) fn wrong_arguments(chart: &Chart, errors: &mut Errors) {
-    for (id, edge) in chart.edges.iter().enumerate() {
+    for (id, edge) in chart.edges.enumerate() {
         if let (Some(destination), Some((_, entries))) =
-            (edge.target.destination(), chart.course(id))
+            (edge.target.destination(), chart.domain_and_entries(id))
         {
             check_destination(chart, destination, &entries, errors);
         }
     }
-    for (id, state) in chart.states.iter().enumerate() {
+    for (id, state) in chart.states.enumerate() {
         if let Some(initial) = &state.initial {
             check_destination(chart, initial, &chart.default_entries(id), errors);
         }
     }
-    for (id, history) in chart.histories.iter().enumerate() {
+    for (id, history) in chart.histories.enumerate() {
         if let Some(default) = &history.default {
             check_destination(chart, default, &chart.history_fallback(id), errors);
         }
     }
-    if let Some(state) = chart.lacking(&[Entry::Default(ROOT)], None) {
+    if let Some(state) = chart.missing_arguments(&[Entry::Default(ROOT)], None) {
         report_default_entry(chart, state, chart.states[state].name.span(), errors);
     }
 }
@@ -69,7 +69,7 @@ fn check_destination(
         errors.at(given.span, message);
     }
     for entry in entries {
-        let Some(state) = chart.lacking(&[*entry], Some(destination)) else {
+        let Some(state) = chart.missing_arguments(&[*entry], Some(destination)) else {
             continue;
         };
         let (name, form) = (&chart.states[state].name, with_parameters(chart, state));
@@ -103,11 +103,11 @@ fn report_default_entry(chart: &Chart, state: StateId, span: Span, errors: &mut 
 }
 
 pub(super) fn history_of_parameters(chart: &Chart, errors: &mut Errors) {
-    for (id, history) in chart.histories.iter().enumerate() {
+    for (id, history) in chart.histories.enumerate() {
         let lacking = chart
             .recallable(id)
             .into_iter()
-            .find_map(|state| chart.lacking(&Entry::by_default(state), None));
+            .find_map(|state| chart.missing_arguments(&Entry::by_default(state), None));
         if let Some(state) = lacking {
             let message = format!(
                 "a history restores no data, so it cannot enter `{}`, which has parameters; keep that data in a `let` or in `{}`",
@@ -136,7 +136,7 @@ pub(super) fn back_to_parameters(chart: &Chart, errors: &mut Errors) {
         if initial.contains(&edge.source) {
             entries.extend(chart.back_to_initial(edge.source).1);
         }
-        if let Some(state) = chart.lacking(&entries, None) {
+        if let Some(state) = chart.missing_arguments(&entries, None) {
             let message = format!(
                 "`back` can lead to `{}` from here, but has no arguments for it; name the target, or use `push` and `pop`, which keep data",
                 chart.states[state].name
@@ -147,7 +147,7 @@ pub(super) fn back_to_parameters(chart: &Chart, errors: &mut Errors) {
 }
 
 pub(super) fn take_of_data_that_stays(chart: &Chart, errors: &mut Errors) {
-    for (id, rule) in chart.rules.iter().enumerate() {
+    for (id, rule) in chart.rules.enumerate() {
         let Body::Arrow { edge, .. } = &rule.body else {
             continue;
         };
@@ -162,7 +162,7 @@ pub(super) fn take_of_data_that_stays(chart: &Chart, errors: &mut Errors) {
                 Target::Push(_) => true,
                 Target::Pop | Target::ClearTo(_) => *owner == ROOT,
                 Target::To { .. } => chart
-                    .course(*edge)
+                    .domain_and_entries(*edge)
                     .is_some_and(|(domain, _)| stays_inside(domain)),
                 Target::Back => chart
                     .back_domains(rule.state)

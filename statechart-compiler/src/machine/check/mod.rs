@@ -9,22 +9,26 @@ mod stack;
 mod structure;
 mod unused;
 
+use super::analysis::StackDepth;
 use super::chart::{Chart, ROOT};
 use super::limits;
 use crate::Options;
 use crate::errors::Errors;
-pub(super) use stack::{StackNeeds, stack_needs};
 
-/// Gives how many layers the machine can have, or `None` if it is past a limit.
-pub(super) fn all(chart: &Chart, options: &Options, errors: &mut Errors) -> Option<usize> {
-    if chart.widths()[ROOT] > limits::REGIONS {
+/// Whether the later stages can work on the chart. If not, that has been reported.
+pub(super) fn is_within_limits(chart: &Chart, errors: &mut Errors) -> bool {
+    let is_within = chart.widths()[ROOT] <= limits::REGIONS;
+    if !is_within {
         let message = format!(
             "at most {} regions can be active at once; split the machine",
             limits::REGIONS
         );
         errors.at(chart.header.name.span(), message);
-        return None;
     }
+    is_within
+}
+
+pub(super) fn all(chart: &Chart, depth: &StackDepth, options: &Options, errors: &mut Errors) {
     names::clashing_names(chart, errors);
     names::reserved_view_names(chart, errors);
     names::serde_without_snapshot(chart, errors);
@@ -48,11 +52,10 @@ pub(super) fn all(chart: &Chart, options: &Options, errors: &mut Errors) -> Opti
     rules::deferred_borrow(chart, errors);
     stack::push_of_inner_state(chart, errors);
     stack::back_where_push_leads(chart, errors);
-    let layers = stack::deepest_stack(chart, errors);
+    stack::unbounded_stack(chart, depth, errors);
     // What an error has cut off would look unused.
     if errors.is_empty() {
         unused::unreachable_states(chart, errors);
         unused::untaken_events(chart, errors);
     }
-    Some(layers)
 }

@@ -4,24 +4,9 @@ use proc_macro2::Ident;
 use syn::ext::IdentExt;
 
 use crate::errors::Errors;
+use crate::machine::analysis::is_reserved_for_views;
 use crate::machine::chart::{Chart, Parameter, StateId};
-use crate::machine::{derives, parse};
-
-const METHODS: [&str; 13] = [
-    "unstarted",
-    "default",
-    "start_in",
-    "update_each",
-    "send",
-    "stop",
-    "is_in",
-    "active",
-    "is_finished",
-    "data",
-    "data_mut",
-    "next_deadline",
-    "fmt",
-];
+use crate::machine::derives;
 
 fn names(parameters: &[Parameter]) -> impl Iterator<Item = &Ident> {
     parameters.iter().map(|parameter| &parameter.name)
@@ -53,7 +38,7 @@ pub(super) fn clashing_names(chart: &Chart, errors: &mut Errors) {
             errors,
         );
     }
-    for (id, state) in chart.states.iter().enumerate() {
+    for (id, state) in chart.states.enumerate() {
         if state.data.is_empty() {
             continue;
         }
@@ -73,34 +58,19 @@ pub(super) fn clashing_names(chart: &Chart, errors: &mut Errors) {
 
 /// The arguments of `update` and of each view, if that method runs code of `state` or a descendant.
 fn arguments_seen_within(chart: &Chart, state: StateId) -> impl Iterator<Item = &Ident> {
-    let within = &chart.states[state..=chart.states[state].last];
-    let mut rules = within.iter().flat_map(|state| &state.rules);
+    let within = [state].into_iter().chain(chart.descendants(state));
+    let within = within.map(|state| &chart.states[state]);
+    let mut rules = within.clone().flat_map(|state| &state.rules);
     let is_updated = rules.any(|&rule| chart.rules[rule].is_updated());
     let views = (chart.header.views.iter().enumerate())
-        .filter(|(view, _)| within.iter().any(|state| state.views.contains_key(view)));
+        .filter(move |(view, _)| within.clone().any(|state| state.views.contains_key(view)));
     (names(&chart.header.update).filter(move |_| is_updated))
         .chain(views.flat_map(|(_, view)| names(&view.parameters)))
 }
 
-impl crate::machine::chart::Header {
-    /// Whether a view can be a method of this name, and its blocks be told from other items.
-    pub(crate) fn allows_view(&self, index: usize) -> bool {
-        let name = self.views[index].name.unraw();
-        !parse::keywords()
-            .chain(METHODS)
-            .any(|reserved| name == reserved)
-            && !self.views[..index]
-                .iter()
-                .any(|earlier| earlier.name.unraw() == name)
-    }
-}
-
 pub(super) fn reserved_view_names(chart: &Chart, errors: &mut Errors) {
     for view in &chart.header.views {
-        if parse::keywords()
-            .chain(METHODS)
-            .any(|reserved| view.name.unraw() == reserved)
-        {
+        if is_reserved_for_views(&view.name) {
             let message = format!(
                 "`{}` is a word or a method of every machine; give the view another name",
                 view.name

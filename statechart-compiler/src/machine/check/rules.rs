@@ -3,37 +3,10 @@
 use std::collections::BTreeMap;
 
 use crate::errors::Errors;
+use crate::machine::analysis::shadowing;
 use crate::machine::chart::{
     Body, Chart, ROOT, Recall, Rule, RuleId, StateId, StateKind, Target, Trigger,
 };
-
-/// Whether `rule` is never reached behind the unguarded ones among `earlier`; if so, one of those.
-pub(super) fn shadowing<'a>(
-    rule: &Rule,
-    earlier: impl Iterator<Item = &'a Rule> + Clone,
-) -> Option<&'a Rule> {
-    let mut unguarded = earlier.filter(|earlier| earlier.guard.is_none());
-    match &rule.trigger {
-        Trigger::On(pattern) if pattern.tokens.is_some() => {
-            let covering = |alternative| {
-                unguarded.clone().find(|earlier| {
-                    earlier
-                        .pattern()
-                        .is_some_and(|p| p.tokens.is_some() && p.covers(alternative))
-                })
-            };
-            pattern
-                .alternatives
-                .iter()
-                .map(covering)
-                .collect::<Option<Vec<_>>>()?
-                .pop()
-        }
-        Trigger::Always => unguarded.find(|earlier| matches!(earlier.trigger, Trigger::Always)),
-        Trigger::Done => unguarded.find(|earlier| matches!(earlier.trigger, Trigger::Done)),
-        _ => None,
-    }
-}
 
 pub(super) fn shadowed_rules(chart: &Chart, errors: &mut Errors) {
     // One that is still being typed may yet get a guard.
@@ -75,7 +48,7 @@ pub(super) fn always_without_target(chart: &Chart, errors: &mut Errors) {
 
 /// The `always` rule that is sure to fire in `leaf`, and the leaf that it is sure to lead to.
 fn forced_step(chart: &Chart, leaf: StateId) -> Option<(RuleId, StateId)> {
-    if chart.is_end(leaf) {
+    if chart.is_top_level_final(leaf) {
         return None;
     }
     for state in chart.ancestry(leaf) {
@@ -102,7 +75,7 @@ fn forced_step(chart: &Chart, leaf: StateId) -> Option<(RuleId, StateId)> {
             continue;
         }
         let (_, entries) = chart
-            .course(edge)
+            .domain_and_entries(edge)
             .filter(|_| !matches!(chart.edges[edge].target, Target::Push(_)))?;
         let is_certain =
             chart.entered(&entries, Recall::Nothing) == chart.entered(&entries, Recall::Anything);
@@ -149,11 +122,9 @@ pub(super) fn always_cycles(chart: &Chart, errors: &mut Errors) {
 }
 
 pub(super) fn done_that_cannot_come(chart: &Chart, errors: &mut Errors) {
-    for rule in chart
-        .rules
-        .iter()
-        .filter(|rule| matches!(rule.trigger, Trigger::Done) && !chart.is_end(rule.state))
-    {
+    for rule in chart.rules.iter().filter(|rule| {
+        matches!(rule.trigger, Trigger::Done) && !chart.is_top_level_final(rule.state)
+    }) {
         let has_run = chart
             .rules_of(rule.state)
             .any(|(_, rule)| matches!(rule.trigger, Trigger::Run));

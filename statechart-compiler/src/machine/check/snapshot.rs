@@ -12,8 +12,10 @@ const NEEDS_SNAPSHOT: &str =
     "`#[serde(..)]` says how a machine is saved; put `#[snapshot]` on the machine";
 
 fn named(chart: &Chart) -> impl Iterator<Item = (&syn::Ident, &Attributes)> {
-    let states = chart.states[1..]
+    let states = chart
+        .states
         .iter()
+        .skip(1)
         .map(|it| (&it.name, &it.attributes));
     states.chain(chart.histories.iter().map(|it| (&it.name, &it.attributes)))
 }

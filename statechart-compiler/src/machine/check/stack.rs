@@ -1,16 +1,10 @@
-//! How deep the stack can get, and whether it can be emptied.
-//!
-//! A layer begins in some states and moves by ordinary transitions. Following those from each
-//! beginning finds the `push`es and `pop`s that the layer can come to; the pushes then form a graph
-//! between beginnings, whose longest path is the deepest stack.
+//! Mistakes in the use of `push` and `pop`.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
-use super::rules::shadowing;
 use crate::errors::Errors;
-use crate::machine::chart::{
-    Chart, EdgeId, Entry, Node, ROOT, Recall, Rule, StateId, Target, Trigger,
-};
+use crate::machine::analysis::StackDepth;
+use crate::machine::chart::{Chart, Node, ROOT, Recall, StateId, Target};
 
 pub(super) fn push_of_inner_state(chart: &Chart, errors: &mut Errors) {
     for edge in &chart.edges {
@@ -33,8 +27,10 @@ pub(super) fn back_where_push_leads(chart: &Chart, errors: &mut Errors) {
     if chart.back_targets.is_empty() {
         return;
     }
-    let pushes =
-        (0..chart.edges.len()).filter(|&edge| matches!(chart.edges[edge].target, Target::Push(_)));
+    let pushes = chart
+        .edges
+        .ids()
+        .filter(|&edge| matches!(chart.edges[edge].target, Target::Push(_)));
     let pushed: BTreeSet<_> = pushes
         .flat_map(|edge| chart.entered_by(edge, Recall::Anything))
         .collect();
@@ -51,277 +47,25 @@ pub(super) fn back_where_push_leads(chart: &Chart, errors: &mut Errors) {
     }
 }
 
-/// The edges that can be taken while `leaf` is active. An unguarded rule hides its ancestors'.
-fn open_edges(chart: &Chart, leaf: StateId) -> Vec<EdgeId> {
-    let mut inner = Vec::new();
-    let mut edges = Vec::new();
-    for state in chart.ancestry(leaf).filter(|_| !chart.is_end(leaf)) {
-        let above = inner.len();
-        for (id, rule) in chart.rules_of(state) {
-            if matches!(rule.trigger, Trigger::Done)
-                || shadowing(rule, inner[..above].iter().copied()).is_none()
-            {
-                edges.extend(rule.edges());
-            }
-            inner.extend(chart.holds_while(id).is_none().then_some(rule));
-        }
-    }
-    edges
-}
-
-/// What one layer can come to.
-struct Layer {
-    /// The leaves that it can be in, each with the one before on a shortest way there.
-    came_from: BTreeMap<StateId, Option<StateId>>,
-    /// Its `push`, `pop` and `clear_to` edges, each with the first leaf that can take it.
-    stack_edges: BTreeMap<EdgeId, StateId>,
-}
-
-struct Analysis<'a> {
-    chart: &'a Chart,
-    open_edges: BTreeMap<StateId, Vec<EdgeId>>,
-    /// By edge, the leaves that it may enter.
-    leaves: Vec<Vec<StateId>>,
-}
-
-fn only_leaves(chart: &Chart, mut states: Vec<StateId>) -> Vec<StateId> {
-    states.retain(|&state| chart.is_leaf(state));
-    states
-}
-
-impl<'a> Analysis<'a> {
-    fn new(chart: &'a Chart) -> Self {
-        Self {
-            chart,
-            open_edges: chart
-                .leaves()
-                .map(|leaf| (leaf, open_edges(chart, leaf)))
-                .collect(),
-            leaves: (0..chart.edges.len())
-                .map(|edge| only_leaves(chart, chart.entered_by(edge, Recall::Anything)))
-                .collect(),
-        }
-    }
-
-    fn layer(&self, beginnings: &[StateId]) -> Layer {
-        let mut layer = Layer {
-            came_from: beginnings.iter().map(|&leaf| (leaf, None)).collect(),
-            stack_edges: BTreeMap::new(),
-        };
-        let mut pending: VecDeque<_> = beginnings.iter().copied().collect();
-        let mut followed = BTreeSet::new();
-        let mut backs = Vec::new();
-        while let Some(leaf) = pending.pop_front() {
-            let mut onward = Vec::new();
-            for &edge in self.open_edges[&leaf]
-                .iter()
-                .filter(|&&edge| followed.insert(edge))
-            {
-                match self.chart.edges[edge].target {
-                    Target::Push(_) | Target::Pop | Target::ClearTo(_) => {
-                        layer.stack_edges.insert(edge, leaf);
-                    }
-                    Target::Back => backs.push((leaf, edge)),
-                    _ => onward.push((leaf, edge)),
-                }
-            }
-            self.follow(&onward, &mut layer, &mut pending);
-            // Where a `back` leads grows with where the layer has been.
-            if pending.is_empty() {
-                self.follow(&backs, &mut layer, &mut pending);
-            }
-        }
-        layer
-    }
-
-    /// Adds the new leaves that `edges` lead to, each edge with the leaf that takes it.
-    fn follow(&self, edges: &[(StateId, EdgeId)], layer: &mut Layer, new: &mut VecDeque<StateId>) {
-        for &(leaf, edge) in edges {
-            for next in self.leads_to(edge, layer) {
-                layer.came_from.entry(next).or_insert_with(|| {
-                    new.push_back(next);
-                    Some(leaf)
-                });
-            }
-        }
-    }
-
-    /// `back` leads to a state that this layer has been in, but by default entry. Only a layer that
-    /// began without a `push` goes to the initial state, where it has been too.
-    fn leads_to(&self, edge: EdgeId, layer: &Layer) -> Vec<StateId> {
-        let chart = self.chart;
-        let has_been_in = |&leaf: &StateId| {
-            let scene = chart.child_toward(ROOT, leaf);
-            layer
-                .came_from
-                .range(scene..=chart.states[scene].last)
-                .next()
-                .is_some()
-        };
-        let is_back = matches!(chart.edges[edge].target, Target::Back);
-        self.leaves[edge]
-            .iter()
-            .copied()
-            .filter(|leaf| !is_back || has_been_in(leaf))
-            .collect()
-    }
-
-    /// `Title => Playing`, the way to the leaf that takes `edge`.
-    fn way_to(&self, layer: &Layer, edge: EdgeId) -> String {
-        let way =
-            std::iter::successors(Some(layer.stack_edges[&edge]), |leaf| layer.came_from[leaf]);
-        let mut names: Vec<_> = way
-            .map(|leaf| self.chart.states[leaf].name.to_string())
-            .collect();
-        names.reverse();
-        names.join(" => ")
-    }
-}
-
-/// Reports a `pop` that could empty the stack and a `push` that could recurse. Gives the number of
-/// layers to store.
-pub(super) fn deepest_stack(chart: &Chart, errors: &mut Errors) -> usize {
-    let is_push = |edge: &EdgeId| matches!(chart.edges[*edge].target, Target::Push(_));
-    if !chart
-        .edges
-        .iter()
-        .any(|edge| matches!(edge.target, Target::Push(_) | Target::Pop))
-    {
-        return 1;
-    }
-    if let Some(declared) = chart.header.stack {
-        return declared;
-    }
-    // A rule that was lost to a mistake may be the one that hides a `push` or a `pop`.
-    let is_refused = |rule: &Rule| rule.pattern().is_some_and(|it| it.tokens.is_none());
-    if !chart.skipped.is_empty() || chart.rules.iter().any(is_refused) {
-        return 2;
-    }
-    let analysis = Analysis::new(chart);
-
-    let mut lowest: Vec<StateId> = only_leaves(chart, chart.initial_states());
-    let clears = (0..chart.edges.len())
-        .filter(|&edge| matches!(chart.edges[edge].target, Target::ClearTo(_)));
-    lowest.extend(clears.flat_map(|edge| &analysis.leaves[edge]));
-    let lowest = analysis.layer(&lowest);
-    for &edge in lowest
-        .stack_edges
-        .keys()
-        .filter(|&&edge| matches!(chart.edges[edge].target, Target::Pop))
-    {
+pub(super) fn unbounded_stack(chart: &Chart, depth: &StackDepth, errors: &mut Errors) {
+    let names = |way: &Vec<StateId>| {
+        let names = way.iter().map(|&leaf| chart.states[leaf].name.to_string());
+        Vec::from_iter(names).join(" => ")
+    };
+    for (edge, way) in &depth.emptying_pops {
         let message = format!(
             "this `pop` could empty the stack, by the path {} => pop; enter its state only by `push`, \
              or declare `stack N;` to make this a fault at run time",
-            analysis.way_to(&lowest, edge)
+            names(way)
         );
-        errors.at(chart.edges[edge].span, message);
+        errors.at(chart.edges[*edge].span, message);
     }
-
-    // Depth first, with a list for a stack: the chain of pushes may be as long as the machine.
-    struct Frame<'a> {
-        beginning: &'a [StateId],
-        layer: Layer,
-        /// Those not yet measured. The last is being followed.
-        pushes: Vec<EdgeId>,
-        height: usize,
-    }
-    let frame = |beginning, layer: Layer| Frame {
-        beginning,
-        pushes: layer
-            .stack_edges
-            .keys()
-            .rev()
-            .copied()
-            .filter(is_push)
-            .collect(),
-        layer,
-        height: 1,
-    };
-    let mut heights: BTreeMap<&[StateId], usize> = BTreeMap::new();
-    let mut reported = BTreeSet::new();
-    // `start_in` can begin the lowest layer anywhere. The ways from the initial state come first,
-    // as the ones to show in an error.
-    let anywhere = analysis.layer(&Vec::from_iter(chart.leaves()));
-    let mut bases = [lowest, anywhere].into_iter();
-    let mut path: Vec<Frame> = Vec::new();
-    loop {
-        if path.is_empty() {
-            path.extend(bases.next().map(|base| frame(&[], base)));
-        }
-        let Some(top) = path.last() else {
-            return heights[&[][..]];
-        };
-        let Some(&push) = top.pushes.last() else {
-            heights.insert(top.beginning, top.height);
-            path.pop();
-            continue;
-        };
-        let beginning = &analysis.leaves[push][..];
-        let recurses = path.iter().any(|frame| frame.beginning == beginning);
-        if recurses && reported.insert(push) {
-            let ways = path
-                .iter()
-                .filter_map(|frame| Some(analysis.way_to(&frame.layer, *frame.pushes.last()?)));
-            let message = format!(
-                "this `push` could recurse, by the path {} => push {}; leave the pushed state only by `pop` \
-                 or `clear_to` and keep this rule out of it, or declare `stack N;` to set a limit",
-                ways.collect::<Vec<_>>().join(" => push "),
-                chart.states[beginning[0]].name
-            );
-            errors.at(chart.edges[push].span, message);
-        }
-        match (
-            heights.get(beginning).copied().or(recurses.then_some(1)),
-            path.last_mut(),
-        ) {
-            (Some(height), Some(top)) => {
-                top.height = top.height.max(height + 1);
-                top.pushes.pop();
-            }
-            _ => path.push(frame(beginning, analysis.layer(beginning))),
-        }
+    for (edge, ways) in &depth.recursing_pushes {
+        let message = format!(
+            "this `push` could recurse, by the path {}; leave the pushed state only by `pop` \
+             or `clear_to` and keep this rule out of it, or declare `stack N;` to set a limit",
+            Vec::from_iter(ways.iter().map(names)).join(" => push "),
+        );
+        errors.at(chart.edges[*edge].span, message);
     }
 }
-
-/// What a layer needs of the stack once it has entered some state by default.
-pub(crate) struct StackNeeds {
-    pub pops: bool,
-    /// How many layers can be put on it, up to the whole stack.
-    pub pushes: usize,
-}
-
-/// For each state. A loaded stack has not come about by transitions, so it is checked against these.
-pub(crate) fn stack_needs(chart: &Chart, layers: usize) -> Vec<StackNeeds> {
-    let analysis = Analysis::new(chart);
-    let stack_edges =
-        |leaves: &[StateId]| Vec::from_iter(analysis.layer(leaves).stack_edges.into_keys());
-    let pushes =
-        (0..chart.edges.len()).filter(|&edge| matches!(chart.edges[edge].target, Target::Push(_)));
-    let onward: Vec<_> = pushes
-        .map(|push| (push, stack_edges(&analysis.leaves[push])))
-        .collect();
-    let highest = |heights: &[usize], edges: &[EdgeId]| {
-        edges.iter().map(|&edge| heights[edge]).max().unwrap_or(0)
-    };
-    // By edge, how many layers it can add. A push that nothing reaches may recurse.
-    let mut heights = vec![0; chart.edges.len()];
-    for _ in 0..layers {
-        for (push, edges) in &onward {
-            heights[*push] = layers.min(1 + highest(&heights, edges));
-        }
-    }
-    let needs = |state| {
-        let entered = chart.entered(&Entry::by_default(state), Recall::Anything);
-        let edges = stack_edges(&only_leaves(chart, entered));
-        StackNeeds {
-            pops: edges
-                .iter()
-                .any(|&edge| matches!(chart.edges[edge].target, Target::Pop)),
-            pushes: highest(&heights, &edges),
-        }
-    };
-    (0..chart.states.len()).map(needs).collect()
-}
-
-#[cfg(test)]
-mod tests;

@@ -6,7 +6,6 @@ use crate::machine::chart::{Chart, ROOT, StateKind, Target};
 pub(super) fn misplaced_in_finals(chart: &Chart, errors: &mut Errors) {
     for (id, state) in chart
         .states
-        .iter()
         .enumerate()
         .filter(|(_, state)| state.kind == StateKind::Final)
     {
@@ -23,7 +22,7 @@ pub(super) fn misplaced_in_finals(chart: &Chart, errors: &mut Errors) {
             );
             errors.at(name.span(), message);
         }
-        if chart.is_end(id) {
+        if chart.is_top_level_final(id) {
             let blocks = [&state.exit, &state.pause, &state.resume]
                 .into_iter()
                 .flatten()

@@ -4,7 +4,8 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Meta, Token};
 
 use crate::errors::Errors;
-use crate::machine::chart::{Chart, Events, Node, ROOT, Recall, StateId, Target};
+use crate::machine::analysis::reachable;
+use crate::machine::chart::{Chart, Events, ROOT, StateId};
 
 /// The warnings are uses of deprecated items, so rustc's own `allow(unused)` does not reach them.
 fn allows_unused<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> bool {
@@ -21,9 +22,6 @@ fn allows_unused<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> boo
 }
 
 pub(super) fn unreachable_states(chart: &Chart, errors: &mut Errors) {
-    let mut is_reached = vec![false; chart.states.len()];
-    let mut pending = chart.initial_states();
-    pending.push(ROOT);
     // As with rustc's dead code, what an allowed state leads to is in use: `start_in` can begin there.
     let is_allowed = |&state: &StateId| {
         allows_unused(
@@ -32,20 +30,8 @@ pub(super) fn unreachable_states(chart: &Chart, errors: &mut Errors) {
                 .flat_map(|state| &chart.states[state].attributes.lints),
         )
     };
-    for state in chart.state_ids().filter(is_allowed) {
-        let entries = chart.entries(ROOT, &[Node::State(state)]);
-        pending.extend(chart.entered(&entries, Recall::Nothing));
-    }
-    while let Some(state) = pending.pop() {
-        if !std::mem::replace(&mut is_reached[state], true) {
-            // `back` and a history that holds something lead only to where the machine has been.
-            let onward = chart
-                .edges_of(state)
-                .filter(|&edge| !matches!(chart.edges[edge].target, Target::Back));
-            pending.extend(onward.flat_map(|edge| chart.entered_by(edge, Recall::Nothing)));
-        }
-    }
-    for (id, state) in chart.states.iter().enumerate() {
+    let is_reached = reachable(chart, chart.state_ids().filter(is_allowed));
+    for (id, state) in chart.states.enumerate() {
         if !is_reached[id] && is_reached[state.parent] {
             let message = format!(
                 "state `{}` cannot be reached; add a transition to it, or `#[allow(unused)]`",

@@ -1,127 +1,101 @@
-//! Prints the plan.
+//! Prints the plan. It decides nothing and reports no error.
 //!
 //! The public types and the storage stand beside the invocation. All code is in one `const _`, as
-//! private functions of the hidden struct that the machine wraps.
+//! private functions of the hidden struct that the machine wraps, its **core**.
 //!
 //! Locals such as `__core` have the hygiene of the `macro_rules!` front, so users' code cannot name
 //! them; the underscores keep them apart from users' constants.
 
 mod api;
 mod blocks;
-mod events;
+mod cells;
+mod context;
+mod intrinsics;
 mod lifecycle;
 mod names;
+mod ops;
+mod public;
 mod queries;
-mod regions;
+mod rows;
 mod rules;
-mod run;
 mod scope;
 mod settle;
+mod signature;
+#[cfg(feature = "serde")]
 mod snapshot;
 mod storage;
-mod transition;
-mod types;
+mod timers;
+mod tries;
 mod update;
+mod views;
 
-use std::collections::BTreeMap;
-
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::quote;
 
-use super::chart::{Chart, ROOT, StateId};
-use super::plan::{Plan, Router};
-use crate::errors::Errors;
-use names::{Signature, Types};
+use super::chart::ROOT;
+use super::plan::Dispatch;
+pub(super) use context::Context;
+#[cfg(feature = "sequence")]
+pub(super) use {intrinsics::plain_rust, names::run_type};
 
-struct Emitter<'a> {
-    chart: &'a Chart,
-    plan: &'a Plan,
-    router: Router<'a>,
-    /// The path of the runtime crate.
-    runtime: &'a TokenStream,
-    runs: BTreeMap<StateId, run::Run>,
-    types: Types,
-    /// Of a function that takes the context.
-    hook: Signature,
-    /// The same, able to name the event's type.
-    reactor: Signature,
-    /// Of a function that also takes `update`'s arguments.
-    updater: Signature,
-    /// `#[inline]` where the machine is small enough to be optimised as a whole.
-    inline: TokenStream,
+/// `picture` is an attribute for the machine's struct.
+pub(super) fn machine(cx: &Context, picture: Option<TokenStream>) -> TokenStream {
+    let runtime = cx.runtime;
+    let state = &cx.types.state;
+    let lints = &cx.chart.states[ROOT].attributes.lints;
+    let core = cx.types.core.implement(quote!());
+    #[cfg(feature = "serde")]
+    let (serde, import, snapshot) = snapshot::items(cx).unwrap_or_default();
+    #[cfg(not(feature = "serde"))]
+    let (serde, import, snapshot): (_, TokenStream, TokenStream) = Default::default();
+    let beside = [
+        public::types(cx, picture, &serde),
+        import,
+        storage::stored_types(cx),
+    ];
+    let inside = [
+        storage::call_types(cx),
+        public::state_impls(cx),
+        api::methods(cx),
+        queries::methods(cx),
+    ];
+    let user_functions = [
+        blocks::functions(cx),
+        rules::functions(cx),
+        views::functions(cx),
+    ];
+    let plumbing = plumbing(cx);
+    quote! {
+        #(#beside)*
+
+        #[allow(non_snake_case, private_interfaces, unused_imports, clippy::ptr_arg, clippy::too_many_arguments)]
+        #(#lints)*
+        const _: () = {
+            use #runtime::__private as __rt;
+            use ::core::option::Option::{self as __Option, None as __None, Some as __Some};
+            type __State = #state;
+            #(#inside)*
+            #snapshot
+            #[allow(dead_code)]
+            #core { #(#user_functions)* }
+            #[allow(dead_code, unreachable_code, unused_variables)]
+            #core { #plumbing }
+        };
+    }
 }
 
-pub(super) fn machine<'a>(
-    chart: &'a Chart,
-    plan: &'a Plan,
-    runtime: &'a TokenStream,
-    errors: &mut Errors,
-) -> impl FnOnce(Option<TokenStream>) -> TokenStream + use<'a> {
-    let mut emitter = Emitter {
-        chart,
-        plan,
-        router: Router { chart, plan },
-        runtime,
-        runs: BTreeMap::new(),
-        types: Types::public(chart),
-        hook: Signature::default(),
-        reactor: Signature::default(),
-        updater: Signature::default(),
-        inline: if plan.is_fused {
-            // The hint overrides `opt-level = "s"`, and flash is what a bare-metal target lacks.
-            quote!(#[cfg_attr(not(target_os = "none"), inline)])
-        } else {
-            TokenStream::new()
-        },
+/// The functions that hold none of the user's code.
+fn plumbing(cx: &Context) -> TokenStream {
+    let dispatch = match &cx.plan.dispatch {
+        Dispatch::Cells(table) => cells::functions(cx, table),
+        Dispatch::Rows(table) => rows::functions(cx, table),
     };
-    // Each of these needs the types that the one before has named.
-    emitter.runs = emitter.lower_runs(errors);
-    let storage = emitter.define_storage();
-    let private_types = emitter.define_call_types();
-    emitter.define_signatures();
-    move |picture| {
-        let (public_types, state_impls) = (emitter.public_types(picture), emitter.state_impls());
-        let (api, queries, blocks) = (emitter.api(), emitter.queries(), emitter.user_functions());
-        let plumbing = [
-            emitter.lifecycle(),
-            emitter.dispatch(),
-            emitter.updates(),
-            emitter.settle(),
-        ];
-        let (lints, core, state) = (
-            &chart.states[ROOT].attributes.lints,
-            &emitter.types.core,
-            &emitter.types.state,
-        );
-        let (serde_import, snapshot) = (emitter.serde_import(), emitter.snapshot());
-        let (generics, _, bounds) = chart.header.generics.split_for_impl();
-        quote! {
-            #public_types
-            #serde_import
-            #storage
-            #[allow(non_snake_case, private_interfaces, unused_imports, clippy::ptr_arg, clippy::too_many_arguments)]
-            #(#lints)*
-            const _: () = {
-                use #runtime::__private as __rt;
-                use ::core::option::Option::{self as __Option, None as __None, Some as __Some};
-                type __State = #state;
-
-                #private_types
-                #state_impls
-                #api
-                #queries
-                #snapshot
-                #[allow(dead_code)]
-                impl #generics #core #bounds {
-                    #blocks
-                }
-                #[allow(dead_code, unreachable_code, unused_variables)]
-                impl #generics #core #bounds {
-                    #(#plumbing)*
-                }
-            };
-        }
-    }
+    TokenStream::from_iter([
+        lifecycle::functions(cx),
+        dispatch,
+        update::functions(cx),
+        settle::functions(cx),
+    ])
 }
 
 fn number(number: usize) -> Literal {
@@ -130,9 +104,11 @@ fn number(number: usize) -> Literal {
 
 /// `tokens` if `condition` holds, and otherwise nothing.
 fn only_if(condition: bool, tokens: impl FnOnce() -> TokenStream) -> TokenStream {
-    if condition {
-        tokens()
-    } else {
-        TokenStream::new()
-    }
+    condition.then(tokens).unwrap_or_default()
+}
+
+/// A span for generated tokens around the user's. Errors point at the user's line, and lints know
+/// that the user did not write them.
+fn around(span: Span) -> Span {
+    Span::call_site().located_at(span)
 }

@@ -1,214 +1,248 @@
-//! The functions around the user's Rust in a rule: its test, its block and its action.
+//! The functions around the user's Rust in a rule: its test, its time, its block and its action.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{quote, quote_spanned};
 
-use super::blocks::Frame;
-use super::names::Signature;
-use super::scope::Access;
-use super::storage::time_type;
-use super::{Emitter, only_if};
-use crate::machine::chart::{Body, Code, Destination, EventPattern, Rule, RuleId, Trigger};
-use crate::machine::plan::argument_list;
+use super::blocks::{catching, fallible, giving_arguments, statement, user_function};
+use super::context::Extra;
+use super::intrinsics::{evaluate, value};
+use super::scope::{self, Access};
+use super::{Context, around, names, only_if, timers};
+use crate::machine::analysis::data_in_scope;
+use crate::machine::chart::{Body, Code, EdgeId, RuleId, Trigger};
+use crate::machine::plan::{Function, RecordField};
 use crate::machine::self_type;
 
-impl Emitter<'_> {
-    pub(super) fn signature_of(&self, rule: &Rule) -> &Signature {
-        match rule.trigger {
-            Trigger::On(_) => &self.reactor,
-            Trigger::Always | Trigger::Done => &self.hook,
-            _ => &self.updater,
-        }
-    }
-
-    pub(super) fn rule_frame(&self, what: &str, id: RuleId) -> Frame<'_> {
-        let rule = &self.chart.rules[id];
-        Frame {
-            signature: self.signature_of(rule),
-            ..self.frame(
-                self.rule_function(what, id),
-                rule.state,
-                &rule.attributes.lints,
-            )
-        }
-    }
-
-    /// Whether the rule's pattern or guard has a function that says if it fires.
-    pub(super) fn has_test(&self, rule: &Rule) -> bool {
-        let is_tested = |&column: &Option<usize>| {
-            rule.pattern()
-                .is_some_and(|p| p.may_match(column) && !p.must_match(column))
-        };
-        rule.guard.is_some() || self.plan.columns.iter().any(is_tested)
-    }
-
-    pub(super) fn rule_functions(&self, id: RuleId) -> TokenStream {
-        let rule = &self.chart.rules[id];
-        if rule.pattern().is_some() && self.types.event.is_none() {
-            return TokenStream::new();
-        }
-        let test = only_if(self.has_test(rule), || self.test_function(id));
-        let amount = rule.time().and_then(|time| {
-            let (amount, ty) = (time.computed()?, time_type(time));
-            let (scope, value) = (
-                self.scope(rule.state, &[amount], Access::Write),
-                self.value(&quote!(__amount), &ty, Some(amount), Access::Write),
-            );
-            let frame = Frame {
-                signature: &self.hook,
-                output: quote!(-> #ty),
-                ..self.rule_frame("amount", id)
-            };
-            Some(self.user_function(frame, quote!(#scope #value __amount)))
+pub(super) fn functions(cx: &Context) -> TokenStream {
+    let mut functions = TokenStream::new();
+    for (id, rule) in cx
+        .chart
+        .rules
+        .enumerate()
+        .filter(|&(id, _)| is_printable(cx, id))
+    {
+        functions.extend(cx.plan.rules[id].has_test.then(|| test_function(cx, id)));
+        functions.extend(amount_function(cx, id));
+        functions.extend(match (&rule.trigger, &rule.body) {
+            (Trigger::Run, Body::Block(block)) => Some(run_functions(cx, id, block)),
+            (_, Body::Block(block)) => Some(body_function(cx, id, block)),
+            _ => None,
         });
-        let body = match (&rule.trigger, &rule.body) {
-            (Trigger::Run, Body::Block(block)) => self.run_functions(id, block),
-            (_, Body::Block(block)) => self.body_function(id, block),
-            (_, Body::Arrow { edge, action }) => {
-                let destination = self.chart.edges[*edge].target.destination();
-                let has_work =
-                    action.is_some() || !argument_list(self.chart, destination).is_empty();
-                only_if(has_work, || {
-                    self.act_function(id, action.as_ref(), destination)
-                })
-            }
-            (_, Body::Defer) => TokenStream::new(),
-        };
-        quote!(#test #amount #body)
+        let acting = rule
+            .edges()
+            .iter()
+            .filter(|&&edge| cx.plan.edges[edge].has_act);
+        functions.extend(acting.map(|&edge| act_function(cx, edge)));
     }
+    functions
+}
 
-    fn test_function(&self, id: RuleId) -> TokenStream {
-        let rule = &self.chart.rules[id];
-        let mut frame = Frame {
-            output: quote!(-> bool),
-            ..self.rule_frame("test", id)
-        };
-        let scope = self.scope(rule.state, &Vec::from_iter(&rule.guard), Access::Write);
-        let condition = rule.guard.as_ref().map(|guard| self.condition(guard));
-        let Some(pattern) = rule.pattern() else {
-            return self.user_function(frame, quote!(#scope #condition));
-        };
-        let event = &self.types.event;
-        frame.more = quote!(__event: &#event);
-        let Some(tokens) = self.pattern(pattern) else {
-            return self.user_function(frame, quote!(false));
-        };
-        let condition = condition.unwrap_or(quote!(true));
+/// An `on` rule in a machine without events has been reported, and has no type to match.
+pub(super) fn is_printable(cx: &Context, rule: RuleId) -> bool {
+    cx.chart.rules[rule].pattern().is_none() || cx.types.event.is_some()
+}
+
+fn rule_function(
+    cx: &Context,
+    function: Function,
+    rule: RuleId,
+    extra: &Extra,
+    body: TokenStream,
+) -> TokenStream {
+    let rule = &cx.chart.rules[rule];
+    user_function(
+        cx,
+        function,
+        rule.state,
+        &rule.attributes.lints,
+        extra,
+        body,
+    )
+}
+
+/// The rule's pattern as Rust. `None` if it has none, or after an error.
+fn pattern(cx: &Context, rule: RuleId) -> Option<TokenStream> {
+    let tokens = cx.chart.rules[rule].pattern()?.tokens.clone()?;
+    Some(self_type::in_code(tokens, &cx.chart.header))
+}
+
+fn condition(cx: &Context, guard: &Code) -> TokenStream {
+    let ty = quote_spanned!(around(guard.span)=> bool);
+    let value = value(cx.chart, cx.plan, quote!(__is_true), ty, Some(guard));
+    match cx.chart.header.error {
+        Some(_) => catching(
+            cx,
+            quote!(bool),
+            quote!(#value ::core::result::Result::Ok(__is_true)),
+        ),
+        None => quote!({ #value __is_true }),
+    }
+}
+
+fn test_function(cx: &Context, id: RuleId) -> TokenStream {
+    let rule = &cx.chart.rules[id];
+    let event = &cx.types.event;
+    let mut extra = Extra::giving(quote!(bool));
+    if rule.pattern().is_some() {
+        extra = extra.with(quote!(__event), quote!(&#event));
+    }
+    let scope = scope::bind_scope(cx, rule.state, &Vec::from_iter(&rule.guard), Access::Write);
+    let condition = rule
+        .guard
+        .as_ref()
+        .map_or(quote!(true), |guard| condition(cx, guard));
+    let body = match pattern(cx, id) {
         // The arm is never reached, so it moves nothing, and the guard sees the payload as in `match`.
-        let body = quote! {
+        Some(pattern) => quote! {
             #scope
             match *__event {
                 #[allow(unused_variables, unused_mut, clippy::diverging_sub_expression)]
-                #tokens if (#condition) && { return true } => true,
+                #pattern if (#condition) && { return true } => true,
                 _ => false,
             }
-        };
-        self.user_function(frame, body)
-    }
+        },
+        None if rule.pattern().is_some() => quote!(false),
+        None => quote!(#scope #condition),
+    };
+    rule_function(cx, Function::Test(id), id, &extra, body)
+}
 
-    fn pattern(&self, pattern: &EventPattern) -> Option<TokenStream> {
-        let tokens = pattern.tokens.clone()?;
-        Some(self_type::in_code(tokens, &self.chart.header))
-    }
+fn amount_function(cx: &Context, id: RuleId) -> Option<TokenStream> {
+    let time = cx.chart.rules[id].time()?;
+    let amount = time.computed()?;
+    let ty = timers::written_type(time);
+    let scope = scope::bind_scope(cx, amount.state, &[amount], Access::Write);
+    let value = value(cx.chart, cx.plan, quote!(__amount), &ty, Some(amount));
+    Some(rule_function(
+        cx,
+        Function::Amount(id),
+        id,
+        &Extra::giving(ty),
+        quote!(#scope #value __amount),
+    ))
+}
 
-    /// If the rule's body uses its payload: the parameter for the event, and its pattern.
-    fn payload(&self, id: RuleId) -> (TokenStream, TokenStream) {
-        let pattern = self.chart.rules[id]
-            .pattern()
-            .filter(|_| self.chart.binds_payload(id));
-        let (Some(pattern), Some(event)) = (pattern, &self.types.event) else {
-            return Default::default();
-        };
-        let tokens = self.pattern(pattern);
-        let binding = quote!(let (#tokens) = __event else { __rt::vacant() };);
-        let allow =
-            quote!(#[allow(irrefutable_let_patterns, unused_variables, unused_mut, unused_parens)]);
-        (
-            quote!(#[allow(unused_mut)] mut __event: #event,),
-            quote!(#allow #binding),
-        )
+/// If the rule's body uses its payload, adds the event to `extra` and gives the binding.
+fn with_payload(cx: &Context, rule: RuleId, extra: Extra) -> (Extra, TokenStream) {
+    if !cx.plan.rules[rule].takes_payload {
+        return (extra, TokenStream::new());
     }
+    let pattern = pattern(cx, rule);
+    let binding = quote! {
+        #[allow(irrefutable_let_patterns, unused_variables, unused_mut, unused_parens)]
+        let (#pattern) = __event else { __rt::vacant() };
+    };
+    (
+        extra.with(quote!(#[allow(unused_mut)] mut __event), &cx.types.event),
+        binding,
+    )
+}
 
-    pub(super) fn go_parameter(&self, block: &Code) -> TokenStream {
-        let go = &self.types.go;
-        only_if(!block.gotos.is_empty(), || quote!(__go: &mut __Option<#go>))
+/// Adds the place for the edge that a block chooses, if it has any.
+fn with_go(cx: &Context, block: &Code, extra: Extra) -> Extra {
+    let go = &cx.types.go;
+    if block.gotos.is_empty() {
+        extra
+    } else {
+        extra.with(quote!(__go), quote!(&mut __Option<#go>))
     }
+}
 
-    fn body_function(&self, id: RuleId, block: &Code) -> TokenStream {
-        let ((event, payload), go) = (self.payload(id), self.go_parameter(block));
-        let (scope, statement) = (
-            self.scope(block.state, &[block], Access::Write),
-            self.statement(block, Access::Write),
-        );
-        self.user_function(
-            Frame {
-                more: quote!(#event #go),
-                ..self.rule_frame("body", id)
-            },
-            quote!(#scope #payload #statement),
-        )
-    }
+fn body_function(cx: &Context, id: RuleId, block: &Code) -> TokenStream {
+    let (extra, payload) = with_payload(cx, id, Extra::default());
+    let scope = scope::bind_scope(cx, block.state, &[block], Access::Write);
+    let statement = fallible(cx, statement(cx, block));
+    rule_function(
+        cx,
+        Function::Body(id),
+        id,
+        &with_go(cx, block, extra),
+        quote!(#scope #payload #statement),
+    )
+}
 
-    /// A `=>` rule's action and its target's arguments.
-    fn act_function(
-        &self,
-        id: RuleId,
-        action: Option<&Code>,
-        destination: Option<&Destination>,
-    ) -> TokenStream {
-        let rule = &self.chart.rules[id];
-        let codes = self.chart.body_codes(id);
-        let access = codes
-            .iter()
-            .flat_map(|code| &code.takes)
-            .map(|&(_, owner)| owner)
-            .min()
-            .map_or(Access::Write, Access::Take);
-        let records = self.bind_records(rule.state, &codes, [], access);
-        let names = |codes: &[&Code]| {
-            let is_payload = |name: &Ident| {
-                rule.pattern()
-                    .is_some_and(|pattern| pattern.bindings.contains(name))
-            };
-            let bound = self.named_data(rule.state, &self.chart.body_codes(id));
-            let named = self.named_data(rule.state, codes).into_iter();
-            self.bind_names(
-                named.filter(|datum| bound.contains(datum) && !is_payload(datum.1)),
-                access,
+/// One that advances the run and says whether it has just ended, and one that cancels it.
+fn run_functions(cx: &Context, id: RuleId, block: &Code) -> TokenStream {
+    let state = block.state;
+    let (advance, cancel) = cx
+        .runs
+        .get(&state)
+        .map_or((quote!(false), quote!()), |run| {
+            let records = scope::bind_records(
+                cx,
+                state,
+                &[block],
+                Some(RecordField::Run(id)),
+                Access::Write,
+            );
+            let names = scope::bind_names(data_in_scope(cx.chart, state, &[block]), Access::Write);
+            let local = names::local(state, RecordField::Run(id));
+            let error = only_if(
+                cx.chart.header.error.is_some(),
+                || quote!(let __error = &mut __call.error;),
+            );
+            let scope = quote!(#records #names let __run = #local; #error);
+            let advance = &run.advance;
+            let cancel = &run.cancel;
+            (
+                quote!(#scope ::core::matches!(#advance, __rt::Progress::Ended)),
+                quote!(#scope #cancel),
             )
-        };
-        // In a closure, so that a `return` or an error does not skip the arguments. The names are
-        // bound inside it, since it may also take what they borrow.
-        let action = action.map(|action| {
-            let (names, statement) = (names(&[action]), self.statement(action, access));
-            let inner = match self.chart.header.error {
-                Some(_) => {
-                    let statement = self.infallible_statement(action, access);
-                    self.attempt(
-                        quote!(()),
-                        quote!(#names #statement #[allow(unreachable_code)] ::core::result::Result::Ok(())),
-                    )
-                }
-                None => quote!((|| { #names #statement })()),
-            };
-            quote!(#inner;)
         });
-        let argument_names = names(&Vec::from_iter(
-            destination.into_iter().flat_map(Destination::values),
-        ));
-        let (values, (output, result)) = (
-            self.evaluate_arguments(destination, access),
-            self.arguments_output(destination),
-        );
-        let (more, payload) = self.payload(id);
-        let body = quote!(#records #payload #action #argument_names #values #result);
-        self.user_function(
-            Frame {
-                more,
-                output,
-                ..self.rule_frame("act", id)
-            },
-            body,
+    let advance = rule_function(
+        cx,
+        Function::Body(id),
+        id,
+        &with_go(cx, block, Extra::giving(quote!(bool))),
+        advance,
+    );
+    let cancel = rule_function(cx, Function::CancelRun(id), id, &Extra::default(), cancel);
+    quote!(#advance #cancel)
+}
+
+/// An edge's action, and its late arguments.
+fn act_function(cx: &Context, edge: EdgeId) -> TokenStream {
+    let id = cx.chart.edges[edge].rule;
+    let rule = &cx.chart.rules[id];
+    let arguments = cx.chart.edge_arguments(edge);
+    let late = &cx.plan.edges[edge].late;
+    let values = Vec::from_iter(late.iter().filter_map(|&index| arguments[index].value));
+    let action = match &rule.body {
+        Body::Arrow { action, .. } => action.as_ref(),
+        _ => None,
+    };
+    let codes = Vec::from_iter(action.into_iter().chain(values.iter().copied()));
+    let owners = codes
+        .iter()
+        .flat_map(|code| &code.takes)
+        .map(|&(_, owner)| owner);
+    let access = owners.min().map_or(Access::Write, Access::Take);
+    let records = scope::bind_records(cx, rule.state, &codes, None, access);
+    let bound = data_in_scope(cx.chart, rule.state, &codes);
+    let is_payload = |name: &Ident| {
+        rule.pattern()
+            .is_some_and(|pattern| pattern.bindings.contains(name))
+    };
+    let names = |codes: &[&Code]| {
+        let named = data_in_scope(cx.chart, rule.state, codes).into_iter();
+        scope::bind_names(
+            named.filter(|datum| bound.contains(datum) && !is_payload(datum.1)),
+            access,
         )
-    }
+    };
+    // In a closure, so that a `return` or an error does not skip the arguments. The names are
+    // bound inside it, since it may also take what they borrow.
+    let action = action.map(|action| {
+        let statements = TokenStream::from_iter([names(&[action]), statement(cx, action)]);
+        match cx.chart.header.error {
+            Some(_) => fallible(cx, statements),
+            None => quote!((|| { #statements })();),
+        }
+    });
+    let argument_names = names(&values);
+    let values = evaluate(cx.chart, cx.plan, &arguments, late.iter().copied());
+    let (extra, result) = giving_arguments(&arguments, late);
+    let (extra, payload) = with_payload(cx, id, extra);
+    let body = quote!(#records #payload #action #argument_names #values #result);
+    rule_function(cx, Function::Act(edge), id, &extra, body)
 }

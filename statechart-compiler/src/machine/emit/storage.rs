@@ -1,398 +1,369 @@
 //! The private types: what a machine stores, and what lives for one call.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::Type;
 
-use super::names::{Named, hidden_type, numbered, plain};
-use super::scope::around;
-use super::{Emitter, number, only_if};
-use crate::machine::chart::{Amount, Body, Code, EdgeId, ROOT, RuleId, StateId, Time, Trigger};
-use crate::machine::plan::{LAYER_CELL, ROOT_CELL, argument_list};
+use super::{Context, names, only_if, public, timers};
+use crate::machine::chart::{Chart, EdgeId, StateId, Trigger};
+use crate::machine::generics::Named;
+use crate::machine::ids::IdVec;
+use crate::machine::plan::{
+    CallField, CoreField, HolderId, LAYER_HOLDER, LayerField, Memo, Plan, ROOT_HOLDER, RecordField,
+};
+use crate::machine::runs::Runs;
+
+/// The generated types, each with those of the machine's generic parameters that it needs.
+pub(super) struct Types {
+    pub machine: Named,
+    pub state: Ident,
+    /// Declared or not.
+    pub event: Option<Type>,
+    pub core: Named,
+    pub layer: Named,
+    pub holders: IdVec<HolderId, Named>,
+    /// `None` where nothing lives for one call.
+    pub call: Option<Named>,
+    /// The edge that a block has chosen, with its arguments.
+    pub go: Named,
+}
+
+impl Types {
+    pub fn new(chart: &Chart, plan: &Plan, runs: &Runs) -> Self {
+        let header = &chart.header;
+        let layout = &plan.layout;
+        let whole = |name| Named {
+            name,
+            generics: header.generics.clone(),
+        };
+        let needing = |name, contents: &dyn ToTokens| Named::new(&header.generics, name, contents);
+        // For each holder, the types within it that can be generic. Inner holders come later.
+        let mut contents = layout.records.holders.map(|_, _| TokenStream::new());
+        for (id, holder) in layout.records.holders.enumerate().rev() {
+            for &state in &holder.states {
+                let types = layout
+                    .records
+                    .fields(state)
+                    .iter()
+                    .map(|field| match field {
+                        RecordField::Holder(inner) => {
+                            needing(format_ident!("_"), &contents[*inner]).into_token_stream()
+                        }
+                        RecordField::Run(_) => {
+                            runs.get(&state).map(|run| &run.ty).into_token_stream()
+                        }
+                        RecordField::Data => public::data_type(chart, state).into_token_stream(),
+                        _ => TokenStream::new(),
+                    });
+                let types = TokenStream::from_iter(types);
+                contents[id].extend(types);
+            }
+        }
+        let event = public::event_type(header);
+        let queued = event
+            .as_ref()
+            .filter(|_| layout.raised + layout.deferred > 0);
+        let error = &header.error;
+        Self {
+            machine: whole(header.name.clone()),
+            state: header.item_name("State"),
+            core: whole(names::hidden_type(header, "Core")),
+            layer: needing(names::hidden_type(header, "Layer"), &contents[LAYER_HOLDER]),
+            holders: contents
+                .map(|holder, contents| needing(names::holder_type(header, holder), contents)),
+            call: (!layout.call.is_empty())
+                .then(|| needing(format_ident!("__Call"), &quote!(#queued #error))),
+            go: needing(format_ident!("__Go"), &go_variants(chart, plan)),
+            event,
+        }
+    }
+}
 
 /// A field, and the constant that it starts as.
 pub(super) struct Field {
-    pub name: Ident,
+    pub name: TokenStream,
     pub ty: TokenStream,
     pub start: TokenStream,
 }
 
 impl Field {
-    fn new(name: Ident, ty: TokenStream, start: TokenStream) -> Self {
-        Self { name, ty, start }
-    }
-
-    /// Of a type with a constant to start from.
-    fn constant(name: Ident, ty: TokenStream, constant: &str) -> Self {
-        let constant = plain(constant);
+    fn new(name: impl ToTokens, (ty, start): (TokenStream, TokenStream)) -> Self {
         Self {
-            name,
-            start: quote!(<#ty>::#constant),
+            name: name.into_token_stream(),
             ty,
+            start,
         }
     }
-}
 
-fn declarations(fields: &[Field]) -> TokenStream {
-    fields
-        .iter()
-        .map(|Field { name, ty, .. }| quote!(#name: #ty,))
-        .collect()
-}
+    fn declaration(&self) -> TokenStream {
+        let Self { name, ty, .. } = self;
+        quote!(#name: #ty,)
+    }
 
-/// The type of a timer's amount as the user gives it.
-pub(super) fn time_type(time: &Time<Code>) -> TokenStream {
-    let span = time
-        .computed()
-        .map_or_else(Span::call_site, |amount| around(amount.span));
-    if time.in_frames {
-        quote_spanned!(span=> ::core::primitive::u32)
-    } else {
-        quote_spanned!(span=> ::core::time::Duration)
+    pub fn at_start(&self) -> TokenStream {
+        let Self { name, start, .. } = self;
+        quote!(#name: #start,)
     }
 }
 
-/// `value`, of a timer's [`time_type`], as it is stored.
-pub(super) fn stored_time(time: &Time<Code>, value: TokenStream) -> TokenStream {
-    if time.in_frames {
-        value
-    } else {
-        quote!(__rt::StoredTime::new(#value))
-    }
+/// A type, and its constant `EMPTY`.
+fn empty(ty: impl ToTokens) -> (TokenStream, TokenStream) {
+    (quote!(#ty), quote!(<#ty>::EMPTY))
 }
 
-/// The amount of a timer, or zero for one that is computed.
-pub(super) fn constant_amount(time: &Time<Code>) -> TokenStream {
-    match &time.amount {
-        Amount::Frames(frames) => quote!(#frames),
-        Amount::Duration(duration) => stored_time(time, duration.expression()),
-        Amount::Computed(_) if time.in_frames => quote!(0),
-        Amount::Computed(_) => quote!(__rt::StoredTime::ZERO),
-    }
+pub(super) fn vacant(cx: &Context, holder: HolderId) -> TokenStream {
+    let name = &cx.types.holders[holder].name;
+    quote!(#name::Vacant)
 }
 
-impl Emitter<'_> {
-    /// The variant that holds a state's record.
-    pub(super) fn record_variant(&self, state: StateId) -> TokenStream {
-        let cell = &self.types.cells[self.plan.storage.records[&state].home].name;
-        let variant = format_ident!("S{state}");
-        quote!(#cell::#variant)
-    }
+fn holder(cx: &Context, holder: HolderId) -> (TokenStream, TokenStream) {
+    (
+        cx.types.holders[holder].to_token_stream(),
+        vacant(cx, holder),
+    )
+}
 
-    /// The fields of a record, in the order in which they are dropped. `data` has no `start`.
-    pub(super) fn record_fields(&self, state: StateId) -> Vec<Field> {
-        let (record, runtime) = (&self.plan.storage.records[&state], self.runtime);
-        let cells = record.cells.iter().rev().map(|&cell| {
-            let ty = &self.types.cells[cell];
-            let name = &ty.name;
-            Field::new(
-                numbered("cell", cell),
-                ty.to_token_stream(),
-                quote!(#name::Vacant),
-            )
-        });
-        let mut fields: Vec<Field> = cells.collect();
-        fields.extend(
-            self.runs
+fn memory(cx: &Context, width: usize) -> (TokenStream, TokenStream) {
+    let runtime = cx.runtime;
+    let state = &cx.types.state;
+    empty(quote!(#runtime::__private::Memory<#state, #width>))
+}
+
+/// The path of the variant that holds a state's record.
+pub(super) fn record_variant(cx: &Context, state: StateId) -> TokenStream {
+    let holder = &cx.types.holders[cx.plan.layout.records.of[&state].home].name;
+    let variant = names::record_variant(state);
+    quote!(#holder::#variant)
+}
+
+/// The data starts as the locals that own it.
+pub(super) fn record_field(cx: &Context, state: StateId, field: RecordField) -> Field {
+    let runtime = cx.runtime;
+    let time = |rule| timers::StoredAmount::of(cx, rule);
+    Field::new(
+        field,
+        match field {
+            RecordField::Holder(inner) => holder(cx, inner),
+            RecordField::Run(_) => cx
+                .runs
                 .get(&state)
-                .map(|run| Field::constant(plain("run"), run.ty.to_token_stream(), "START")),
-        );
-        if record.counts_frames {
-            fields.push(Field::new(
-                plain("frames"),
-                quote!(::core::primitive::u32),
-                quote!(0),
-            ));
-        }
-        if record.counts_time {
-            fields.push(Field::constant(
-                plain("elapsed"),
+                .map_or((quote!(()), quote!(())), |run| empty(&run.ty)),
+            RecordField::Frames => (quote!(::core::primitive::u32), quote!(0)),
+            RecordField::Elapsed => (
                 quote!(#runtime::__private::StoredTime),
-                "ZERO",
-            ));
-        }
-        let stored_type = |time: &Time<Code>| {
-            if time.in_frames {
-                time_type(time)
-            } else {
-                quote!(#runtime::__private::StoredTime)
-            }
-        };
-        let timed = |rules: &[RuleId]| -> Vec<_> {
-            rules
-                .iter()
-                .filter_map(|&rule| Some((rule, self.chart.rules[rule].time()?)))
-                .collect()
-        };
-        for (rule, time) in timed(&record.timers) {
-            let (ty, period) = (stored_type(time), constant_amount(time));
-            let (ty, start) = match self.chart.rules[rule].trigger {
-                Trigger::After(_) => (
+                quote!(__rt::StoredTime::ZERO),
+            ),
+            RecordField::Timer(rule)
+                if matches!(cx.chart.rules[rule].trigger, Trigger::After(_)) =>
+            {
+                (
                     quote!(#runtime::__private::After),
                     quote!(__rt::After::Waiting),
-                ),
-                _ => (
+                )
+            }
+            RecordField::Timer(rule) => {
+                let timers::StoredAmount { ty, constant } = time(rule);
+                (
                     quote!(#runtime::__private::Every<#ty>),
-                    quote!(__rt::Every::new(#period)),
-                ),
-            };
-            fields.push(Field::new(numbered("timer", rule), ty, start));
-        }
-        for (rule, time) in timed(&record.amounts) {
-            fields.push(Field::new(
-                numbered("amount", rule),
-                stored_type(time),
-                constant_amount(time),
-            ));
-        }
-        if !self.chart.states[state].data.is_empty() {
-            fields.push(Field::new(
-                plain("data"),
-                self.data_type(state).to_token_stream(),
-                TokenStream::new(),
-            ));
-        }
-        fields
-    }
+                    quote!(__rt::Every::new(#constant)),
+                )
+            }
+            RecordField::Amount(rule) => (time(rule).ty, time(rule).constant),
+            RecordField::Data => {
+                let ty = public::data_type(cx.chart, state);
+                let name = &ty.name;
+                let fields = cx.chart.states[state]
+                    .data
+                    .iter()
+                    .map(|datum| &datum.field.name);
+                let locals = fields.clone().map(names::owned);
+                (quote!(#ty), quote!(#name { #(#fields: #locals),* }))
+            }
+        },
+    )
+}
 
-    /// A private struct beside the machine, with a constant to start from.
-    pub(super) fn hidden_struct(
-        &self,
-        ty: &Named,
-        fields: &[Field],
-        constant: &str,
-    ) -> TokenStream {
-        let derives = self.inherited_derives();
-        let definition = plain_struct(ty, fields, constant);
-        quote!(#[doc(hidden)] #derives #definition)
-    }
+fn layer_field(cx: &Context, field: LayerField) -> Field {
+    let runtime = cx.runtime;
+    let state = &cx.types.state;
+    let regions = cx.plan.layout.regions;
+    let dones = cx.plan.layout.hearing_done.len();
+    Field::new(
+        field,
+        match field {
+            LayerField::Leaves => {
+                let ty = quote!(#runtime::__private::Leaves<#state, #regions>);
+                (quote!(#ty), quote!(<#ty>::UNSTARTED))
+            }
+            LayerField::Holder => holder(cx, LAYER_HOLDER),
+            LayerField::Memo(_, Memo::IsActive) => (quote!(bool), quote!(false)),
+            LayerField::Memo(_, Memo::Previous | Memo::Back) => memory(cx, 1),
+            LayerField::Floor => (quote!(u16), quote!(0)),
+            LayerField::PendingDones => empty(quote!(#runtime::__private::List<u16, #dones>)),
+        },
+    )
+}
 
-    /// Names the storage's types, innermost first, and gives their definitions.
-    pub(super) fn define_storage(&mut self) -> TokenStream {
-        let (chart, storage) = (self.chart, &self.plan.storage);
-        let mut items: Vec<_> = self
-            .runs
-            .values()
-            .map(|run| self.hidden_struct(&run.ty, &run.fields, "START"))
-            .collect();
-        let name = |cell: usize| hidden_type(chart, &format!("Cell{cell}"));
-        self.types.cells = (0..storage.cells.len())
-            .map(|cell| Named::new(chart, name(cell), &quote!()))
-            .collect();
-        for (cell, states) in storage.cells.iter().enumerate().rev() {
-            let variants = states.iter().map(|&state| {
-                let (variant, fields) = (
-                    format_ident!("S{state}"),
-                    declarations(&self.record_fields(state)),
-                );
-                quote!(#variant { #fields },)
-            });
-            let variants: TokenStream = variants.collect();
-            self.types.cells[cell] = Named::new(chart, name(cell), &variants);
-            let (derives, head) = (self.inherited_derives(), self.types.cells[cell].head());
-            items.push(quote!(#[doc(hidden)] #[allow(dead_code)] #derives enum #head { Vacant, #variants }));
-        }
-        let layer = self.layer_fields();
-        self.types.layer = Named::new(chart, self.types.layer.name.clone(), &declarations(&layer));
-        items.push(self.hidden_struct(&self.types.layer, &layer, "EMPTY"));
-        items.push(self.hidden_struct(&self.types.core, &self.core_fields(), "EMPTY"));
-        quote!(#(#items)*)
-    }
+fn core_field(cx: &Context, field: CoreField) -> Field {
+    let Context { chart, runtime, .. } = cx;
+    let Types { layer, event, .. } = &cx.types;
+    let layout = &cx.plan.layout;
+    Field::new(
+        field,
+        match field {
+            CoreField::Top => empty(layer),
+            CoreField::Covered => {
+                let covered = layout.layers.map(|layers| layers - 1);
+                empty(quote!(#runtime::__private::Stack<#layer, #covered>))
+            }
+            CoreField::Root => holder(cx, ROOT_HOLDER),
+            CoreField::History(history) => {
+                let history = &chart.histories[history];
+                memory(
+                    cx,
+                    if history.deep {
+                        layout.slots[history.parent].len()
+                    } else {
+                        1
+                    },
+                )
+            }
+            CoreField::Deferred => {
+                let capacity = layout.deferred;
+                empty(quote!(#runtime::__private::List<#event, #capacity>))
+            }
+            CoreField::Generics => {
+                let lifetimes = chart.header.generics.lifetimes().map(|it| &it.lifetime);
+                let types = chart.header.generics.type_params().map(|it| &it.ident);
+                // Behind `fn`, a type that is only in the context does not decide `Send` and `Sync`.
+                let marker = quote!(::core::marker::PhantomData);
+                (
+                    quote!(#marker<(#(&#lifetimes (),)* #(#marker<fn() -> #marker<#types>>,)*)>),
+                    marker,
+                )
+            }
+        },
+    )
+}
 
-    fn cell_field(&self, name: &str, cell: usize) -> Field {
-        let ty = &self.types.cells[cell];
-        let cell = &ty.name;
-        Field::new(plain(name), ty.to_token_stream(), quote!(#cell::Vacant))
-    }
+fn call_field(cx: &Context, field: CallField) -> Field {
+    let layout = &cx.plan.layout;
+    let regions = layout.regions;
+    Field::new(
+        field,
+        match field {
+            CallField::Agenda => {
+                let queued = cx
+                    .types
+                    .event
+                    .as_ref()
+                    .filter(|_| layout.raised + layout.deferred > 0);
+                let event = queued.map_or(quote!(()), ToTokens::to_token_stream);
+                let raised = layout.raised;
+                let dones = 2 * layout.hearing_done.len();
+                empty(quote!(__rt::Agenda<#event, #raised, #dones>))
+            }
+            CallField::Error => {
+                let error = &cx.chart.header.error;
+                (quote!(__Option<#error>), quote!(__None))
+            }
+            CallField::Trail => empty(quote!(__rt::Trail<__State, #regions>)),
+            CallField::Visit => empty(quote!(__rt::Visit<#regions>)),
+        },
+    )
+}
 
-    fn memory_field(&self, name: Ident, width: usize) -> Field {
-        let (runtime, state) = (self.runtime, &self.types.state);
-        Field::constant(
-            name,
-            quote!(#runtime::__private::Memory<#state, #width>),
-            "EMPTY",
-        )
-    }
-
-    fn layer_fields(&self) -> Vec<Field> {
-        let (plan, runtime, state) = (self.plan, self.runtime, &self.types.state);
-        let (regions, dones) = (plan.regions, plan.dones);
-        let mut fields = vec![
-            Field::constant(
-                plain("leaves"),
-                quote!(#runtime::__private::Leaves<#state, #regions>),
-                "UNSTARTED",
-            ),
-            self.cell_field("cell", LAYER_CELL),
-        ];
-        for (id, state) in plan.states.iter().enumerate() {
-            fields.extend(
-                state
-                    .is_watched
-                    .then(|| Field::new(numbered("is_in", id), quote!(bool), quote!(false))),
-            );
-            fields.extend(
-                state
-                    .keeps_previous
-                    .then(|| self.memory_field(numbered("previous", id), 1)),
-            );
-            fields.extend(
-                state
-                    .keeps_back
-                    .then(|| self.memory_field(numbered("back", id), 1)),
-            );
-        }
-        if plan.layers.is_some() && plan.deferred > 0 {
-            fields.push(Field::new(plain("floor"), quote!(u16), quote!(0)));
-        }
-        if plan.layers.is_some() && dones > 0 {
-            fields.push(Field::constant(
-                plain("waiting"),
-                quote!(#runtime::__private::List<u16, #dones>),
-                "EMPTY",
-            ));
-        }
-        fields
-    }
-
-    /// In the order of dropping: the top layer first, the root last.
-    fn core_fields(&self) -> Vec<Field> {
-        let (chart, plan, runtime, layer) =
-            (self.chart, self.plan, self.runtime, &self.types.layer);
-        let mut fields = vec![Field::constant(
-            plain("top"),
-            layer.to_token_stream(),
-            "EMPTY",
-        )];
-        if let Some(covered) = plan.layers.map(|layers| layers - 1) {
-            fields.push(Field::constant(
-                plain("covered"),
-                quote!(#runtime::__private::Stack<#layer, #covered>),
-                "EMPTY",
-            ));
-        }
-        fields.push(self.cell_field("root", ROOT_CELL));
-        for (id, history) in chart.histories.iter().enumerate() {
-            let width = if history.deep {
-                plan.states[history.parent].width
-            } else {
-                1
-            };
-            fields.push(self.memory_field(numbered("history", id), width));
-        }
-        if let (capacity @ 1.., Some(event)) = (plan.deferred, &self.types.event) {
-            fields.push(Field::constant(
-                plain("deferred"),
-                quote!(#runtime::__private::List<#event, #capacity>),
-                "EMPTY",
-            ));
-        }
-        let generics = &chart.header.generics;
-        let (lifetimes, types) = (
-            generics.lifetimes().map(|p| &p.lifetime),
-            generics.type_params().map(|p| &p.ident),
-        );
-        // Behind `fn`, a type that is only in the context does not decide `Send` and `Sync`.
-        let marker = quote!(::core::marker::PhantomData);
-        let unused = quote!(#marker<(#(&#lifetimes (),)* #(#marker<fn() -> #marker<#types>>,)*)>);
-        fields.extend(
-            (!generics.params.is_empty()).then(|| Field::new(plain("generics"), unused, marker)),
-        );
-        fields
-    }
-
-    pub(super) fn define_call_types(&mut self) -> TokenStream {
-        let (chart, plan) = (self.chart, self.plan);
-        let (regions, raised, dones) = (plan.regions, plan.raised, 2 * plan.dones);
-        let mut fields = Vec::new();
-        if plan.settles() {
-            let event = self
-                .types
-                .event
-                .as_ref()
-                .filter(|_| plan.raised + plan.deferred > 0);
-            let event = event.map_or(quote!(()), ToTokens::to_token_stream);
-            fields.push(Field::constant(
-                plain("agenda"),
-                quote!(__rt::Agenda<#event, #raised, #dones>),
-                "EMPTY",
-            ));
-        }
-        if let Some(error) = &chart.header.error {
-            fields.push(Field::new(
-                plain("error"),
-                quote!(__Option<#error>),
-                quote!(__None),
-            ));
-        }
-        if plan.states[ROOT].needs_trail {
-            fields.push(Field::constant(
-                plain("trail"),
-                quote!(__rt::Trail<__State, #regions>),
-                "START",
-            ));
-        }
-        if plan.tracks_visit {
-            fields.push(Field::constant(
-                plain("visit"),
-                quote!(__rt::Visit<#regions>),
-                "WHOLE",
-            ));
-        }
-        self.types.call = (!fields.is_empty())
-            .then(|| Named::new(chart, plain("__Call"), &declarations(&fields)));
-        let call = self
-            .types
-            .call
-            .as_ref()
-            .map(|call| plain_struct(call, &fields, "START"));
-
-        let variants = (0..chart.edges.len())
-            .filter(|&edge| self.has_go_variant(edge))
-            .map(|edge| {
-                let types = argument_list(chart, chart.edges[edge].target.destination())
-                    .into_iter()
-                    .map(|(_, ty, _)| ty);
-                let variant = format_ident!("E{edge}");
-                quote!(#variant(#(#types),*),)
-            });
-        let variants: TokenStream = variants.collect();
-        self.types.go = Named::new(chart, plain("__Go"), &variants);
-        let head = self.types.go.head();
-        let go = only_if(
-            !variants.is_empty() || regions > 1,
-            || quote!(#[allow(dead_code)] enum #head { #variants }),
-        );
-        quote!(#call #go)
-    }
-
-    /// A `goto!` hands its choice over as a `__Go`. With regions, so do a rule's phases its arguments.
-    fn has_go_variant(&self, edge: EdgeId) -> bool {
-        let edge = &self.chart.edges[edge];
-        matches!(self.chart.rules[edge.rule].body, Body::Block(_))
-            || self.plan.regions > 1
-                && !argument_list(self.chart, edge.target.destination()).is_empty()
-    }
-
-    /// Calls a function of the runtime's `Leaves` of the top layer on a state.
-    pub(super) fn leaves(&self, method: &str, state: StateId) -> TokenStream {
-        let (method, state) = (plain(method), number(state));
-        quote!(__core.top.leaves.#method(#state))
+/// A struct, with the constant `EMPTY` to start from.
+fn define_struct(ty: &Named, fields: impl Iterator<Item = Field>) -> TokenStream {
+    let (declarations, starts): (Vec<_>, Vec<_>) =
+        fields.map(|it| (it.declaration(), it.at_start())).unzip();
+    let head = ty.head();
+    let implement = ty.implement(quote!());
+    quote! {
+        #[allow(dead_code)]
+        struct #head { #(#declarations)* }
+        #implement { const EMPTY: Self = Self { #(#starts)* }; }
     }
 }
 
-fn plain_struct(ty: &Named, fields: &[Field], constant: &str) -> TokenStream {
-    let (head, implement, constant) = (ty.head(), ty.implement(quote!()), plain(constant));
-    let (declarations, starts) = (
-        declarations(fields),
-        fields
-            .iter()
-            .map(|Field { name, start, .. }| quote!(#name: #start)),
+pub(super) fn stored_types(cx: &Context) -> TokenStream {
+    let layout = &cx.plan.layout;
+    let runs = cx.runs.values().map(|run| {
+        let fields = run.fields.iter().cloned();
+        define_struct(
+            &run.ty,
+            fields.map(|(name, ty, start)| Field::new(name, (ty, start))),
+        )
+    });
+    let holders = layout
+        .records
+        .holders
+        .enumerate()
+        .rev()
+        .map(|(id, holder)| {
+            let variants = holder.states.iter().map(|&state| {
+                let variant = names::record_variant(state);
+                let fields = layout
+                    .records
+                    .fields(state)
+                    .iter()
+                    .map(|&field| record_field(cx, state, field).declaration());
+                quote!(#variant { #(#fields)* })
+            });
+            let head = cx.types.holders[id].head();
+            quote!(#[allow(dead_code)] enum #head { Vacant, #(#variants,)* })
+        });
+    let layer = define_struct(
+        &cx.types.layer,
+        layout.layer.iter().map(|&it| layer_field(cx, it)),
     );
-    quote! {
-        #[allow(dead_code)]
-        struct #head { #declarations }
-        #implement {
-            const #constant: Self = Self { #(#starts),* };
+    let core = define_struct(
+        &cx.types.core,
+        layout.core.iter().map(|&it| core_field(cx, it)),
+    );
+    let derives = public::inherited_derives(&cx.chart.header);
+    let items = runs.chain(holders).chain([layer, core]);
+    quote!(#(#[doc(hidden)] #derives #items)*)
+}
+
+pub(super) fn call_types(cx: &Context) -> TokenStream {
+    let layout = &cx.plan.layout;
+    let fields = layout.call.iter().map(|&field| call_field(cx, field));
+    let call = cx
+        .types
+        .call
+        .as_ref()
+        .map(|call| define_struct(call, fields));
+    let variants = go_variants(cx.chart, cx.plan);
+    let head = cx.types.go.head();
+    let go = only_if(
+        !variants.is_empty() || layout.regions > 1,
+        || quote!(#[allow(dead_code)] enum #head { #variants }),
+    );
+    quote!(#call #go)
+}
+
+fn go_variants(chart: &Chart, plan: &Plan) -> TokenStream {
+    let mut variants = TokenStream::new();
+    for (id, edge) in plan.edges.enumerate() {
+        let arguments = chart.edge_arguments(id);
+        if edge.is_chosen {
+            let variant = names::chosen_variant(id);
+            let types = edge.early.iter().map(|&index| arguments[index].ty);
+            variants.extend(quote!(#variant(#(#types),*),));
+        }
+        if plan.layout.regions > 1 && !edge.late.is_empty() {
+            let variant = names::ready_variant(id);
+            let types = arguments.iter().map(|argument| argument.ty);
+            variants.extend(quote!(#variant(#(#types),*),));
         }
     }
+    variants
+}
+
+/// An edge that a block has chosen, with its early arguments, as a pattern or a value.
+pub(super) fn chosen(plan: &Plan, edge: EdgeId) -> TokenStream {
+    let variant = names::chosen_variant(edge);
+    let locals = names::arguments(plan.edges[edge].early.iter().copied());
+    quote!(__Go::#variant(#locals))
 }

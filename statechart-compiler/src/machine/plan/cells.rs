@@ -1,11 +1,13 @@
-//! The state-by-event table of a machine without regions.
+//! The dispatch of a machine without regions: a table with a cell for each leaf and event.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::{Move, Router};
-use crate::machine::chart::{Body, Chart, EdgeId, RuleId, StateId};
+use super::select::{Gate, Occasion, ends_selection, gates, inherited_gates};
+use super::{Column, Reaction, Router, Try};
+use crate::machine::chart::{Chart, RuleId, StateId};
+use crate::machine::ids::IdVec;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cell {
     Empty,
     /// A rule with no guard and no blocks: only the next leaf.
@@ -15,129 +17,80 @@ pub(crate) enum Cell {
 }
 
 /// A function that tries rules in order. Cells that would have the same code share one.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Handler {
-    /// Each with the rule whose test must pass first, unless it is sure to.
-    pub tries: Vec<(Option<RuleId>, Reaction)>,
+    pub tries: Vec<Try>,
     /// The handler with the ancestors' rules.
     pub then: Option<usize>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Reaction {
-    Move(Move),
-    Block {
-        rule: RuleId,
-        gotos: Vec<(EdgeId, Move)>,
-    },
-    Defer,
-}
-
 pub(crate) struct Cells {
-    /// A row for each state but the root.
-    pub rows: Vec<Vec<Cell>>,
+    /// The root's row, like that of any state with children, is empty.
+    pub rows: IdVec<StateId, Vec<Cell>>,
     pub handlers: Vec<Handler>,
-}
-
-/// The rules of `state` for a column, up to the first that is sure to fire, each with whether it
-/// needs its test.
-pub(super) fn own_tries(
-    chart: &Chart,
-    state: StateId,
-    column: Option<usize>,
-) -> Vec<(RuleId, bool)> {
-    let mut tries = Vec::new();
-    for (id, rule) in chart.rules_of(state) {
-        let Some(pattern) = rule.pattern().filter(|pattern| pattern.may_match(column)) else {
-            continue;
-        };
-        let is_tested = rule.guard.is_some() || !pattern.must_match(column);
-        tries.push((id, is_tested));
-        if !is_tested {
-            break;
-        }
-    }
-    tries
-}
-
-/// The same for a leaf and all its ancestors.
-fn all_tries(chart: &Chart, leaf: StateId, column: Option<usize>) -> Vec<(RuleId, bool)> {
-    let mut tries = Vec::new();
-    for state in chart.ancestry(leaf) {
-        tries.extend(own_tries(chart, state, column));
-        if matches!(tries.last(), Some((_, false))) {
-            break;
-        }
-    }
-    tries
-}
-
-/// How many rules the leaves try for all events together, counted as far as it matters.
-pub(super) fn count_tries(chart: &Chart, columns: &[Option<usize>]) -> usize {
-    let mut count = 0;
-    for leaf in chart.leaves() {
-        count += columns
-            .iter()
-            .map(|&column| all_tries(chart, leaf, column).len())
-            .sum::<usize>();
-        if count > super::FUSED_RULES {
-            break;
-        }
-    }
-    count
+    /// The `always` rules of each state that has any.
+    pub always: BTreeMap<StateId, Vec<Try>>,
 }
 
 impl Cells {
-    pub fn new(router: Router) -> Self {
+    pub(super) fn new(router: Router, columns: &[Column]) -> Self {
+        let chart = router.chart;
         let mut builder = Builder {
             router,
             handlers: Vec::new(),
             known: HashMap::new(),
             shared: HashMap::new(),
         };
-        let rows = (router.chart.state_ids())
-            .map(|state| {
-                router
-                    .plan
-                    .columns
-                    .iter()
-                    .map(|&column| builder.cell(state, column))
-                    .collect()
-            })
-            .collect();
+        let rows = chart.states.map(|state, _| {
+            columns
+                .iter()
+                .map(|&column| builder.cell(state, column))
+                .collect()
+        });
+        let always = chart
+            .states
+            .ids()
+            .map(|state| (state, router.tries(state, Occasion::Always)));
         let mut cells = Self {
             rows,
             handlers: builder.handlers,
+            always: always.filter(|(_, tries)| !tries.is_empty()).collect(),
         };
-        if cells.is_dense_with_calls(router.chart) {
+        if cells.is_dense_with_calls(chart) {
             cells.fill_with_idle_calls();
         }
         cells
     }
 
+    /// The innermost state from `state` outward that has `always` rules.
+    pub fn nearest_always(&self, chart: &Chart, state: StateId) -> Option<StateId> {
+        chart
+            .ancestry(state)
+            .find(|state| self.always.contains_key(state))
+    }
+
+    pub fn has_jumps(&self) -> bool {
+        self.rows
+            .iter()
+            .flatten()
+            .any(|cell| matches!(cell, Cell::Jump(_)))
+    }
+
     /// Whether inherited rules have made most cells calls. Asking if a cell is empty is then one more
     /// branch to mispredict, and costs more than the calls that it saves.
     fn is_dense_with_calls(&self, chart: &Chart) -> bool {
-        let cells = || chart.leaves().flat_map(|leaf| &self.rows[leaf - 1]);
+        let cells = || chart.leaves().flat_map(|leaf| &self.rows[leaf]);
         let calls = cells().filter(|cell| matches!(cell, Cell::Call(_))).count();
         chart.state_ids().any(|state| !chart.is_leaf(state))
             && 2 * calls > cells().count()
-            && !cells().any(|cell| matches!(cell, Cell::Jump(_)))
+            && !self.has_jumps()
     }
 
     fn fill_with_idle_calls(&mut self) {
-        for cell in self
-            .rows
-            .iter_mut()
-            .flatten()
-            .filter(|cell| **cell == Cell::Empty)
-        {
-            *cell = Cell::Call(self.handlers.len());
-        }
-        self.handlers.push(Handler {
-            tries: Vec::new(),
-            then: None,
-        });
+        let idle = Cell::Call(self.handlers.len());
+        let filled = |&cell: &Cell| if cell == Cell::Empty { idle } else { cell };
+        self.rows = self.rows.map(|_, row| row.iter().map(filled).collect());
+        self.handlers.push(Handler::default());
     }
 }
 
@@ -146,87 +99,77 @@ struct Builder<'a> {
     handlers: Vec<Handler>,
     known: HashMap<Handler, usize>,
     /// The handler that serves every leaf below a state.
-    shared: HashMap<(StateId, Option<usize>), Option<usize>>,
+    shared: HashMap<(StateId, Column), Option<usize>>,
 }
 
 impl Builder<'_> {
-    fn cell(&mut self, leaf: StateId, column: Option<usize>) -> Cell {
-        let Router { chart, plan } = self.router;
-        if !chart.is_leaf(leaf) || chart.is_end(leaf) {
+    fn cell(&mut self, leaf: StateId, column: Column) -> Cell {
+        let Router {
+            chart,
+            lifecycle,
+            is_fused,
+            ..
+        } = self.router;
+        if !chart.is_leaf(leaf) || chart.is_top_level_final(leaf) {
             return Cell::Empty;
         }
-        if !plan.is_fused && plan.states[leaf].has_exit {
+        if !is_fused && lifecycle.exits.contains_key(&leaf) {
             return self.shared(leaf, column).map_or(Cell::Empty, Cell::Call);
         }
-        let tries = all_tries(chart, leaf, column);
-        if let [(rule, false)] = tries[..]
-            && let Reaction::Move(only) = self.router.reaction(rule, Some(leaf))
+        let gates = inherited_gates(chart, leaf, column);
+        if let [(rule, gate)] = &gates[..]
+            && gate.is_sure()
+            && let Reaction::Move(only) = self
+                .router
+                .attempt(*rule, gate.clone(), Some(leaf))
+                .reaction
             && let Some(next) = only.as_jump()
         {
             return Cell::Jump(next);
         }
-        let handler = if plan.is_fused {
-            self.handler(&tries, Some(leaf), None)
+        let handler = if is_fused {
+            self.handler(gates, Some(leaf), None)
         } else {
             self.shared(leaf, column)
         };
         handler.map_or(Cell::Empty, Cell::Call)
     }
 
-    fn shared(&mut self, state: StateId, column: Option<usize>) -> Option<usize> {
+    fn shared(&mut self, state: StateId, column: Column) -> Option<usize> {
         if let Some(&handler) = self.shared.get(&(state, column)) {
             return handler;
         }
-        let tries = own_tries(self.router.chart, state, column);
-        let parent = self
-            .router
-            .chart
+        let chart = self.router.chart;
+        let gates = gates(chart, state, Occasion::Event(column));
+        let parent = chart
             .ancestry(state)
             .nth(1)
-            .filter(|_| !matches!(tries.last(), Some((_, false))));
+            .filter(|_| !ends_selection(&gates));
         let then = parent.and_then(|parent| self.shared(parent, column));
-        let handler = self.handler(&tries, None, then);
+        let handler = self.handler(gates, None, then);
         self.shared.insert((state, column), handler);
         handler
     }
 
     fn handler(
         &mut self,
-        tries: &[(RuleId, bool)],
+        gates: Vec<(RuleId, Gate)>,
         leaf: Option<StateId>,
         then: Option<usize>,
     ) -> Option<usize> {
-        if tries.is_empty() {
+        if gates.is_empty() {
             return then;
         }
-        let planned = |&(rule, is_tested): &(RuleId, bool)| {
-            (is_tested.then_some(rule), self.router.reaction(rule, leaf))
-        };
+        let tries = gates
+            .into_iter()
+            .map(|(rule, gate)| self.router.attempt(rule, gate, leaf));
         let handler = Handler {
-            tries: tries.iter().map(planned).collect(),
+            tries: tries.collect(),
             then,
         };
         Some(*self.known.entry(handler).or_insert_with_key(|handler| {
             self.handlers.push(handler.clone());
             self.handlers.len() - 1
         }))
-    }
-}
-
-impl Router<'_> {
-    /// What a rule does when it fires.
-    pub fn reaction(self, rule: RuleId, leaf: Option<StateId>) -> Reaction {
-        match &self.chart.rules[rule].body {
-            Body::Arrow { edge, .. } => Reaction::Move(self.route(*edge, leaf)),
-            Body::Block(block) => Reaction::Block {
-                rule,
-                gotos: block
-                    .gotos
-                    .iter()
-                    .map(|&edge| (edge, self.route(edge, leaf)))
-                    .collect(),
-            },
-            Body::Defer => Reaction::Defer,
-        }
     }
 }

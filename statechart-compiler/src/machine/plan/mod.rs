@@ -1,15 +1,38 @@
-//! What to generate, as plain data: storage, the chains of each transition, and table rows.
+//! The lowering of a chart to plain data. Every decision about generated code is made here.
 
 mod cells;
+mod function;
+mod layout;
+mod lifecycle;
+mod op;
+mod records;
 mod route;
 mod rows;
-mod storage;
+#[cfg(feature = "serde")]
+pub(crate) mod save;
+mod select;
+#[cfg(test)]
+mod tests;
+mod visit;
 
-use super::chart::{Body, Chart, Intrinsic, ROOT, StateId, StateKind, Target, Trigger};
-pub(crate) use cells::{Cell, Cells, Handler, Reaction};
-pub(crate) use route::{Announced, Chain, Move, Op, Router, StackLimit, argument_list};
-pub(crate) use rows::{Choice, Row, RowWork, Rows};
-pub(crate) use storage::{CellId, LAYER_CELL, ROOT_CELL, Storage};
+use std::collections::BTreeMap;
+
+use super::analysis::{self, StackDepth};
+use super::chart::{Body, Chart, EdgeId, ROOT, RuleId, StateId, Trigger};
+use super::ids::IdVec;
+use crate::Options;
+pub(crate) use cells::{Cell, Cells, Handler};
+pub(crate) use function::{BlockKind, Function};
+pub(crate) use layout::{CallField, CoreField, LayerField, Layout, Memo};
+pub(crate) use lifecycle::{ExitWalk, Lifecycle, Procedures};
+pub(crate) use op::{Announced, Op};
+pub(crate) use records::{HolderId, LAYER_HOLDER, ROOT_HOLDER, RecordField};
+use route::Router;
+pub(crate) use route::{Chain, Move, StackLimit};
+pub(crate) use rows::{Choice, Row, RowWork, Rows, Start};
+use select::Occasion;
+pub(crate) use select::{Cost, Gate, Reaction, Try};
+pub(crate) use visit::{Tick, Visit, VisitStep, Visits};
 
 /// Up to this many, each rule that a leaf tries for an event gets code of its own, with its whole
 /// chain in line. Past it, rules share code, so that the build stays quick.
@@ -18,207 +41,187 @@ const FUSED_RULES: usize = 1024;
 /// Past this many cells, a table has one column, and a state's rules are tried in turn.
 const TABLE_CELLS: usize = 60_000;
 
-const DEFAULT_QUEUE: usize = 8;
+/// Up to this many states, `update_each` gets a loop of its own for each.
+const SPECIALISED_GROUPS: usize = 64;
+
+/// Past this many states, `update_each` puts several in one group.
+const GROUPS: usize = 256;
+
+/// The declared event that a table's column is for, or `None` for every event.
+pub(crate) type Column = Option<usize>;
 
 pub(crate) struct Plan {
-    pub states: Vec<StatePlan>,
-    pub storage: Storage,
-    /// How many leaves can be active at once.
-    pub regions: usize,
-    /// How many layers there can be, if any edge pushes or pops.
-    pub layers: Option<usize>,
-    /// The capacity for raised events, or 0.
-    pub raised: usize,
-    /// The capacity for deferred events, or 0.
-    pub deferred: usize,
-    /// How many states have a `done` rule.
-    pub dones: usize,
-    pub has_always: bool,
-    /// Whether an update can go on after a transition, and so must know where it has ended.
-    pub tracks_visit: bool,
-    /// The declared event of each column, or one column for all events.
-    pub columns: Vec<Option<usize>>,
+    pub layout: Layout,
+    pub lifecycle: Lifecycle,
+    pub procedures: Procedures,
+    pub rules: IdVec<RuleId, RulePlan>,
+    pub edges: IdVec<EdgeId, EdgePlan>,
+    pub columns: Vec<Column>,
+    pub dispatch: Dispatch,
+    /// The `done` rules of each state that has any.
+    pub dones: BTreeMap<StateId, Vec<Try>>,
+    pub visits: Visits,
+    pub api: Api,
+    #[cfg(feature = "serde")]
+    pub save: Option<save::Save>,
+    /// Whether the machine is small enough for each transition to name its exits, and to be inlined.
     pub is_fused: bool,
 }
 
-#[derive(Clone, Default)]
-pub(crate) struct StatePlan {
-    pub slot: usize,
-    pub width: usize,
-    /// `in_state!` asks for it in the middle of a transition, so it needs a flag of its own.
-    pub is_watched: bool,
-    pub keeps_previous: bool,
-    pub keeps_back: bool,
-    pub hears_done: bool,
-    /// Whether there is anything to do on entering it.
-    pub has_entry: bool,
-    pub has_exit: bool,
-    /// Whether `update` has anything to do in it.
-    pub has_update: bool,
-    pub has_exit_below: bool,
-    /// Whether it or a descendant keeps where it was entered from.
-    pub needs_trail: bool,
+/// How an event, or the `always` rules, come to a rule.
+pub(crate) enum Dispatch {
+    Cells(Cells),
+    Rows(Rows),
+}
+
+pub(crate) struct RulePlan {
+    /// Whether any try needs [`Function::Test`].
+    pub has_test: bool,
+    pub takes_payload: bool,
+}
+
+/// Where the arguments of an edge are evaluated, by their indexes in [`Chart::edge_arguments`].
+pub(crate) struct EdgePlan {
+    /// Whether a block chooses the edge, and hands it over with the `early` arguments.
+    pub is_chosen: bool,
+    /// Before the transition begins.
+    pub early: Vec<usize>,
+    /// In [`Function::Act`], after the exits.
+    pub late: Vec<usize>,
+    pub has_act: bool,
+}
+
+/// What the public methods need to know.
+pub(crate) struct Api {
+    /// For each state but the root. Empty where every state can be started in.
+    pub can_start_in: Vec<bool>,
+    /// How many groups `update_each` makes.
+    pub groups: usize,
+    /// The leaves that `update_each` has a loop of its own for.
+    pub specialised_groups: Vec<StateId>,
+    /// For each state that has any, the timers and the `run` that `next_deadline` asks.
+    pub deadlines: BTreeMap<StateId, Vec<RuleId>>,
+    /// Whether starting can set a timer going, so that an unstarted machine has to be woken.
+    pub is_timed_at_start: bool,
+    /// Indexes into the header's views.
+    pub views: Vec<usize>,
 }
 
 impl Plan {
-    pub fn new(chart: &Chart, layers: usize) -> Self {
-        let queue = chart.header.queue.unwrap_or(DEFAULT_QUEUE);
-        let capacity = |is_used: bool| if is_used { queue } else { 0 };
-        let defers = chart
-            .rules
-            .iter()
-            .any(|rule| matches!(rule.body, Body::Defer));
-        let has_stack = chart
-            .edges
-            .iter()
-            .any(|edge| matches!(edge.target, Target::Push(_) | Target::Pop));
+    #[cfg_attr(not(feature = "serde"), expect(unused_variables))]
+    pub fn new(chart: &Chart, depth: &StackDepth, options: &Options) -> Self {
+        let layout = Layout::new(chart, depth.layers);
+        let lifecycle = Lifecycle::new(chart, &layout);
         let columns = columns(chart);
-        let mut plan = Self {
-            states: vec![StatePlan::default(); chart.states.len()],
-            storage: Storage::new(chart),
-            regions: 1,
-            layers: has_stack.then_some(layers),
-            raised: capacity(chart.codes().any(|code| code.uses(Intrinsic::Raise))),
-            deferred: capacity(
-                defers && chart.header.events.is_some() && !chart.header.has_borrowed_events(),
-            ),
-            dones: 0,
-            has_always: chart
-                .rules
-                .iter()
-                .any(|rule| matches!(rule.trigger, Trigger::Always)),
-            tracks_visit: false,
-            is_fused: chart.edges.len() <= FUSED_RULES
-                && cells::count_tries(chart, &columns) <= FUSED_RULES,
-            columns,
+        let edges = chart.edges.map(|edge, _| EdgePlan::new(chart, edge));
+        let is_fused =
+            chart.edges.len() <= FUSED_RULES && select::tries_fit(chart, &columns, FUSED_RULES);
+        let router = Router {
+            chart,
+            layout: &layout,
+            lifecycle: &lifecycle,
+            edges: &edges,
+            is_fused,
         };
-        plan.assign_slots(chart);
-        plan.note_memories(chart);
-        plan.note_work(chart);
-        plan.tracks_visit = plan.regions > 1 && plan.states.iter().any(|state| state.has_update)
-            || (0..chart.rules.len()).any(|rule| plan.settles_after(chart, rule));
-        plan
-    }
-
-    /// Whether a call can have more to do after a rule has fired.
-    pub fn settles(&self) -> bool {
-        self.has_always || self.raised + self.deferred + self.dones > 0
-    }
-
-    /// Whether an update settles in the middle of a state's visit, after this rule.
-    pub fn settles_after(&self, chart: &Chart, rule: usize) -> bool {
-        let rule = &chart.rules[rule];
-        match (&rule.trigger, &rule.body) {
-            (Trigger::Run, _) => self.states[rule.state].hears_done,
-            (Trigger::When | Trigger::After(_) | Trigger::Every(_), Body::Block(_)) => {
-                self.settles()
-            }
-            _ => false,
-        }
-    }
-
-    /// The states that entering the final `state` can make done, innermost first, up to the last
-    /// that has a `done` rule.
-    pub fn done_chain(&self, chart: &Chart, state: StateId) -> Vec<StateId> {
-        if chart.states[state].kind != StateKind::Final || chart.is_end(state) {
-            return Vec::new();
-        }
-        let parallels = chart
-            .ancestry(state)
-            .skip(2)
-            .take_while(|&above| chart.is_parallel(above));
-        let mut chain: Vec<_> = [chart.states[state].parent]
-            .into_iter()
-            .chain(parallels)
-            .collect();
-        while chain
-            .pop_if(|last| !self.states[*last].hears_done)
-            .is_some()
-        {}
-        chain
-    }
-
-    fn assign_slots(&mut self, chart: &Chart) {
-        let widths = chart.widths();
-        self.regions = widths[ROOT];
-        for (id, state) in chart.states.iter().enumerate() {
-            self.states[id].width = widths[id];
-            let mut slot = self.states[id].slot;
-            for &child in &state.children {
-                self.states[child].slot = slot;
-                slot += if chart.is_parallel(id) {
-                    widths[child]
-                } else {
-                    0
-                };
-            }
-        }
-    }
-
-    fn note_memories(&mut self, chart: &Chart) {
-        for code in chart.codes() {
-            self.states[code.state].keeps_previous |= code.uses(Intrinsic::Previous);
-            for &tested in code.tested_states.iter().filter(|_| code.is_transitional) {
-                self.states[tested].is_watched = true;
-            }
-        }
-        for &state in chart.back_targets.keys() {
-            self.states[state].keeps_back = true;
-        }
-        for rule in chart
-            .rules
-            .iter()
-            .filter(|rule| matches!(rule.trigger, Trigger::Done))
-        {
-            self.states[rule.state].hears_done = true;
-        }
-        self.dones = self.states.iter().filter(|state| state.hears_done).count();
-    }
-
-    fn note_work(&mut self, chart: &Chart) {
-        for (id, state) in chart.states.iter().enumerate() {
-            let record = self.storage.records.get(&id);
-            let finishes =
-                chart.is_end(id) && (self.states[ROOT].has_exit || self.layers.is_some());
-            let makes_done = !self.done_chain(chart, id).is_empty();
-            let plan = &mut self.states[id];
-            plan.needs_trail = plan.keeps_previous || plan.keeps_back;
-            plan.has_entry = state.enter.is_some()
-                || record.is_some()
-                || plan.is_watched
-                || plan.needs_trail
-                || finishes
-                || makes_done;
-            plan.has_exit = state.exit.is_some()
-                || record.is_some_and(|record| record.run.is_some())
-                || !state.histories.is_empty()
-                || plan.is_watched
-                || plan.hears_done;
-            plan.has_update = record
-                .is_some_and(|record| record.counts_frames || record.counts_time)
-                || chart.rules_of(id).any(|(_, rule)| rule.is_updated());
-        }
-        for id in chart.state_ids().rev() {
-            let StatePlan {
-                has_exit,
-                has_exit_below,
-                needs_trail,
-                ..
-            } = self.states[id];
-            let parent = &mut self.states[chart.states[id].parent];
-            parent.has_exit_below |= has_exit || has_exit_below;
-            parent.needs_trail |= needs_trail;
+        let dones = chart
+            .states
+            .ids()
+            .map(|state| (state, router.tries(state, Occasion::Done)));
+        Self {
+            procedures: Procedures::new(router),
+            rules: chart
+                .rules
+                .map(|rule, _| RulePlan::new(chart, rule, &columns)),
+            dispatch: match layout.regions {
+                1 => Dispatch::Cells(Cells::new(router, &columns)),
+                _ => Dispatch::Rows(Rows::new(router, &columns)),
+            },
+            dones: dones.filter(|(_, tries)| !tries.is_empty()).collect(),
+            visits: Visits::new(router),
+            api: Api::new(chart, &layout),
+            #[cfg(feature = "serde")]
+            save: (options.serde && chart.header.snapshot.is_some())
+                .then(|| save::Save::new(chart, &layout)),
+            layout,
+            lifecycle,
+            edges,
+            columns,
+            is_fused,
         }
     }
 }
 
-fn columns(chart: &Chart) -> Vec<Option<usize>> {
+impl RulePlan {
+    fn new(chart: &Chart, id: RuleId, columns: &[Column]) -> Self {
+        let rule = &chart.rules[id];
+        let is_tested = |&column: &Column| Occasion::Event(column).needs_test(rule) == Some(true);
+        Self {
+            has_test: rule.guard.is_some() || columns.iter().any(is_tested),
+            takes_payload: analysis::takes_payload(chart, id),
+        }
+    }
+}
+
+impl EdgePlan {
+    fn new(chart: &Chart, edge: EdgeId) -> Self {
+        let body = &chart.rules[chart.edges[edge].rule].body;
+        let is_chosen = matches!(body, Body::Block(_));
+        let (early, late): (Vec<_>, Vec<_>) =
+            (0..chart.edge_arguments(edge).len()).partition(|_| is_chosen);
+        Self {
+            is_chosen,
+            has_act: !late.is_empty()
+                || matches!(
+                    body,
+                    Body::Arrow {
+                        action: Some(_),
+                        ..
+                    }
+                ),
+            early,
+            late,
+        }
+    }
+
+    pub fn arguments(&self) -> std::ops::Range<usize> {
+        0..self.early.len() + self.late.len()
+    }
+}
+
+impl Api {
+    fn new(chart: &Chart, layout: &Layout) -> Self {
+        let mut deadlines = BTreeMap::<_, Vec<_>>::new();
+        for (id, rule) in chart.rules.enumerate() {
+            if rule.time().is_some_and(|time| !time.in_frames)
+                || matches!(rule.trigger, Trigger::Run)
+            {
+                deadlines.entry(rule.state).or_default().push(id);
+            }
+        }
+        let has_parameters = chart.states.iter().any(|state| state.has_parameters());
+        let starts = chart.state_ids().filter(|_| has_parameters);
+        let is_specialised =
+            chart.descendants(ROOT).count() <= SPECIALISED_GROUPS && layout.regions == 1;
+        let at_start = analysis::reachable_at_start(chart);
+        Self {
+            can_start_in: starts
+                .map(|state| analysis::can_start_in(chart, state))
+                .collect(),
+            groups: GROUPS.min(chart.states.len()),
+            specialised_groups: chart.leaves().filter(|_| is_specialised).collect(),
+            is_timed_at_start: deadlines.keys().any(|&state| at_start[state]),
+            deadlines,
+            views: analysis::usable_views(&chart.header),
+        }
+    }
+}
+
+fn columns(chart: &Chart) -> Vec<Column> {
     let events = chart.header.event_variants().map_or(0, <[_]>::len);
-    let open_rules = chart.rules.iter().filter_map(|rule| rule.pattern());
-    let open_rules = open_rules
-        .filter(|pattern| pattern.alternatives.iter().any(|a| a.event.is_none()))
-        .count();
-    if events == 0 || events * chart.states.len().max(2 * open_rules) > TABLE_CELLS {
+    let patterns = chart.rules.iter().filter_map(|rule| rule.pattern());
+    let in_every_column =
+        patterns.filter(|pattern| pattern.alternatives.iter().any(|it| it.event.is_none()));
+    if events == 0 || events * chart.states.len().max(2 * in_every_column.count()) > TABLE_CELLS {
         return vec![None];
     }
     (0..events).map(Some).collect()

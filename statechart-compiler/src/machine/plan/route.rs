@@ -1,70 +1,16 @@
 //! The order of a transition. It is decided here alone, for flat, nested and parallel machines:
-//! a transition is a [`Chain`] of steps in four phases, which is printed either in one piece or
+//! a transition is a [`Chain`] of ops in four phases, which is printed either in one piece or
 //! phase by phase, for the runtime to interleave with those of other regions.
 
-use syn::Type;
-
-use super::{CellId, Plan};
+use super::{Announced, EdgePlan, Function, Layout, Lifecycle, Op};
 use crate::machine::chart::{
-    Body, Chart, Code, Destination, EdgeId, Entry, HistoryId, Node, ROOT, RuleId, StateId,
-    StateKind, Target,
+    Chart, Destination, EdgeId, Entry, Node, ROOT, StateId, StateKind, Target,
 };
+use crate::machine::ids::IdVec;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Op {
-    /// Tells the call that deferred events are to be offered again.
-    NoteTransition,
-    EndVisitAt(StateId),
-    EndVisitBelow(StateId),
-    BeginTrail,
-    AimTrail(StateId),
-    /// Runs `on_transition`.
-    Announce {
-        domain: StateId,
-        to: Announced,
-    },
-
-    Exit(StateId),
-    /// Exits whatever is active below the state.
-    ExitBelow(StateId),
-    ExitCovered,
-    Pause,
-
-    /// Runs the action, and evaluates the target's arguments.
-    Act(RuleId),
-    /// Drops the data of the states that were exited.
-    Clear(CellId),
-    Vacate(StateId),
-    Cover,
-    Uncover,
-    UncoverAll,
-
-    /// `arguments` is where the state's own begin in the [`argument_list`].
-    Enter {
-        state: StateId,
-        arguments: Option<usize>,
-    },
-    Place(StateId),
-    Default(StateId),
-    Restore(HistoryId),
-    /// Enters the child of `domain` that `state` remembers for `back`.
-    Remembered {
-        state: StateId,
-        domain: StateId,
-    },
-    Resume,
-}
-
-/// The `to` of `on_transition`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Announced {
-    Node(Node),
-    Remembered(StateId),
-    Beneath,
-}
-
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Chain {
+    /// The innermost state that the transition stays inside.
     pub domain: StateId,
     pub announce: Vec<Op>,
     pub exit: Vec<Op>,
@@ -74,16 +20,16 @@ pub(crate) struct Chain {
     pub lands: Option<StateId>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// What can refuse a `push` or a `pop`, with the state that the fault names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum StackLimit {
     Full(StateId),
     Empty(StateId),
 }
 
 /// All that taking an edge involves.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Move {
-    /// What refuses it, and the state to name then.
     pub limit: Option<StackLimit>,
     /// For `back`, the state that remembers. Its chains are one per domain, then the initial state's.
     pub back: Option<StateId>,
@@ -92,11 +38,10 @@ pub(crate) struct Move {
 }
 
 impl Chain {
-    pub fn ops(&self) -> impl Iterator<Item = Op> {
+    pub fn ops(&self) -> impl Iterator<Item = &Op> {
         [&self.announce, &self.exit, &self.act, &self.enter]
             .into_iter()
             .flatten()
-            .copied()
     }
 }
 
@@ -110,64 +55,49 @@ impl Move {
     }
 }
 
-/// Each parameter of each state that a destination gives arguments to, with its value. That is
-/// missing only after an error.
-pub(crate) fn argument_list<'a>(
-    chart: &'a Chart,
-    destination: Option<&'a Destination>,
-) -> Vec<(StateId, &'a Type, Option<&'a Code>)> {
-    let given = destination
-        .into_iter()
-        .flat_map(|destination| &destination.arguments);
-    given
-        .flat_map(|given| {
-            let parameters = chart.states[given.state].parameters().enumerate();
-            parameters
-                .map(|(index, parameter)| (given.state, &parameter.ty, given.values.get(index)))
-        })
-        .collect()
-}
-
+/// The parts of the plan that the order of a transition depends on.
 #[derive(Clone, Copy)]
-pub(crate) struct Router<'a> {
+pub(super) struct Router<'a> {
     pub chart: &'a Chart,
-    pub plan: &'a Plan,
+    pub layout: &'a Layout,
+    pub lifecycle: &'a Lifecycle,
+    pub edges: &'a IdVec<EdgeId, EdgePlan>,
+    pub is_fused: bool,
 }
 
 impl Router<'_> {
     /// `leaf` is the active leaf, where it is known and the machine has no regions.
     pub fn route(self, id: EdgeId, leaf: Option<StateId>) -> Move {
-        let Self { chart, .. } = self;
+        let chart = self.chart;
         let edge = &chart.edges[id];
-        let (limit, back) = match edge.target {
-            Target::Push(_) => (Some(StackLimit::Full(edge.source)), None),
-            Target::Pop => (Some(StackLimit::Empty(edge.source)), None),
-            Target::Back => (None, Some(edge.source)),
-            _ => (None, None),
+        let state = edge.source;
+        let toward = |(domain, entries): (StateId, Vec<Entry>), node, destination| {
+            self.chain(
+                id,
+                leaf,
+                domain,
+                Some(node),
+                self.entry(&entries, destination),
+            )
         };
-        let chain = |domain, to, enter| self.chain(id, leaf, domain, to, enter);
-        let chains = match (chart.course(id), edge.target.destination()) {
-            (Some((domain, entries)), Some(destination)) => {
-                vec![chain(
-                    domain,
-                    Announced::Node(destination.nodes[0]),
-                    self.entry(&entries, Some(destination)),
-                )]
+        let chains = match (chart.domain_and_entries(id), edge.target.destination()) {
+            (Some(way), Some(destination)) => {
+                vec![toward(way, destination.nodes[0], Some(destination))]
             }
-            _ if back.is_some() => {
-                let state = edge.source;
+            _ if matches!(edge.target, Target::Back) => {
                 let remembered = |domain| {
-                    chain(
+                    self.chain(
+                        id,
+                        leaf,
                         domain,
-                        Announced::Remembered(state),
-                        vec![Op::Remembered { state, domain }],
+                        None,
+                        vec![Op::EnterRemembered { state, domain }],
                     )
                 };
-                let (domain, entries) = chart.back_to_initial(state);
-                let initial = chain(
-                    domain,
-                    Announced::Node(chart.initial_nodes(ROOT)[0]),
-                    self.entry(&entries, None),
+                let initial = toward(
+                    chart.back_to_initial(state),
+                    chart.initial_nodes(ROOT)[0],
+                    None,
                 );
                 chart
                     .back_domains(state)
@@ -176,104 +106,106 @@ impl Router<'_> {
                     .chain([initial])
                     .collect()
             }
-            _ => vec![chain(ROOT, Announced::Beneath, vec![Op::Resume])],
+            _ => vec![self.chain(id, leaf, ROOT, None, vec![Op::Call(Function::Resume)])],
         };
         Move {
-            limit,
-            back,
+            limit: match edge.target {
+                Target::Push(_) => Some(StackLimit::Full(state)),
+                Target::Pop => Some(StackLimit::Empty(state)),
+                _ => None,
+            },
+            back: matches!(edge.target, Target::Back).then_some(state),
             chains,
         }
     }
 
+    /// `to` is the first target, unless only the running machine knows it.
     fn chain(
         self,
         id: EdgeId,
         leaf: Option<StateId>,
         domain: StateId,
-        to: Announced,
+        to: Option<Node>,
         enter: Vec<Op>,
     ) -> Chain {
-        let Self { chart, plan } = self;
+        let Self { chart, layout, .. } = self;
         let edge = &chart.edges[id];
         let mut chain = Chain {
             domain,
+            announce: Vec::new(),
+            exit: Vec::new(),
+            act: Vec::from_iter(self.edges[id].has_act.then_some(Op::Act(id))),
             enter,
-            ..Chain::default()
-        };
-        let action = match &chart.rules[edge.rule].body {
-            Body::Arrow { action, .. }
-                if action.is_some()
-                    || !argument_list(chart, edge.target.destination()).is_empty() =>
-            {
-                Some(Op::Act(edge.rule))
-            }
-            _ => None,
+            lands: None,
         };
         if matches!(edge.target, Target::Broken) {
-            return Chain {
-                act: Vec::from_iter(action),
-                ..Chain::default()
-            };
+            chain.enter.clear();
+            return chain;
         }
-        let target = match to {
-            Announced::Node(node) => Some(chart.child_toward(domain, chart.anchor(node)))
-                .filter(|_| chart.anchor(node) != domain),
-            Announced::Remembered(_) | Announced::Beneath => None,
-        };
-        let finishes = target.is_some_and(|state| chart.is_end(state));
+        let anchor = to
+            .map(|node| chart.anchor(node))
+            .filter(|&anchor| anchor != domain);
+        let outermost_entered = anchor.map(|anchor| chart.child_toward(domain, anchor));
+        let finishes = outermost_entered.is_some_and(|state| chart.is_top_level_final(state));
         let changes_layers = matches!(
             edge.target,
             Target::Push(_) | Target::Pop | Target::ClearTo(_)
         );
-        let has_trail =
-            to != Announced::Beneath && plan.states[target.unwrap_or(domain)].needs_trail;
+        let has_trail = !matches!(edge.target, Target::Pop)
+            && layout.needs_trail(chart, outermost_entered.unwrap_or(domain));
 
         chain
             .announce
-            .extend((plan.deferred > 0).then_some(Op::NoteTransition));
+            .extend((layout.deferred > 0).then_some(Op::NoteTransition));
         chain
             .announce
-            .extend(plan.tracks_visit.then_some(match edge.source {
+            .extend(layout.tracks_visit().then_some(match edge.source {
                 _ if changes_layers || finishes => Op::EndVisitAt(ROOT),
                 source if source == domain => Op::EndVisitAt(source),
                 _ => Op::EndVisitBelow(domain),
             }));
         chain.announce.extend(has_trail.then_some(Op::BeginTrail));
-        chain.announce.extend(
-            chart
-                .on_transition
-                .as_ref()
-                .map(|_| Op::Announce { domain, to }),
-        );
+        if chart.on_transition.is_some() {
+            let to = match (to, &edge.target) {
+                (Some(node), _) => self.announced(node, domain),
+                (None, Target::Back) => Announced::Remembered(edge.source),
+                (None, _) => Announced::Beneath,
+            };
+            chain.announce.push(Op::Announce { domain, to });
+        }
 
-        let clears_stack = matches!(edge.target, Target::ClearTo(_)) && plan.layers.is_some();
+        let clears_stack = matches!(edge.target, Target::ClearTo(_)) && layout.layers.is_some();
         chain.exit = match edge.target {
-            Target::Push(_) => vec![Op::Pause],
-            _ => self.exit(edge.source, leaf, domain),
+            Target::Push(_) => vec![Op::Call(Function::Pause)],
+            _ => self.exit(leaf.unwrap_or(edge.source), domain),
         };
-        chain.exit.extend(clears_stack.then_some(Op::ExitCovered));
+        chain
+            .exit
+            .extend(clears_stack.then_some(Op::Call(Function::ExitCovered)));
 
-        chain.act.extend(action);
         let aim = has_trail.then_some(Op::AimTrail(domain));
-        let clear = plan
-            .storage
-            .cell_below
+        let clear = layout
+            .records
+            .holder_below
             .get(&domain)
-            .map(|&cell| Op::Clear(cell));
+            .copied()
+            .map(Op::Clear);
         let clear = clear
             .into_iter()
-            .chain((plan.states[domain].width > 1).then_some(Op::Vacate(domain)));
+            .chain((layout.slots[domain].len() > 1).then_some(Op::Vacate(domain)));
         match edge.target {
-            Target::Push(_) => chain.act.extend(aim.into_iter().chain([Op::Cover])),
-            Target::Pop => chain.act.push(Op::Uncover),
+            Target::Push(_) => chain
+                .act
+                .extend(aim.into_iter().chain([Op::Call(Function::Cover)])),
+            Target::Pop => chain.act.push(Op::Call(Function::Uncover)),
             // The leaf left is the top layer's, but the layer that is replaced is the lowest.
             _ if clears_stack => {
-                chain.act.extend(
-                    aim.into_iter()
-                        .chain([Op::UncoverAll])
-                        .chain(aim.map(|_| Op::BeginTrail))
-                        .chain(clear),
-                );
+                chain
+                    .act
+                    .extend(aim.into_iter().chain([Op::Call(Function::UncoverAll)]));
+                chain
+                    .act
+                    .extend(has_trail.then_some(Op::BeginTrail).into_iter().chain(clear));
             }
             _ => {
                 chain.act.extend(clear);
@@ -289,52 +221,69 @@ impl Router<'_> {
         chain
     }
 
-    /// Exits the active states below `domain`, naming each that is known to be active.
-    fn exit(self, source: StateId, leaf: Option<StateId>, domain: StateId) -> Vec<Op> {
-        let Self { chart, plan } = self;
+    fn announced(self, node: Node, domain: StateId) -> Announced {
+        let parent = self.chart.anchor(node);
+        let Node::History(history) = node else {
+            return Announced::State(parent);
+        };
+        let default = self.chart.history_nodes(history).first().copied();
+        Announced::History {
+            history,
+            may_record: domain < parent,
+            if_empty: Box::new(self.announced(default.unwrap_or(Node::State(parent)), domain)),
+        }
+    }
+
+    /// Exits the active states below `domain`. Those from `innermost` up are known, and are named.
+    fn exit(self, innermost: StateId, domain: StateId) -> Vec<Op> {
+        let Self {
+            chart, lifecycle, ..
+        } = self;
         let below_domain = |from| {
             chart
                 .ancestry(from)
                 .take_while(move |&state| state != domain)
         };
-        let innermost = leaf.unwrap_or(source);
         let known = below_domain(innermost)
             .filter(|&state| chart.is_forked(state))
             .last()
             .unwrap_or(innermost);
-        let unknown = plan.states[known]
-            .has_exit_below
+        let unknown = lifecycle
+            .has_exit_below(chart, known)
             .then_some(Op::ExitBelow(known));
-        let named = below_domain(known)
-            .filter(|&state| plan.states[state].has_exit)
-            .map(Op::Exit);
-        let ops: Vec<_> = unknown.into_iter().chain(named).collect();
+        let named = below_domain(known).filter_map(|state| lifecycle.exit_function(state));
+        let ops = Vec::from_iter(unknown.into_iter().chain(named.map(Op::Call)));
         // Without the names, all rules with the same target are the same code.
-        if plan.is_fused || ops.is_empty() {
+        if self.is_fused || ops.is_empty() {
             ops
         } else {
             vec![Op::ExitBelow(domain)]
         }
     }
 
+    /// Enters `entries`, with the arguments of `destination`.
     pub fn entry(self, entries: &[Entry], destination: Option<&Destination>) -> Vec<Op> {
-        let Self { chart, plan } = self;
-        let arguments = argument_list(chart, destination);
+        let chart = self.chart;
+        let arguments = chart.argument_list(destination);
         let mut ops = Vec::new();
         for &entry in entries {
             match entry {
                 Entry::State(state) => {
-                    let first = arguments.iter().position(|&(owner, ..)| owner == state);
-                    let enter = plan.states[state].has_entry.then_some(Op::Enter {
-                        state,
-                        arguments: first,
-                    });
+                    let first = arguments
+                        .iter()
+                        .position(|argument| argument.state == state);
+                    let parameters = 0..chart.states[state].parameters().count();
+                    let own = parameters.map(|index| Some(first? + index)).collect();
+                    let enter = self
+                        .lifecycle
+                        .entry_function(state)
+                        .map(|function| Op::CallWith(function, own));
                     let place = chart.is_leaf(state).then_some(Op::Place(state));
                     // A nested final's entry looks at the leaves, to see what is done.
-                    let is_final =
-                        chart.states[state].kind == StateKind::Final && !chart.is_end(state);
+                    let is_placed_first = chart.states[state].kind == StateKind::Final
+                        && !chart.is_top_level_final(state);
                     ops.extend(
-                        if is_final {
+                        if is_placed_first {
                             [place, enter]
                         } else {
                             [enter, place]
@@ -346,8 +295,8 @@ impl Router<'_> {
                 Entry::Default(state) if self.is_plain_path(state) => {
                     ops.extend(self.entry(&chart.default_entries(state), None))
                 }
-                Entry::Default(state) => ops.push(Op::Default(state)),
-                Entry::History(history) => ops.push(Op::Restore(history)),
+                Entry::Default(state) => ops.push(Op::Call(Function::Default(state))),
+                Entry::History(history) => ops.push(Op::Call(Function::Restore(history))),
             }
         }
         ops
@@ -355,7 +304,7 @@ impl Router<'_> {
 
     /// Whether the default entry of `state` is short and needs no arguments, so is worth inlining.
     fn is_plain_path(self, state: StateId) -> bool {
-        self.plan.states[state].width == 1
-            && argument_list(self.chart, self.chart.states[state].initial.as_ref()).is_empty()
+        let initial = self.chart.states[state].initial.as_ref();
+        self.layout.slots[state].len() == 1 && self.chart.argument_list(initial).is_empty()
     }
 }

@@ -17,7 +17,7 @@ use taken::Taken;
 pub struct Phases(pub u8);
 
 impl Phases {
-    /// The pattern and the guard. Answers `Yes`, `No` or `Holds`.
+    /// The pattern and the guard. Answers `Yes`, `No`, `Holds` or `Stop`.
     pub const TEST: Self = Self(1);
     /// A plain block, or the lookup of `back`. Answers with the `Row` of a transition, or `No`.
     pub const CHOOSE: Self = Self(2);
@@ -49,6 +49,8 @@ pub enum Answer {
     No,
     /// An `always` rule holds: its state's later rules are skipped.
     Holds,
+    /// The call has no steps left, so no further rule is tried.
+    Stop,
     Row(u16),
 }
 

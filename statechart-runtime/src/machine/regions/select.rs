@@ -1,5 +1,7 @@
 //! Which transitions an event causes, where that takes guards, blocks or the resolving of conflicts.
 
+use core::ops::ControlFlow;
+
 use super::{Answer, Phases, Reaction, Regions, Row};
 use crate::machine::{Leaves, Shape};
 
@@ -28,7 +30,12 @@ impl<'a, F, const R: usize> Selection<'a, F, R> {
             defers: false,
         };
         for slot in 0..R {
-            selection.select::<S>(tables, leaves.leaf(slot), slot, &mut run);
+            if selection
+                .select::<S>(tables, leaves.leaf(slot), slot, &mut run)
+                .is_break()
+            {
+                break;
+            }
         }
         for slot in 0..R {
             let Some(row) = selection.rows[slot] else {
@@ -56,7 +63,7 @@ impl<'a, F, const R: usize> Selection<'a, F, R> {
         leaf: usize,
         slot: usize,
         run: &mut impl FnMut(&Row<F>, Phases, usize) -> Answer,
-    ) {
+    ) -> ControlFlow<()> {
         let mut holding = None;
         let mut next = tables.starts[leaf].link;
         while let Some(link) = tables.links.get(usize::from(next).wrapping_sub(1)) {
@@ -64,7 +71,7 @@ impl<'a, F, const R: usize> Selection<'a, F, R> {
             let row = &tables.rows[usize::from(link.row)];
             self.reached[slot] = row.source;
             if self.has_asked::<S>(row.source, slot) {
-                return;
+                break;
             }
             if holding == Some(row.source) {
                 continue;
@@ -76,12 +83,14 @@ impl<'a, F, const R: usize> Selection<'a, F, R> {
             } {
                 Answer::Yes => {
                     self.rows[slot] = Some(row);
-                    return;
+                    break;
                 }
                 Answer::Holds => holding = Some(row.source),
+                Answer::Stop => return ControlFlow::Break(()),
                 Answer::No | Answer::Row(_) => {}
             }
         }
+        ControlFlow::Continue(())
     }
 
     /// Whether a region before `slot` has been through the rules of `state`. Asking again would

@@ -5,152 +5,140 @@ mod schema;
 mod storage;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-use syn::{Attribute, GenericParam, Generics, LitStr, parse_quote};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Attribute, GenericParam, Generics, parse_quote};
 
-use super::names::hidden_type;
-use super::{Emitter, only_if};
+use super::public::{self, SerdeAttributes};
+use super::storage::Types;
+use super::{Context, names, only_if};
 use crate::machine::chart::Events;
 use crate::machine::derives;
+use crate::machine::plan::save::Save;
 
-impl Emitter<'_> {
-    /// Without the feature, `#[snapshot]` has been reported.
-    pub(super) fn is_saved(&self) -> bool {
-        cfg!(feature = "serde") && self.chart.header.snapshot.is_some()
-    }
-
-    /// Derives those of serde's traits that the `written` attributes do not.
-    fn serde_derives(&self, written: &[Attribute]) -> TokenStream {
-        let mut lacking = vec!["Serialize", "Deserialize"];
-        for attribute in written {
-            derives::filter(&attribute.meta, false, &mut |name| {
-                lacking.retain(|it| name != it);
-                false
-            });
-        }
-        let (runtime, path) = (self.runtime, hidden_type(self.chart, "Serde").to_string());
-        let traits = lacking.iter().map(|name| super::names::plain(name));
-        only_if(
-            !lacking.is_empty(),
-            || quote!(#[derive(#(#runtime::__private::snapshot::serde::#traits),*)] #[serde(crate = #path)]),
-        )
-    }
-
-    /// All data structs have one name, so that a save which holds it outlives a state's.
-    pub(super) fn data_attributes(&self) -> TokenStream {
-        only_if(self.is_saved(), || {
-            let derives = self.serde_derives(&[]);
-            quote!(#derives #[serde(rename = "Data")])
-        })
-    }
-
-    /// Data that holds a state has the state enum's own `Deserialize`, which needs the aliases too.
-    pub(super) fn state_aliases(&self, aliases: &[LitStr]) -> TokenStream {
-        let attributes = self.chart.header.state_attributes.iter();
-        let mut unconditional = attributes.filter(|meta| meta.path().is_ident("derive"));
-        let is_derived = unconditional
-            .any(|meta| derives::filter(meta, false, &mut |name| name == "Deserialize").is_some());
-        only_if(is_derived, || quote!(#(#[serde(alias = #aliases)])*))
-    }
-
-    /// Only a machine that defers events saves any.
-    pub(super) fn event_attributes(&self) -> TokenStream {
-        match &self.chart.header.events {
-            Some(Events::Declared { attributes, .. })
-                if self.is_saved() && self.plan.deferred > 0 =>
-            {
-                self.serde_derives(attributes)
+/// What the public types get, an item to stand beside them, and the impls.
+pub(super) fn items(cx: &Context) -> Option<(SerdeAttributes, TokenStream, TokenStream)> {
+    let save = cx.plan.save.as_ref()?;
+    let runtime = cx.runtime;
+    let derives = serde_derives(cx, &[]);
+    let attributes = SerdeAttributes {
+        // All data structs have one name, so that a save which holds it outlives a state's.
+        data: quote!(#derives #[serde(rename = "Data")]),
+        events: match &cx.chart.header.events {
+            Some(Events::Declared { attributes, .. }) if saved_event(cx).is_some() => {
+                serde_derives(cx, attributes)
             }
             _ => TokenStream::new(),
-        }
+        },
+    };
+    // `#[serde(crate = "..")]` takes a string, which cannot hold `$crate`.
+    let name = names::hidden_type(&cx.chart.header, "Serde");
+    let import =
+        quote!(#[allow(unused_imports)] use #runtime::__private::snapshot::serde as #name;);
+    Some((attributes, import, impls(cx, save)))
+}
+
+/// Derives those of serde's traits that the `written` attributes do not.
+fn serde_derives(cx: &Context, written: &[Attribute]) -> TokenStream {
+    let mut missing = vec![format_ident!("Serialize"), format_ident!("Deserialize")];
+    for attribute in written {
+        derives::filter(&attribute.meta, false, &mut |name| {
+            missing.retain(|it| name != it);
+            false
+        });
     }
+    let runtime = cx.runtime;
+    let path = names::hidden_type(&cx.chart.header, "Serde").to_string();
+    only_if(
+        !missing.is_empty(),
+        || quote!(#[derive(#(#runtime::__private::snapshot::serde::#missing),*)] #[serde(crate = #path)]),
+    )
+}
 
-    /// `#[serde(crate = "..")]` takes a string, which cannot hold `$crate`.
-    pub(super) fn serde_import(&self) -> TokenStream {
-        let (runtime, name) = (self.runtime, hidden_type(self.chart, "Serde"));
-        only_if(
-            self.is_saved(),
-            || quote!(#[allow(unused_imports)] use #runtime::__private::snapshot::serde as #name;),
-        )
-    }
+fn impls(cx: &Context, plan: &Save) -> TokenStream {
+    let runtime = cx.runtime;
+    let Types {
+        machine,
+        core,
+        layer,
+        ..
+    } = &cx.types;
+    let regions = cx.plan.layout.regions;
+    let types = saved_types(cx);
+    let saving = bounded(&machine.generics, &types, &quote!(__serde::Serialize));
+    let mut loading = bounded(
+        &machine.generics,
+        &types,
+        &quote!(__serde::Deserialize<'__de>),
+    );
+    loading
+        .params
+        .insert(0, GenericParam::Lifetime(parse_quote!('__de)));
+    let (save, _, save_bounds) = saving.split_for_impl();
+    let (load, _, load_bounds) = loading.split_for_impl();
+    let storage = storage::implementation(cx, plan);
+    let save_record = records::save(cx, plan);
+    let load_record = records::load(cx, plan);
+    let runs = cx.runs.values().map(|run| &run.save_impls);
+    quote! {
+        #[allow(unreachable_patterns, unused_variables, unused_qualifications, private_bounds, clippy::all, clippy::pedantic, clippy::nursery)]
+        const _: () = {
+            use #runtime::__private::snapshot::{self as __snapshot, serde as __serde};
+            use ::core::result::Result as __Result;
 
-    pub(super) fn snapshot(&self) -> TokenStream {
-        if !self.is_saved() {
-            return TokenStream::new();
-        }
-        let (runtime, machine, core, layer) = (
-            self.runtime,
-            &self.types.machine,
-            &self.types.core,
-            &self.types.layer,
-        );
-        let (regions, types) = (self.plan.regions, self.saved_types());
-        let (saving, loading) = (
-            for_saving(&machine.generics, &types),
-            for_loading(&machine.generics, &types),
-        );
-        let (save, _, save_bounds) = saving.split_for_impl();
-        let (load, _, load_bounds) = loading.split_for_impl();
-        let (storage, save_record, load_record) =
-            (self.storage_impl(), self.save_record(), self.load_record());
-        let runs = self.runs.values().map(records::run_impls);
-        quote! {
-            #[allow(unreachable_patterns, unused_variables, unused_qualifications, private_bounds, clippy::all, clippy::pedantic, clippy::nursery)]
-            const _: () = {
-                use #runtime::__private::snapshot::{self as __snapshot, serde as __serde};
-                use ::core::result::Result as __Result;
+            #storage
+            #(#runs)*
 
-                #storage
-                #(#runs)*
-
-                impl #save __snapshot::Save<#regions> for #core #save_bounds {
-                    fn save_record<__S: __serde::Serializer>(
-                        &self, __layer: &#layer, __state: usize, __memories: __snapshot::Memories, __serializer: __S,
-                    ) -> __Result<__S::Ok, __S::Error> {
-                        let __core = self;
-                        let __timers = <Self as __snapshot::Storage<#regions>>::SCHEMA.states[__state].timers;
-                        #save_record
-                    }
+            impl #save __snapshot::Save<#regions> for #core #save_bounds {
+                fn save_record<__S: __serde::Serializer>(
+                    &self, __layer: &#layer, __state: usize, __memories: __snapshot::Memories, __serializer: __S,
+                ) -> __Result<__S::Ok, __S::Error> {
+                    let __core = self;
+                    let __timers = <Self as __snapshot::Storage<#regions>>::SCHEMA.states[__state].timers;
+                    #save_record
                 }
+            }
 
-                impl #load __snapshot::Load<'__de, #regions> for #core #load_bounds {
-                    fn load_record<__D: __serde::Deserializer<'__de>>(
-                        &mut self, __cells: &mut Self::Cells, __state: usize, __source: __snapshot::RecordSource<__D>,
-                    ) -> __Result<__snapshot::Memories, __D::Error> {
-                        #load_record
-                    }
+            impl #load __snapshot::Load<'__de, #regions> for #core #load_bounds {
+                fn load_record<__D: __serde::Deserializer<'__de>>(
+                    &mut self, __cells: &mut Self::Cells, __state: usize, __source: __snapshot::RecordSource<__D>,
+                ) -> __Result<__snapshot::Memories, __D::Error> {
+                    #load_record
                 }
+            }
 
-                impl #save __serde::Serialize for #machine #save_bounds {
-                    #[inline]
-                    fn serialize<__S: __serde::Serializer>(&self, __serializer: __S) -> __Result<__S::Ok, __S::Error> {
-                        __snapshot::save::<#core, __S, #regions>(&self.core, &self.core.top, __serializer)
-                    }
+            impl #save __serde::Serialize for #machine #save_bounds {
+                #[inline]
+                fn serialize<__S: __serde::Serializer>(&self, __serializer: __S) -> __Result<__S::Ok, __S::Error> {
+                    __snapshot::save::<#core, __S, #regions>(&self.core, &self.core.top, __serializer)
                 }
+            }
 
-                impl #load __serde::Deserialize<'__de> for #machine #load_bounds {
-                    #[inline]
-                    fn deserialize<__D: __serde::Deserializer<'__de>>(__deserializer: __D) -> __Result<Self, __D::Error> {
-                        __snapshot::load::<#core, __D, #regions>(__deserializer).map(|__core| Self { core: __core })
-                    }
+            impl #load __serde::Deserialize<'__de> for #machine #load_bounds {
+                #[inline]
+                fn deserialize<__D: __serde::Deserializer<'__de>>(__deserializer: __D) -> __Result<Self, __D::Error> {
+                    __snapshot::load::<#core, __D, #regions>(__deserializer).map(|__core| Self { core: __core })
                 }
-            };
-        }
+            }
+        };
     }
+}
 
-    /// The user's types in a save.
-    fn saved_types(&self) -> Vec<TokenStream> {
-        let with_data =
-            (0..self.chart.states.len()).filter(|&state| !self.chart.states[state].data.is_empty());
-        let data = with_data.map(|state| self.data_type(state).into_token_stream());
-        let kept = self.runs.values().flat_map(|run| run.kept.iter().cloned());
-        data.chain(kept).chain(self.saved_event()).collect()
-    }
+/// The user's types in a save.
+fn saved_types(cx: &Context) -> Vec<TokenStream> {
+    let data = public::with_data(cx.chart)
+        .map(|state| public::data_type(cx.chart, state).into_token_stream());
+    let kept = cx.runs.values().flat_map(|run| run.kept.iter().cloned());
+    data.chain(kept).chain(saved_event(cx)).collect()
+}
 
-    fn saved_event(&self) -> Option<TokenStream> {
-        let event = self.types.event.as_ref().filter(|_| self.plan.deferred > 0);
-        event.map(ToTokens::to_token_stream)
-    }
+/// Only a machine that defers events saves any.
+fn saved_event(cx: &Context) -> Option<TokenStream> {
+    let event = cx
+        .types
+        .event
+        .as_ref()
+        .filter(|_| cx.plan.layout.deferred > 0);
+    event.map(ToTokens::to_token_stream)
 }
 
 fn bounded(generics: &Generics, types: &[TokenStream], bound: &TokenStream) -> Generics {
@@ -160,17 +148,5 @@ fn bounded(generics: &Generics, types: &[TokenStream], bound: &TokenStream) -> G
         .iter()
         .filter_map(|ty| syn::parse2::<syn::WherePredicate>(quote!(#ty: #bound)).ok());
     generics.make_where_clause().predicates.extend(predicates);
-    generics
-}
-
-fn for_saving(generics: &Generics, types: &[TokenStream]) -> Generics {
-    bounded(generics, types, &quote!(__serde::Serialize))
-}
-
-fn for_loading(generics: &Generics, types: &[TokenStream]) -> Generics {
-    let mut generics = bounded(generics, types, &quote!(__serde::Deserialize<'__de>));
-    generics
-        .params
-        .insert(0, GenericParam::Lifetime(parse_quote!('__de)));
     generics
 }

@@ -119,8 +119,10 @@ impl Machine {
 fn layers(source: &str) -> Option<usize> {
     let mut errors = Errors::default();
     let machine = parse::machine(source.parse().unwrap(), &mut errors)?;
-    let layers = check::all(&chart::build(machine, &mut errors)?, &mut errors);
-    layers.filter(|_| errors.is_empty())
+    let chart = chart::build(machine, &mut errors)?;
+    let depth = super::stack_depth(&chart);
+    check::all(&chart, &depth, &crate::Options::default(), &mut errors);
+    errors.is_empty().then_some(depth.layers.unwrap_or(1))
 }
 
 #[test]

@@ -1,0 +1,15 @@
+//! Facts about a chart that both the checks and the plan read. Nothing here reports an error.
+
+mod reach;
+mod stack;
+mod uses;
+mod views;
+
+pub(crate) use reach::{
+    can_go_back_to_initial, can_start_in, reachable, reachable_at_start, shadowing,
+};
+pub(crate) use stack::{StackDepth, stack_depth};
+#[cfg(feature = "serde")]
+pub(crate) use stack::{StackNeeds, stack_needs};
+pub(crate) use uses::{cloning_rules, data_in_scope, takes_payload};
+pub(crate) use views::{is_reserved_for_views, usable_views};

@@ -1,0 +1,143 @@
+//! `react` and `always` for a machine without regions.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::context::Extra;
+use super::tries::{self, Endings};
+use super::{Context, number, only_if};
+use crate::machine::chart::StateId;
+use crate::machine::plan::{Cell, Cells, Function, Handler};
+
+pub(super) fn functions(cx: &Context, cells: &Cells) -> TokenStream {
+    let events = only_if(cx.types.event.is_some(), || {
+        let handlers = cells
+            .handlers
+            .iter()
+            .enumerate()
+            .map(|(index, it)| handler(cx, index, it));
+        handlers.chain([react(cx, look_up(cx, cells))]).collect()
+    });
+    let always = only_if(cx.plan.layout.has_always, || always(cx, cells));
+    quote!(#events #always)
+}
+
+/// Defines `react`. Its `body` has `__event`, and that event's `__column`.
+pub(super) fn react(cx: &Context, body: TokenStream) -> TokenStream {
+    let event = &cx.types.event;
+    let column = match (cx.chart.header.event_variants(), &cx.plan.columns[..]) {
+        (Some(variants), [Some(_), ..]) => {
+            let name = cx.chart.header.item_name("Event");
+            let variants = variants.iter().map(|variant| &variant.ident);
+            let columns = (0..cx.plan.columns.len()).map(number);
+            quote!(match __event { #(#name::#variants { .. } => #columns,)* })
+        }
+        _ => quote!(0),
+    };
+    let body = quote! {
+        if !__core.top.leaves.is_running() { return __rt::Reply::Ignored(__event); }
+        let __column: usize = #column;
+        #body
+    };
+    cx.define(
+        Function::React,
+        &Extra::giving(quote!(__rt::Reply<#event>)).with(quote!(__event), event),
+        body,
+    )
+}
+
+fn handler_extra(cx: &Context) -> Extra {
+    let event = &cx.types.event;
+    Extra::giving(quote!((__rt::Leaves<__State, 1>, __rt::Reply<#event>)))
+        .with(quote!(__event), event)
+}
+
+fn look_up(cx: &Context, cells: &Cells) -> TokenStream {
+    let rows = cx.chart.states.len() - 1;
+    let columns = cx.plan.columns.len();
+    let calls = only_if(!cells.handlers.is_empty(), || {
+        let table = cx.chart.state_ids().map(|state| {
+            let entries = cells.rows[state].iter().map(|cell| match *cell {
+                Cell::Call(handler) => cx.entry(Some(Function::Handler(handler))),
+                _ => cx.entry(None),
+            });
+            quote!([#(#entries),*])
+        });
+        let pointer = handler_extra(cx).pointer(&cx.with_event);
+        let arguments = &cx.with_event.arguments;
+        quote! {
+            let __table: &[[__Option<#pointer>; #columns]; #rows] = const { &[#(#table),*] };
+            let __reply = __rt::call_cell(
+                __table, __core, |__core| &mut __core.top.leaves, __column, __event,
+                |__function, __core, __event| __function(#arguments __event),
+            );
+            let __event = match __reply {
+                __rt::Reply::Ignored(__event) => __event,
+                __reply => return __reply,
+            };
+        }
+    });
+    if !cells.has_jumps() {
+        return quote!(#calls __rt::Reply::Ignored(__event));
+    }
+    let table = (0..columns).map(|column| {
+        let jumps = cx
+            .chart
+            .state_ids()
+            .map(|state| match cells.rows[state][column] {
+                Cell::Jump(next) => quote!((#next, true)),
+                _ => quote!((#state, false)),
+            });
+        quote!([#(#jumps),*])
+    });
+    quote! {
+        let __row = __core.top.leaves.row();
+        #calls
+        __rt::jump(const { &[#(#table),*] }, &mut __core.top.leaves, __row, __column, __event)
+    }
+}
+
+fn handler(cx: &Context, index: usize, handler: &Handler) -> TokenStream {
+    let reply = |reply: TokenStream| quote!(return (__core.top.leaves, __rt::Reply::#reply););
+    let endings = Endings {
+        moved: reply(quote!(Handled)),
+        stayed: reply(quote!(Handled)),
+        refused: reply(quote!(Ignored(__event))),
+        deferred: reply(quote!(Defer(__event))),
+        ..Endings::default()
+    };
+    let tries = tries::list(cx, &handler.tries, &endings);
+    let rest = match handler.then {
+        _ if handler.tries.last().is_some_and(|last| last.gate.is_sure()) => quote!(),
+        Some(then) => cx.call(Function::Handler(then), quote!(__event)),
+        None => endings.refused,
+    };
+    cx.define(
+        Function::Handler(index),
+        &handler_extra(cx),
+        quote!(#tries #rest),
+    )
+}
+
+/// A state's function says whether a rule was selected, and otherwise asks its nearest ancestor's.
+fn always(cx: &Context, cells: &Cells) -> TokenStream {
+    let nearest = |state: StateId| {
+        cells
+            .nearest_always(cx.chart, state)
+            .map(Function::AlwaysOf)
+    };
+    let extra = Extra::giving(quote!(bool));
+    let endings = super::settle::endings(quote!(return true;));
+    let functions = cells.always.iter().map(|(&state, own)| {
+        let own = tries::list(cx, own, &endings);
+        let above = cx.chart.ancestry(state).nth(1).and_then(nearest);
+        let above = above.map_or(quote!(false), |above| cx.call(above, quote!()));
+        cx.define(Function::AlwaysOf(state), &extra, quote!(#own #above))
+    });
+    let call = cx.call_leaf(nearest, &extra);
+    let always = cx.procedure(
+        Function::Always,
+        quote!(let __row = __core.top.leaves.row(); let _: bool = #call;),
+    );
+    functions.chain([always]).collect()
+}

@@ -1,0 +1,252 @@
+//! What every printer needs, and how generated functions are defined and called.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+use super::signature::Signature;
+use super::storage::Types;
+use super::{names, only_if};
+use crate::machine::chart::{Chart, Parameter, StateId, Trigger};
+use crate::machine::plan::{Function, Plan};
+use crate::machine::runs::Runs;
+
+pub(crate) struct Context<'a> {
+    pub(super) chart: &'a Chart,
+    pub(super) plan: &'a Plan,
+    pub(super) runs: &'a Runs,
+    /// The path of the runtime crate.
+    pub(super) runtime: &'a TokenStream,
+    pub(super) types: Types,
+    /// Of a function that takes the machine's context.
+    pub(super) plain: Signature,
+    /// Of one that takes an event after that.
+    pub(super) with_event: Signature,
+    /// Of one that also takes `update`'s arguments.
+    pub(super) with_update: Signature,
+    /// Of one that also takes `new`'s arguments.
+    pub(super) with_new: Signature,
+    /// By view.
+    pub(super) views: Vec<Signature>,
+    /// Of a function that only reads a layer.
+    pub(super) reading: Signature,
+}
+
+/// What a function takes after its signature's parameters, and what it gives.
+#[derive(Default)]
+pub(super) struct Extra {
+    /// Names and types.
+    pub parameters: Vec<(TokenStream, TokenStream)>,
+    pub output: TokenStream,
+}
+
+impl Extra {
+    pub fn giving(ty: impl ToTokens) -> Self {
+        Self {
+            parameters: Vec::new(),
+            output: quote!(-> #ty),
+        }
+    }
+
+    pub fn with(mut self, name: impl ToTokens, ty: impl ToTokens) -> Self {
+        self.parameters.push((quote!(#name), quote!(#ty)));
+        self
+    }
+
+    pub fn declarations(&self) -> TokenStream {
+        self.parameters
+            .iter()
+            .map(|(name, ty)| quote!(#name: #ty,))
+            .collect()
+    }
+
+    pub fn arguments(&self) -> TokenStream {
+        self.parameters
+            .iter()
+            .map(|(name, _)| quote!(#name,))
+            .collect()
+    }
+
+    pub fn pointer(&self, signature: &Signature) -> TokenStream {
+        let types = self.parameters.iter().map(|(_, ty)| quote!(#ty,)).collect();
+        signature.pointer(&types, &self.output)
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn new(chart: &'a Chart, plan: &'a Plan, runs: &'a Runs, runtime: &'a TokenStream) -> Self {
+        let header = &chart.header;
+        let types = Types::new(chart, plan, runs);
+        let Types {
+            core, layer, call, ..
+        } = &types;
+        let mut writing = vec![(quote!(__core), quote!(&mut #core))];
+        writing.extend(
+            call.as_ref()
+                .map(|call| (quote!(__call), quote!(&mut #call))),
+        );
+        let reading = [
+            (quote!(__core), quote!(&#core)),
+            (quote!(__layer), quote!(&#layer)),
+        ];
+        let with = |more: &[Parameter], later| {
+            Signature::new(&header.generics, &writing, &[&header.context, more], later)
+        };
+        let read_with = |parameters: &[Parameter]| {
+            Signature::new(&header.generics, &reading, &[parameters], None)
+        };
+        Self {
+            chart,
+            plan,
+            runs,
+            runtime,
+            plain: with(&[], None),
+            with_event: with(&[], types.event.as_ref()),
+            with_update: with(&header.update, None),
+            with_new: with(header.new.as_deref().unwrap_or_default(), None),
+            views: header
+                .views
+                .iter()
+                .map(|view| read_with(&view.parameters))
+                .collect(),
+            reading: read_with(&[]),
+            types,
+        }
+    }
+
+    pub(super) fn signature(&self, function: Function) -> &Signature {
+        use Function::*;
+        match function {
+            Act(edge) => self.signature(Body(self.chart.edges[edge].rule)),
+            Test(rule) | Body(rule) => match &self.chart.rules[rule] {
+                rule if rule.is_updated() => &self.with_update,
+                rule if matches!(rule.trigger, Trigger::On(_)) => &self.with_event,
+                _ => &self.plain,
+            },
+            React | Handler(_) | Row(_) | StepRegions => &self.with_event,
+            Update | Visit(_) | Timer(_) => &self.with_update,
+            Start => &self.with_new,
+            View(view, _) => &self.views[view],
+            Deadline(_) => &self.reading,
+            _ => &self.plain,
+        }
+    }
+
+    /// The path of a function of the core.
+    pub(super) fn path(&self, function: Function) -> TokenStream {
+        let name = names::function(self.chart, function);
+        let core = &self.types.core;
+        quote!(<#core>::#name)
+    }
+
+    /// An expression that calls `function` with the arguments of its signature, and then `more`.
+    pub(super) fn call(&self, function: Function, more: impl ToTokens) -> TokenStream {
+        let path = self.path(function);
+        let arguments = &self.signature(function).arguments;
+        quote!(#path(#arguments #more))
+    }
+
+    /// A statement that calls a function which takes only the arguments of its signature.
+    pub(super) fn run(&self, function: Function) -> TokenStream {
+        let call = self.call(function, quote!());
+        quote!(#call;)
+    }
+
+    /// A function that holds none of the user's code.
+    pub(super) fn define(
+        &self,
+        function: Function,
+        extra: &Extra,
+        body: TokenStream,
+    ) -> TokenStream {
+        let head = self.head(function, &self.signature(function).parameters, extra);
+        let inlining = self.inlining(function);
+        quote!(#inlining #head { #body })
+    }
+
+    /// One that takes and gives nothing extra.
+    pub(super) fn procedure(&self, function: Function, body: TokenStream) -> TokenStream {
+        self.define(function, &Extra::default(), body)
+    }
+
+    pub(super) fn head(
+        &self,
+        function: Function,
+        parameters: &TokenStream,
+        extra: &Extra,
+    ) -> TokenStream {
+        let name = names::function(self.chart, function);
+        let lifetimes = &self.signature(function).lifetimes;
+        let more = extra.declarations();
+        let output = &extra.output;
+        quote!(fn #name #lifetimes(#parameters #more) #output)
+    }
+
+    pub(super) fn inlining(&self, function: Function) -> TokenStream {
+        match function {
+            Function::React | Function::Update => quote!(#[inline(always)]),
+            Function::Wake => quote!(#[cold] #[inline]),
+            Function::Descend | Function::Deadline(_) => quote!(),
+            // Many transitions call it, so in a large machine inlining it would take most of the build.
+            Function::ExitBelow if !self.plan.is_fused => quote!(#[inline(never)]),
+            // The hint overrides `opt-level = "s"`, and flash is what a bare-metal target lacks.
+            _ => only_if(
+                self.plan.is_fused,
+                || quote!(#[cfg_attr(not(target_os = "none"), inline)]),
+            ),
+        }
+    }
+
+    /// An entry of a table of function pointers.
+    pub(super) fn entry(&self, function: Option<Function>) -> TokenStream {
+        let path = function.map(|function| self.path(function));
+        path.map_or(quote!(__None), |path| quote!(__Some(#path)))
+    }
+
+    /// An expression that calls the function in a row of a table. Without one, it gives the default
+    /// of their output.
+    pub(super) fn call_row(
+        &self,
+        rows: &[Option<Function>],
+        row: TokenStream,
+        extra: &Extra,
+    ) -> TokenStream {
+        let Some(last) = rows.iter().rposition(Option::is_some) else {
+            return only_if(!extra.output.is_empty(), || {
+                quote!(::core::default::Default::default())
+            });
+        };
+        let signature = rows[last].map_or(&self.plain, |function| self.signature(function));
+        let pointer = extra.pointer(signature);
+        let count = last + 1;
+        let entries = rows[..count].iter().map(|&function| self.entry(function));
+        let arguments = &signature.arguments;
+        let more = extra.arguments();
+        quote!({
+            let __table: &[__Option<#pointer>; #count] = const { &[#(#entries),*] };
+            __rt::call_row(__table, #row, |__function| __function(#arguments #more))
+        })
+    }
+
+    /// Calls the function that `function` gives for the state `__state`, if it gives one.
+    pub(super) fn call_state(
+        &self,
+        function: impl Fn(StateId) -> Option<Function>,
+        extra: &Extra,
+    ) -> TokenStream {
+        let rows = Vec::from_iter(self.chart.states.ids().map(function));
+        self.call_row(&rows, quote!(__state), extra)
+    }
+
+    /// Calls the function that `function` gives for the leaf whose row is `__row`, if it gives one.
+    pub(super) fn call_leaf(
+        &self,
+        function: impl Fn(StateId) -> Option<Function>,
+        extra: &Extra,
+    ) -> TokenStream {
+        let rows = self
+            .chart
+            .state_ids()
+            .map(|state| function(state).filter(|_| self.chart.is_leaf(state)));
+        self.call_row(&Vec::from_iter(rows), quote!(__row), extra)
+    }
+}

@@ -1,0 +1,217 @@
+//! `react` and `always` for a machine with regions: rows and links for the runtime's `Regions`.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::context::Extra;
+use super::{Context, around, cells, names, number, only_if, ops, rules, storage, tries};
+use crate::machine::chart::{EdgeId, StateId};
+use crate::machine::ids::{Id, IdVec};
+use crate::machine::plan::{Chain, Choice, Function, Op, Row, RowWork, Rows, StackLimit, Start};
+
+/// One of the runtime's `Phases`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    Test,
+    Choose,
+    Admit,
+    Announce,
+    Exit,
+    Act,
+    Enter,
+}
+
+impl ToTokens for Phase {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let name = format_ident!("{}", format!("{self:?}").to_uppercase());
+        tokens.extend(quote!(__rt::Phases::#name));
+    }
+}
+
+pub(super) fn functions(cx: &Context, rows: &Rows) -> TokenStream {
+    let react = only_if(cx.types.event.is_some(), || {
+        let columns = rows.on_event.iter().map(starts);
+        let step = cx.call(
+            Function::StepRegions,
+            quote!(__Some(__event), &__table[__column]),
+        );
+        cells::react(
+            cx,
+            quote!(let __table = const { &[#(#columns),*] }; #step.with_event()),
+        )
+    });
+    let always = only_if(cx.plan.layout.has_always, || {
+        let starts = starts(&rows.always);
+        let step = cx.call(Function::StepRegions, quote!(__None, &#starts));
+        // As for a machine without regions, a rule that was refused is not tried again at once.
+        cx.procedure(
+            Function::Always,
+            quote!(if let __rt::Reply::Ignored(_) = #step { __call.agenda.rest_always(); }),
+        )
+    });
+    let step = step(cx, rows);
+    quote!(#step #react #always)
+}
+
+fn starts(starts: &IdVec<StateId, Start>) -> TokenStream {
+    let links = starts.iter().map(|start| number(start.link));
+    let directs = starts.iter().map(|start| number(start.direct));
+    quote!([#(__rt::Start { link: #links, direct: #directs }),*])
+}
+
+/// The function of each row, and the one that runs them.
+fn step(cx: &Context, rows: &Rows) -> TokenStream {
+    let go = &cx.types.go;
+    let event = cx
+        .types
+        .event
+        .as_ref()
+        .map_or(quote!(()), ToTokens::to_token_stream);
+    let extra = Extra::giving(quote!(__rt::Answer))
+        .with(quote!(__phases), quote!(__rt::Phases))
+        .with(quote!(__event), quote!(&mut __Option<#event>))
+        .with(quote!(__go), quote!(&mut __Option<#go>));
+    let mut functions = TokenStream::new();
+    let mut used = BTreeSet::new();
+    let mut entries = Vec::new();
+    for (index, row) in rows.rows.iter().enumerate() {
+        let busy = phases(cx, row, rows)
+            .into_iter()
+            .filter(|(_, code)| !code.is_empty());
+        let (phases, codes): (Vec<_>, Vec<_>) = busy.unzip();
+        let function = (!phases.is_empty()).then_some(Function::Row(index + 1));
+        let body = quote!(#(if __phases.has(#phases) { #codes })* __rt::Answer::Yes);
+        functions.extend(function.map(|function| cx.define(function, &extra, body)));
+        let source = cx.chart.rules[row.rule].state;
+        let reaction = reaction(&row.work);
+        let function = cx.entry(function);
+        entries.push(quote!(__rt::Row {
+            source: #source, reaction: __rt::Reaction::#reaction, phases: __rt::Phases(0 #(| #phases.0)*), function: #function,
+        }));
+        used.extend(phases);
+    }
+    let links = rows.links.iter().map(|link| {
+        let [row, next] = [link.row, link.next].map(number);
+        let tested = link.is_gated;
+        quote!(__rt::Link { row: #row, tested: #tested, next: #next })
+    });
+    let pointer = extra.pointer(&cx.with_event);
+    let arguments = &cx.with_event.arguments;
+    let body = quote! {
+        let __rows: &[__rt::Row<#pointer>] = const { &[__rt::Row::NONE, #(#entries),*] };
+        __rt::step_regions(
+            __rt::Regions { links: const { &[#(#links),*] }, rows: __rows, starts: __starts, phases: __rt::Phases(0 #(| #used.0)*) },
+            __core, __event, |__core| &mut __core.top.leaves,
+            |__function, __core, __phases, __event, __go| __function(#arguments __phases, __event, __go),
+        )
+    };
+    let extra = Extra::giving(quote!(__rt::Reply<__Option<#event>>))
+        .with(quote!(__event), quote!(__Option<#event>))
+        .with(quote!(__starts), quote!(&[__rt::Start]));
+    functions.extend(cx.define(Function::StepRegions, &extra, body));
+    functions
+}
+
+fn reaction(work: &RowWork) -> TokenStream {
+    match work {
+        RowWork::Transition { chain, .. } => {
+            let domain = chain.domain;
+            let lands = number(
+                chain
+                    .lands
+                    .filter(|_| !lands_in_function(chain))
+                    .map_or(0, Id::index),
+            );
+            quote!(Transition { domain: #domain, lands: #lands })
+        }
+        RowWork::Block(_) => quote!(Block),
+        RowWork::Back(_) => quote!(Choice),
+        RowWork::Defer => quote!(Defer),
+    }
+}
+
+/// Placing the leaf is cheaper in a row's function, where its slot is a constant, but is not worth a
+/// call of its own.
+fn lands_in_function(chain: &Chain) -> bool {
+    !chain.enter.is_empty()
+}
+
+fn phases(cx: &Context, row: &Row, rows: &Rows) -> Vec<(Phase, TokenStream)> {
+    if !rules::is_printable(cx, row.rule) {
+        return Vec::new();
+    }
+    let event = if rows.cloning.contains(&row.rule) {
+        quote_spanned!(around(cx.chart.rules[row.rule].trigger_tokens.span())=> __rt::clone_event(__event))
+    } else {
+        quote!(__rt::take_event(__event))
+    };
+    let answer = tries::answer(cx, &row.gate, &quote!(__rt::peek_event(__event)));
+    let mut phases = vec![(
+        Phase::Test,
+        only_if(!row.gate.is_sure(), || quote!(return #answer;)),
+    )];
+    match &row.work {
+        RowWork::Transition { edge, limit, chain } => {
+            phases.extend(transition_phases(cx, *edge, *limit, chain, &event))
+        }
+        RowWork::Back(choice) => phases.push((Phase::Choose, chosen_row(choice))),
+        RowWork::Block(choices) => {
+            let call = tries::call_body(cx, row.rule, &event, quote!(__go));
+            let variants = choices
+                .iter()
+                .map(|choice| names::chosen_variant(choice.edge));
+            let rows = choices.iter().map(chosen_row);
+            let choose = quote!(#call; match __go { #(__Some(__Go::#variants(..)) => { #rows })* _ => return __rt::Answer::No });
+            phases.push((Phase::Choose, choose));
+        }
+        RowWork::Defer => {}
+    }
+    phases
+}
+
+fn chosen_row(choice: &Choice) -> TokenStream {
+    tries::choose_chain(&choice.movement, |index, _| {
+        let row = number(choice.first_row + index);
+        quote!(return __rt::Answer::Row(#row);)
+    })
+}
+
+/// The target's arguments wait in `__go` for the last phase.
+fn transition_phases(
+    cx: &Context,
+    edge: EdgeId,
+    limit: Option<StackLimit>,
+    chain: &Chain,
+    event: &TokenStream,
+) -> [(Phase, TokenStream); 5] {
+    let plan = &cx.plan.edges[edge];
+    let fetch = |go: &TokenStream| quote!(let __Some(#go) = __go.take() else { __rt::vacant() };);
+    let fetch_early = only_if(!plan.early.is_empty(), || {
+        fetch(&storage::chosen(cx.plan, edge))
+    });
+    let mut act = ops::with_event(cx, &chain.act, event);
+    let mut enter = fetch_early;
+    if !plan.late.is_empty() {
+        let variant = names::ready_variant(edge);
+        let locals = names::arguments(plan.arguments());
+        let ready = quote!(__Go::#variant(#locals));
+        act = quote!(#enter #act *__go = __Some(#ready););
+        enter = fetch(&ready);
+    }
+    let place = chain
+        .lands
+        .filter(|_| lands_in_function(chain))
+        .map(Op::Place);
+    enter.extend(ops::print(cx, chain.enter.iter().chain(&place)));
+    let admit = limit.map(|limit| tries::refusal(cx, limit, &quote!(return __rt::Answer::No;)));
+    [
+        (Phase::Admit, admit.unwrap_or_default()),
+        (Phase::Announce, ops::print(cx, &chain.announce)),
+        (Phase::Exit, ops::print(cx, &chain.exit)),
+        (Phase::Act, act),
+        (Phase::Enter, enter),
+    ]
+}

@@ -1,0 +1,206 @@
+//! Reading and advancing clocks and timers.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+
+use super::names::local;
+use super::scope::{self, Access};
+use super::{Context, around, only_if};
+use crate::machine::chart::{Amount, Code, RuleId, StateId, Time, Trigger};
+use crate::machine::plan::{Function, RecordField, Tick};
+
+/// The type of an amount as the user gives it.
+pub(super) fn written_type(time: &Time<Code>) -> TokenStream {
+    let span = time
+        .computed()
+        .map_or_else(Span::call_site, |amount| around(amount.span));
+    if time.in_frames {
+        quote_spanned!(span=> ::core::primitive::u32)
+    } else {
+        quote_spanned!(span=> ::core::time::Duration)
+    }
+}
+
+fn in_frames(cx: &Context, rule: RuleId) -> bool {
+    cx.chart.rules[rule]
+        .time()
+        .is_some_and(|time| time.in_frames)
+}
+
+/// The amount of a timer, as it is stored.
+pub(super) struct StoredAmount {
+    pub ty: TokenStream,
+    /// Zero for one that is computed.
+    pub constant: TokenStream,
+}
+
+impl StoredAmount {
+    pub fn of(cx: &Context, rule: RuleId) -> Self {
+        let runtime = cx.runtime;
+        let in_frames = in_frames(cx, rule);
+        Self {
+            ty: if in_frames {
+                quote!(::core::primitive::u32)
+            } else {
+                quote!(#runtime::__private::StoredTime)
+            },
+            constant: match cx.chart.rules[rule].time().map(|time| &time.amount) {
+                Some(Amount::Frames(frames)) => quote!(#frames),
+                Some(Amount::Duration(duration)) => stored_time(duration.expression()),
+                _ if in_frames => quote!(0),
+                _ => quote!(__rt::StoredTime::ZERO),
+            },
+        }
+    }
+}
+
+fn stored_time(duration: TokenStream) -> TokenStream {
+    quote!(__rt::StoredTime::new(#duration))
+}
+
+/// A timer's amount, and the field to bind for it.
+fn amount(cx: &Context, rule: RuleId) -> (TokenStream, Option<RecordField>) {
+    let state = cx.chart.rules[rule].state;
+    let field = RecordField::Amount(rule);
+    let local = local(state, field);
+    match cx.plan.layout.records.has(state, field) {
+        true => (quote!(*#local), Some(field)),
+        false => (StoredAmount::of(cx, rule).constant, None),
+    }
+}
+
+/// A block in which `then` has a `&mut` to a rule's `After` or `Every`.
+pub(super) fn with_timer(
+    cx: &Context,
+    rule: RuleId,
+    then: impl FnOnce(Ident) -> TokenStream,
+) -> TokenStream {
+    scope::with_field(
+        cx,
+        cx.chart.rules[rule].state,
+        RecordField::Timer(rule),
+        Access::Write,
+        then,
+    )
+}
+
+/// Computes and stores the amount of a timer.
+pub(super) fn set(cx: &Context, rule: RuleId) -> TokenStream {
+    let compute = cx.call(Function::Amount(rule), quote!());
+    let compute = if in_frames(cx, rule) {
+        compute
+    } else {
+        stored_time(compute)
+    };
+    let state = cx.chart.rules[rule].state;
+    let store = scope::with_field(
+        cx,
+        state,
+        RecordField::Amount(rule),
+        Access::Write,
+        |amount| quote!(*#amount = __amount;),
+    );
+    let is_periodic = matches!(cx.chart.rules[rule].trigger, Trigger::Every(_));
+    let restart = only_if(is_periodic, || {
+        with_timer(
+            cx,
+            rule,
+            |timer| quote!(*#timer = __rt::Every::new(__amount);),
+        )
+    });
+    quote!({ let __amount = #compute; #store #restart })
+}
+
+/// Calls `method` of a rule's `After` with its deadline and its state's clock.
+fn ask_after(cx: &Context, rule: RuleId, method: TokenStream, access: Access) -> TokenStream {
+    let state = cx.chart.rules[rule].state;
+    let clock = RecordField::clock(in_frames(cx, rule));
+    let (amount, amount_field) = amount(cx, rule);
+    let timer_field =
+        Some(RecordField::Timer(rule)).filter(|&field| cx.plan.layout.records.has(state, field));
+    let timer = timer_field.map_or(quote!(__rt::After::Waiting), |field| {
+        local(state, field).into_token_stream()
+    });
+    let bind = scope::bind_own(
+        cx,
+        state,
+        [Some(clock), amount_field, timer_field]
+            .into_iter()
+            .flatten(),
+        access,
+    );
+    let now = local(state, clock);
+    quote!({ #bind #timer.#method(#amount, *#now) })
+}
+
+/// The deadline of an `after`, if it is to be tried now.
+pub(super) fn due_deadline(cx: &Context, rule: RuleId) -> TokenStream {
+    ask_after(cx, rule, quote!(due), Access::Write)
+}
+
+/// Whether an `after` or an `every` is to be tried now. Asking uses up the period of an `every`.
+pub(super) fn take_due(cx: &Context, rule: RuleId) -> TokenStream {
+    let due = match cx.chart.rules[rule].trigger {
+        Trigger::After(_) => due_deadline(cx, rule),
+        _ => return with_timer(cx, rule, |timer| quote!(#timer.take_due())),
+    };
+    quote!((#due).is_some())
+}
+
+/// What a timer in time, or a `run`, has left, as an `Option<Duration>`.
+pub(super) fn time_left(cx: &Context, rule: RuleId) -> TokenStream {
+    let state = cx.chart.rules[rule].state;
+    match cx.chart.rules[rule].trigger {
+        Trigger::After(_) => ask_after(cx, rule, quote!(left), Access::Read),
+        Trigger::Every(_) => scope::with_field(
+            cx,
+            state,
+            RecordField::Timer(rule),
+            Access::Read,
+            |timer| quote!(#timer.time_left()),
+        ),
+        _ => cx.runs.get(&state).map_or(quote!(__None), |run| {
+            let deadline = &run.deadline;
+            scope::with_field(
+                cx,
+                state,
+                RecordField::Run(rule),
+                Access::Read,
+                |run| quote!(let __run = #run; #deadline),
+            )
+        }),
+    }
+}
+
+/// Advances a state's clocks and timers by one update.
+pub(super) fn tick(cx: &Context, state: StateId, ticks: &[Tick]) -> TokenStream {
+    let dt = cx.chart.header.dt().map_or(
+        quote!(__rt::StoredTime::ZERO),
+        |dt| quote_spanned!(around(dt.span())=> __rt::StoredTime::new(#dt)),
+    );
+    let mut fields = Vec::new();
+    let mut bound = |field| {
+        fields.push(field);
+        local(state, field)
+    };
+    let statements = ticks.iter().map(|tick| match *tick {
+        Tick::Frames => {
+            let frames = bound(RecordField::Frames);
+            quote!(*#frames = #frames.saturating_add(1);)
+        }
+        Tick::Elapsed => {
+            let elapsed = bound(RecordField::Elapsed);
+            quote!(#elapsed.advance(&#dt);)
+        }
+        Tick::Every(rule) => {
+            let (period, period_field) = amount(cx, rule);
+            period_field.map(&mut bound);
+            let timer = bound(RecordField::Timer(rule));
+            let dt = (!in_frames(cx, rule)).then_some(&dt);
+            quote!(#timer.tick(#period, #dt);)
+        }
+    });
+    let statements = TokenStream::from_iter(statements);
+    let bind = scope::bind_own(cx, state, fields, Access::Write);
+    only_if(!ticks.is_empty(), || quote!({ #bind #statements }))
+}

@@ -1,0 +1,203 @@
+//! Prints the selection of a rule, and its firing.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::{Context, names, only_if, ops, storage};
+use crate::machine::chart::{ROOT, RuleId, Trigger};
+use crate::machine::plan::{
+    Chain, Cost, Function, Gate, Memo, Move, Op, Reaction, StackLimit, Try,
+};
+
+/// The statements with which a list of tries goes on after a rule. Where one is empty, the next
+/// rule is tried.
+#[derive(Default)]
+pub(super) struct Endings {
+    pub moved: TokenStream,
+    /// After a block that took no transition.
+    pub stayed: TokenStream,
+    /// After a `=>` rule that the stack has refused.
+    pub refused: TokenStream,
+    pub deferred: TokenStream,
+    /// After a rule that the call had no steps left for.
+    pub stopped: TokenStream,
+}
+
+/// Tries each in turn. `__event` is in scope for those that have a pattern.
+pub(super) fn list(cx: &Context, tries: &[Try], endings: &Endings) -> TokenStream {
+    let flag = holding_flag(tries);
+    let tries = tries.iter().map(|attempt| one(cx, attempt, endings));
+    quote!(#flag #(#tries)*)
+}
+
+/// Declares the flag that one of `tries` sets when it holds.
+pub(super) fn holding_flag<'a>(tries: impl IntoIterator<Item = &'a Try>) -> TokenStream {
+    let can_hold = tries
+        .into_iter()
+        .any(|attempt| !attempt.gate.holds_while.is_empty());
+    only_if(
+        can_hold,
+        || quote!(#[allow(unused_assignments)] let mut __is_holding = false;),
+    )
+}
+
+pub(super) fn one(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream {
+    let gate = &attempt.gate;
+    let if_open = ops::print(cx, &attempt.if_open);
+    let if_shut = ops::print(cx, &attempt.if_shut);
+    let fire = fire(cx, attempt, endings);
+    let event = quote!(&__event);
+    let tried = if !gate.holds_while.is_empty() || gate.cost.is_some() {
+        let answer = answer(cx, gate, &event);
+        let hold = only_if(
+            !gate.holds_while.is_empty(),
+            || quote!(__rt::Answer::Holds => { __is_holding = true; }),
+        );
+        let stopped = &endings.stopped;
+        quote!(match #answer { __rt::Answer::Yes => { #if_open #fire } #hold __rt::Answer::Stop => { #stopped } _ => { #if_shut } })
+    } else if let Some(test) = gate.test.map(|rule| test(cx, rule, &event)) {
+        let otherwise = only_if(!if_shut.is_empty(), || quote!(else { #if_shut }));
+        quote!(if #test { #if_open #fire } #otherwise)
+    } else {
+        quote!({ #if_open #fire })
+    };
+    if gate.follows_holding {
+        quote!(if !__is_holding { #tried })
+    } else {
+        tried
+    }
+}
+
+fn test(cx: &Context, rule: RuleId, event: &TokenStream) -> TokenStream {
+    cx.call(
+        Function::Test(rule),
+        cx.chart.rules[rule].pattern().map(|_| event),
+    )
+}
+
+/// The runtime's `Answer` of a gate. `event` gives a reference to the event.
+pub(super) fn answer(cx: &Context, gate: &Gate, event: &TokenStream) -> TokenStream {
+    let shut = gate
+        .test
+        .map(|rule| test(cx, rule, event))
+        .map(|test| quote!(if !#test { __rt::Answer::No } else));
+    let targets = &gate.holds_while;
+    let hold = only_if(
+        !targets.is_empty(),
+        || quote!(if #(__core.top.leaves.holds(#targets))&&* { __rt::Answer::Holds } else),
+    );
+    let stop = gate.cost.map(|cost| match cost {
+        Cost::Step => quote!(if !__call.agenda.spend() { __rt::Answer::Stop } else),
+        Cost::AlwaysStep => quote!(if !__call.agenda.spend_on_always() { __rt::Answer::Stop } else),
+    });
+    quote!(#shut #hold #stop { __rt::Answer::Yes })
+}
+
+fn fire(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream {
+    let (rule, gotos) = match &attempt.reaction {
+        Reaction::Move(movement) => return take(cx, movement, &endings.moved, &endings.refused),
+        Reaction::Defer => return endings.deferred.clone(),
+        Reaction::Block { rule, gotos } => (*rule, gotos),
+    };
+    let call = call_body(cx, rule, &quote!(__event), quote!(&mut __go));
+    let arms = gotos.iter().map(|(edge, movement)| {
+        let chosen = storage::chosen(cx.plan, *edge);
+        let take = take(cx, movement, &endings.moved, &quote!());
+        quote!(__Some(#chosen) => { #take })
+    });
+    let declare = only_if(!gotos.is_empty(), || quote!(let mut __go = __None;));
+    let follow = only_if(
+        !gotos.is_empty(),
+        || quote!(match __go { #(#arms)* _ => {} }),
+    );
+    let if_stayed = ops::print(cx, &attempt.if_stayed);
+    let stayed = &endings.stayed;
+    match cx.chart.rules[rule].trigger {
+        Trigger::Run => {
+            quote!(#declare let __has_ended = #call; #follow if __has_ended { #if_stayed })
+        }
+        _ => quote!(#declare #call; #follow #if_stayed #stayed),
+    }
+}
+
+/// Calls a rule's block, with `event` and `go` if it has use for them.
+pub(super) fn call_body(
+    cx: &Context,
+    rule: RuleId,
+    event: &TokenStream,
+    go: TokenStream,
+) -> TokenStream {
+    let event = only_if(cx.plan.rules[rule].takes_payload, || quote!(#event,));
+    let go = only_if(!cx.chart.rules[rule].edges().is_empty(), || go);
+    cx.call(Function::Body(rule), quote!(#event #go))
+}
+
+/// Takes a transition in one piece.
+fn take(cx: &Context, movement: &Move, moved: &TokenStream, refused: &TokenStream) -> TokenStream {
+    let chains = choose_chain(movement, |_, chain| {
+        let ops = ops::print(cx, chain.ops());
+        let halt = only_if(
+            !ops.is_empty() || chain.lands.is_none(),
+            || quote!(__core.top.leaves.halt();),
+        );
+        match chain.lands {
+            Some(leaf) if cx.plan.layout.regions == 1 => {
+                quote!(#halt #ops __core.top.leaves.land(#leaf);)
+            }
+            lands => {
+                let place = ops::print(cx, &lands.map(Op::Place));
+                quote!(#halt #ops #place __core.top.leaves.commit();)
+            }
+        }
+    });
+    match movement.limit.map(|limit| refusal(cx, limit, refused)) {
+        Some(refusal) => quote!(#refusal else { #chains #moved }),
+        None => quote!(#chains #moved),
+    }
+}
+
+/// What `each` makes of the one chain, or for `back` of the one that fits what is remembered.
+pub(super) fn choose_chain(
+    movement: &Move,
+    each: impl Fn(usize, &Chain) -> TokenStream,
+) -> TokenStream {
+    let Some(back) = movement.back.map(|state| names::memo(state, Memo::Back)) else {
+        return each(0, &movement.chains[0]);
+    };
+    let arms = movement.chains.iter().enumerate().map(|(index, chain)| {
+        let domain = chain.domain;
+        let pattern = if index + 1 == movement.chains.len() {
+            quote!(_)
+        } else {
+            quote!(__Some(#domain))
+        };
+        let body = each(index, chain);
+        quote!(#pattern => { #body })
+    });
+    quote!(match #back.domain() { #(#arms)* })
+}
+
+/// An `if` that reports the fault and does `refused` if the stack does not allow the transition.
+pub(super) fn refusal(cx: &Context, limit: StackLimit, refused: &TokenStream) -> TokenStream {
+    let (check, state) = match limit {
+        StackLimit::Full(state) => (quote!(refuses_push), state),
+        StackLimit::Empty(state) => (quote!(refuses_pop), state),
+    };
+    let report = report_fault(
+        cx,
+        if state == ROOT {
+            quote!(__core.top.leaves.leaf(0))
+        } else {
+            quote!(#state)
+        },
+    );
+    quote!(if let __Some(__fault) = __core.covered.#check() { #report; #refused })
+}
+
+/// Hands `__fault` to the hook, or panics.
+pub(super) fn report_fault(cx: &Context, state: TokenStream) -> TokenStream {
+    match cx.chart.on_fault {
+        Some(_) => cx.call(Function::OnFault, quote!(__fault)),
+        None => quote!(__rt::panic_on::<__State>(__fault, #state)),
+    }
+}

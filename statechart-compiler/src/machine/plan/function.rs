@@ -1,0 +1,87 @@
+//! The generated functions. `emit/names.rs` spells them.
+
+use crate::machine::chart::{Code, EdgeId, HistoryId, RuleId, State, StateId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Function {
+    // These hold the user's Rust, each piece once.
+    Block(BlockKind, StateId),
+    /// Evaluates a state's `let`s and stores its record.
+    Build(StateId),
+    InitialArguments(StateId),
+    HistoryArguments(HistoryId),
+    OnTransition,
+    OnFault,
+    /// A state's block for the view with this index.
+    View(usize, StateId),
+    /// Enters the root, and then a given state or the initial one.
+    Start,
+    /// A rule's pattern and guard.
+    Test(RuleId),
+    /// The computed time of a rule.
+    Amount(RuleId),
+    /// A rule's plain block, an `execute`, or one update of a `run`.
+    Body(RuleId),
+    CancelRun(RuleId),
+    /// An edge's action, and its late arguments.
+    Act(EdgeId),
+
+    // These enter and exit states.
+    Enter(StateId),
+    Exit(StateId),
+    /// Enters the descendants of a state by default.
+    Default(StateId),
+    Restore(HistoryId),
+    /// Exits whatever is active below a given state.
+    ExitBelow,
+    /// Enters the states on the way to targets that are only known at run time.
+    Descend,
+    /// Starts a machine that is unstarted.
+    Wake,
+    /// Exits the covered layers and the root, once the top layer has ended.
+    Finish,
+    Stop,
+    Pause,
+    Resume,
+    ExitCovered,
+    Cover,
+    Uncover,
+    UncoverAll,
+
+    // These select rules.
+    React,
+    Handler(usize),
+    Row(usize),
+    StepRegions,
+    Always,
+    AlwaysOf(StateId),
+    Done(StateId),
+    Settle,
+    Update,
+    Visit(StateId),
+    /// Tries an `after` that is due out of the order written.
+    Timer(RuleId),
+
+    Deadline(StateId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum BlockKind {
+    Enter,
+    Exit,
+    Pause,
+    Resume,
+}
+
+impl BlockKind {
+    pub const ALL: [Self; 4] = [Self::Enter, Self::Exit, Self::Pause, Self::Resume];
+
+    pub fn of(self, state: &State) -> Option<&Code> {
+        match self {
+            Self::Enter => state.enter.as_ref(),
+            Self::Exit => state.exit.as_ref(),
+            Self::Pause => state.pause.as_ref(),
+            Self::Resume => state.resume.as_ref(),
+        }
+    }
+}

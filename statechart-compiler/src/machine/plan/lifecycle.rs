@@ -1,0 +1,235 @@
+//! The ops of each state's entry and exit, and of the functions that enter or exit many.
+
+use std::collections::BTreeMap;
+use std::ops::Bound::{Excluded, Included};
+
+use super::{BlockKind, Function, LAYER_HOLDER, Layout, Memo, Op, RecordField, Router};
+use crate::machine::chart::{Chart, Destination, Entry, ROOT, StateId, StateKind};
+
+/// Where no more states than this have anything to do on exit, asking each is less code than a walk.
+const TESTED_EXITS: usize = 3;
+
+/// A state with nothing to do is left out.
+pub(crate) struct Lifecycle {
+    pub entries: BTreeMap<StateId, Vec<Op>>,
+    pub exits: BTreeMap<StateId, Vec<Op>>,
+}
+
+impl Lifecycle {
+    pub(super) fn new(chart: &Chart, layout: &Layout) -> Self {
+        let busy = |ops: &dyn Fn(StateId) -> Vec<Op>| {
+            let all = chart.states.ids().map(|state| (state, ops(state)));
+            BTreeMap::from_iter(all.filter(|(_, ops)| !ops.is_empty()))
+        };
+        let exits = busy(&|state| exit(chart, layout, state));
+        let has_finish = exits.contains_key(&ROOT) || layout.layers.is_some();
+        Self {
+            entries: busy(&|state| entry(chart, layout, state, has_finish)),
+            exits,
+        }
+    }
+
+    pub fn entry_function(&self, state: StateId) -> Option<Function> {
+        Some(only_block(self.entries.get(&state)?).unwrap_or(Function::Enter(state)))
+    }
+
+    pub fn exit_function(&self, state: StateId) -> Option<Function> {
+        Some(only_block(self.exits.get(&state)?).unwrap_or(Function::Exit(state)))
+    }
+
+    pub fn has_exit_below(&self, chart: &Chart, state: StateId) -> bool {
+        let below = (Excluded(state), Included(chart.states[state].last));
+        self.exits.range(below).next().is_some()
+    }
+}
+
+/// Where the user's block is all there is to do, its function serves as the state's own.
+fn only_block(ops: &[Op]) -> Option<Function> {
+    match ops {
+        [Op::Call(block @ Function::Block(..))] => Some(*block),
+        _ => None,
+    }
+}
+
+fn block(chart: &Chart, kind: BlockKind, state: StateId) -> Option<Op> {
+    kind.of(&chart.states[state])
+        .map(|_| Op::Call(Function::Block(kind, state)))
+}
+
+fn entry(chart: &Chart, layout: &Layout, state: StateId, has_finish: bool) -> Vec<Op> {
+    let mut ops = Vec::new();
+    ops.extend(
+        layout
+            .keeps(state, Memo::IsActive)
+            .then_some(Op::SetActive(state, true)),
+    );
+    ops.extend(
+        layout
+            .keeps(state, Memo::Previous)
+            .then_some(Op::NotePrevious(state)),
+    );
+    ops.extend(
+        layout
+            .keeps(state, Memo::Back)
+            .then_some(Op::NoteBack(state)),
+    );
+    // The root's record is built in `Function::Start`, which has the arguments of `new`.
+    if state != ROOT && layout.records.of.contains_key(&state) {
+        let parameters = 0..chart.states[state].parameters().count();
+        ops.push(Op::CallWith(
+            Function::Build(state),
+            parameters.map(Some).collect(),
+        ));
+    }
+    ops.extend(block(chart, BlockKind::Enter, state));
+    for field in layout.records.fields(state) {
+        if let RecordField::Amount(rule) = field {
+            ops.push(Op::SetTimer(*rule));
+        }
+    }
+    if chart.is_top_level_final(state) {
+        ops.extend(has_finish.then_some(Op::Call(Function::Finish)));
+    } else if chart.states[state].kind == StateKind::Final {
+        ops.extend(become_done(chart, layout, chart.states[state].parent));
+    }
+    ops
+}
+
+/// Queues the `done` of `state`, and of each `parallel` around it that this makes done.
+fn become_done(chart: &Chart, layout: &Layout, state: StateId) -> Vec<Op> {
+    let mut ops = Vec::from_iter(
+        layout
+            .hearing_done
+            .contains(&state)
+            .then_some(Op::QueueDone(state)),
+    );
+    let parent = chart.states[state].parent;
+    if chart.is_parallel(parent) {
+        let above = become_done(chart, layout, parent);
+        ops.extend((!above.is_empty()).then_some(Op::IfDone(parent, above)));
+    }
+    ops
+}
+
+fn exit(chart: &Chart, layout: &Layout, state: StateId) -> Vec<Op> {
+    let mut ops = Vec::new();
+    for field in layout.records.fields(state) {
+        if let RecordField::Run(rule) = field {
+            ops.push(Op::Call(Function::CancelRun(*rule)));
+        }
+    }
+    ops.extend(block(chart, BlockKind::Exit, state));
+    ops.extend(
+        chart.states[state]
+            .histories
+            .iter()
+            .copied()
+            .map(Op::Record),
+    );
+    ops.extend(
+        layout
+            .keeps(state, Memo::IsActive)
+            .then_some(Op::SetActive(state, false)),
+    );
+    ops.extend(
+        layout
+            .hearing_done
+            .contains(&state)
+            .then_some(Op::ForgetDone(state)),
+    );
+    ops
+}
+
+/// How [`Function::ExitBelow`] finds the states to exit.
+#[derive(Debug, PartialEq)]
+pub(crate) enum ExitWalk {
+    /// Asks of each of these, in turn, whether it is active.
+    Tests(Vec<(StateId, Function)>),
+    /// Goes up from the active leaves, and looks each state up.
+    Table,
+}
+
+pub(crate) struct Procedures {
+    /// The functions that are only a list of ops.
+    pub listed: Vec<(Function, Vec<Op>)>,
+    pub exit_walk: ExitWalk,
+    /// The default entry of the root's descendants, once the arguments of its `initial` are there.
+    pub start: Vec<Op>,
+    /// What `stop` does to a running machine.
+    pub stop: Vec<Op>,
+}
+
+impl Procedures {
+    pub(super) fn new(router: Router) -> Self {
+        let Router {
+            chart,
+            layout,
+            lifecycle,
+            ..
+        } = router;
+        let enter = |arguments: Function, entries: &[Entry], destination: Option<&Destination>| {
+            let count = chart.argument_list(destination).len();
+            let evaluate = (count > 0).then_some(Op::Evaluate(arguments, count));
+            Vec::from_iter(
+                evaluate
+                    .into_iter()
+                    .chain(router.entry(entries, destination)),
+            )
+        };
+        let mut listed = Vec::new();
+        for state in chart.state_ids() {
+            let own = [
+                (Function::Enter(state), &lifecycle.entries),
+                (Function::Exit(state), &lifecycle.exits),
+            ];
+            for (function, lists) in own {
+                let ops = lists.get(&state).filter(|ops| only_block(ops).is_none());
+                listed.extend(ops.map(|ops| (function, ops.clone())));
+            }
+            if !chart.is_leaf(state) {
+                let initial = chart.states[state].initial.as_ref();
+                let ops = enter(
+                    Function::InitialArguments(state),
+                    &chart.default_entries(state),
+                    initial,
+                );
+                listed.push((Function::Default(state), ops));
+            }
+        }
+        for (id, history) in chart.histories.enumerate() {
+            let fallback = enter(
+                Function::HistoryArguments(id),
+                &chart.history_fallback(id),
+                history.default.as_ref(),
+            );
+            listed.push((Function::Restore(id), vec![Op::Recall(id, fallback)]));
+        }
+        let exiting = chart
+            .state_ids()
+            .rev()
+            .filter_map(|state| Some((state, lifecycle.exit_function(state)?)));
+        let exiting = Vec::from_iter(exiting);
+        let clear = layout
+            .records
+            .holder_below
+            .get(&ROOT)
+            .map(|_| Op::Clear(LAYER_HOLDER));
+        Self {
+            listed,
+            exit_walk: if exiting.len() <= TESTED_EXITS {
+                ExitWalk::Tests(exiting)
+            } else {
+                ExitWalk::Table
+            },
+            start: router.entry(
+                &chart.default_entries(ROOT),
+                chart.states[ROOT].initial.as_ref(),
+            ),
+            stop: [Op::ExitBelow(ROOT)]
+                .into_iter()
+                .chain(clear)
+                .chain([Op::Call(Function::Finish)])
+                .collect(),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The statements that transitions, entries and exits are made of. `emit/ops.rs` prints them.
+
+use super::{Function, HolderId};
+use crate::machine::chart::{EdgeId, HistoryId, RuleId, StateId};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    /// Calls a function that takes only the context.
+    Call(Function),
+    /// Calls a function with the arguments at these indexes. `None` stands in after an error.
+    CallWith(Function, Vec<Option<usize>>),
+    /// Gets this many arguments from a function.
+    Evaluate(Function, usize),
+
+    // In a transition.
+    /// Tells the call that deferred events are to be offered again.
+    NoteTransition,
+    EndVisitAt(StateId),
+    EndVisitBelow(StateId),
+    /// Keeps the active leaves for `previous!()` and `back`.
+    BeginTrail,
+    /// Says below which state the next entries are.
+    AimTrail(StateId),
+    /// Runs `on_transition`.
+    Announce {
+        domain: StateId,
+        to: Announced,
+    },
+    /// Exits whatever is active below the state.
+    ExitBelow(StateId),
+    Act(EdgeId),
+    /// Drops the data of the states that were exited.
+    Clear(HolderId),
+    /// Empties the slots below the state.
+    Vacate(StateId),
+    /// Makes a leaf active.
+    Place(StateId),
+    /// Enters the child of `domain` that `state` remembers for `back`.
+    EnterRemembered {
+        state: StateId,
+        domain: StateId,
+    },
+    /// Enters what the history holds, or runs the ops if it is empty.
+    Recall(HistoryId, Vec<Op>),
+
+    // In an entry or an exit.
+    /// Sets the flag that `in_state!` reads in the middle of a transition.
+    SetActive(StateId, bool),
+    NotePrevious(StateId),
+    NoteBack(StateId),
+    /// Computes and stores the amount of a timer.
+    SetTimer(RuleId),
+    QueueDone(StateId),
+    ForgetDone(StateId),
+    /// Runs the ops if every region of the `parallel` is done.
+    IfDone(StateId, Vec<Op>),
+    Record(HistoryId),
+
+    // In a visit.
+    MarkFired(RuleId),
+    MarkRefused(RuleId),
+    /// Leaves the visit of the state if a transition has ended it.
+    LeaveIfEnded(StateId),
+}
+
+/// The `to` of `on_transition`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Announced {
+    State(StateId),
+    /// The first state that a history will enter.
+    History {
+        history: HistoryId,
+        /// Whether the transition can exit the history's parent, and so change what it holds.
+        may_record: bool,
+        if_empty: Box<Announced>,
+    },
+    /// What this state remembers for `back`.
+    Remembered(StateId),
+    Beneath,
+}

@@ -1,0 +1,167 @@
+//! Selecting a rule. Events, `always`, `done` and an update's rules are all lists of [`Try`]s.
+
+use super::{Column, Move, Op, Router};
+use crate::machine::chart::{Body, Chart, EdgeId, Rule, RuleId, StateId, Trigger};
+
+/// What a state's rules are tried for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Occasion {
+    Event(Column),
+    Always,
+    Done,
+    Update,
+}
+
+/// One rule in a list. The first whose gate opens fires.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Try {
+    pub gate: Gate,
+    /// Run if the gate opens, before the reaction.
+    pub if_open: Vec<Op>,
+    pub if_shut: Vec<Op>,
+    pub reaction: Reaction,
+    /// Run if the rule fires and takes no transition. For a `run`, if it ends.
+    pub if_stayed: Vec<Op>,
+}
+
+/// What is asked before a rule fires, in this order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Gate {
+    /// Whether an earlier rule of the state can hold, which skips this one.
+    pub follows_holding: bool,
+    /// The rule whose pattern and guard must pass, unless they are sure to.
+    pub test: Option<RuleId>,
+    /// If all of these are active, the rule holds. Empty for one that cannot.
+    pub holds_while: Vec<StateId>,
+    pub cost: Option<Cost>,
+}
+
+/// How a rule counts against the steps that one call may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Cost {
+    Step,
+    /// A step after which the `always` rules are tried again.
+    AlwaysStep,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reaction {
+    Move(Move),
+    /// Runs the rule's block, and takes the edge that it chooses, if any.
+    Block {
+        rule: RuleId,
+        gotos: Vec<(EdgeId, Move)>,
+    },
+    Defer,
+}
+
+impl Occasion {
+    /// Whether the rule needs its test here, or `None` if it is not tried at all.
+    pub fn needs_test(self, rule: &Rule) -> Option<bool> {
+        let is_guarded = rule.guard.is_some();
+        match (self, &rule.trigger) {
+            (Self::Event(column), Trigger::On(pattern)) => pattern
+                .may_match(column)
+                .then(|| is_guarded || !pattern.must_match(column)),
+            (Self::Always, Trigger::Always) | (Self::Done, Trigger::Done) => Some(is_guarded),
+            (Self::Update, _) if rule.is_updated() => Some(is_guarded),
+            _ => None,
+        }
+    }
+}
+
+impl Gate {
+    /// Whether it opens without a question.
+    pub fn is_sure(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// The rules of `state` for an occasion, each with its gate. For an event, none follows a sure one.
+pub(super) fn gates(chart: &Chart, state: StateId, occasion: Occasion) -> Vec<(RuleId, Gate)> {
+    let mut gates = Vec::new();
+    let mut can_hold = false;
+    for (id, rule) in chart.rules_of(state) {
+        let Some(is_tested) = occasion.needs_test(rule) else {
+            continue;
+        };
+        let gate = Gate {
+            follows_holding: can_hold && matches!(rule.trigger, Trigger::When | Trigger::Always),
+            test: is_tested.then_some(id),
+            holds_while: chart.holds_while(id).unwrap_or_default(),
+            cost: match occasion {
+                Occasion::Always => Some(Cost::AlwaysStep),
+                Occasion::Done => Some(Cost::Step),
+                Occasion::Event(_) | Occasion::Update => None,
+            },
+        };
+        can_hold |= !gate.holds_while.is_empty();
+        let is_last = gate.is_sure() && occasion != Occasion::Update;
+        gates.push((id, gate));
+        if is_last {
+            break;
+        }
+    }
+    gates
+}
+
+/// Whether no rule can be tried after these.
+pub(super) fn ends_selection(gates: &[(RuleId, Gate)]) -> bool {
+    gates.last().is_some_and(|(_, gate)| gate.is_sure())
+}
+
+/// The [`gates`] of a leaf and then of its ancestors, for an event.
+pub(super) fn inherited_gates(chart: &Chart, leaf: StateId, column: Column) -> Vec<(RuleId, Gate)> {
+    let mut all = Vec::new();
+    for state in chart.ancestry(leaf) {
+        all.extend(gates(chart, state, Occasion::Event(column)));
+        if ends_selection(&all) {
+            break;
+        }
+    }
+    all
+}
+
+/// Whether all leaves together try at most `limit` rules for all events.
+pub(super) fn tries_fit(chart: &Chart, columns: &[Column], limit: usize) -> bool {
+    let mut count = 0;
+    chart.leaves().all(|leaf| {
+        let each = columns
+            .iter()
+            .map(|&column| inherited_gates(chart, leaf, column).len());
+        count += each.sum::<usize>();
+        count <= limit
+    })
+}
+
+impl Router<'_> {
+    pub fn tries(self, state: StateId, occasion: Occasion) -> Vec<Try> {
+        let gates = gates(self.chart, state, occasion).into_iter();
+        gates
+            .map(|(rule, gate)| self.attempt(rule, gate, None))
+            .collect()
+    }
+
+    /// `leaf` is the active leaf, where it is known.
+    pub fn attempt(self, rule: RuleId, gate: Gate, leaf: Option<StateId>) -> Try {
+        let reaction = match &self.chart.rules[rule].body {
+            Body::Arrow { edge, .. } => Reaction::Move(self.route(*edge, leaf)),
+            Body::Block(block) => Reaction::Block {
+                rule,
+                gotos: block
+                    .gotos
+                    .iter()
+                    .map(|&edge| (edge, self.route(edge, leaf)))
+                    .collect(),
+            },
+            Body::Defer => Reaction::Defer,
+        };
+        Try {
+            gate,
+            if_open: Vec::new(),
+            if_shut: Vec::new(),
+            reaction,
+            if_stayed: Vec::new(),
+        }
+    }
+}

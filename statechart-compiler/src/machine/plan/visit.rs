@@ -1,0 +1,146 @@
+//! One update's visit of each state: its clocks, and its blocks and rules in the order written.
+
+use std::collections::BTreeMap;
+
+use super::layout::settles_in_visit;
+use super::select::{Gate, Occasion, gates};
+use super::{Function, Layout, Op, RecordField, Router, Try};
+use crate::machine::chart::{Chart, RuleId, StateId, Trigger};
+
+/// For each state in which `update` has anything to do.
+pub(crate) struct Visits(pub BTreeMap<StateId, Visit>);
+
+pub(crate) struct Visit {
+    pub ticks: Vec<Tick>,
+    /// The `after` rules in one unit whose text is not known to be in the order of their deadlines.
+    pub sorted_timers: Vec<Vec<(RuleId, Try)>>,
+    pub steps: Vec<VisitStep>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Tick {
+    Frames,
+    Elapsed,
+    Every(RuleId),
+}
+
+#[derive(Debug)]
+pub(crate) enum VisitStep {
+    Try(Try),
+    /// Tries an `after` or an `every`, if it is due.
+    Timer(RuleId, Try),
+    /// Tries the rule at `position` of a list in [`Visit::sorted_timers`], after those due earlier.
+    SortedTimer {
+        list: usize,
+        position: usize,
+    },
+}
+
+impl Visits {
+    pub(super) fn new(router: Router) -> Self {
+        let visits = router
+            .chart
+            .states
+            .ids()
+            .map(|state| (state, Visit::new(router, state)));
+        Self(
+            visits
+                .filter(|(_, visit)| !visit.ticks.is_empty() || !visit.steps.is_empty())
+                .collect(),
+        )
+    }
+
+    /// The innermost state from `from` outward that has a visit, among those which are visited with
+    /// the leaf in `slot`. An ancestor of several regions goes with its first.
+    pub fn nearest(
+        &self,
+        chart: &Chart,
+        layout: &Layout,
+        from: StateId,
+        slot: usize,
+    ) -> Option<StateId> {
+        let mut in_slot = chart
+            .ancestry(from)
+            .take_while(|&state| layout.slots[state].start == slot);
+        in_slot.find(|state| self.0.contains_key(state))
+    }
+}
+
+impl Visit {
+    fn new(router: Router, state: StateId) -> Self {
+        let Router { chart, layout, .. } = router;
+        let ticks = layout
+            .records
+            .fields(state)
+            .iter()
+            .filter_map(|&field| match field {
+                RecordField::Frames => Some(Tick::Frames),
+                RecordField::Elapsed => Some(Tick::Elapsed),
+                RecordField::Timer(rule)
+                    if matches!(chart.rules[rule].trigger, Trigger::Every(_)) =>
+                {
+                    Some(Tick::Every(rule))
+                }
+                _ => None,
+            });
+        // Frames and durations cannot be compared, so between those the text decides.
+        let unsorted = Vec::from_iter(
+            [true, false]
+                .into_iter()
+                .filter_map(|in_frames| unsorted_afters(chart, state, in_frames)),
+        );
+        let mut visit = Self {
+            ticks: ticks.collect(),
+            sorted_timers: unsorted.iter().map(|_| Vec::new()).collect(),
+            steps: Vec::new(),
+        };
+        for (rule, gate) in gates(chart, state, Occasion::Update) {
+            let attempt = attempt(router, rule, gate);
+            visit.steps.push(
+                match unsorted.iter().position(|rules| rules.contains(&rule)) {
+                    Some(list) => {
+                        let position = visit.sorted_timers[list].len();
+                        visit.sorted_timers[list].push((rule, attempt));
+                        VisitStep::SortedTimer { list, position }
+                    }
+                    None if chart.rules[rule].time().is_some() => VisitStep::Timer(rule, attempt),
+                    None => VisitStep::Try(attempt),
+                },
+            );
+        }
+        visit
+    }
+}
+
+fn attempt(router: Router, id: RuleId, gate: Gate) -> Try {
+    let Router { chart, layout, .. } = router;
+    let rule = &chart.rules[id];
+    let mut attempt = router.attempt(id, gate, None);
+    if matches!(rule.trigger, Trigger::After(_))
+        && layout.records.has(rule.state, RecordField::Timer(id))
+    {
+        attempt.if_open.push(Op::MarkFired(id));
+        attempt.if_shut.push(Op::MarkRefused(id));
+    }
+    if layout.settles() && settles_in_visit(rule, &layout.hearing_done) {
+        let done = matches!(rule.trigger, Trigger::Run).then_some(Op::QueueDone(rule.state));
+        attempt.if_stayed.extend(done);
+        attempt
+            .if_stayed
+            .extend([Op::Call(Function::Settle), Op::LeaveIfEnded(rule.state)]);
+    }
+    attempt
+}
+
+fn unsorted_afters(chart: &Chart, state: StateId, in_frames: bool) -> Option<Vec<RuleId>> {
+    let afters = chart
+        .rules_of(state)
+        .filter_map(|(id, rule)| match &rule.trigger {
+            Trigger::After(time) if time.in_frames == in_frames => Some((id, time.constant())),
+            _ => None,
+        });
+    let (rules, deadlines): (Vec<_>, Vec<_>) = afters.unzip();
+    let is_sorted =
+        rules.len() < 2 || deadlines.iter().all(Option::is_some) && deadlines.is_sorted();
+    (!is_sorted).then_some(rules)
+}

@@ -1,0 +1,126 @@
+//! Lowers each `run` with the compiler of sequences, to a struct in its state's record.
+
+use std::collections::BTreeMap;
+
+use proc_macro2::{Ident, TokenStream};
+
+use super::chart::{Body, Chart, Code, StateId, Trigger};
+use super::generics::Named;
+use super::plan::Plan;
+use crate::Options;
+use crate::errors::Errors;
+
+/// A `run` that could not be lowered has been reported, and is left out.
+pub(crate) type Runs = BTreeMap<StateId, Run>;
+
+/// Its code expects a reference to the struct as `__run`, and a place for an error as `__error`.
+pub(crate) struct Run {
+    pub ty: Named,
+    /// Each with its type and the constant that it starts as.
+    pub fields: Vec<(Ident, TokenStream, TokenStream)>,
+    pub advance: TokenStream,
+    pub cancel: TokenStream,
+    pub deadline: TokenStream,
+    /// The types of the kept locals.
+    #[cfg(feature = "serde")]
+    pub kept: Vec<TokenStream>,
+    #[cfg(feature = "serde")]
+    pub save_impls: TokenStream,
+}
+
+pub(super) fn lower(
+    chart: &Chart,
+    plan: &Plan,
+    runtime: &TokenStream,
+    options: &Options,
+    errors: &mut Errors,
+) -> Runs {
+    let mut runs = Runs::new();
+    for rule in &chart.rules {
+        let (Trigger::Run, Body::Block(block)) = (&rule.trigger, &rule.body) else {
+            continue;
+        };
+        if options.sequence {
+            runs.extend(
+                lower_one(chart, plan, runtime, block, errors).map(|run| (rule.state, run)),
+            );
+        } else {
+            errors.at(
+                block.span,
+                "`run` needs the feature `sequence` of statechart-runtime; turn it on",
+            );
+        }
+    }
+    runs
+}
+
+#[cfg(not(feature = "sequence"))]
+fn lower_one(_: &Chart, _: &Plan, _: &TokenStream, _: &Code, _: &mut Errors) -> Option<Run> {
+    None
+}
+
+#[cfg(feature = "sequence")]
+fn lower_one(
+    chart: &Chart,
+    plan: &Plan,
+    runtime: &TokenStream,
+    block: &Code,
+    errors: &mut Errors,
+) -> Option<Run> {
+    use quote::{format_ident, quote, quote_spanned};
+
+    use super::chart::Parameter;
+    use super::{analysis, emit};
+    use crate::sequence::{recover, stored};
+
+    let header = &chart.header;
+    let names =
+        |parameters: &[Parameter]| Vec::from_iter(parameters.iter().map(|it| it.name.clone()));
+    let state_data = analysis::data_in_scope(chart, block.state, &[block]);
+    let state_data = Vec::from_iter(state_data.into_iter().map(|(_, name)| name.clone()));
+    let host = stored::Host {
+        lent: [
+            names(&header.context),
+            names(&header.update),
+            state_data.clone(),
+        ]
+        .concat(),
+        state_data,
+        update_only: names(&header.update),
+        dt: header.dt().cloned(),
+        error: header
+            .error
+            .clone()
+            .map(|error| (error, format_ident!("__error"))),
+        ..stored::Host::new(runtime.clone(), format_ident!("__run"))
+    };
+    let rust = emit::plain_rust(chart, plan, block);
+    let braced = quote_spanned!(block.span=> { #rust });
+    let body = errors.ok(recover::parse(syn::parse::Parse::parse, braced, block.span))?;
+    let stored = stored::lower(body, &host, errors);
+    let types = stored.fields.iter().map(|field| &field.ty);
+    let ty = Named::new(
+        &header.generics,
+        emit::run_type(header, block.state),
+        &quote!(#(#types)*),
+    );
+    Some(Run {
+        #[cfg(feature = "serde")]
+        save_impls: plan
+            .save
+            .as_ref()
+            .map(|_| stored.save_impls(&ty, &ty.generics))
+            .unwrap_or_default(),
+        #[cfg(feature = "serde")]
+        kept: stored.kept,
+        ty,
+        fields: stored
+            .fields
+            .into_iter()
+            .map(|it| (it.name, it.ty, it.start))
+            .collect(),
+        advance: stored.advance,
+        cancel: stored.cancel,
+        deadline: stored.deadline,
+    })
+}
