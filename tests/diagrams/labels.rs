@@ -109,7 +109,7 @@ fn a_goto_inside_a_race_shows_its_condition() {
 }
 
 /// The content of each element called `tag`.
-fn contents(file: &str, tag: &str) -> Vec<String> {
+pub fn contents(file: &str, tag: &str) -> Vec<String> {
     let svg = written(file);
     let document = Document::parse(&svg).unwrap();
     let elements = document.descendants().filter(|node| node.has_tag_name(tag));

@@ -6,6 +6,7 @@ mod files;
 mod geometry;
 mod labels;
 mod layout;
+mod parts;
 mod project;
 mod robot;
 mod snapshots;

@@ -35,6 +35,7 @@ fn state(state: &State) -> outline::State {
         is_overlay: state.overlay,
         initial: state.initial.clone(),
         inner: state.inner.clone(),
+        inner_link: None,
     }
 }
 
@@ -54,6 +55,8 @@ fn rule(rule: &Rule) -> outline::Rule {
         text: rule.text.clone(),
         label: rule.label.clone(),
         is_plain_block: matches!(rule.keyword.as_str(), "execute" | "run" | "async"),
+        takes_error: rule.keyword == "on_error",
+        steps: Vec::new(),
     }
 }
 

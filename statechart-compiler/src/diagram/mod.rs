@@ -4,6 +4,7 @@ mod dot;
 mod flow;
 mod mermaid;
 mod picture;
+mod rustdoc;
 mod sketch;
 mod style;
 mod svg;
@@ -19,12 +20,6 @@ use self::picture::Picture;
 use self::svg::{Numbers, Svg};
 use crate::machine::chart::{Chart, Header};
 pub use crate::outline;
-
-/// rustdoc's dark themes get the picture with light and dark swapped, and its hues kept.
-const DARK_THEMES: &str = ":is([data-theme=dark],[data-theme=ayu]) .statechart svg\
-                           {filter:invert(.88) hue-rotate(180deg)}";
-/// A picture wider than the page shrinks to this share of its size, and then scrolls.
-const SMALLEST_SCALE: f64 = 0.6;
 
 /// A machine's diagrams in each format.
 pub struct Drawing {
@@ -54,10 +49,9 @@ impl Drawing {
         })
     }
 
-    /// The attribute that puts the picture on the machine's page in rustdoc.
+    /// The attributes that put the picture on the machine's page in rustdoc.
     pub(crate) fn doc_attribute(&self) -> Option<TokenStream> {
-        let section = doc_section(self.svg.as_ref()?.as_ref().ok()?);
-        Some(quote!(#[doc = #section]))
+        Some(rustdoc::attributes(self.svg.as_ref()?.as_ref().ok()?))
     }
 
     pub(crate) fn constants(&self, header: &Header) -> TokenStream {
@@ -89,17 +83,4 @@ fn lay_out(picture: &Picture, numbers: Numbers) -> Result<Svg, String> {
         Ok(svg) => svg.map_err(|error| error.to_string()),
         Err(_) => Err("the layout panicked".to_owned()),
     }
-}
-
-/// The SVG stands in the page itself, since an `<img>` shows no tooltips.
-fn doc_section(svg: &Svg) -> String {
-    let smallest = (svg.width * SMALLEST_SCALE).round();
-    let width = svg.width;
-    format!(
-        "\n\n# State diagram\n\n\
-         <div class=\"statechart\" style=\"overflow-x:auto\">\
-         <style>.statechart svg{{width:100%;height:auto}}{DARK_THEMES}</style>\
-         <div style=\"min-width:{smallest}px;max-width:{width}px\">\n{}</div></div>\n",
-        svg.text
-    )
 }

@@ -23,6 +23,8 @@ pub(super) struct Node {
     /// Unique, in ASCII, and a keyword in no format.
     pub id: String,
     pub title: Text,
+    /// What other nodes call it, if that is not its title.
+    pub path: Option<String>,
     /// The lines under the title, such as rules that take no transition.
     pub notes: Vec<Text>,
     pub parent: Option<NodeId>,
@@ -59,6 +61,8 @@ pub(super) struct Edge {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum EdgeKind {
     Plain,
+    /// A plain transition of an `on_error` rule.
+    Error,
     Reenter,
     Back,
     Push,
@@ -88,7 +92,7 @@ impl EdgeKind {
             Self::Reenter => Some("«reenter»"),
             Self::Push => Some("«push»"),
             Self::ClearTo => Some("«clear_to»"),
-            Self::Plain | Self::Back | Self::Pop => None,
+            Self::Plain | Self::Error | Self::Back | Self::Pop => None,
         }
     }
 }
@@ -99,6 +103,7 @@ impl Picture {
             kind: NodeKind::State,
             id: "root".to_owned(),
             title,
+            path: None,
             notes: Vec::new(),
             parent: None,
             children: Vec::new(),
@@ -111,7 +116,7 @@ impl Picture {
 
     /// Adds a node that the user named.
     pub fn add_named(&mut self, parent: NodeId, kind: NodeKind, name: &str, title: Text) -> NodeId {
-        let id = if name.is_ascii() {
+        let id = if name.is_ascii() && !name.contains(':') {
             format!("s_{name}")
         } else {
             format!("s{}", self.nodes.len())
@@ -138,6 +143,7 @@ impl Picture {
             kind,
             id,
             title,
+            path: None,
             notes: Vec::new(),
             parent: Some(parent),
             children: Vec::new(),

@@ -1,10 +1,13 @@
 //! Outline to picture. States and histories keep their numbers as nodes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::outline::{Edge, Move, Outline, StateKind};
+use super::outline::{Edge, Move, Outline, Rule, StateKind};
 use super::picture::{EdgeKind, NodeId, NodeKind, Picture, ROOT};
 use super::text::{Origin, Text};
+
+/// More would make a state taller than the rest of its picture.
+const MAX_STEPS: usize = 12;
 
 struct Sketch<'a> {
     outline: &'a Outline,
@@ -37,23 +40,49 @@ pub(super) fn sketch(outline: &Outline) -> Picture {
 
 impl Sketch<'_> {
     fn add_nodes(&mut self) {
+        let paths = self.outline.states.iter().map(|state| &state.name);
+        let scopes: HashSet<&str> = paths
+            .filter_map(|path| Some(path.rsplit_once("::")?.0))
+            .collect();
         for state in &self.outline.states[1..] {
             let kind = match state.kind {
                 StateKind::State => NodeKind::State,
                 StateKind::Parallel => NodeKind::Parallel,
                 StateKind::Final => NodeKind::Final,
             };
-            let title = Text::labelled(state.label.as_deref(), &state.name);
-            let node = (self.picture).add_named(state.parent, kind, &state.name, title);
+            let node = self.add_named(state.parent, kind, &state.name, state.label.as_deref());
             let notes = &mut self.picture.nodes[node].notes;
             notes.extend(state.is_overlay.then(|| Text::new("«overlay»")));
-            notes.extend((state.inner.iter()).map(|inner| Text::new(&format!("machine {inner}"))));
+            notes.extend(scopes.contains(&*state.name).then(|| Text::new("«scope»")));
+            if let Some(inner) = &state.inner {
+                let note = Text::new(&format!("machine {inner}"));
+                notes.push(note.boxed().linked(state.inner_link.as_deref()));
+            }
         }
         for history in &self.outline.histories {
             let kind = NodeKind::History { deep: history.deep };
-            let title = Text::labelled(history.label.as_deref(), &history.name);
-            (self.picture).add_named(history.parent, kind, &history.name, title);
+            self.add_named(
+                history.parent,
+                kind,
+                &history.name,
+                history.label.as_deref(),
+            );
         }
+    }
+
+    /// The box of a scope is around the node, so its title is only the end of its path.
+    fn add_named(
+        &mut self,
+        parent: NodeId,
+        kind: NodeKind,
+        path: &str,
+        label: Option<&str>,
+    ) -> NodeId {
+        let local = path.rsplit_once("::").map(|(_, name)| name);
+        let title = Text::labelled(label.or(local), path);
+        let node = self.picture.add_named(parent, kind, path, title);
+        self.picture.nodes[node].path = local.filter(|_| label.is_none()).map(|_| path.to_owned());
+        node
     }
 
     fn add_default_entries(&mut self) {
@@ -75,19 +104,23 @@ impl Sketch<'_> {
     fn add_rule(&mut self, id: usize, edges: &[usize]) {
         let rule = &self.outline.rules[id];
         let label = rule.label.as_deref();
-        if edges.is_empty() && (!rule.is_plain_block || label.is_some()) {
-            let note = Text::labelled(label, &rule.text).of(Origin::Rule(id));
-            self.picture.nodes[rule.state].notes.push(note);
+        let notes = &mut self.picture.nodes[rule.state].notes;
+        if label.is_none() && !rule.steps.is_empty() {
+            notes.extend(steps(rule));
+        } else if edges.is_empty() && (!rule.is_plain_block || label.is_some()) {
+            notes.push(Text::labelled(label, &rule.text).of(Origin::Rule(id)));
         }
         for &id in edges {
             let edge = &self.outline.edges[id];
             let text = Text::labelled(label, &edge.text).of(Origin::Edge(id));
-            self.add_edge(rule.state, edge, text);
+            self.add_edge(rule, edge, text);
         }
     }
 
-    fn add_edge(&mut self, source: NodeId, edge: &Edge, text: Text) {
+    fn add_edge(&mut self, rule: &Rule, edge: &Edge, text: Text) {
+        let source = rule.state;
         let kind = match edge.kind {
+            Some(Move::To) if rule.takes_error => EdgeKind::Error,
             Some(Move::To) => EdgeKind::Plain,
             Some(Move::Reenter) => EdgeKind::Reenter,
             Some(Move::Push) => EdgeKind::Push,
@@ -148,4 +181,21 @@ impl Sketch<'_> {
             .and_then(|&node| picture.lineage(node).find(is_room))
             .unwrap_or(ROOT)
     }
+}
+
+/// The notes for a block that waits: its keyword, and then what it waits for.
+fn steps(rule: &Rule) -> Vec<Text> {
+    let mut notes = vec![Text::new(&format!("«{}»", rule.text))];
+    let shown = if rule.steps.len() > MAX_STEPS {
+        MAX_STEPS - 1
+    } else {
+        MAX_STEPS
+    };
+    for step in rule.steps.iter().take(shown) {
+        notes.push(Text::new(&step.text).linked(step.link.as_deref()));
+    }
+    if rule.steps.len() > shown {
+        notes.push(Text::new(&format!("and {} more", rule.steps.len() - shown)));
+    }
+    notes
 }

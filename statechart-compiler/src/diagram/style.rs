@@ -36,6 +36,7 @@ pub(super) struct Stroke {
 pub(super) fn edge_stroke(kind: EdgeKind) -> Stroke {
     let (colour, width, dashed) = match kind {
         EdgeKind::Plain | EdgeKind::Reenter => (LINE, 1.2, false),
+        EdgeKind::Error => ("#c22a3a", 1.2, false),
         EdgeKind::Back => (BACK, 1.2, true),
         EdgeKind::Push => (STACK, 2.4, false),
         EdgeKind::Pop => (STACK, 2.4, true),

@@ -12,6 +12,10 @@ pub(super) struct Text {
     /// The code that a `#[label]` stands for.
     source: Option<String>,
     pub origin: Option<Origin>,
+    /// The path of the item that it names, for rustdoc.
+    pub link: Option<String>,
+    /// Whether the SVG draws a border around it.
+    pub is_boxed: bool,
 }
 
 /// The part of the chart that a text describes.
@@ -32,11 +36,23 @@ impl Text {
             whole: lines.join("\n"),
             source: None,
             origin: None,
+            link: None,
+            is_boxed: false,
         }
     }
 
     pub fn of(mut self, origin: Origin) -> Self {
         self.origin = Some(origin);
+        self
+    }
+
+    pub fn linked(mut self, path: Option<&str>) -> Self {
+        self.link = path.map(String::from);
+        self
+    }
+
+    pub fn boxed(mut self) -> Self {
+        self.is_boxed = true;
         self
     }
 

@@ -3,12 +3,13 @@
 //! States, rules and edges have the numbers that they have in the chart, and the root is state 0. A
 //! node is a state's number, or the number of states plus a history's.
 
+mod steps;
 mod typed;
 mod wording;
 
 use syn::ext::IdentExt;
 
-use crate::machine::chart::{self, Attributes, Chart, Target, Trigger};
+use crate::machine::chart::{self, Attributes, Body, Chart, Target, Trigger};
 use crate::machine::ids::Id;
 
 pub struct Outline {
@@ -29,6 +30,8 @@ pub struct State {
     pub initial: Vec<usize>,
     /// The machine that it holds, such as `swing: Swing`.
     pub inner: Option<String>,
+    /// The path of that machine's type, or of its trait, for rustdoc.
+    pub inner_link: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -53,6 +56,15 @@ pub struct Rule {
     pub label: Option<String>,
     /// Whether it has no trigger, as `execute` and `run` have none.
     pub is_plain_block: bool,
+    pub takes_error: bool,
+    /// What a `run` or an `async` block waits for, in the order written.
+    pub steps: Vec<Step>,
+}
+
+pub struct Step {
+    pub text: String,
+    /// The path of the named sequence that it calls, for rustdoc.
+    pub link: Option<String>,
 }
 
 pub struct Edge {
@@ -106,6 +118,7 @@ fn state(chart: &Chart, id: chart::StateId) -> State {
             Vec::new()
         },
         inner: None,
+        inner_link: None,
     }
 }
 
@@ -125,6 +138,12 @@ fn rule(rule: &chart::Rule) -> Rule {
         text: wording::rule(rule),
         label: label(&rule.attributes),
         is_plain_block: matches!(rule.trigger, Trigger::Execute | Trigger::Run),
+        takes_error: rule.keyword == "on_error",
+        steps: match (&rule.trigger, &rule.body) {
+            (Trigger::Run, Body::Block(block)) => steps::of_run(&block.written),
+            (_, Body::Block(block)) if rule.keyword == "async" => steps::of_async(&block.written),
+            _ => Vec::new(),
+        },
     }
 }
 

@@ -66,7 +66,7 @@ fn on_one_line(left: &Word, right: &Word) -> bool {
 
 /// `text` is all up to and including `left`.
 fn is_spaced(left: &Word, right: &Word, text: &str) -> bool {
-    if left.joins_next {
+    if left.joins_next && left.text != "," {
         return false;
     }
     if on_one_line(left, right) {
@@ -74,10 +74,15 @@ fn is_spaced(left: &Word, right: &Word, text: &str) -> bool {
     }
     // A line break lies between them, or one was filled in by a macro: do as rustfmt would.
     let ends_operand = text.ends_with(|c: char| c.is_alphanumeric() || "_)]".contains(c))
-        && !matches!(left.text.as_str(), "if" | "in" | "let" | "match" | "mut");
+        && !matches!(
+            left.text.as_str(),
+            "if" | "in" | "let" | "match" | "mut" | "return" | "until" | "while"
+        );
     let clings_left = match right.text.as_str() {
-        "." | "," | ";" | ":" | "?" | ")" | "]" => true,
+        "." => left.text != ",",
+        "," | ";" | ":" | "?" | ")" | "]" => true,
         "(" | "[" => ends_operand,
+        "!" => ends_operand && !right.joins_next,
         _ => false,
     };
     let clings_right = matches!(left.text.as_str(), "." | "!" | "(" | "[") || text.ends_with("::");

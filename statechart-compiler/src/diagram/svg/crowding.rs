@@ -62,7 +62,8 @@ fn with_edges_listed(picture: &Picture, listed: &[usize]) -> Picture {
             thinned.edges.push(edge.clone());
             continue;
         }
-        let target = picture.nodes[edge.to].title.whole();
+        let target = &picture.nodes[edge.to];
+        let target = target.path.as_deref().unwrap_or(target.title.whole());
         let words = [
             edge.text.as_ref().map(Text::whole),
             Some("→"),

@@ -1,17 +1,19 @@
 //! A picture as SVG. It has no ids and no style sheet, so that it can stand inside a web page.
 
 mod crowding;
+mod heading;
 mod layout;
 mod measure;
 mod numbers;
 
 use graphlay::{LayoutError, Point, Rect};
 
+use self::heading::Heading;
 use self::layout::{Frame, Route};
-use self::measure::{BADGE, Font, INSET, LEAD, NOTE_GAP, SMALL, TITLE};
+use self::measure::{BADGE, Font, SMALL};
 pub(super) use self::numbers::Numbers;
-use super::picture::{Edge, Node, NodeId, NodeKind, Picture, ROOT};
-use super::style::{INK, LINE, PAPER, edge_stroke, node_paint};
+use super::picture::{Edge, NodeId, NodeKind, Picture, ROOT};
+use super::style::{INK, PAPER, edge_stroke, node_paint};
 use super::text::Text;
 
 const FONTS: &str = "Menlo, Consolas, 'DejaVu Sans Mono', 'Liberation Mono', monospace";
@@ -26,6 +28,14 @@ pub(super) struct Svg {
     /// No line of it is blank, which would end it early in Markdown.
     pub text: String,
     pub width: f64,
+    pub height: f64,
+    pub links: Vec<Link>,
+}
+
+/// A part of the picture that stands for an item with a page of its own.
+pub(super) struct Link {
+    pub path: String,
+    pub area: Rect,
 }
 
 pub(super) fn render(picture: &Picture, numbers: Numbers) -> Result<Svg, LayoutError> {
@@ -47,7 +57,19 @@ pub(super) fn render(picture: &Picture, numbers: Numbers) -> Result<Svg, LayoutE
     Ok(Svg {
         text: lines.join("\n"),
         width,
+        height,
+        links: links(picture, &drawing.frames),
     })
+}
+
+fn links(picture: &Picture, frames: &[Frame]) -> Vec<Link> {
+    let mut links = Vec::new();
+    for (node, frame) in picture.nodes.iter().zip(frames) {
+        for (note, area) in Heading::new(node, frame).notes() {
+            links.extend(note.link.clone().map(|path| Link { path, area }));
+        }
+    }
+    links
 }
 
 fn node(picture: &Picture, index: NodeId, frame: &Frame, numbers: Numbers) -> String {
@@ -68,22 +90,11 @@ fn node(picture: &Picture, index: NodeId, frame: &Frame, numbers: Numbers) -> St
         let top = middle.y - SMALL.measure([&node.title]).height / 2.0;
         text(&node.title, SMALL, Point::new(x, top), CENTRED)
     };
-    let left_heading = || {
-        heading(
-            node,
-            Point::new(rect.min.x + frame.heading_offset + INSET, rect.min.y),
-            "",
-            numbers,
-        )
-    };
-    let centred_heading = || {
-        let top = middle.y - measure::heading(node).height / 2.0;
-        heading(node, Point::new(middle.x, top), CENTRED, numbers)
-    };
+    let heading = || Heading::new(node, frame).render(numbers);
     let (class, body) = match node.kind {
         _ if index == ROOT => (
             "machine",
-            rectangle(rect, CORNER, &format!(r#"fill="{PAPER}""#)) + &left_heading(),
+            rectangle(rect, CORNER, &format!(r#"fill="{PAPER}""#)) + &heading(),
         ),
         NodeKind::State | NodeKind::Parallel => {
             let class = match node.kind {
@@ -92,26 +103,22 @@ fn node(picture: &Picture, index: NodeId, frame: &Frame, numbers: Numbers) -> St
                 _ => "state",
             };
             let mut body = rectangle(rect, CORNER, &filled);
-            if node.children.is_empty() {
-                body += &centred_heading();
-            } else {
-                if node.kind == NodeKind::State {
-                    let mut inside = shrink(rect, 0.5);
-                    inside.min.y = rect.min.y + measure::heading(node).height;
-                    body += &rectangle(
-                        shrink(inside, 1.5),
-                        CORNER - 2.0,
-                        &format!(r#"fill="{PAPER}""#),
-                    );
-                }
-                body += &left_heading();
+            if node.kind == NodeKind::State && !node.children.is_empty() {
+                let mut inside = shrink(rect, 0.5);
+                inside.min.y = rect.min.y + measure::heading(node).height;
+                body += &rectangle(
+                    shrink(inside, 1.5),
+                    CORNER - 2.0,
+                    &format!(r#"fill="{PAPER}""#),
+                );
             }
+            body += &heading();
             (class, body)
         }
         NodeKind::Final => {
             let rings = rectangle(rect, CORNER + 3.0, &outline(PAPER))
                 + &rectangle(shrink(rect, 3.5), CORNER, &filled);
-            ("final", rings + &centred_heading())
+            ("final", rings + &heading())
         }
         NodeKind::History { .. } => {
             let at = Point::new(rect.min.x + BADGE / 2.0, middle.y);
@@ -134,24 +141,6 @@ fn node(picture: &Picture, index: NodeId, frame: &Frame, numbers: Numbers) -> St
     let id = escape(&node.id);
     let number = numbers.of_node(picture, index);
     format!(r#"<g class="sc-{class}" data-node="{id}"{number}>{body}</g>"#)
-}
-
-fn heading(node: &Node, at: Point, anchor: &str, numbers: Numbers) -> String {
-    let mut at = Point::new(at.x, at.y + LEAD);
-    let mut heading = text(&node.title, TITLE, at, &format!("{anchor}{BOLD}"));
-    at.y += TITLE.measure([&node.title]).height;
-    for note in &node.notes {
-        at.y += NOTE_GAP;
-        let number = numbers.of_text(note);
-        heading += &text(
-            note,
-            SMALL,
-            at,
-            &format!(r#"{anchor} fill="{LINE}"{number}"#),
-        );
-        at.y += SMALL.measure([note]).height;
-    }
-    heading
 }
 
 fn arrow(picture: &Picture, edge: &Edge, route: &Route, numbers: Numbers) -> String {

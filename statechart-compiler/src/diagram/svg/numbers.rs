@@ -39,7 +39,7 @@ impl Numbers {
         let text = labelled.and_then(|edge| edge.text.as_ref());
         let number = text.map(|text| self.of_text(text)).unwrap_or_default();
         let kind = match edge.kind {
-            EdgeKind::Plain | EdgeKind::Reenter => "plain",
+            EdgeKind::Plain | EdgeKind::Reenter | EdgeKind::Error => "plain",
             EdgeKind::Back => "back",
             EdgeKind::Push | EdgeKind::Pop => "stack",
             EdgeKind::ClearTo => "clear",

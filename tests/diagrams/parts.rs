@@ -1,0 +1,80 @@
+//! Sequences, inner machines, scopes and the rules that recover, buffer and await.
+
+#![allow(dead_code)]
+
+use std::time::Duration;
+
+use statechart_runtime::{sequence, state_machine};
+
+use crate::awkward::shown_by_mermaid;
+use crate::geometry::Drawing;
+use crate::labels::contents;
+use crate::written;
+
+/// Checks that each format shows these lines in a row, and that the SVG is well laid out.
+#[track_caller]
+fn shows(machine: &str, lines: &[&str]) {
+    let file = |extension: &str| format!("parts/{machine}.{extension}");
+    for shown in [
+        contents(&file("svg"), "text"),
+        shown_by_mermaid(&written(&file("mmd"))),
+    ] {
+        assert!(
+            shown.windows(lines.len()).any(|it| it == lines),
+            "{shown:#?}"
+        );
+    }
+    let dot = written(&file("dot"));
+    assert!(
+        dot.contains(&lines.join("\\n").replace('&', "&amp;")),
+        "{dot}"
+    );
+    assert_eq!(Drawing::read(&written(&file("svg"))).flaws(), [""; 0]);
+}
+
+sequence! {
+    fn walk_to(mark: f32) |x: &mut f32| {
+        over!(1s, |t| *x = mark * t);
+    }
+}
+
+state_machine! {
+    machine Scene(x: &mut f32) {
+        update(dt: Duration);
+        state Arriving {
+            run {
+                run!(walk_to(10.0));
+                race!({ wait!(until *x > 5.0); }, { wait!(1.5s); goto!(Bowing) });
+                over!(0.5s, |t| *x = t);
+            }
+            done => Counting;
+        }
+        state Bowing {
+            #[label = "bow twice"]
+            run { wait!(2 frames); }
+        }
+        state Counting {
+            run {
+                wait!(1s); wait!(2s); wait!(3s); wait!(4s); wait!(5s); wait!(6s); wait!(7s);
+                wait!(8s); wait!(9s); wait!(10s); wait!(11s); wait!(12s); wait!(13s);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_run_is_shown_by_its_waits() {
+    let waits = [
+        "Arriving",
+        "«run»",
+        "run!(walk_to(10.0))",
+        "race!(..)",
+        "wait!(until *x > 5.0)",
+        "wait!(1.5s)",
+        "over!(0.5s, ..)",
+    ];
+    shows("Scene", &waits);
+    shows("Scene", &["wait!(11s)", "and 2 more"]);
+    shows("Scene", &["Bowing", "bow twice"]);
+    assert!(!Scene::DOT.contains("2 frames"));
+}
