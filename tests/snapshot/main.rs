@@ -3,6 +3,7 @@
 mod adventure;
 mod callers;
 mod changes;
+mod data;
 mod fixtures;
 mod formats;
 mod random;

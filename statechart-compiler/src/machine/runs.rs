@@ -26,6 +26,8 @@ pub(crate) struct Run {
     pub kept: Vec<TokenStream>,
     #[cfg(feature = "serde")]
     pub save_impls: TokenStream,
+    #[cfg(feature = "serde")]
+    pub shape: String,
 }
 
 pub(super) fn lower(
@@ -113,6 +115,8 @@ fn lower_one(
             .unwrap_or_default(),
         #[cfg(feature = "serde")]
         kept: stored.kept,
+        #[cfg(feature = "serde")]
+        shape: stored.shape,
         ty,
         fields: stored
             .fields

@@ -5,11 +5,11 @@ use core::marker::PhantomData;
 use serde::Deserializer;
 use serde::de::{DeserializeSeed, MapAccess, SeqAccess};
 
-use super::by_name::FromNames;
+use super::by_name::Event;
 use super::configuration::Configuration;
 use super::problem::Problem;
 use super::read::{self, ReadList, ReadMap};
-use super::record::{RecordSource, empty_map};
+use super::record::RecordSeed;
 use super::{Load, Memories, ROOT, Storage};
 use crate::machine::{Leaves, Shape};
 
@@ -30,12 +30,13 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for LayerReader<'_, M, R
         if index > 0 {
             machine.cover();
         }
-        let (mut cells, mut states) = (M::VACANT, Configuration::EMPTY);
+        let mut holders = M::VACANT;
+        let mut states = Configuration::EMPTY;
         let keys = ["states", "deferred", "done", "inactive"];
         read::entries(map, Self::WHAT, keys, 1, |key, map| match key {
             "states" => map.next_value_seed(read::Map(States {
                 machine,
-                cells: &mut cells,
+                holders: &mut holders,
                 states: &mut states,
             })),
             "deferred" => map.next_value_seed(read::List(Events(&mut *machine))),
@@ -50,12 +51,12 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for LayerReader<'_, M, R
         for state in leaves.outermost_first().filter(|&it| !states.was_added(it)) {
             RecordSeed {
                 machine,
-                cells: &mut cells,
+                holders: &mut holders,
                 state,
             }
-            .deserialize(empty_map())?;
+            .load_missing::<A::Error>()?;
         }
-        machine.assemble(cells);
+        machine.assemble(holders);
         // They stay halted, as those of a covered layer are.
         machine.set_leaves(leaves);
         check(machine, index, leaves).or_else(Problem::refuse)
@@ -113,48 +114,9 @@ fn check<M: Storage<R>, const R: usize>(
     Ok(())
 }
 
-/// What `state` would remember for `back` on coming from `left`, which may have gained a parent.
-fn back_target<M: Storage<R>, const R: usize>(state: usize, left: usize) -> Option<usize> {
-    let targets = M::SCHEMA.states[state].back.as_ref()?.targets;
-    M::State::ancestry(left).find(|target| targets.contains(target))
-}
-
-pub struct RecordSeed<'a, M: Storage<R>, const R: usize> {
-    pub machine: &'a mut M,
-    pub cells: &'a mut M::Cells,
-    pub state: usize,
-}
-
-impl<'de, M: Load<'de, R>, const R: usize> DeserializeSeed<'de> for RecordSeed<'_, M, R> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        let Self {
-            machine,
-            cells,
-            state,
-        } = self;
-        let source = RecordSource {
-            deserializer,
-            schema: M::SCHEMA,
-            state,
-        };
-        let mut memories = machine.load_record(cells, state, source)?;
-        if memories.back != ROOT {
-            let Some(target) = back_target::<M, R>(state, memories.back) else {
-                let [state, target] = [state, memories.back].map(M::State::name_of);
-                return Problem::StrayBack { state, target }.refuse();
-            };
-            memories.back = target;
-        }
-        machine.remember(state, memories);
-        Ok(())
-    }
-}
-
 struct States<'a, M: Storage<R>, const R: usize> {
     machine: &'a mut M,
-    cells: &'a mut M::Cells,
+    holders: &'a mut M::Holders,
     states: &'a mut Configuration<M::State, R>,
 }
 
@@ -165,18 +127,18 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for States<'_, M, R> {
     fn read<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let Self {
             machine,
-            cells,
+            holders,
             states,
         } = self;
         while let Some(state) =
             map.next_key_seed(read::name(|it| M::SCHEMA.state::<M::State>(it)))?
         {
             states.add(state).or_else(Problem::refuse)?;
-            map.next_value_seed(RecordSeed {
+            map.next_value_seed(read::Map(RecordSeed {
                 machine,
-                cells,
+                holders,
                 state,
-            })?;
+            }))?;
         }
         Ok(())
     }
@@ -203,7 +165,7 @@ impl<'de, M: Load<'de, R>, const R: usize> DeserializeSeed<'de> for &mut Events<
         if capacity == 0 || self.0.deferred(capacity - 1).is_some() {
             return Problem::TooManyEvents(capacity).refuse();
         }
-        let FromNames(event) = PhantomData.deserialize(deserializer)?;
+        let Event(event) = PhantomData.deserialize(deserializer)?;
         self.0.defer(event);
         Ok(())
     }

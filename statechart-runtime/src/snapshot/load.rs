@@ -4,11 +4,11 @@ use serde::Deserializer;
 use serde::de::{DeserializeSeed, MapAccess, SeqAccess};
 
 use super::configuration::Configuration;
-use super::layer::{LayerReader, RecordSeed};
+use super::layer::LayerReader;
 use super::problem::Problem;
 use super::read::{self, Keys, ReadList, ReadMap, Word};
-use super::record::empty_map;
-use super::{Load, ROOT, Status, VERSION, wrapper};
+use super::record::RecordSeed;
+use super::{Load, ROOT, Status, wrapper};
 use crate::machine::{Leaves, Shape};
 
 pub fn load<'de, M: Load<'de, R>, D: Deserializer<'de>, const R: usize>(
@@ -48,8 +48,10 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
         };
         keys.read(map, &mut [false; KEYS.len()], &mut |key, map| {
             match key {
-                "version" => match map.next_value()? {
-                    VERSION => {}
+                "version" => match map.next_value::<u64>()? {
+                    1 => {}
+                    2 if M::SCHEMA.reads_version_2 => {}
+                    2 => return Problem::UnusedVersion.refuse(),
                     other => return Problem::UnknownVersion(other).refuse(),
                 },
                 "status" => status = map.next_value_seed(read::name(Status::parse))?,
@@ -58,7 +60,7 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
                         Some(map.next_value_seed(read::name(|it| M::SCHEMA.state::<M::State>(it)))?)
                 }
                 "root" => {
-                    map.next_value_seed(root(machine, &mut { M::VACANT }))?;
+                    map.next_value_seed(read::Map(root(machine, &mut { M::VACANT })))?;
                     has_root = true;
                 }
                 "layers" => depth = map.next_value_seed(read::List(Layers(&mut *machine)))?,
@@ -102,7 +104,7 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
             Status::Running | Status::Finished => {
                 leaves.commit();
                 if !has_root {
-                    root(machine, &mut { M::VACANT }).deserialize(empty_map())?;
+                    root(machine, &mut { M::VACANT }).load_missing::<A::Error>()?;
                 }
             }
         }
@@ -113,11 +115,11 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
 
 fn root<'a, 'de, M: Load<'de, R>, const R: usize>(
     machine: &'a mut M,
-    cells: &'a mut M::Cells,
+    holders: &'a mut M::Holders,
 ) -> RecordSeed<'a, M, R> {
     RecordSeed {
         machine,
-        cells,
+        holders,
         state: ROOT,
     }
 }

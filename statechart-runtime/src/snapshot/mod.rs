@@ -8,6 +8,8 @@
 
 mod by_name;
 mod configuration;
+mod data_struct;
+mod fields;
 mod layer;
 mod load;
 mod problem;
@@ -20,18 +22,21 @@ mod timer;
 mod wrapper;
 mod write;
 
+use serde::de::MapAccess;
 use serde::{Deserializer, Serializer};
 
+pub use data_struct::{load_struct, save_struct};
+pub use fields::{load_data, load_value, save_data};
 pub use load::load;
-pub use record::{Loaded, RecordSource, Saving};
-pub use run::{KeptLocal, LoadRun, SaveRun, load_run, read_values, save_run};
+pub use record::{Clocks, Part};
+pub use run::{
+    KeptLocal, LoadRun, SaveRun, load_run, load_values, read_values, save_run, save_values,
+};
 pub use save::save;
-pub use schema::{Back, HistorySchema, Schema, StateSchema};
+pub use schema::{Back, DataSchema, HistorySchema, Schema, StateSchema};
 pub use timer::{Time, Timer, TimerSchema};
 
 use crate::machine::{Leaves, Shape};
-
-const VERSION: u64 = 1;
 
 /// The root's number, which also stands for no state.
 const ROOT: usize = 0;
@@ -51,19 +56,26 @@ pub trait Storage<const R: usize>: Sized {
     type State: Shape;
     type Layer;
     type Event;
-    /// The cells inside records, which are filled apart since a save's states come in any order.
-    type Cells;
+    /// The holders inside records, which are filled apart since a save's states come in any order.
+    type Holders;
+    /// The parts of any one record, while they are being read.
+    type Draft;
+    /// Room for the timers of any one state.
+    type Timers: AsMut<[Option<Timer>]>;
     const SCHEMA: Schema;
     const UNSTARTED: Self;
-    const VACANT: Self::Cells;
+    const VACANT: Self::Holders;
+    const NO_TIMERS: Self::Timers;
 
     fn layer(&self, index: usize) -> Option<&Self::Layer>;
     fn leaves(layer: &Self::Layer) -> Leaves<Self::State, R>;
     fn set_leaves(&mut self, leaves: Leaves<Self::State, R>);
-    /// Whether the cell of the root, or else the outermost of the top layer, holds a record.
+    /// Whether the holder of the root, or else the outermost of the top layer, holds a record.
     fn is_filled(&self, root: bool) -> bool;
-    /// Moves each of `cells` into the record that owns it.
-    fn assemble(&mut self, cells: Self::Cells);
+    /// Moves each of `holders` into the record that owns it.
+    fn assemble(&mut self, holders: Self::Holders);
+    /// For the root, or a state that is active in `layer`.
+    fn save_clocks(&self, layer: &Self::Layer, state: usize, clocks: &mut Clocks<'_>);
     fn memories(layer: &Self::Layer, state: usize) -> Memories;
     fn remember(&mut self, state: usize, memories: Memories);
     fn history(&self, history: usize) -> [usize; R];
@@ -92,24 +104,35 @@ pub trait Storage<const R: usize>: Sized {
 }
 
 pub trait Save<const R: usize>: Storage<R, Event: serde::Serialize> {
-    /// Writes the record of the root, or of a state that is active in `layer`.
-    fn save_record<S: Serializer>(
+    /// Writes a part that the root, or a state that is active in `layer`, has by its schema.
+    fn save_part<S: Serializer>(
         &self,
         layer: &Self::Layer,
         state: usize,
-        memories: Memories,
+        part: Part,
         serializer: S,
     ) -> Result<S::Ok, S::Error>;
 }
 
 pub trait Load<'de, const R: usize>: Storage<R, Event: serde::Deserialize<'de>> {
-    /// Reads a state's record into its cell.
-    fn load_record<D: Deserializer<'de>>(
+    /// With nothing read, and a `run` that has not started.
+    fn draft(state: usize) -> Self::Draft;
+    /// Reads any part but the `run`.
+    fn load_part<D: Deserializer<'de>>(
+        draft: &mut Self::Draft,
+        part: Part,
+        from: D,
+    ) -> Result<(), D::Error>;
+    /// As [`load_values`].
+    fn load_run<A: MapAccess<'de>>(draft: &mut Self::Draft, values: A) -> Result<bool, A::Error>;
+    /// Puts a record, all of whose parts have been read, into its holder.
+    fn store(
         &mut self,
-        cells: &mut Self::Cells,
+        holders: &mut Self::Holders,
         state: usize,
-        source: RecordSource<D>,
-    ) -> Result<Memories, D::Error>;
+        draft: Self::Draft,
+        clocks: &Clocks<'_>,
+    );
 }
 
 /// `states`, cut short or filled up with no state.

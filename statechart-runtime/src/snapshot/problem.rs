@@ -2,12 +2,12 @@
 
 use core::fmt;
 
-use super::VERSION;
-
 /// States are given by name, the root by the machine's.
 #[derive(Clone, Copy)]
 pub enum Problem<'a> {
     UnknownVersion(u64),
+    /// Version 2, in a machine that has nothing that it holds.
+    UnusedVersion,
     UnknownKey {
         key: &'a str,
         within: &'a str,
@@ -56,6 +56,8 @@ pub enum Problem<'a> {
         now: &'a str,
     },
     RunRemoved(&'a str),
+    NoMachine(&'a str),
+    MachineRemoved(&'a str),
     ImpossibleRun(RunOwner),
 }
 
@@ -64,13 +66,6 @@ pub enum Problem<'a> {
 pub enum RunOwner {
     State(&'static str),
     Sequence(&'static str),
-}
-
-impl RunOwner {
-    pub fn name(self) -> &'static str {
-        let (Self::State(name) | Self::Sequence(name)) = self;
-        name
-    }
 }
 
 impl fmt::Display for RunOwner {
@@ -93,10 +88,13 @@ impl fmt::Display for Problem<'_> {
         match self {
             Self::UnknownVersion(version) => write!(
                 f,
-                "unknown save version {version}; this program reads version {VERSION}"
+                "unknown save version {version}; this program reads versions 1 and 2"
+            ),
+            Self::UnusedVersion => f.write_str(
+                "unknown save version 2: it holds an inner machine or an event with a time limit, and this machine has neither",
             ),
             Self::UnknownKey { key, within } => {
-                write!(f, "unknown key `{key}` in {within} of version {VERSION}")
+                write!(f, "unknown key `{key}` in {within}")
             }
             Self::UnknownWord(word) => write!(f, "unknown status `{word}`"),
             Self::Missing { key, within } => write!(f, "`{key}` is missing from {within}"),
@@ -168,6 +166,14 @@ impl fmt::Display for Problem<'_> {
             Self::RunRemoved(state) => write!(
                 f,
                 "the save has a `run` in `{state}`, which no longer has one"
+            ),
+            Self::NoMachine(state) => write!(
+                f,
+                "the save lacks the inner machine of `{state}`, and starting one would run its blocks"
+            ),
+            Self::MachineRemoved(state) => write!(
+                f,
+                "the save has an inner machine in `{state}`, which no longer has one"
             ),
             Self::ImpossibleRun(owner) => {
                 write!(f, "{owner} cannot be where the save has it")

@@ -1,10 +1,9 @@
 //! Reading names, maps and lists without allocating.
 
 use core::fmt;
+use core::marker::PhantomData;
 
-use serde::de::{
-    self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor,
-};
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::problem::Problem;
 
@@ -70,27 +69,56 @@ pub trait Word: Copy + PartialEq + 'static {
     }
 }
 
-/// The value of a key that is left out, as serde's derive has it: `None` for an `Option`.
-pub fn missing<'de, T: Deserialize<'de>>() -> Option<T> {
-    T::deserialize(Missing).ok()
+/// Stands in for a value that a save lacks, as serde's derive would have it.
+pub struct Absent<E> {
+    /// The name of a missing field, which only an `Option` can be. Otherwise this is an empty map.
+    field: Option<&'static str>,
+    error: PhantomData<E>,
 }
 
-struct Missing;
+impl<E> Absent<E> {
+    pub const MAP: Self = Self {
+        field: None,
+        error: PhantomData,
+    };
 
-impl<'de> Deserializer<'de> for Missing {
-    type Error = de::value::Error;
+    pub fn field(name: &'static str) -> Self {
+        Self {
+            field: Some(name),
+            error: PhantomData,
+        }
+    }
+}
 
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
-        Err(de::Error::custom(""))
+impl<'de, E: de::Error> Deserializer<'de> for Absent<E> {
+    type Error = E;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, E> {
+        match self.field {
+            Some(name) => Err(E::missing_field(name)),
+            None => visitor.visit_map(self),
+        }
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Self::Error> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, E> {
         visitor.visit_none()
     }
 
     serde::forward_to_deserialize_any! {
         bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf unit
         unit_struct newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
+}
+
+impl<'de, E: de::Error> MapAccess<'de> for Absent<E> {
+    type Error = E;
+
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, _: K) -> Result<Option<K::Value>, E> {
+        Ok(None)
+    }
+
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, _: V) -> Result<V::Value, E> {
+        Err(E::custom("an empty map has no values"))
     }
 }
 

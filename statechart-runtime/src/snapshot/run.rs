@@ -1,12 +1,10 @@
-//! The progress of a `run` in a save. `()` stands for the `run` of a state that has none.
+//! The progress of a `run` or a named sequence in a save.
 
-use core::marker::PhantomData;
-
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, value};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::problem::{Problem, RunOwner};
-use super::read::{self, ReadMap};
+use super::read::{self, Absent, ReadMap};
 use super::write;
 
 pub trait SaveRun {
@@ -41,7 +39,7 @@ impl<'de, T: Deserialize<'de>> KeptLocal<'de> for Option<T> {
         if self.is_some() {
             return false;
         }
-        *self = read::missing();
+        *self = T::deserialize(Absent::<value::Error>::field("")).ok();
         self.is_some()
     }
 
@@ -66,8 +64,10 @@ fn restore_nones<'de>(run: &mut impl LoadRun<'de>, index: usize) {
 }
 
 /// Writes a named sequence, for its `Serialize`.
-pub fn save_run<S: Serializer>(run: &impl SaveRun, serializer: S) -> Result<S::Ok, S::Error> {
-    SavedRun(run).serialize(serializer)
+pub fn save_run<T: SaveRun, S: Serializer>(run: &T, serializer: S) -> Result<S::Ok, S::Error> {
+    let shape = T::SHAPE;
+    let values = Values(run);
+    SavedRun { shape, values }.serialize(serializer)
 }
 
 /// Reads the named sequence called `name`, for its `Deserialize`.
@@ -75,36 +75,32 @@ pub fn load_run<'de, T: LoadRun<'de>, D: Deserializer<'de>>(
     name: &'static str,
     deserializer: D,
 ) -> Result<T, D::Error> {
+    let mut run = Values(T::NOT_STARTED);
     let reader = RunReader {
         owner: RunOwner::Sequence(name),
-        run: PhantomData,
+        shape: T::SHAPE.unwrap_or_default(),
+        run: &mut run,
     };
-    read::Map(reader).deserialize(deserializer)
+    read::Map(reader).deserialize(deserializer)?;
+    Ok(run.0)
 }
 
-impl SaveRun for () {
-    const SHAPE: &str = "";
-
-    fn count_values(&self) -> usize {
-        0
-    }
-
-    fn save_values<M: SerializeMap>(&self, _: &mut M) -> Result<(), M::Error> {
-        Ok(())
-    }
+pub fn save_values<S: Serializer>(run: &impl SaveRun, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut map = serializer.serialize_map(Some(run.count_values()))?;
+    run.save_values(&mut map)?;
+    map.end()
 }
 
-impl<'de> LoadRun<'de> for () {
-    const SHAPE: Option<&'static str> = None;
-    const NOT_STARTED: Self = ();
-
-    fn load_values<A: MapAccess<'de>>(&mut self, _: A) -> Result<(), A::Error> {
-        Ok(())
+/// Gives whether the run can be where the values have it.
+pub fn load_values<'de, A: MapAccess<'de>>(
+    run: &mut impl LoadRun<'de>,
+    map: A,
+) -> Result<bool, A::Error> {
+    run.load_values(map)?;
+    if !run.is_consistent() {
+        restore_nones(run, 0);
     }
-
-    fn is_consistent(&self) -> bool {
-        true
-    }
+    Ok(run.is_consistent())
 }
 
 /// `names` are the `counters`, and then the kept locals, which are saved only while they have a value.
@@ -119,67 +115,78 @@ pub fn read_values<'de, A: MapAccess<'de>, const N: usize>(
 
 const VALUES: &str = "the values of a `run`";
 
-pub(super) struct SavedRun<'a, T>(pub &'a T);
+pub(super) struct SavedRun<V> {
+    pub shape: &'static str,
+    pub values: V,
+}
 
-impl<T: SaveRun> Serialize for SavedRun<'_, T> {
+impl<V: Serialize> Serialize for SavedRun<V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        write::entries!(serializer, shape: Some(T::SHAPE), values: Some(Values(self.0)))
+        write::entries!(serializer, shape: Some(self.shape), values: Some(&self.values))
     }
 }
 
+/// Calls [`load_values`] on the run that it has.
+pub(super) trait LoadValues<'de> {
+    fn load<A: MapAccess<'de>>(&mut self, map: A) -> Result<bool, A::Error>;
+}
+
+/// Those of a named sequence.
 struct Values<T>(T);
 
 impl<T: SaveRun> Serialize for Values<&T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(Some(self.0.count_values()))?;
-        self.0.save_values(&mut map)?;
-        map.end()
+        save_values(self.0, serializer)
     }
 }
 
-impl<'de, T: LoadRun<'de>> ReadMap<'de> for Values<&mut T> {
-    type Value = ();
+impl<'de, T: LoadRun<'de>> LoadValues<'de> for Values<T> {
+    fn load<A: MapAccess<'de>>(&mut self, map: A) -> Result<bool, A::Error> {
+        load_values(&mut self.0, map)
+    }
+}
+
+struct ValuesReader<'a, T>(&'a mut T);
+
+impl<'de, T: LoadValues<'de>> ReadMap<'de> for ValuesReader<'_, T> {
+    type Value = bool;
     const WHAT: &'static str = VALUES;
 
-    fn read<A: MapAccess<'de>>(self, map: A) -> Result<(), A::Error> {
-        self.0.load_values(map)
+    fn read<A: MapAccess<'de>>(self, map: A) -> Result<bool, A::Error> {
+        self.0.load(map)
     }
 }
 
-pub(super) struct RunReader<T> {
+pub(super) struct RunReader<'a, T> {
     pub owner: RunOwner,
-    pub run: PhantomData<T>,
+    pub shape: &'static str,
+    pub run: &'a mut T,
 }
 
-impl<'de, T: LoadRun<'de>> ReadMap<'de> for RunReader<T> {
-    type Value = T;
+impl<'de, T: LoadValues<'de>> ReadMap<'de> for RunReader<'_, T> {
+    type Value = ();
     const WHAT: &'static str = "a `run`";
 
-    fn read<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
-        let owner = self.owner;
-        let mut run = T::NOT_STARTED;
-        let Some(now) = T::SHAPE else {
-            return Problem::RunRemoved(owner.name()).refuse();
-        };
-        read::entries(
-            map,
-            Self::WHAT,
-            ["shape", "values"],
-            2,
-            |key, map| match key {
-                "shape" => map.next_value_seed(read::text(now.len(), |saved| {
+    fn read<A: MapAccess<'de>>(self, map: A) -> Result<(), A::Error> {
+        let Self {
+            owner,
+            shape: now,
+            run,
+        } = self;
+        let mut is_consistent = false;
+        read::entries(map, Self::WHAT, ["shape", "values"], 2, |key, map| {
+            if key == "shape" {
+                return map.next_value_seed(read::text(now.len(), |saved| {
                     (saved == now)
                         .then_some(())
                         .ok_or(Problem::RunChanged { owner, saved, now })
-                })),
-                _ => map.next_value_seed(read::Map(Values(&mut run))),
-            },
-        )?;
-        if !run.is_consistent() {
-            restore_nones(&mut run, 0);
-        }
-        if run.is_consistent() {
-            Ok(run)
+                }));
+            }
+            is_consistent = map.next_value_seed(read::Map(ValuesReader(run)))?;
+            Ok(())
+        })?;
+        if is_consistent {
+            Ok(())
         } else {
             Problem::ImpossibleRun(owner).refuse()
         }

@@ -6,8 +6,8 @@ use serde::{Serialize, Serializer};
 
 use super::by_name::ByName;
 use super::read::Word;
-use super::record::name_if_any;
-use super::{Memories, ROOT, Save, Status, VERSION, write};
+use super::record::{Record, Stale, name_if_any};
+use super::{Memories, ROOT, Save, Status, write};
 use crate::machine::Shape;
 
 pub fn save<M: Save<R>, S: Serializer, const R: usize>(
@@ -55,12 +55,14 @@ pub fn save<M: Save<R>, S: Serializer, const R: usize>(
         layer: top,
         state: ROOT,
     };
+    let root = (is_active || machine.is_filled(true)).then_some(root);
+    let needs_version_2 = M::SCHEMA.reads_version_2 && layers().any(|it| it.needs_version_2());
     write::entries! {
         serializer,
-        version: Some(VERSION),
+        version: Some(if needs_version_2 { 2u64 } else { 1 }),
         status: Some(status.word()),
         last: name_if_any::<M::State>(leaf).filter(|_| status == Status::Stopped),
-        root: (is_active || machine.is_filled(true)).then_some(root),
+        root: root,
         layers: write::list(layers),
         history: write::map(histories),
     }
@@ -70,6 +72,13 @@ struct Layer<'a, M: Save<R>, const R: usize> {
     machine: &'a M,
     layer: &'a M::Layer,
     above: Option<&'a M::Layer>,
+}
+
+impl<M: Save<R>, const R: usize> Layer<'_, M, R> {
+    fn needs_version_2(&self) -> bool {
+        let mut states = M::leaves(self.layer).outermost_first();
+        states.any(|state| M::SCHEMA.states[state].has_machine)
+    }
 }
 
 impl<M: Save<R>, const R: usize> Serialize for Layer<'_, M, R> {
@@ -113,28 +122,5 @@ impl<M: Save<R>, const R: usize> Serialize for Layer<'_, M, R> {
             done: write::list(dones).filter(|_| above.is_some()),
             inactive: write::map(inactive),
         }
-    }
-}
-
-struct Record<'a, M: Save<R>, const R: usize> {
-    machine: &'a M,
-    layer: &'a M::Layer,
-    state: usize,
-}
-
-impl<M: Save<R>, const R: usize> Serialize for Record<'_, M, R> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let memories = M::memories(self.layer, self.state);
-        self.machine
-            .save_record(self.layer, self.state, memories, serializer)
-    }
-}
-
-/// What an inactive state last remembered. Nothing reads it but a derived `==` or `Hash`.
-struct Stale<State>(Memories, PhantomData<State>);
-
-impl<State: Shape> Serialize for Stale<State> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        super::Saving::NOTHING.write::<State, S>(&[], self.0, serializer)
     }
 }

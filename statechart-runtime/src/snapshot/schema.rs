@@ -1,5 +1,6 @@
 //! What the macro knows of a machine that a save is checked against.
 
+use super::fields::FieldNames;
 use super::problem::Problem;
 use super::timer::TimerSchema;
 use crate::machine::Shape;
@@ -13,11 +14,17 @@ pub struct Schema {
     /// The capacity for deferred events.
     pub deferred: usize,
     pub can_be_unstarted: bool,
+    /// Whether it has anything that only version 2 can hold.
+    pub reads_version_2: bool,
 }
 
 pub struct StateSchema {
     pub aliases: &'static [&'static str],
     pub has_record: bool,
+    pub data: DataSchema,
+    /// The shape of its `run`.
+    pub run: Option<&'static str>,
+    pub has_machine: bool,
     pub timers: &'static [TimerSchema],
     pub keeps_previous: bool,
     pub back: Option<Back>,
@@ -32,6 +39,9 @@ impl StateSchema {
     pub const PLAIN: Self = Self {
         aliases: &[],
         has_record: false,
+        data: DataSchema::None,
+        run: None,
+        has_machine: false,
         timers: &[],
         keeps_previous: false,
         back: None,
@@ -39,6 +49,14 @@ impl StateSchema {
         pops: false,
         pushes: 0,
     };
+}
+
+pub enum DataSchema {
+    None,
+    /// The runtime writes and reads the struct, and the machine each field.
+    Fields(FieldNames),
+    /// The struct's own traits do.
+    Whole,
 }
 
 pub struct Back {

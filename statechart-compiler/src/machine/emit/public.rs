@@ -1,5 +1,7 @@
 //! The public types: the machine, its state and event enums, and its data structs.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Type;
@@ -25,7 +27,7 @@ const STRUCTURAL: [&str; 7] = [
 /// What `#[snapshot]` adds to the public types.
 #[derive(Default)]
 pub(super) struct SerdeAttributes {
-    pub data: TokenStream,
+    pub data: BTreeMap<StateId, TokenStream>,
     pub events: TokenStream,
 }
 
@@ -108,7 +110,7 @@ pub(super) fn types(
                 !is_generated(name) && !derives::is_serde(name)
             })
         });
-    let data = with_data(cx.chart).map(|state| data_struct(cx, state, &serde.data));
+    let data = with_data(cx.chart).map(|state| data_struct(cx, state, serde.data.get(&state)));
     let others = [state_enum(cx)]
         .into_iter()
         .chain(event_enum(header, &serde.events))
@@ -195,7 +197,7 @@ fn event_enum(header: &Header, serde: &TokenStream) -> Option<TokenStream> {
     })
 }
 
-fn data_struct(cx: &Context, state: StateId, serde: &TokenStream) -> TokenStream {
+fn data_struct(cx: &Context, state: StateId, serde: Option<&TokenStream>) -> TokenStream {
     let header = &cx.chart.header;
     let owner = &cx.chart.states[state];
     let fields = owner.data.iter().map(|datum| {
@@ -207,7 +209,7 @@ fn data_struct(cx: &Context, state: StateId, serde: &TokenStream) -> TokenStream
         } = &datum.field;
         let attributes = attributes
             .iter()
-            .filter(|it| !serde.is_empty() || !it.path().is_ident("serde"));
+            .filter(|it| serde.is_some() || !it.path().is_ident("serde"));
         quote!(#(#attributes)* #visibility #name: #ty)
     });
     let doc = match state {

@@ -2,18 +2,49 @@
 
 use std::collections::BTreeMap;
 
-use super::Layout;
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+
+use super::{Layout, RecordField};
 use crate::machine::analysis::{self, StackNeeds};
-use crate::machine::chart::{Chart, Code, RuleId, StateId, Time, Trigger};
+use crate::machine::chart::{Chart, Code, Datum, RuleId, StateId, Time, Trigger};
 use crate::machine::ids::IdVec;
 
+/// A data struct with more fields gets serde's derive, which has no limit on them.
+const MAX_FIELDS: usize = 32;
+
 pub(crate) struct Save {
-    /// The `after` and `every` rules of each state, in the order written.
-    pub timers: IdVec<StateId, Vec<SavedTimer>>,
+    pub states: IdVec<StateId, SavedState>,
     /// `None` where there is no stack, or the machine expects its faults.
     pub stack_needs: Option<IdVec<StateId, StackNeeds>>,
     /// For each state with `back`, whether that can lead to the initial state.
     pub can_restart: BTreeMap<StateId, bool>,
+}
+
+pub(crate) struct SavedState {
+    /// Its `after` and `every` rules, in the order written.
+    pub timers: Vec<SavedTimer>,
+    /// Those of its data come first.
+    pub parts: Vec<Part>,
+}
+
+/// A value in a record whose type is the state's own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Part {
+    /// One datum of a struct that needs nothing of serde's derive, which is slow to build.
+    Field(usize),
+    /// A data struct with the derive.
+    Data,
+    Run(RuleId),
+}
+
+impl Part {
+    pub fn field(self) -> RecordField {
+        match self {
+            Self::Field(_) | Self::Data => RecordField::Data,
+            Self::Run(rule) => RecordField::Run(rule),
+        }
+    }
 }
 
 pub(crate) struct SavedTimer {
@@ -27,7 +58,10 @@ impl Save {
         let expects_faults = chart.header.stack.is_some() || chart.on_fault.is_some();
         let with_back = chart.back_targets.keys();
         Self {
-            timers: chart.states.map(|state, _| timers(chart, state)),
+            states: chart.states.map(|state, _| SavedState {
+                timers: timers(chart, state),
+                parts: parts(chart, layout, state),
+            }),
             stack_needs: layout
                 .layers
                 .filter(|_| !expects_faults)
@@ -37,6 +71,56 @@ impl Save {
                 .collect(),
         }
     }
+
+    pub fn states_with(&self, part: Part) -> impl Iterator<Item = StateId> {
+        self.states
+            .ids()
+            .filter(move |&state| self.states[state].parts.contains(&part))
+    }
+}
+
+fn parts(chart: &Chart, layout: &Layout, state: StateId) -> Vec<Part> {
+    let mut parts = if needs_derive(chart, state) {
+        vec![Part::Data]
+    } else {
+        (0..chart.states[state].data.len())
+            .map(Part::Field)
+            .collect()
+    };
+    parts.extend(
+        layout
+            .records
+            .fields(state)
+            .iter()
+            .filter_map(|&field| match field {
+                RecordField::Run(rule) => Some(Part::Run(rule)),
+                _ => None,
+            }),
+    );
+    parts
+}
+
+/// Only the derive reads serde's attributes, infers bounds and borrows from a save.
+fn needs_derive(chart: &Chart, state: StateId) -> bool {
+    let generics = &chart.header.generics;
+    let types = generics.type_params().map(|it| &it.ident);
+    let parameters = Vec::from_iter(types.chain(generics.const_params().map(|it| &it.ident)));
+    let data = &chart.states[state].data;
+    data.len() > MAX_FIELDS
+        || data.iter().any(|Datum { field, .. }| {
+            field.attributes.iter().any(|it| !it.path().is_ident("doc"))
+                || is_generic(field.ty.to_token_stream(), &parameters)
+        })
+}
+
+/// Whether a type names a lifetime, `Self` or one of `parameters`.
+fn is_generic(ty: TokenStream, parameters: &[&Ident]) -> bool {
+    ty.into_iter().any(|tree| match tree {
+        TokenTree::Group(group) => is_generic(group.stream(), parameters),
+        TokenTree::Ident(name) => name == "Self" || parameters.contains(&&name),
+        TokenTree::Punct(punct) => punct.as_char() == '\'',
+        TokenTree::Literal(_) => false,
+    })
 }
 
 fn timers(chart: &Chart, state: StateId) -> Vec<SavedTimer> {

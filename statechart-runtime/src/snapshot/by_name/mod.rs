@@ -8,6 +8,9 @@ mod buffered;
 mod deserializer;
 mod serializer;
 
+use core::marker::PhantomData;
+
+use serde::de::DeserializeSeed;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::wrapper;
@@ -24,17 +27,27 @@ impl<T: Serialize> Serialize for ByName<'_, T> {
     }
 }
 
-pub struct FromNames<T>(pub T);
+pub fn from_names<'de, T: DeserializeSeed<'de>, D: Deserializer<'de>>(
+    seed: T,
+    deserializer: D,
+) -> Result<T::Value, D::Error> {
+    if deserializer.is_human_readable() {
+        seed.deserialize(deserializer)
+    } else {
+        seed.deserialize(deserializer::Naming(deserializer))
+    }
+}
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for FromNames<T> {
+/// Reads an event that [`ByName`] wrote.
+pub struct Event<T>(pub T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Event<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let value = if !deserializer.is_human_readable() {
-            T::deserialize(deserializer::Naming(deserializer))
-        } else if wrapper::is_buffer::<D>() {
+        let event = if deserializer.is_human_readable() && wrapper::is_buffer::<D>() {
             T::deserialize(buffered::EitherForm(deserializer))
         } else {
-            T::deserialize(deserializer)
+            from_names(PhantomData, deserializer)
         };
-        value.map(Self)
+        event.map(Self)
     }
 }

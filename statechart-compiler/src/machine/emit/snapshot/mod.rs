@@ -1,31 +1,35 @@
 //! `#[snapshot]`: moving values between a machine's storage and the runtime, which knows the format.
 
-mod records;
+mod clocks;
+mod data;
+mod parts;
 mod schema;
 mod storage;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
-use syn::{Attribute, GenericParam, Generics, parse_quote};
+use quote::{ToTokens, quote};
+use syn::{GenericParam, Generics, parse_quote};
 
 use super::public::{self, SerdeAttributes};
 use super::storage::Types;
-use super::{Context, names, only_if};
+use super::{Context, names};
 use crate::machine::chart::Events;
-use crate::machine::derives;
-use crate::machine::plan::save::Save;
+use crate::machine::plan::save::{Part, Save};
 
 /// What the public types get, an item to stand beside them, and the impls.
 pub(super) fn items(cx: &Context) -> Option<(SerdeAttributes, TokenStream, TokenStream)> {
-    let save = cx.plan.save.as_ref()?;
+    let plan = cx.plan.save.as_ref()?;
     let runtime = cx.runtime;
-    let derives = serde_derives(cx, &[]);
-    let attributes = SerdeAttributes {
+    let data = plan.states_with(Part::Data).map(|state| {
+        let derives = data::derives(cx, &[]);
         // All data structs have one name, so that a save which holds it outlives a state's.
-        data: quote!(#derives #[serde(rename = "Data")]),
+        (state, quote!(#derives #[serde(rename = "Data")]))
+    });
+    let attributes = SerdeAttributes {
+        data: data.collect(),
         events: match &cx.chart.header.events {
             Some(Events::Declared { attributes, .. }) if saved_event(cx).is_some() => {
-                serde_derives(cx, attributes)
+                data::derives(cx, attributes)
             }
             _ => TokenStream::new(),
         },
@@ -34,24 +38,7 @@ pub(super) fn items(cx: &Context) -> Option<(SerdeAttributes, TokenStream, Token
     let name = names::hidden_type(&cx.chart.header, "Serde");
     let import =
         quote!(#[allow(unused_imports)] use #runtime::__private::snapshot::serde as #name;);
-    Some((attributes, import, impls(cx, save)))
-}
-
-/// Derives those of serde's traits that the `written` attributes do not.
-fn serde_derives(cx: &Context, written: &[Attribute]) -> TokenStream {
-    let mut missing = vec![format_ident!("Serialize"), format_ident!("Deserialize")];
-    for attribute in written {
-        derives::filter(&attribute.meta, false, &mut |name| {
-            missing.retain(|it| name != it);
-            false
-        });
-    }
-    let runtime = cx.runtime;
-    let path = names::hidden_type(&cx.chart.header, "Serde").to_string();
-    only_if(
-        !missing.is_empty(),
-        || quote!(#[derive(#(#runtime::__private::snapshot::serde::#missing),*)] #[serde(crate = #path)]),
-    )
+    Some((attributes, import, impls(cx, plan)))
 }
 
 fn impls(cx: &Context, plan: &Save) -> TokenStream {
@@ -63,7 +50,7 @@ fn impls(cx: &Context, plan: &Save) -> TokenStream {
         ..
     } = &cx.types;
     let regions = cx.plan.layout.regions;
-    let types = saved_types(cx);
+    let types = bounded_types(cx, plan);
     let saving = bounded(&machine.generics, &types, &quote!(__serde::Serialize));
     let mut loading = bounded(
         &machine.generics,
@@ -75,36 +62,38 @@ fn impls(cx: &Context, plan: &Save) -> TokenStream {
         .insert(0, GenericParam::Lifetime(parse_quote!('__de)));
     let (save, _, save_bounds) = saving.split_for_impl();
     let (load, _, load_bounds) = loading.split_for_impl();
-    let storage = storage::implementation(cx, plan);
-    let save_record = records::save(cx, plan);
-    let load_record = records::load(cx, plan);
+    let (draft_type, draft) = parts::draft(cx, plan);
+    let storage = storage::implementation(cx, plan, &draft_type);
+    let save_part = parts::save(cx, plan);
+    let load_methods = parts::load_methods(cx, plan);
     let runs = cx.runs.values().map(|run| &run.save_impls);
+    let structs = plan
+        .states_with(Part::Field(0))
+        .map(|state| data::impls(cx, state));
     quote! {
-        #[allow(unreachable_patterns, unused_variables, unused_qualifications, private_bounds, clippy::all, clippy::pedantic, clippy::nursery)]
+        #[allow(
+            dead_code, deprecated, private_bounds, unreachable_patterns, unused_qualifications, unused_variables,
+            clippy::all, clippy::nursery, clippy::pedantic
+        )]
         const _: () = {
-            use #runtime::__private::snapshot::{self as __snapshot, serde as __serde};
+            use #runtime::__private::snapshot::{self as __snapshot, Part as __Part, serde as __serde};
             use ::core::result::Result as __Result;
 
+            #draft
             #storage
             #(#runs)*
+            #(#structs)*
 
             impl #save __snapshot::Save<#regions> for #core #save_bounds {
-                fn save_record<__S: __serde::Serializer>(
-                    &self, __layer: &#layer, __state: usize, __memories: __snapshot::Memories, __serializer: __S,
+                fn save_part<__S: __serde::Serializer>(
+                    &self, __layer: &#layer, __state: usize, __part: __Part, __serializer: __S,
                 ) -> __Result<__S::Ok, __S::Error> {
                     let __core = self;
-                    let __timers = <Self as __snapshot::Storage<#regions>>::SCHEMA.states[__state].timers;
-                    #save_record
+                    #save_part
                 }
             }
 
-            impl #load __snapshot::Load<'__de, #regions> for #core #load_bounds {
-                fn load_record<__D: __serde::Deserializer<'__de>>(
-                    &mut self, __cells: &mut Self::Cells, __state: usize, __source: __snapshot::RecordSource<__D>,
-                ) -> __Result<__snapshot::Memories, __D::Error> {
-                    #load_record
-                }
-            }
+            impl #load __snapshot::Load<'__de, #regions> for #core #load_bounds { #load_methods }
 
             impl #save __serde::Serialize for #machine #save_bounds {
                 #[inline]
@@ -123,9 +112,10 @@ fn impls(cx: &Context, plan: &Save) -> TokenStream {
     }
 }
 
-/// The user's types in a save.
-fn saved_types(cx: &Context) -> Vec<TokenStream> {
-    let data = public::with_data(cx.chart)
+/// The types in a save that may have serde's traits only for some generic arguments or lifetimes.
+fn bounded_types(cx: &Context, plan: &Save) -> Vec<TokenStream> {
+    let data = plan
+        .states_with(Part::Data)
         .map(|state| public::data_type(cx.chart, state).into_token_stream());
     let kept = cx.runs.values().flat_map(|run| run.kept.iter().cloned());
     data.chain(kept).chain(saved_event(cx)).collect()

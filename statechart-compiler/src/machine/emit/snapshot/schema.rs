@@ -4,11 +4,12 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 
+use super::data;
 use crate::machine::analysis::StackNeeds;
 use crate::machine::chart::{Amount, History, StateId};
 use crate::machine::emit::{Context, only_if};
 use crate::machine::plan::Memo;
-use crate::machine::plan::save::{Save, SavedTimer};
+use crate::machine::plan::save::{Part, Save, SavedTimer};
 
 pub(super) fn schema(cx: &Context, plan: &Save) -> TokenStream {
     let states = cx.chart.states.ids().map(|id| state(cx, plan, id));
@@ -26,6 +27,7 @@ pub(super) fn schema(cx: &Context, plan: &Save) -> TokenStream {
         layers: #layers,
         deferred: #deferred,
         can_be_unstarted: #can_be_unstarted,
+        reads_version_2: false,
     })
 }
 
@@ -51,11 +53,31 @@ fn state(cx: &Context, plan: &Save, state: StateId) -> TokenStream {
     });
     let needs = plan.stack_needs.as_ref().map(|needs| &needs[state]);
     let needs = needs.map(|StackNeeds { pops, pushes }| quote!(pops: #pops, pushes: #pushes,));
+    let parts = plan.states[state]
+        .parts
+        .iter()
+        .map(|&it| part(cx, state, it));
     let aliases = &cx.chart.states[state].attributes.aliases;
-    let timers = plan.timers[state].iter().map(|it| timer(cx, it));
+    let timers = plan.states[state].timers.iter().map(|it| timer(cx, it));
     quote!(__snapshot::StateSchema {
-        aliases: &[#(#aliases),*], timers: &[#(#timers),*], #(#flags)* #back #needs
+        aliases: &[#(#aliases),*], timers: &[#(#timers),*], #(#flags)* #(#parts)* #back #needs
         ..__snapshot::StateSchema::PLAIN
+    })
+}
+
+/// The field of a `StateSchema` that says that the state has `part`.
+fn part(cx: &Context, state: StateId, part: Part) -> Option<TokenStream> {
+    Some(match part {
+        Part::Field(0) => {
+            let keys = data::keys(cx, state);
+            quote!(data: __snapshot::DataSchema::Fields(#keys),)
+        }
+        Part::Field(_) => return None,
+        Part::Data => quote!(data: __snapshot::DataSchema::Whole,),
+        Part::Run(_) => {
+            let shape = &cx.runs.get(&state)?.shape;
+            quote!(run: __Some(#shape),)
+        }
     })
 }
 

@@ -3,10 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{saved_event, schema};
+use super::{clocks, saved_event, schema};
 use crate::machine::chart::StateId;
 use crate::machine::emit::storage::{record_variant, vacant};
 use crate::machine::emit::{Context, only_if};
+use crate::machine::generics::Named;
 use crate::machine::ids::Id;
 use crate::machine::plan::save::Save;
 use crate::machine::plan::{
@@ -23,12 +24,12 @@ pub(super) fn loading_place(holder: HolderId) -> TokenStream {
         LAYER_HOLDER => quote!(self.top.holder),
         _ => {
             let index = syn::Index::from(holder.index() - FIRST_INNER_HOLDER);
-            quote!(__cells.#index)
+            quote!(__holders.#index)
         }
     }
 }
 
-pub(super) fn implementation(cx: &Context, plan: &Save) -> TokenStream {
+pub(super) fn implementation(cx: &Context, plan: &Save, draft: &Named) -> TokenStream {
     let regions = cx.plan.layout.regions;
     let implement = cx
         .types
@@ -47,6 +48,8 @@ pub(super) fn implementation(cx: &Context, plan: &Save) -> TokenStream {
     let (watched, flags) = memos(cx, Memo::IsActive);
     let schema = schema::schema(cx, plan);
     let assemble = assemble(cx);
+    let timers = plan.states.iter().map(|state| state.timers.len()).max();
+    let save_clocks = clocks::save(cx, plan);
     let parts = [
         memory_methods(cx),
         history_methods(cx),
@@ -57,10 +60,18 @@ pub(super) fn implementation(cx: &Context, plan: &Save) -> TokenStream {
         type State = __State;
         type Layer = #layer;
         type Event = #event;
-        type Cells = (#(#inner,)*);
+        type Draft = #draft;
+        type Timers = [__Option<__snapshot::Timer>; #timers];
+        type Holders = (#(#inner,)*);
         const SCHEMA: __snapshot::Schema = #schema;
         const UNSTARTED: Self = Self::EMPTY;
-        const VACANT: Self::Cells = (#(#vacant_inner,)*);
+        const VACANT: Self::Holders = (#(#vacant_inner,)*);
+        const NO_TIMERS: Self::Timers = [__None; #timers];
+
+        fn save_clocks(&self, __layer: &#layer, __state: usize, __clocks: &mut __snapshot::Clocks<'_>) {
+            let __core = self;
+            #save_clocks
+        }
 
         fn leaves(__layer: &#layer) -> __rt::Leaves<__State, #regions> {
             __layer.leaves
@@ -80,7 +91,7 @@ pub(super) fn implementation(cx: &Context, plan: &Save) -> TokenStream {
         }
 
         #[allow(unused_mut)]
-        fn assemble(&mut self, mut __cells: Self::Cells) {
+        fn assemble(&mut self, mut __holders: Self::Holders) {
             #assemble
         }
 
