@@ -48,6 +48,15 @@ impl Errors {
         quote!((#error))
     }
 
+    pub fn into_errors(self) -> Vec<syn::Error> {
+        self.errors
+    }
+
+    /// Forgets the errors after the first `count`.
+    pub fn truncate(&mut self, count: usize) {
+        self.errors.truncate(count);
+    }
+
     /// How many errors have been reported.
     pub fn count(&self) -> usize {
         self.errors.len()

@@ -11,6 +11,7 @@
 pub mod diagram;
 mod errors;
 mod input;
+mod jumps;
 mod literal;
 pub mod machine;
 mod options;

@@ -7,3 +7,9 @@ mod edges;
 fn messages() {
     trybuild::TestCases::new().compile_fail("tests/ui/machine/*.rs");
 }
+
+#[cfg(feature = "async")]
+#[test]
+fn messages_of_async_machines() {
+    trybuild::TestCases::new().compile_fail("tests/ui/async/*.rs");
+}

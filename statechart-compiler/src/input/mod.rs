@@ -1,9 +1,14 @@
 //! What both macros do to their input before parsing it.
 
+mod fragments;
+mod macro_calls;
 mod nesting;
 
-use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream};
 use syn::parse::Parser;
+
+pub(crate) use macro_calls::restore_macro_arguments;
+pub(crate) use nesting::check as check_nesting;
 
 /// An invocation, as the `macro_rules!` front in the runtime crate passes it on: `$crate` and then
 /// the user's tokens.
@@ -19,7 +24,7 @@ impl Input {
         let mut trees = input.into_iter();
         Ok(Self {
             runtime: trees.next().into_iter().collect(),
-            tokens: trees.map(keep_precedence).collect(),
+            tokens: fragments::protect(trees.collect(), Delimiter::None),
         })
     }
 }
@@ -49,43 +54,4 @@ pub(crate) fn locate(error: syn::Error, end: Span) -> syn::Error {
     } else {
         error
     }
-}
-
-/// rustc forgets the invisible group around a `$e:expr` that has been through a procedural macro,
-/// so that `$e * 10` with `1 + 2` would give 21. Real parentheses survive.
-fn keep_precedence(tree: TokenTree) -> TokenTree {
-    let TokenTree::Group(group) = &tree else {
-        return tree;
-    };
-    if !holds_invisible_group(group) {
-        return tree;
-    }
-    let stream: TokenStream = group.stream().into_iter().map(keep_precedence).collect();
-    let delimiter = match group.delimiter() {
-        Delimiter::None if is_operator_expression(&stream) => Delimiter::Parenthesis,
-        delimiter => delimiter,
-    };
-    let mut rebuilt = Group::new(delimiter, stream);
-    // Parentheses that the user did not write must not be linted as unnecessary.
-    let added =
-        (delimiter != group.delimiter()).then(|| Span::call_site().located_at(group.span()));
-    rebuilt.set_span(added.unwrap_or(group.span()));
-    rebuilt.into()
-}
-
-fn holds_invisible_group(group: &Group) -> bool {
-    group.delimiter() == Delimiter::None
-        || group
-            .stream()
-            .into_iter()
-            .any(|tree| matches!(&tree, TokenTree::Group(inner) if holds_invisible_group(inner)))
-}
-
-fn is_operator_expression(tokens: &TokenStream) -> bool {
-    // Not an assignment, which is what the `$meta` of a doc comment looks like.
-    use syn::Expr::{Binary, Cast, Range, Reference, Unary};
-    matches!(
-        syn::parse2(tokens.clone()),
-        Ok(Binary(_) | Cast(_) | Range(_) | Reference(_) | Unary(_))
-    )
 }

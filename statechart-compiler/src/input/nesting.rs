@@ -11,7 +11,7 @@ const MAX_LINKS: usize = 1024;
 /// The links that a construct counts as if parsing it takes as much stack as a bracket.
 const HEAVY: usize = MAX_LINKS / MAX_BRACKETS;
 
-pub(super) fn check(tokens: TokenStream) -> syn::Result<()> {
+pub(crate) fn check(tokens: TokenStream) -> syn::Result<()> {
     let mut open = vec![Bracket::new(tokens, 0)];
     while let Some(bracket) = open.last_mut() {
         let Some(tree) = bracket.trees.next() else {

@@ -5,28 +5,14 @@ use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::{Ident, Meta, Token};
 
-use super::conditional::CfgAttr;
-
-/// The attribute `meta` with only the derives whose names `keep` accepts, looking inside
-/// `cfg_attr`. Whatever is no derive stays if `keep_others`.
+/// The attribute `meta` with only the derives whose names `keep` accepts.
+/// Whatever is no derive stays if `keep_others`.
 pub(super) fn filter(
     meta: &Meta,
     keep_others: bool,
     keep: &mut dyn FnMut(&Ident) -> bool,
 ) -> Option<TokenStream> {
     let path = meta.path();
-    if let Some(CfgAttr {
-        condition,
-        attributes,
-    }) = CfgAttr::read(meta.to_token_stream())
-    {
-        let filtered = |tokens: TokenStream| match syn::parse2(tokens.clone()) {
-            Ok(inner) => filter(&inner, keep_others, keep),
-            Err(_) => keep_others.then_some(tokens),
-        };
-        let kept: Vec<_> = attributes.into_iter().filter_map(filtered).collect();
-        return (!kept.is_empty()).then(|| quote!(#path(#condition, #(#kept),*)));
-    }
     let parts = match meta {
         Meta::List(list) if path.is_ident("derive") => list
             .parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)

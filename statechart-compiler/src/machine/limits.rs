@@ -8,3 +8,6 @@ pub(crate) const REGIONS: usize = 128;
 pub(crate) const RULES: usize = 30_000;
 /// Of `stack N;` and `queue N;`.
 pub(crate) const CAPACITY: usize = 4096;
+/// The different options that its `cfg`s test. Each takes one of the 128 levels of expansion that
+/// rustc allows by default.
+pub(crate) const CFG_OPTIONS: usize = 64;

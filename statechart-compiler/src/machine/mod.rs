@@ -9,6 +9,7 @@ mod emit;
 mod generics;
 pub(crate) mod ids;
 mod limits;
+pub mod outline;
 mod parse;
 mod plan;
 mod runs;
@@ -20,8 +21,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::Options;
-use crate::errors::Errors;
-use crate::input::Input;
+use crate::input::restore_macro_arguments;
+use conditional::Parsed;
+use syntax::Definition;
 
 #[derive(Default)]
 pub struct Expansion {
@@ -37,29 +39,39 @@ pub struct Expansion {
 /// for the code that uses them, and rustc checks its blocks in the same run.
 pub fn expand(input: TokenStream, options: &Options) -> Expansion {
     let mut expansion = Expansion::default();
-    expansion.tokens = match Input::new(input) {
-        Ok(input) => {
-            conditional::fork(&input).unwrap_or_else(|| compile(input, options, &mut expansion))
-        }
-        Err(error) => error.into_compile_error(),
+    expansion.tokens = match conditional::parse_configured(input.clone()) {
+        Ok(parsed) => restore_macro_arguments(input, compile(parsed, options, &mut expansion)),
+        Err(tokens) => tokens,
     };
     expansion
 }
 
 #[cfg_attr(not(feature = "diagrams"), expect(unused_variables))]
-fn compile(input: Input, options: &Options, expansion: &mut Expansion) -> TokenStream {
-    let mut errors = Errors::default();
-    let machine = parse::machine(input.tokens, &mut errors);
+fn compile(parsed: Parsed, options: &Options, expansion: &mut Expansion) -> TokenStream {
+    let Parsed {
+        runtime,
+        definition,
+        configuration,
+        mut errors,
+    } = parsed;
     let is_parsed_whole = errors.is_empty();
-    let chart = machine.and_then(|machine| chart::build(machine, &mut errors));
+    let chart = match definition {
+        Some(Definition::Machine(machine)) => chart::build(*machine, configuration, &mut errors),
+        Some(Definition::Trait(header)) => {
+            let header = chart::build_trait(*header, &mut errors);
+            check::all_of_trait(&header, &mut errors);
+            None
+        }
+        None => None,
+    };
     let chart = chart.filter(|chart| check::is_within_limits(chart, &mut errors));
-    let items = chart.map(|chart| {
-        let depth = analysis::stack_depth(&chart);
-        check::all(&chart, &depth, options, &mut errors);
-        let plan = plan::Plan::new(&chart, &depth, options);
-        let runs = runs::lower(&chart, &plan, &input.runtime, options, &mut errors);
-        let cx = emit::Context::new(&chart, &plan, &runs, &input.runtime);
-        #[cfg(feature = "diagrams")]
+let items = chart.map(|chart| {
+let depth = analysis::stack_depth(&chart);
+check::all(&chart, &depth, options, &mut errors);
+let plan = plan::Plan::new(&chart, &depth, options);
+let runs = runs::lower(&chart, &plan, &runtime, options, &mut errors);
+let cx = emit::Context::new(&chart, &plan, &runs, &runtime);
+#[cfg(feature = "diagrams")]
         if options.diagrams != crate::Diagrams::None {
             let with_svg = options.diagrams == crate::Diagrams::TextAndPicture;
             let drawing = crate::diagram::Drawing::new(&chart, with_svg && errors.is_empty());

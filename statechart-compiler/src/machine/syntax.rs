@@ -3,9 +3,16 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use syn::{Attribute, Generics, LitStr, Pat, Type, Variant, Visibility};
+use syn::{Attribute, Generics, LitStr, Pat, Path, Type, Variant, Visibility};
 
 use crate::literal::DurationLiteral;
+
+/// What one `state_machine!` holds.
+pub(crate) enum Definition {
+    Machine(Box<Machine>),
+    /// A trait of machines. Its lints are among its attributes.
+    Trait(Box<Header>),
+}
 
 pub(crate) struct Machine {
     pub header: Header,
@@ -21,10 +28,16 @@ pub(crate) struct Header {
     /// The contents of `#[states(..)]`.
     pub state_attributes: Vec<syn::Meta>,
     pub snapshot: Option<Span>,
+    pub can_send: Option<Span>,
+    pub carry_time: Option<Span>,
     pub visibility: Visibility,
+    /// The `async` of `async machine`.
+    pub asyncness: Option<Span>,
     pub name: Ident,
     pub generics: Generics,
     pub context: Vec<Parameter>,
+    /// The trait after the context, as in `machine Melee(me: &mut Body): Style`.
+    pub implements: Option<Path>,
     pub new: Option<Vec<Parameter>>,
     pub update: Vec<Parameter>,
     pub events: Option<Events>,
@@ -65,6 +78,9 @@ pub(crate) struct Attributes {
     pub docs: Vec<Attribute>,
     pub label: Option<LitStr>,
     pub overlay: Option<Span>,
+    pub scope: Option<Span>,
+    /// Each `#[derive(..)]` of a state, for its data struct.
+    pub derives: Vec<Attribute>,
     /// `allow` and its kin, which are passed on to the user's code within.
     pub lints: Vec<Attribute>,
     /// Earlier names of a state, from `#[serde(alias = "..")]`.
@@ -89,10 +105,52 @@ pub(crate) struct State {
 pub(crate) enum Item {
     State(State),
     History(History),
-    Initial { keyword: Ident, target: Destination },
-    Let { datum: Box<Parameter>, value: Rust },
+    Initial {
+        keyword: Ident,
+        target: Destination,
+    },
+    Let {
+        datum: Box<Parameter>,
+        value: Rust,
+    },
     Block(Block),
+    /// `async { .. }`, which is not the block of a view named `r#async`.
+    Async(Block),
     Rule(Rule),
+    Inner(Box<InnerMachine>),
+}
+
+/// `machine name: Type(context) { new(..); update(..); events; view draw(..); }`
+pub(crate) struct InnerMachine {
+    pub attributes: Attributes,
+    pub keyword: Ident,
+    pub name: Ident,
+    pub ty: Type,
+    pub context: Vec<Rust>,
+    pub new: Option<InnerCall>,
+    pub update: Option<InnerCall>,
+    pub events: Option<InnerEvents>,
+    pub views: Vec<InnerCall>,
+}
+
+/// The arguments that one of an inner machine's methods takes after the context.
+pub(crate) struct InnerCall {
+    /// `new`, `update` or the view's name.
+    pub name: Ident,
+    pub arguments: Vec<Rust>,
+}
+
+pub(crate) struct InnerEvents {
+    pub keyword: Ident,
+    /// `None` for `events;`, which offers each event as it is.
+    pub arms: Option<Vec<EventArm>>,
+}
+
+/// `Hit(d) if *d > 0 => SwingEvent::Cut(*d)`
+pub(crate) struct EventArm {
+    pub pattern: Pat,
+    pub guard: Option<Guard>,
+    pub event: Rust,
 }
 
 pub(crate) struct History {
@@ -124,13 +182,33 @@ pub(crate) struct Rule {
     /// What stands between the keyword and the guard. A `when` has its condition as its guard.
     pub trigger_tokens: TokenStream,
     pub trigger: Trigger,
-    pub guard: Option<Rust>,
+    pub guard: Option<Guard>,
     pub body: Body,
+}
+
+/// What follows `if` or `when`.
+pub(crate) struct Guard {
+    pub whole: Rust,
+    /// The operands of the `&&`s of a `let` chain. Empty for a guard without a `let`.
+    pub chain: Vec<Clause>,
+}
+
+/// `let PATTERN = VALUE`, or without a pattern a `bool`.
+pub(crate) struct Clause {
+    pub pattern: Option<Pat>,
+    pub value: Rust,
 }
 
 pub(crate) enum Trigger {
     /// Also of `defer`. `None` if the pattern did not parse.
     On(Option<Box<Pat>>),
+    /// `None` if the pattern did not parse.
+    OnError(Option<Box<Pat>>),
+    /// `await [PATTERN =] FUTURE`
+    Await {
+        pattern: Option<Box<Pat>>,
+        future: Rust,
+    },
     When,
     After(Time<Rust>),
     Every(Time<Rust>),
@@ -155,7 +233,8 @@ pub(crate) enum Body {
         action: Option<Rust>,
     },
     Block(Rust),
-    Defer,
+    /// With the time after `for`.
+    Defer(Option<Time<Rust>>),
 }
 
 pub(crate) struct Target {
@@ -182,8 +261,15 @@ pub(crate) struct Destination {
     pub mentions: Vec<Mention>,
 }
 
-pub(crate) struct Mention {
+/// `Idle`, or `Phase2::Idle` for a state in a scope.
+pub(crate) struct StatePath {
+    /// The segments before the name.
+    pub scopes: Vec<Ident>,
     pub name: Ident,
+}
+
+pub(crate) struct Mention {
+    pub path: StatePath,
     pub arguments: Option<Vec<Rust>>,
     /// Named after `in`, to be given its arguments.
     pub is_ancestor: bool,

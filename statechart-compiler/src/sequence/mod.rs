@@ -20,12 +20,12 @@ use quote::quote;
 use syn::Lifetime;
 
 use crate::Options;
-use crate::input::Input;
+use crate::input::{Input, restore_macro_arguments};
 
 /// `input` is the path of the runtime crate, as one token tree, and then the user's tokens.
 pub fn expand(input: TokenStream, options: &Options) -> TokenStream {
     let declares_items = named::starts_item(input.clone().into_iter().skip(1).collect());
-    let expanded = Input::new(input).and_then(|Input { runtime, tokens }| {
+    let expanded = Input::new(input.clone()).and_then(|Input { runtime, tokens }| {
         let end = tokens.clone().into_iter().last();
         let end = end.map_or_else(Span::call_site, |tree| tree.span());
         Ok(if declares_items {
@@ -36,7 +36,7 @@ pub fn expand(input: TokenStream, options: &Options) -> TokenStream {
         })
     });
     match expanded.map_err(syn::Error::into_compile_error) {
-        Ok(tokens) => tokens,
+        Ok(tokens) => restore_macro_arguments(input, tokens),
         Err(error) if declares_items => error,
         Err(error) => quote!({ #error }),
     }

@@ -30,8 +30,8 @@ state_machine! {
     machine Attributes(pub go: bool) {
         #[inline]
         queue 1;
-        events<T> { #[cfg(test)] Go }
-        #[cfg(unix)]
+        events<T> { Go }
+        #[rustfmt::skip]
         state Idle {
             #[overlay]
             on Go => Idle;

@@ -38,7 +38,7 @@ state_machine! {
             on Coin(1 +) => Idle;
             when => Idle;
             when go;
-            when let Some(count) = Some(1) => Busy(count);
+            when let Some(count) = Some(1) || go => Busy(count);
             whn go => Idle;
             when go => RulesState::Idle;
             when go => (Idle Idle);

@@ -1,4 +1,4 @@
-//! The two warnings, made errors so that they show.
+//! The warnings, made errors so that they show.
 
 #![deny(warnings)]
 
@@ -16,6 +16,13 @@ state_machine! {
     }
 }
 
+state_machine! {
+    machine Refusing(go: bool) {
+        state Idle { when go => Idle { return false; } when !go => Idle { return drop(1..2); } }
+    }
+}
+
 fn main() {
+    let _ = Refusing::new(true);
     let _ = Unused::new().send(UnusedEvent::Taken);
 }

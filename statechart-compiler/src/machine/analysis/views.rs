@@ -23,8 +23,11 @@ const METHODS: [&str; 13] = [
 ];
 
 /// Whether a method or a block of this name would be taken for something else.
-pub(crate) fn is_reserved_for_views(name: &Ident) -> bool {
-    (parse::keywords().chain(METHODS)).any(|reserved| name.unraw() == reserved)
+pub(crate) fn is_reserved_for_views(header: &Header, name: &Ident) -> bool {
+    let asked = header.can_send.map(|_| "can_send");
+    let driving = header.asyncness.into_iter().flat_map(|_| ["drive", "step"]);
+    (parse::keywords().chain(METHODS).chain(asked).chain(driving))
+        .any(|reserved| name.unraw() == reserved)
 }
 
 /// The indexes of the views whose names are neither reserved nor taken.
@@ -32,6 +35,6 @@ pub(crate) fn usable_views(header: &Header) -> Vec<usize> {
     let name = |view: usize| header.views[view].name.unraw();
     let is_first = |view: usize| (0..view).all(|earlier| name(earlier) != name(view));
     (0..header.views.len())
-        .filter(|&view| !is_reserved_for_views(&name(view)) && is_first(view))
+        .filter(|&view| !is_reserved_for_views(header, &name(view)) && is_first(view))
         .collect()
 }

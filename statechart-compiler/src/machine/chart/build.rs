@@ -6,20 +6,24 @@ use proc_macro2::{Ident, Span};
 use quote::format_ident;
 use syn::ext::IdentExt;
 
-use super::code::Place;
+use super::place::Place;
 use super::{
-    Amount, Attributes, Body, Chart, Code, Datum, History, Hook, Node, Parameter, ROOT, Rule,
-    State, StateId, StateKind, Time, Trigger,
+    Attributes, Chart, Datum, Header, History, Hook, Node, Parameter, ROOT, State, StateId,
+    StateKind, Trigger,
 };
 use crate::errors::Errors;
+use crate::machine::conditional::{Configuration, Part};
 use crate::machine::ids::IdVec;
-use crate::machine::syntax::{self, Item, Rust};
+use crate::machine::syntax::{self, Item};
 use crate::machine::{limits, parse, self_type, suggest};
 
 pub(super) struct Builder<'a> {
     pub chart: Chart,
     pub errors: &'a mut Errors,
-    pub nodes: HashMap<String, Node>,
+    /// By scope and name.
+    pub nodes: HashMap<(StateId, String), Node>,
+    /// The state of each variant of the enum of states.
+    pub variants: HashMap<String, StateId>,
     /// The index of each declared event.
     pub events: HashMap<String, usize>,
     /// Whether the lack of an `events` declaration has been reported.
@@ -27,7 +31,11 @@ pub(super) struct Builder<'a> {
 }
 
 /// `None` if the machine is past a limit.
-pub(crate) fn build(mut machine: syntax::Machine, errors: &mut Errors) -> Option<Chart> {
+pub(crate) fn build(
+    mut machine: syntax::Machine,
+    configuration: Configuration,
+    errors: &mut Errors,
+) -> Option<Chart> {
     rename_clashing_parameters(&mut machine.header, errors);
     self_type::in_declarations(&mut machine.header);
     let variants = machine
@@ -49,11 +57,13 @@ pub(crate) fn build(mut machine: syntax::Machine, errors: &mut Errors) -> Option
         on_fault: None,
         back_targets: BTreeMap::new(),
         skipped: machine.skipped,
+        configuration,
     };
     let mut builder = Builder {
         chart,
         errors,
         nodes: HashMap::new(),
+        variants: HashMap::new(),
         events,
         lacks_events: false,
     };
@@ -79,6 +89,12 @@ pub(crate) fn build(mut machine: syntax::Machine, errors: &mut Errors) -> Option
     }
     chart.back_targets = chart.find_back_targets();
     Some(chart)
+}
+
+/// A trait has a header and no chart.
+pub(crate) fn build_trait(mut header: Header, errors: &mut Errors) -> Header {
+    rename_clashing_parameters(&mut header, errors);
+    header
 }
 
 /// Reports two parameters of one method with the same name. The second is kept under another, so
@@ -135,13 +151,21 @@ impl Builder<'_> {
         contents: &mut IdVec<StateId, Vec<Item>>,
     ) {
         let id = self.chart.states.next_id();
-        let name = if id == ROOT {
-            state.name
+        let (name, path, variant) = if id == ROOT {
+            (
+                state.name.clone(),
+                state.name.unraw().to_string(),
+                state.name,
+            )
         } else {
-            self.unique(state.name, Node::State(id))
+            let (name, path) = self.declare_name(state.name, parent, Node::State(id));
+            let variant = self.declare_variant(&name, &path, id);
+            (name, path, variant)
         };
         self.chart.states.push(State {
             name,
+            path,
+            variant,
             attributes: state.attributes,
             kind: state.kind,
             parent,
@@ -155,6 +179,7 @@ impl Builder<'_> {
             pause: None,
             resume: None,
             views: BTreeMap::new(),
+            inner: None,
             rules: Vec::new(),
         });
         contents.push(Vec::new());
@@ -180,10 +205,11 @@ impl Builder<'_> {
                     default,
                 }) => {
                     let history = self.chart.histories.next_id();
-                    let name = self.unique(name, Node::History(history));
+                    let (name, path) = self.declare_name(name, id, Node::History(history));
                     self.chart.states[id].histories.push(history);
                     let declared = History {
                         name: name.clone(),
+                        path,
                         attributes,
                         parent: id,
                         deep,
@@ -223,18 +249,6 @@ impl Builder<'_> {
         self.chart.skipped.insert(name.unraw().to_string());
     }
 
-    /// Declares `name`. A duplicate is kept under another, so that what it holds is checked too.
-    fn unique(&mut self, mut name: Ident, node: Node) -> Ident {
-        if let Some(&first) = self.nodes.get(&name.unraw().to_string()) {
-            let first = self.chart.node_name(first).span();
-            self.errors
-                .duplicate(first, name.span(), format!("state `{name}`"), "rename one");
-            name = format_ident!("{}Duplicate{}", name, self.nodes.len(), span = name.span());
-        }
-        self.nodes.insert(name.unraw().to_string(), node);
-        name
-    }
-
     fn add_datum(&mut self, state: StateId, mut datum: Datum) {
         self_type::in_type(&mut datum.field.ty, &self.chart.header);
         let data = &mut self.chart.states[state].data;
@@ -268,7 +282,7 @@ impl Builder<'_> {
         for item in items {
             match item {
                 Item::Let { datum, value } => {
-                    let value = Some(self.code(value, state, Place::Let));
+                    let value = Some(self.code(value, state, Place::EntryValue));
                     self.add_datum(
                         state,
                         Datum {
@@ -291,13 +305,30 @@ impl Builder<'_> {
                     self.block(state, block);
                 }
                 Item::Rule(rule) => self.rule(state, rule),
-                Item::State(_) | Item::Initial { .. } | Item::Block(_) => {}
+                Item::Async(block) if is_first(&block.name, self.errors, "join the two blocks") => {
+                    self.block_as_rule(state, block, Trigger::Async);
+                }
+                Item::Inner(inner) => match &self.chart.states[state].inner {
+                    Some(first) => {
+                        let remedy =
+                            "give each its own state, in a `parallel` if they run together";
+                        let first = first.keyword.span();
+                        self.errors.duplicate(
+                            first,
+                            inner.keyword.span(),
+                            "the inner machine",
+                            remedy,
+                        );
+                    }
+                    None => self.inner_machine(state, *inner),
+                },
+                Item::State(_) | Item::Initial { .. } | Item::Block(_) | Item::Async(_) => {}
             }
         }
     }
 
     fn history_default(&mut self, state: StateId, history: syntax::History) {
-        let node = self.nodes.get(&history.name.unraw().to_string()).copied();
+        let node = self.find_child(state, &history.name);
         let (Some(Node::History(id)), Some(default)) = (node, history.default) else {
             return;
         };
@@ -316,27 +347,23 @@ impl Builder<'_> {
     }
 
     fn block(&mut self, state: StateId, block: syntax::Block) {
+        let word = block.name.unraw().to_string();
+        let view = self.chart.header.view_named(&block.name);
+        let place = match (word.as_str(), view) {
+            ("execute", _) => return self.block_as_rule(state, block, Trigger::Execute),
+            ("run", _) => return self.block_as_rule(state, block, Trigger::Run),
+            ("enter" | "exit" | "pause" | "resume", _) => Place::Lifecycle,
+            ("on_transition", _) => Place::OnTransition,
+            ("on_fault", _) => Place::OnFault,
+            (_, Some(_)) => Place::View,
+            (_, None) => return self.unknown_block(&block.name),
+        };
         let syntax::Block {
             attributes,
             name,
             bindings,
             body,
         } = block;
-        let word = name.unraw().to_string();
-        let view = self
-            .chart
-            .header
-            .views
-            .iter()
-            .position(|view| view.name.unraw() == word);
-        let place = match (word.as_str(), view) {
-            ("execute" | "run", _) => return self.block_as_rule(state, attributes, name, body),
-            ("enter" | "exit" | "pause" | "resume", _) => Place::Lifecycle,
-            ("on_transition", _) => Place::OnTransition,
-            ("on_fault", _) => Place::OnFault,
-            (_, Some(_)) => Place::View,
-            (_, None) => return self.unknown_block(&name),
-        };
         if state != ROOT && matches!(place, Place::OnTransition | Place::OnFault) {
             let message =
                 format!("`{word}` is for the whole machine; move it to the machine's body");
@@ -369,95 +396,12 @@ impl Builder<'_> {
             .map(|view| view.name.to_string());
         let known = views.chain(parse::BLOCKS.map(String::from));
         let otherwise = format!("use `enter`, `execute` or `exit`, or declare `view {name}(..);`");
-        let remedy = suggest::remedy(&name.to_string(), known, &otherwise);
+        let text = name.to_string();
+        let removed = self.chart.configuration.why_removed(Part::View, &text);
+        let remedy = removed.unwrap_or_else(|| suggest::remedy(&text, known, &otherwise));
         self.errors.at(
             name.span(),
             format!("unknown block or view `{name}`; {remedy}"),
         );
-    }
-
-    fn block_as_rule(
-        &mut self,
-        state: StateId,
-        attributes: Attributes,
-        keyword: Ident,
-        body: Rust,
-    ) {
-        let (trigger, place) = if keyword == "run" {
-            (Trigger::Run, Place::Run)
-        } else {
-            (Trigger::Execute, Place::Block)
-        };
-        let body = Body::Block(self.code(body, state, place));
-        let trigger_tokens = proc_macro2::TokenStream::new();
-        self.add_rule(Rule {
-            state,
-            attributes,
-            keyword,
-            trigger_tokens,
-            trigger,
-            guard: None,
-            body,
-        });
-    }
-
-    fn rule(&mut self, state: StateId, rule: syntax::Rule) {
-        let syntax::Rule {
-            attributes,
-            keyword,
-            trigger_tokens,
-            trigger,
-            guard,
-            mut body,
-        } = rule;
-        let trigger = match trigger {
-            syntax::Trigger::On(pattern) => {
-                let mut pattern = self.pattern(pattern, &keyword);
-                self.bind_refused(&mut pattern, &mut body);
-                Trigger::On(pattern)
-            }
-            syntax::Trigger::When => Trigger::When,
-            syntax::Trigger::After(time) => Trigger::After(self.time(time, state)),
-            syntax::Trigger::Every(time) => Trigger::Every(self.time(time, state)),
-            syntax::Trigger::Always => Trigger::Always,
-            syntax::Trigger::Done => Trigger::Done,
-        };
-        let guard = guard.map(|guard| self.code(guard, state, Place::Guard));
-        let body = match body {
-            syntax::Body::Arrow { target, action } => Body::Arrow {
-                edge: self.edge(target, state, Place::ArrowArgument, None),
-                action: action.map(|action| self.code(action, state, Place::Action)),
-            },
-            syntax::Body::Block(block) => Body::Block(self.code(block, state, Place::Block)),
-            syntax::Body::Defer => Body::Defer,
-        };
-        self.add_rule(Rule {
-            state,
-            attributes,
-            keyword,
-            trigger_tokens,
-            trigger,
-            guard,
-            body,
-        });
-    }
-
-    fn add_rule(&mut self, rule: Rule) {
-        let state = &mut self.chart.states[rule.state];
-        state.rules.push(self.chart.rules.push(rule));
-    }
-
-    fn time(&mut self, time: Time<Rust>, state: StateId) -> Time<Code> {
-        let amount = match time.amount {
-            Amount::Frames(frames) => Amount::Frames(frames),
-            Amount::Duration(duration) => Amount::Duration(duration),
-            Amount::Computed(amount) => {
-                Amount::Computed(self.code(amount, state, Place::EntryValue))
-            }
-        };
-        Time {
-            in_frames: time.in_frames,
-            amount,
-        }
     }
 }

@@ -12,9 +12,11 @@ use syn::ext::IdentExt;
 
 use super::build::Builder;
 use super::flow::{self, Flow};
-use super::{EdgeId, Node, ROOT, StateId, variables, waits};
+use super::place::Place;
+use super::{EdgeId, Node, ROOT, StateId, patterns, variables, waits};
 use crate::input::refill;
-use crate::machine::syntax::{Rust, Target, TargetKind};
+use crate::machine::conditional::Part;
+use crate::machine::syntax::Rust;
 use crate::machine::{parse, suggest};
 
 pub(crate) struct Code {
@@ -31,6 +33,8 @@ pub(crate) struct Code {
     pub state: StateId,
     /// Whether it can run in the middle of a transition.
     pub is_transitional: bool,
+    /// Whether a `?` that is not inside a macro leaves it.
+    pub can_fail: bool,
     pub intrinsics: BTreeSet<Intrinsic>,
     pub gotos: Vec<EdgeId>,
     pub tested_states: Vec<StateId>,
@@ -53,27 +57,6 @@ pub(crate) enum Intrinsic {
     Previous,
 }
 
-/// Where a piece of Rust stands, which decides what it may do.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
-    /// `execute`, or the plain block of a rule.
-    Block,
-    Run,
-    Guard,
-    Action,
-    ArrowArgument,
-    /// Part of the block around it.
-    GotoArgument,
-    Let,
-    /// An argument of `initial` or of a history's default, or the amount of a timer.
-    EntryValue,
-    /// `enter`, `exit`, `pause` or `resume`.
-    Lifecycle,
-    View,
-    OnTransition,
-    OnFault,
-}
-
 impl Intrinsic {
     fn named(name: &Ident) -> Option<Self> {
         Some(match name.to_string().as_str() {
@@ -93,6 +76,11 @@ impl Intrinsic {
 pub(super) fn ends_in_path(trees: &[TokenTree]) -> bool {
     matches!(trees, [.., TokenTree::Punct(first), TokenTree::Punct(second)]
         if first.as_char() == ':' && second.as_char() == ':')
+}
+
+/// Whether `tokens` are one `take!(..)`.
+fn is_one_take(tokens: TokenStream) -> bool {
+    syn::parse2(tokens).is_ok_and(|call: syn::Macro| call.path.is_ident("take"))
 }
 
 /// Replaces each outermost intrinsic with what `replace` makes of it, its name and its arguments.
@@ -131,7 +119,7 @@ pub(crate) fn replace_intrinsics(
 struct Survey {
     words: BTreeSet<String>,
     has_intrinsic: bool,
-    /// Whether there is a `goto`, a `return` or a `?`, for which [`flow`] needs the syntax tree.
+    /// Whether there is a `goto`, a `return`, an `await` or a `?`, for which [`flow`] needs the syntax tree.
     has_jump: bool,
 }
 
@@ -150,7 +138,7 @@ impl Survey {
             match tree {
                 TokenTree::Ident(name) => {
                     let word = name.to_string();
-                    self.has_jump |= word == "goto" || word == "return";
+                    self.has_jump |= ["goto", "return", "await"].contains(&word.as_str());
                     self.words
                         .insert(word.strip_prefix("r#").map_or(word.clone(), String::from));
                     last_name = Some(name);
@@ -174,53 +162,34 @@ impl Code {
         self.variables.contains(&name.unraw().to_string())
     }
 
+    /// Whether a pattern in it binds `name`, so that a mention may be of that.
+    pub fn declares(&self, name: &Ident) -> bool {
+        patterns::declared_in(self.written.clone())
+            .iter()
+            .any(|declared| declared.unraw() == name.unraw())
+    }
+
+    /// The datum and its owner, if this is a `take!` and no more.
+    pub fn taken_whole(&self) -> Option<&(Ident, StateId)> {
+        self.takes
+            .first()
+            .filter(|_| is_one_take(self.written.clone()))
+    }
+
     pub fn uses(&self, intrinsic: Intrinsic) -> bool {
         self.intrinsics.contains(&intrinsic)
     }
 }
 
-impl Place {
-    fn is_block(self) -> bool {
-        use Place::{ArrowArgument, EntryValue, GotoArgument, Guard, Let};
-        !matches!(
-            self,
-            Guard | ArrowArgument | GotoArgument | Let | EntryValue
-        )
-    }
-
-    /// Why `intrinsic` cannot stand here, if it cannot.
-    fn refusal(self, intrinsic: Intrinsic) -> Option<&'static str> {
-        Some(match (intrinsic, self) {
-            (Intrinsic::Goto, Self::Block | Self::Run) => return None,
-            (Intrinsic::Goto, Self::Lifecycle) => {
-                "`goto!` cannot stand in `enter`, `exit`, `pause` or `resume`, which run within a \
-                 transition; to move on at once, write `always if condition => Target;`"
-            }
-            (Intrinsic::Goto, Self::Action) => {
-                "`goto!` cannot stand in an action, whose rule has its target; remove `=> Target` \
-                 to choose one in the block"
-            }
-            (Intrinsic::Goto, _) => {
-                "`goto!` can only stand in `execute`, `run` or a rule's plain block; move it there"
-            }
-            (Intrinsic::Take, Self::Action | Self::ArrowArgument) => return None,
-            (Intrinsic::Take, _) => {
-                "`take!` can only stand in the action or the target's arguments of a `=>` rule; \
-                 elsewhere, use `core::mem::take` or `core::mem::replace`"
-            }
-            (Intrinsic::Raise, Self::View) => {
-                "a view is read-only and cannot `raise!`; do that in a rule"
-            }
-            (Intrinsic::Raise, Self::OnFault) => {
-                "`on_fault` cannot `raise!`; set a flag in the root's data, and test it in a rule"
-            }
-            _ => return None,
-        })
-    }
-}
-
 impl Builder<'_> {
-    pub(super) fn code(&mut self, rust: Rust, state: StateId, place: Place) -> Code {
+    pub(super) fn code(&mut self, mut rust: Rust, state: StateId, place: Place) -> Code {
+        if let Some(kept) = self
+            .chart
+            .configuration
+            .without_statements_that_are_off(&rust.tokens)
+        {
+            rust.tokens = kept;
+        }
         let survey = Survey::of(rust.tokens.clone());
         let mut code = Code {
             variables: variables::named_in(rust.tokens.clone()),
@@ -230,10 +199,8 @@ impl Builder<'_> {
             keyword: rust.span,
             lints: Vec::new(),
             state,
-            is_transitional: !matches!(
-                place,
-                Place::Block | Place::Guard | Place::GotoArgument | Place::View
-            ),
+            is_transitional: place.is_transitional(),
+            can_fail: false,
             intrinsics: BTreeSet::new(),
             gotos: Vec::new(),
             tested_states: Vec::new(),
@@ -245,14 +212,8 @@ impl Builder<'_> {
         }
         let mut flow = Flow::default();
         if survey.has_jump && place != Place::GotoArgument {
-            let has_error_type = self.chart.header.error.is_some();
-            flow = flow::follow(
-                &mut code.tokens,
-                place,
-                place.is_block(),
-                has_error_type,
-                self.errors,
-            );
+            flow = flow::follow(&mut code.tokens, place, &self.chart, self.errors);
+            code.can_fail = flow.has_question_mark;
         }
         if survey.has_intrinsic {
             code.tokens = self.resolve_intrinsics(code.tokens.clone(), place, &flow, &mut code);
@@ -268,7 +229,7 @@ impl Builder<'_> {
         code: &mut Code,
     ) -> TokenStream {
         replace_intrinsics(tokens, &mut |intrinsic, name, arguments| {
-            let resolved = match place.refusal(intrinsic) {
+            let resolved = match place.why_no_intrinsic(intrinsic) {
                 Some(message) => {
                     self.errors.at(name.span(), message);
                     None
@@ -295,19 +256,12 @@ impl Builder<'_> {
         flow: &Flow,
         code: &mut Code,
     ) -> Option<TokenStream> {
-        let mut only_name = |of: &str| {
-            let expected = |_| syn::Error::new(name.span(), format!("expected `{name}!({of})`"));
-            self.errors
-                .ok(syn::parse2::<Ident>(arguments.stream()).map_err(expected))
-        };
+        let expected = |of: &str| syn::Error::new(name.span(), format!("expected `{name}!({of})`"));
         match intrinsic {
             Intrinsic::Goto => {
                 let (condition, arguments) = flow.around_goto(arguments)?;
-                let target = self.errors.ok(parse::goto_target(&arguments));
-                let target = target.unwrap_or(Target {
-                    span: name.span(),
-                    kind: TargetKind::Broken,
-                });
+                let target =
+                    parse::goto_target(&arguments, &mut self.chart.configuration, self.errors);
                 let edge = self.edge(target, code.state, Place::GotoArgument, condition);
                 for value in self.chart.edges[edge]
                     .target
@@ -325,18 +279,32 @@ impl Builder<'_> {
                 self.raised_event(name, event)
             }
             Intrinsic::Take => {
-                let datum = only_name("name")?;
+                let datum: Ident = self
+                    .errors
+                    .ok(syn::parse2(arguments.stream()).map_err(|_| expected("name")))?;
+                if matches!(place, Place::GotoArgument | Place::EarlyArgument)
+                    && !is_one_take(code.written.clone())
+                {
+                    let message = format!(
+                        "this argument is evaluated before the state is exited, and `{datum}` moves \
+                         only after that; give `take!({datum})` as a whole argument, or clone it"
+                    );
+                    self.errors.at(name.span(), message);
+                    return None;
+                }
                 let owner = self.owner(&datum, code.state)?;
                 code.takes.push((datum.clone(), owner));
                 Some(datum.into_token_stream())
             }
             Intrinsic::InState => {
-                let tested = only_name("State")?;
-                let Node::State(state) = self.node(&tested)? else {
-                    self.errors.at(
-                        tested.span(),
-                        format!("`{tested}` is a history and is never active; name a state"),
-                    );
+                let path = self
+                    .errors
+                    .ok(parse::tested_state(arguments).ok_or_else(|| expected("State")))?;
+                let Node::State(state) = self.node(&path, code.state)? else {
+                    let tested = path.name;
+                    let message =
+                        format!("`{tested}` is a history and is never active; name a state");
+                    self.errors.at(tested.span(), message);
                     return None;
                 };
                 code.tested_states.push(state);
@@ -348,8 +316,10 @@ impl Builder<'_> {
                 } else if intrinsic == Intrinsic::Previous && code.state == ROOT {
                     "the root is entered from nowhere, so it has no `previous!()`; use it in a state".to_owned()
                 } else if intrinsic == Intrinsic::Elapsed && self.chart.header.dt().is_none() {
-                    "`elapsed!()` needs to know the time; declare `update(dt: Duration);`"
-                        .to_owned()
+                    format!(
+                        "`elapsed!()` needs to know the time; {}",
+                        self.chart.remedy_for_missing_dt("")?
+                    )
                 } else {
                     return Some(TokenStream::new());
                 };
@@ -375,8 +345,9 @@ impl Builder<'_> {
         if owner.is_none() {
             let otherwise =
                 "`take!` moves a state's parameter or `let`, and anything else moves without it";
-            let remedy =
-                suggest::remedy(&text, self.chart.ancestry(state).flat_map(names), otherwise);
+            let known = self.chart.ancestry(state).flat_map(names);
+            let removed = self.chart.configuration.why_removed(Part::Datum, &text);
+            let remedy = removed.unwrap_or_else(|| suggest::remedy(&text, known, otherwise));
             self.errors
                 .at(name.span(), format!("unknown data `{name}`; {remedy}"));
         }

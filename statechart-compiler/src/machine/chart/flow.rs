@@ -1,21 +1,25 @@
 //! The jumps in a piece of Rust, which only its syntax tree shows: what encloses each `goto!`, and
-//! which `return`s and `?`s leave the block rather than a closure in it.
+//! which `return`s, `?`s and `.await`s belong to the block rather than to a closure in it.
 
-use proc_macro2::{Group, Literal, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::Parser;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Local, Macro};
 
-use super::Condition;
-use super::code::{Intrinsic, Place, replace_intrinsics};
+use super::place::Place;
+use super::{Chart, Condition};
 use crate::errors::Errors;
 use crate::input::refill;
+use crate::jumps;
 
-/// What encloses each `goto!` that the syntax tree shows. Each has been given `@index` before its
-/// target, and is `None` here if it was refused.
 #[derive(Default)]
-pub(super) struct Flow(Vec<Option<Option<Condition>>>);
+pub(super) struct Flow {
+    /// What encloses each `goto!` that the syntax tree shows. Each has been given `@index` before
+    /// its target, and is `None` here if it was refused.
+    gotos: Vec<Option<Option<Condition>>>,
+    pub has_question_mark: bool,
+}
 
 impl Flow {
     /// The condition and the target of a `goto!` with these arguments, unless it was refused.
@@ -26,7 +30,7 @@ impl Flow {
                 .to_string()
                 .parse()
                 .ok()
-                .and_then(|index: usize| self.0.get(index)),
+                .and_then(|index: usize| self.gotos.get(index)),
             _ => None,
         };
         let Some(noted) = noted else {
@@ -40,8 +44,7 @@ impl Flow {
 pub(super) fn follow(
     tokens: &mut TokenStream,
     place: Place,
-    is_block: bool,
-    has_error_type: bool,
+    chart: &Chart,
     errors: &mut Errors,
 ) -> Flow {
     let Ok(mut statements) = Block::parse_within.parse2(tokens.clone()) else {
@@ -49,8 +52,7 @@ pub(super) fn follow(
     };
     let mut walk = Walk {
         place,
-        is_block,
-        has_error_type,
+        chart,
         errors,
         flow: Flow::default(),
         condition: None,
@@ -65,8 +67,7 @@ pub(super) fn follow(
 
 struct Walk<'a> {
     place: Place,
-    is_block: bool,
-    has_error_type: bool,
+    chart: &'a Chart,
     errors: &'a mut Errors,
     flow: Flow,
     condition: Option<Condition>,
@@ -87,22 +88,6 @@ impl Walk<'_> {
         self.is_nested = outer;
     }
 
-    fn why_no_question_mark(&self) -> Option<&'static str> {
-        match self.place {
-            Place::Let | Place::ArrowArgument | Place::EntryValue => Some(
-                "`?` cannot stand here, since a state is always entered whole; do the fallible work \
-                 in a plain block, then `goto!`",
-            ),
-            Place::View => {
-                Some("a view cannot fail, so `?` cannot stand in it; handle the error here")
-            }
-            _ if !self.has_error_type => {
-                Some("`?` needs an error type; declare `error: MyError;` in the machine")
-            }
-            _ => None,
-        }
-    }
-
     /// Reports an error, and puts it in place of `expression` so that no other follows. rustc
     /// shows the two once.
     fn refuse(&mut self, expression: &mut Expr, error: syn::Error) {
@@ -111,26 +96,41 @@ impl Walk<'_> {
     }
 
     fn leave(&mut self, expression: &mut Expr) {
+        let has_error_type = self.chart.header.error.is_some();
         match expression {
             Expr::Try(attempt) => {
-                if let Some(message) = self.why_no_question_mark() {
+                self.flow.has_question_mark = true;
+                if let Some(message) = self.place.why_no_question_mark(self.chart) {
                     let error = syn::Error::new(attempt.question_token.span, message);
                     self.refuse(expression, error);
                 }
             }
-            Expr::Return(leave) if !self.is_block && self.place != Place::Guard => {
+            Expr::Await(wait) => {
+                if let Some(message) = self.place.why_no_await(self.chart) {
+                    let error = syn::Error::new(wait.await_token.span, message);
+                    self.refuse(expression, error);
+                }
+            }
+            Expr::Return(leave) if !self.place.allows_return() => {
                 let message = "`return` ends a block, and this is a value; use `if` or `match`";
                 let error = syn::Error::new(leave.return_token.span, message);
                 self.refuse(expression, error);
             }
             // With an error type, a block gives a `Result`. A `run` has its own lowering.
             Expr::Return(leave @ syn::ExprReturn { expr: None, .. })
-                if self.has_error_type && !matches!(self.place, Place::Run | Place::View) =>
+                if has_error_type && !matches!(self.place, Place::Run | Place::View) =>
             {
-                let span = proc_macro2::Span::mixed_site().located_at(leave.return_token.span);
+                let span = Span::mixed_site().located_at(leave.return_token.span);
                 leave.expr = Some(Box::new(Expr::Verbatim(
                     quote_spanned!(span=> ::core::result::Result::Ok(())),
                 )));
+            }
+            Expr::Return(syn::ExprReturn {
+                expr: Some(value),
+                return_token,
+                ..
+            }) if !has_error_type && self.place == Place::Action => {
+                **value = Expr::Verbatim(warn_unless_unit(value, return_token.span));
             }
             _ => {}
         }
@@ -193,29 +193,44 @@ impl VisitMut for Walk<'_> {
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
-        if self.place == Place::Run && call.path.is_ident("finally") {
-            call.tokens = replace_intrinsics(call.tokens.clone(), &mut |intrinsic, name, rest| {
-                if intrinsic != Intrinsic::Goto {
-                    return quote!(#name! #rest);
-                }
-                let message = "`finally!` cannot hold a `goto!`; move it out of the clean-up";
-                self.errors.at(name.span(), message);
-                self.errors.echo()
-            });
-        }
         let Some(name) = call.path.get_ident().filter(|name| *name == "goto") else {
             return;
         };
-        let is_refused = self.is_nested && matches!(self.place, Place::Block | Place::Run);
+        // In a `run` the lowering of sequences decides, and elsewhere no `goto!` may stand at all.
+        let is_refused = self.is_nested && self.place == Place::Block;
         if is_refused {
-            let message = "`goto!` cannot leave a closure, an `async` block or an inner function; \
-                           give back a value, and `goto!` outside";
-            self.errors.at(name.span(), message);
+            self.errors.at(name.span(), jumps::GOTO_IN_CLOSURE);
         }
-        let (index, target) = (Literal::usize_unsuffixed(self.flow.0.len()), &call.tokens);
+        let index = Literal::usize_unsuffixed(self.flow.gotos.len());
+        let target = &call.tokens;
         call.tokens = quote!(@#index #target);
         self.flow
-            .0
+            .gotos
             .push((!is_refused).then(|| self.condition.clone()));
     }
+}
+
+/// `value`, with a warning at `keyword` unless its type is `()`. Only rustc knows the type: it
+/// prefers the inherent method, and else takes the trait's, which is deprecated.
+fn warn_unless_unit(value: &Expr, keyword: Span) -> TokenStream {
+    let method = Ident::new("returned", keyword);
+    quote!({
+        struct __Action<T>(T);
+        #[allow(dead_code)]
+        impl __Action<()> {
+            fn returned(self) {}
+        }
+        #[allow(dead_code)]
+        trait __Value<T> {
+            #[deprecated(note = "the value of an action is dropped, and the transition goes on; \
+                                 to refuse one write a guard, and to end the action `return;`")]
+            fn returned(self) -> T;
+        }
+        impl<T> __Value<T> for __Action<T> {
+            fn returned(self) -> T {
+                self.0
+            }
+        }
+        __Action(#value).#method()
+    })
 }

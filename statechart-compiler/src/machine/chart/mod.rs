@@ -8,7 +8,11 @@ mod build;
 mod code;
 mod entry;
 mod flow;
+mod inner;
 mod patterns;
+mod place;
+mod rules;
+mod scopes;
 mod targets;
 mod variables;
 mod waits;
@@ -17,13 +21,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Pat;
+use syn::ext::IdentExt;
 
+use super::conditional::{Configuration, Part};
 use super::ids::{self, Id, IdVec, id};
 pub(crate) use super::syntax::{Amount, Attributes, Events, Header, Parameter, StateKind, Time};
-pub(crate) use build::build;
+pub(crate) use build::{build, build_trait};
 pub(crate) use code::{Code, Intrinsic, replace_intrinsics};
 pub(crate) use entry::{Entry, Recall};
+pub(crate) use inner::{InnerEvents, InnerMachine};
 pub(crate) use patterns::EventPattern;
+pub(crate) use rules::Clause;
 
 id! {
     /// States are numbered in the order written, so a state's descendants directly follow it.
@@ -50,11 +58,17 @@ pub(crate) struct Chart {
     /// The words of the input that could not be parsed. That one of them is not declared is no
     /// further error.
     pub skipped: BTreeSet<String>,
+    /// What `cfg`s have left out.
+    pub configuration: Configuration,
 }
 
 pub(crate) struct State {
-    /// The root has the machine's name.
+    /// As written. The root has the machine's name.
     pub name: Ident,
+    /// `Phase2::Idle` within a scope, and without `r#`: what users see, and the key in a save.
+    pub path: String,
+    /// In the enum of states, and in the name of its data struct: `Phase2Idle`.
+    pub variant: Ident,
     pub attributes: Attributes,
     pub kind: StateKind,
     /// The root is its own.
@@ -72,7 +86,9 @@ pub(crate) struct State {
     pub resume: Option<Code>,
     /// By index into [`Header::views`].
     pub views: BTreeMap<usize, Code>,
-    /// In the order written, `execute` and `run` among them.
+    /// Only a state without children has one.
+    pub inner: Option<InnerMachine>,
+    /// In the order written, `execute`, `run` and `async` among them.
     pub rules: Vec<RuleId>,
 }
 
@@ -84,6 +100,8 @@ pub(crate) struct Datum {
 
 pub(crate) struct History {
     pub name: Ident,
+    /// As that of a state.
+    pub path: String,
     pub attributes: Attributes,
     pub parent: StateId,
     pub deep: bool,
@@ -104,6 +122,12 @@ pub(crate) struct Rule {
     pub trigger: Trigger,
     /// A `when` has its condition here.
     pub guard: Option<Code>,
+    /// The guard again, clause by clause, if it has a `let`. Only this form is Rust in every edition.
+    pub chain: Vec<Clause>,
+    /// The names that the chain binds, or the pattern of an `await` rule.
+    pub bindings: Vec<Ident>,
+    /// The time of a `defer .. for`.
+    pub limit: Option<Time<Code>>,
     pub body: Body,
 }
 
@@ -112,6 +136,13 @@ pub(crate) enum Trigger {
     Run,
     /// Also of `defer`.
     On(EventPattern),
+    OnError(EventPattern),
+    Await {
+        pattern: Option<TokenStream>,
+        future: Code,
+    },
+    /// An `async` block, which is the rule's body.
+    Async,
     When,
     After(Time<Code>),
     Every(Time<Code>),
@@ -339,7 +370,21 @@ impl Chart {
         self.argument_list(self.edges[edge].target.destination())
     }
 
-    /// Every piece of the user's Rust.
+    /// The end of a message about a missing declaration, if a `cfg` has left it out.
+    pub fn why_undeclared(&self, keyword: &str) -> Option<String> {
+        self.configuration.why_removed(Part::Declaration, keyword)
+    }
+
+    /// The end of a message about the lack of `dt`, or `None` if there is one or may have been.
+    pub fn remedy_for_missing_dt(&self, otherwise: &str) -> Option<String> {
+        if self.header.dt().is_some() || self.skipped.contains("dt") {
+            return None;
+        }
+        let removed = self.configuration.why_removed(Part::Datum, "dt");
+        Some(removed.unwrap_or_else(|| format!("declare `update(dt: Duration);`{otherwise}")))
+    }
+
+    /// Every piece of the user's Rust. A guard is there whole, and not as its clauses.
     pub fn codes(&self) -> impl Iterator<Item = &Code> {
         let of_states = self.states.iter().flat_map(|state| {
             let blocks = [&state.enter, &state.exit, &state.pause, &state.resume];
@@ -351,6 +396,7 @@ impl Chart {
                 .flatten()
                 .chain(state.views.values())
                 .chain(initial)
+                .chain(state.inner.iter().flat_map(InnerMachine::codes))
         });
         let of_rules = self.rules.iter().flat_map(|rule| {
             let body = match &rule.body {
@@ -362,6 +408,8 @@ impl Chart {
                 .iter()
                 .chain(body)
                 .chain(rule.time().and_then(Time::computed))
+                .chain(rule.limit.as_ref().and_then(Time::computed))
+                .chain(rule.future())
         });
         let destinations = self
             .edges
@@ -401,6 +449,34 @@ impl Rule {
         }
     }
 
+    /// Whether it is a `let` chain or an `await` with a pattern. Its block or its target's arguments
+    /// then follow at once, as those of a `goto!` do.
+    pub fn binds(&self) -> bool {
+        !self.chain.is_empty()
+            || matches!(
+                self.trigger,
+                Trigger::Await {
+                    pattern: Some(_),
+                    ..
+                }
+            )
+    }
+
+    pub fn future(&self) -> Option<&Code> {
+        match &self.trigger {
+            Trigger::Await { future, .. } => Some(future),
+            _ => None,
+        }
+    }
+
+    pub fn error_pattern(&self) -> Option<&EventPattern> {
+        match &self.trigger {
+            Trigger::OnError(pattern) => Some(pattern),
+            _ => None,
+        }
+    }
+
+    /// That of an `on` or a `defer`.
     pub fn pattern(&self) -> Option<&EventPattern> {
         match &self.trigger {
             Trigger::On(pattern) => Some(pattern),
@@ -417,9 +493,9 @@ impl Rule {
 
     /// Whether `update` runs it, so that it sees `update`'s arguments.
     pub fn is_updated(&self) -> bool {
-        !matches!(
+        matches!(
             self.trigger,
-            Trigger::On(_) | Trigger::Always | Trigger::Done
+            Trigger::Execute | Trigger::Run | Trigger::When | Trigger::After(_) | Trigger::Every(_)
         )
     }
 }
@@ -468,6 +544,13 @@ impl Header {
             .iter()
             .map(|parameter| &parameter.name)
             .find(|name| *name == "dt")
+    }
+
+    /// Its index among the views.
+    pub fn view_named(&self, name: &Ident) -> Option<usize> {
+        self.views
+            .iter()
+            .position(|view| view.name.unraw() == name.unraw())
     }
 
     pub fn event_variants(&self) -> Option<&[syn::Variant]> {

@@ -1,14 +1,16 @@
-//! The patterns of `on` and `defer`, and the events of `raise!`.
+//! The patterns of `on`, `defer` and `on_error`, and the events of `raise!`.
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Fields, Member, Pat, PatIdent, PatPath, Path, Token};
 
 use super::build::Builder;
 use super::{Events, Header};
+use crate::machine::conditional::Part;
 use crate::machine::syntax::{Body, TargetKind};
 use crate::machine::{generics, suggest};
 
@@ -57,12 +59,44 @@ impl EventPattern {
 
 impl Builder<'_> {
     pub(super) fn pattern(&mut self, pattern: Option<Box<Pat>>, keyword: &Ident) -> EventPattern {
+        let is_declared = self.chart.header.event_variants().is_some();
+        let has_events = pattern.is_some() && self.has_events(keyword);
+        self.resolve_pattern(pattern, has_events, is_declared)
+    }
+
+    /// That of an `on_error`, which is plain Rust as with `events: Type;`.
+    pub(super) fn error_pattern(
+        &mut self,
+        pattern: Option<Box<Pat>>,
+        keyword: &Ident,
+    ) -> EventPattern {
+        let has_error_type = self.chart.header.error.is_some();
+        if !has_error_type {
+            let remedy = self.chart.why_undeclared("error");
+            let remedy = remedy
+                .as_deref()
+                .unwrap_or("declare `error: MyError;` in the machine");
+            self.errors.at(
+                keyword.span(),
+                format!("`on_error` needs an error type; {remedy}"),
+            );
+        }
+        self.resolve_pattern(pattern, has_error_type, false)
+    }
+
+    /// `is_declared` says whether bare names are the events of `events { .. }`.
+    fn resolve_pattern(
+        &mut self,
+        pattern: Option<Box<Pat>>,
+        has_type: bool,
+        is_declared: bool,
+    ) -> EventPattern {
         let mut resolved = EventPattern::default();
         let Some(mut pattern) = pattern else {
             return resolved;
         };
         let is_sound =
-            self.has_events(keyword) && self.resolve(&mut pattern, &mut resolved.alternatives);
+            has_type && self.resolve(&mut pattern, is_declared, &mut resolved.alternatives);
         Names(&mut resolved.bindings).visit_pat_mut(&mut pattern);
         resolved.tokens = is_sound.then(|| pattern.into_token_stream());
         resolved
@@ -88,7 +122,7 @@ impl Builder<'_> {
                 }
             }
             Body::Block(block) => pieces.push(block),
-            Body::Defer => {}
+            Body::Defer(_) => {}
         }
         for piece in pieces {
             let tokens = &piece.tokens;
@@ -96,35 +130,44 @@ impl Builder<'_> {
         }
     }
 
-    fn has_events(&mut self, user: &Ident) -> bool {
+    pub(super) fn has_events(&mut self, user: &Ident) -> bool {
         let has_events = self.chart.header.events.is_some();
         if !has_events
             && !std::mem::replace(&mut self.lacks_events, true)
             && !self.chart.skipped.contains("events")
         {
-            let message =
-                "this machine has no events; declare `events { Name, .. }` or `events: Type;`";
-            self.errors.at(user.span(), message);
+            let remedy = self.chart.why_undeclared("events");
+            let remedy = remedy
+                .as_deref()
+                .unwrap_or("declare `events { Name, .. }` or `events: Type;`");
+            self.errors
+                .at(user.span(), format!("this machine has no events; {remedy}"));
         }
         has_events
     }
 
-    fn resolve(&mut self, pattern: &mut Pat, alternatives: &mut Vec<Alternative>) -> bool {
-        let is_declared = self.chart.header.event_variants().is_some();
+    fn resolve(
+        &mut self,
+        pattern: &mut Pat,
+        is_declared: bool,
+        alternatives: &mut Vec<Alternative>,
+    ) -> bool {
         let event = match pattern {
             Pat::Or(or) => {
                 return or
                     .cases
                     .iter_mut()
-                    .filter_map(|case| (!self.resolve(case, alternatives)).then_some(()))
+                    .filter_map(|case| {
+                        (!self.resolve(case, is_declared, alternatives)).then_some(())
+                    })
                     .count()
                     == 0;
             }
-            Pat::Paren(paren) => return self.resolve(&mut paren.pat, alternatives),
+            Pat::Paren(paren) => return self.resolve(&mut paren.pat, is_declared, alternatives),
             Pat::Ident(PatIdent {
                 subpat: Some((_, inner)),
                 ..
-            }) => return self.resolve(inner, alternatives),
+            }) => return self.resolve(inner, is_declared, alternatives),
             Pat::Ident(PatIdent {
                 ident,
                 by_ref: None,
@@ -208,7 +251,9 @@ impl Builder<'_> {
         if event.is_none() && !self.chart.skipped.contains(&text) {
             let variants = self.chart.header.event_variants().unwrap_or_default();
             let known = variants.iter().map(|variant| variant.ident.to_string());
-            let remedy = suggest::remedy(&text, known, "add it to `events { .. }`");
+            let removed = self.chart.configuration.why_removed(Part::Event, &text);
+            let remedy = removed
+                .unwrap_or_else(|| suggest::remedy(&text, known, "add it to `events { .. }`"));
             self.errors
                 .at(name.span(), format!("unknown event `{name}`; {remedy}"));
         }
@@ -311,6 +356,25 @@ fn takes_any_payload(pattern: &Pat, fields: &Fields) -> bool {
         }
         _ => false,
     }
+}
+
+/// The names that a pattern of plain Rust binds, by the convention for their case.
+pub(super) fn bindings(pattern: &Pat) -> Vec<Ident> {
+    let mut names = Vec::new();
+    Names(&mut names).visit_pat_mut(&mut pattern.clone());
+    names
+}
+
+/// The names that any pattern within some statements binds.
+pub(super) fn declared_in(statements: TokenStream) -> Vec<Ident> {
+    let mut names = Vec::new();
+    for mut statement in syn::Block::parse_within
+        .parse2(statements)
+        .unwrap_or_default()
+    {
+        Names(&mut names).visit_stmt_mut(&mut statement);
+    }
+    names
 }
 
 /// Collects a pattern's bindings, and makes a path of each capitalised bare name. Rust would take

@@ -1,12 +1,8 @@
 //! Resolving targets to states and histories.
 
-use proc_macro2::Ident;
-use syn::ext::IdentExt;
-
 use super::build::Builder;
-use super::code::Place;
+use super::place::Place;
 use super::{Arguments, Condition, Destination, Edge, EdgeId, Node, ROOT, StateId, Target};
-use crate::machine::suggest;
 use crate::machine::syntax::{self, Mention, TargetKind};
 
 impl Builder<'_> {
@@ -98,7 +94,7 @@ impl Builder<'_> {
     fn add_mention(
         &mut self,
         Mention {
-            name,
+            path,
             arguments,
             is_ancestor,
         }: Mention,
@@ -113,7 +109,8 @@ impl Builder<'_> {
                 .map(|value| self.code(value, scope, place))
         });
         let values: Option<Vec<_>> = values.map(Iterator::collect);
-        let node = self.node(&name)?;
+        let node = self.node(&path, scope)?;
+        let name = path.name;
         if !is_sound_so_far {
             return None;
         }
@@ -168,21 +165,5 @@ impl Builder<'_> {
             .ancestry(a)
             .find(|&state| self.chart.contains(state, b));
         common.is_some_and(|common| common != a && common != b && self.chart.is_parallel(common))
-    }
-
-    pub(super) fn node(&mut self, name: &Ident) -> Option<Node> {
-        let text = name.unraw().to_string();
-        let node = self.nodes.get(&text).copied();
-        if node.is_none() && !self.chart.skipped.contains(&text) {
-            let states = self.chart.states.iter().skip(1).map(|state| &state.name);
-            let known = states.chain(self.chart.histories.iter().map(|history| &history.name));
-            let known = known
-                .map(Ident::to_string)
-                .chain(["back", "pop"].map(String::from));
-            let remedy = suggest::remedy(&text, known, &format!("declare it with `state {name};`"));
-            self.errors
-                .at(name.span(), format!("unknown state `{name}`; {remedy}"));
-        }
-        node
     }
 }

@@ -13,7 +13,7 @@ fn with_parameters(chart: &Chart, state: StateId) -> String {
         .parameters()
         .map(|parameter| parameter.name.to_token_stream().to_string())
         .collect();
-    format!("{}({})", state.name, names.join(", "))
+    format!("{}({})", state.path, names.join(", "))
 }
 
 pub(super) fn wrong_arguments(chart: &Chart, errors: &mut Errors) {
@@ -147,14 +147,19 @@ pub(super) fn back_to_parameters(chart: &Chart, errors: &mut Errors) {
 }
 
 pub(super) fn take_of_data_that_stays(chart: &Chart, errors: &mut Errors) {
-    for (id, rule) in chart.rules.enumerate() {
-        let Body::Arrow { edge, .. } = &rule.body else {
-            continue;
+    for (id, edge) in chart.edges.enumerate() {
+        let target = &edge.target;
+        let action = match &chart.rules[edge.rule].body {
+            Body::Arrow { action, .. } => action.as_ref(),
+            _ => None,
         };
-        let target = &chart.edges[*edge].target;
-        for (name, owner) in chart
-            .body_codes(id)
+        let values = target
+            .destination()
             .into_iter()
+            .flat_map(Destination::values);
+        for (name, owner) in action
+            .into_iter()
+            .chain(values)
             .flat_map(|code| &code.takes)
         {
             let stays_inside = |domain: StateId| chart.contains(*owner, domain);
@@ -162,12 +167,12 @@ pub(super) fn take_of_data_that_stays(chart: &Chart, errors: &mut Errors) {
                 Target::Push(_) => true,
                 Target::Pop | Target::ClearTo(_) => *owner == ROOT,
                 Target::To { .. } => chart
-                    .domain_and_entries(*edge)
+                    .domain_and_entries(id)
                     .is_some_and(|(domain, _)| stays_inside(domain)),
                 Target::Back => chart
-                    .back_domains(rule.state)
+                    .back_domains(edge.source)
                     .into_iter()
-                    .chain([chart.back_to_initial(rule.state).0])
+                    .chain([chart.back_to_initial(edge.source).0])
                     .any(stays_inside),
                 Target::Broken => false,
             };

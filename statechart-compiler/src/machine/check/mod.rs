@@ -2,6 +2,9 @@
 //! are reported as the chart is built.
 
 mod arguments;
+mod asynchronous;
+mod header;
+mod inner;
 mod names;
 mod rules;
 mod snapshot;
@@ -10,7 +13,7 @@ mod structure;
 mod unused;
 
 use super::analysis::StackDepth;
-use super::chart::{Chart, ROOT};
+use super::chart::{Chart, Header, ROOT};
 use super::limits;
 use crate::Options;
 use crate::errors::Errors;
@@ -28,15 +31,27 @@ pub(super) fn is_within_limits(chart: &Chart, errors: &mut Errors) -> bool {
     is_within
 }
 
+pub(super) fn all_of_trait(header: &Header, errors: &mut Errors) {
+    header::clashing_view_names(header, errors);
+    header::views_named_as_in_supertrait(header, errors);
+    header::can_send_without_events(header, errors);
+}
+
 pub(super) fn all(chart: &Chart, depth: &StackDepth, options: &Options, errors: &mut Errors) {
+    header::clashing_view_names(&chart.header, errors);
+    if !chart.skipped.contains("events") && chart.why_undeclared("events").is_none() {
+        header::can_send_without_events(&chart.header, errors);
+    }
+    header::carry_time_without_dt(chart, errors);
     names::clashing_names(chart, errors);
-    names::reserved_view_names(chart, errors);
+    names::bindings_in_actions(chart, errors);
     names::serde_without_snapshot(chart, errors);
     snapshot::snapshot_without_feature(chart, options, errors);
     snapshot::misplaced_serde_attributes(chart, errors);
     snapshot::clashing_aliases(chart, errors);
     structure::misplaced_in_finals(chart, errors);
     structure::misplaced_scene_parts(chart, errors);
+    structure::derives_without_data(chart, errors);
     structure::reenter_at_root(chart, errors);
     structure::restart_without_reenter(chart, errors);
     arguments::wrong_arguments(chart, errors);
@@ -50,6 +65,12 @@ pub(super) fn all(chart: &Chart, depth: &StackDepth, options: &Options, errors: 
     rules::duration_without_dt(chart, errors);
     rules::zero_period(chart, errors);
     rules::deferred_borrow(chart, errors);
+    inner::context_from_update(chart, errors);
+    inner::trait_objects(chart, errors);
+    asynchronous::refusals_of_async_machines(chart, options, errors);
+    asynchronous::waiting_in_a_plain_machine(chart, errors);
+    asynchronous::guarded_awaits(chart, errors);
+    asynchronous::restartable_blocks(chart, errors);
     stack::push_of_inner_state(chart, errors);
     stack::back_where_push_leads(chart, errors);
     stack::unbounded_stack(chart, depth, errors);

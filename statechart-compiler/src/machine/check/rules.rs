@@ -5,8 +5,31 @@ use std::collections::BTreeMap;
 use crate::errors::Errors;
 use crate::machine::analysis::shadowing;
 use crate::machine::chart::{
-    Body, Chart, ROOT, Recall, Rule, RuleId, StateId, StateKind, Target, Trigger,
+    Amount, Body, Chart, ROOT, Recall, Rule, RuleId, StateId, StateKind, Target, Trigger,
 };
+
+/// As [`shadowing`], for an `on_error`. Only its own state's rules can hide one, since an error is
+/// offered first to the state whose code failed.
+fn error_shadowing<'a>(
+    rule: &Rule,
+    earlier: impl Iterator<Item = &'a Rule> + Clone,
+) -> Option<&'a Rule> {
+    let covering = |alternative| {
+        let mut unguarded = earlier.clone().filter(|earlier| earlier.guard.is_none());
+        unguarded.find(|earlier| {
+            earlier
+                .error_pattern()
+                .is_some_and(|it| it.covers(alternative))
+        })
+    };
+    let covered: Option<Vec<_>> = rule
+        .error_pattern()?
+        .alternatives
+        .iter()
+        .map(covering)
+        .collect();
+    covered?.pop()
+}
 
 pub(super) fn shadowed_rules(chart: &Chart, errors: &mut Errors) {
     // One that is still being typed may yet get a guard.
@@ -21,7 +44,8 @@ pub(super) fn shadowed_rules(chart: &Chart, errors: &mut Errors) {
                 .iter()
                 .map(|&earlier| &chart.rules[earlier])
                 .filter(is_whole);
-            if let Some(first) = shadowing(rule, earlier).filter(|_| is_whole(&rule)) {
+            let first = shadowing(rule, earlier.clone()).or_else(|| error_shadowing(rule, earlier));
+            if let Some(first) = first.filter(|_| is_whole(&rule)) {
                 let message = "this rule can never fire, because an earlier one without a guard goes first; \
                                remove it, or give the earlier one a guard";
                 errors.at(rule.keyword.span(), message);
@@ -127,11 +151,14 @@ pub(super) fn done_that_cannot_come(chart: &Chart, errors: &mut Errors) {
     }) {
         let has_run = chart
             .rules_of(rule.state)
-            .any(|(_, rule)| matches!(rule.trigger, Trigger::Run));
+            .any(|(_, rule)| matches!(rule.trigger, Trigger::Run | Trigger::Async));
         let has_final = chart
             .descendants(rule.state)
             .any(|state| chart.states[state].kind == StateKind::Final);
-        if has_run || chart.skipped.contains("final") || chart.skipped.contains("run") {
+        let may_be_lost = ["final", "run", "async", "machine"]
+            .iter()
+            .any(|word| chart.skipped.contains(*word));
+        if has_run || chart.states[rule.state].inner.is_some() || may_be_lost {
             continue;
         }
         if rule.state == ROOT {
@@ -142,23 +169,31 @@ pub(super) fn done_that_cannot_come(chart: &Chart, errors: &mut Errors) {
             let name = &chart.states[rule.state].name;
             errors.at(
                 rule.keyword.span(),
-                format!("`{name}` is never done; give it a `run` or a `final` state inside"),
+                format!("`{name}` is never done; give it a `run`, an inner machine or a `final` state inside"),
             );
         }
     }
 }
 
 pub(super) fn duration_without_dt(chart: &Chart, errors: &mut Errors) {
-    if chart.header.dt().is_some() || chart.skipped.contains("dt") {
+    let Some(remedy) = chart.remedy_for_missing_dt(", or count in `frames`") else {
         return;
-    }
-    for rule in chart
-        .rules
-        .iter()
-        .filter(|rule| rule.time().is_some_and(|time| !time.in_frames))
-    {
-        let message = "a duration needs to know the time; declare `update(dt: Duration);`, or count in `frames`";
-        errors.over(&rule.trigger_tokens, message);
+    };
+    let message = format!("a duration needs to know the time; {remedy}");
+    for rule in &chart.rules {
+        if rule.time().is_some_and(|time| !time.in_frames) {
+            errors.over(&rule.trigger_tokens, &message);
+        }
+        match rule
+            .limit
+            .as_ref()
+            .filter(|limit| !limit.in_frames)
+            .map(|limit| &limit.amount)
+        {
+            Some(Amount::Duration(duration)) => errors.at(duration.span, &message),
+            Some(Amount::Computed(amount)) => errors.at(amount.span, &message),
+            _ => {}
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use syn::ext::IdentExt;
+use proc_macro2::Span;
 
 use crate::Options;
 use crate::errors::Errors;
@@ -11,13 +11,19 @@ use crate::machine::chart::{Attributes, Chart};
 const NEEDS_SNAPSHOT: &str =
     "`#[serde(..)]` says how a machine is saved; put `#[snapshot]` on the machine";
 
-fn named(chart: &Chart) -> impl Iterator<Item = (&syn::Ident, &Attributes)> {
+/// Each state and history: its key in a save, where it is declared, and its attributes.
+fn named(chart: &Chart) -> impl Iterator<Item = (&str, Span, &Attributes)> {
     let states = chart
         .states
         .iter()
         .skip(1)
-        .map(|it| (&it.name, &it.attributes));
-    states.chain(chart.histories.iter().map(|it| (&it.name, &it.attributes)))
+        .map(|it| (&*it.path, it.name.span(), &it.attributes));
+    states.chain(
+        chart
+            .histories
+            .iter()
+            .map(|it| (&*it.path, it.name.span(), &it.attributes)),
+    )
 }
 
 pub(super) fn snapshot_without_feature(chart: &Chart, options: &Options, errors: &mut Errors) {
@@ -46,16 +52,16 @@ pub(super) fn misplaced_serde_attributes(chart: &Chart, errors: &mut Errors) {
     {
         errors.over(attribute, NEEDS_SNAPSHOT);
     }
-    for alias in named(chart).flat_map(|(_, attributes)| &attributes.aliases) {
+    for alias in named(chart).flat_map(|(_, _, attributes)| &attributes.aliases) {
         errors.at(alias.span(), NEEDS_SNAPSHOT);
     }
 }
 
 pub(super) fn clashing_aliases(chart: &Chart, errors: &mut Errors) {
     let mut taken: BTreeMap<_, _> = named(chart)
-        .map(|(name, _)| (name.unraw().to_string(), name.span()))
+        .map(|(key, span, _)| (key.to_owned(), span))
         .collect();
-    for alias in named(chart).flat_map(|(_, attributes)| &attributes.aliases) {
+    for alias in named(chart).flat_map(|(_, _, attributes)| &attributes.aliases) {
         if let Some(first) = taken.insert(alias.value(), alias.span()) {
             let remedy = "a name in a save must mean one state, so remove this alias";
             errors.duplicate(first, alias.span(), format!("`{}`", alias.value()), remedy);

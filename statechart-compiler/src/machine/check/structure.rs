@@ -2,6 +2,7 @@
 
 use crate::errors::Errors;
 use crate::machine::chart::{Chart, ROOT, StateKind, Target};
+use crate::machine::conditional::Part;
 
 pub(super) fn misplaced_in_finals(chart: &Chart, errors: &mut Errors) {
     for (id, state) in chart
@@ -31,6 +32,7 @@ pub(super) fn misplaced_in_finals(chart: &Chart, errors: &mut Errors) {
                 .rules_of(id)
                 .map(|(_, rule)| rule.keyword.span())
                 .chain(blocks)
+                .chain(state.inner.iter().map(|inner| inner.keyword.span()))
             {
                 let message = format!(
                     "this would never run, since the top-level final `{name}` finishes the machine; remove it, or make `{name}` a `state`"
@@ -55,6 +57,24 @@ pub(super) fn misplaced_scene_parts(chart: &Chart, errors: &mut Errors) {
                 span,
                 "`#[overlay]` describes a whole layer; move it to the top-level state",
             );
+        }
+    }
+}
+
+pub(super) fn derives_without_data(chart: &Chart, errors: &mut Errors) {
+    let is_whole = chart.skipped.is_empty() && !chart.configuration.has_removed(Part::Datum);
+    for state in chart
+        .states
+        .iter()
+        .filter(|state| is_whole && state.data.is_empty())
+    {
+        for derive in &state.attributes.derives {
+            let message = format!(
+                "this derive is for the data of `{}`, which has none; for the enum of states, put \
+                 `#[states(derive(..))]` on the machine",
+                state.name
+            );
+            errors.over(derive, message);
         }
     }
 }

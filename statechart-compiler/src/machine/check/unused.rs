@@ -5,7 +5,7 @@ use syn::{Attribute, Meta, Token};
 
 use crate::errors::Errors;
 use crate::machine::analysis::reachable;
-use crate::machine::chart::{Chart, Events, ROOT, StateId};
+use crate::machine::chart::{Chart, Events, InnerEvents, ROOT, StateId};
 
 /// The warnings are uses of deprecated items, so rustc's own `allow(unused)` does not reach them.
 fn allows_unused<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> bool {
@@ -51,14 +51,20 @@ pub(super) fn untaken_events(chart: &Chart, errors: &mut Errors) {
     else {
         return;
     };
-    let alternatives = chart
+    let inner_machines = || chart.states.iter().filter_map(|state| state.inner.as_ref());
+    let arms = inner_machines()
+        .flat_map(|inner| inner.arms())
+        .map(|arm| &arm.pattern);
+    let patterns = chart
         .rules
         .iter()
         .filter_map(|rule| rule.pattern())
-        .flat_map(|pattern| &pattern.alternatives);
+        .chain(arms);
+    let alternatives = patterns.flat_map(|pattern| &pattern.alternatives);
     let taken: std::collections::BTreeSet<_> =
         alternatives.map(|alternative| alternative.event).collect();
     if taken.contains(&None)
+        || inner_machines().any(|inner| matches!(inner.events, Some(InnerEvents::All(_))))
         || allows_unused(
             attributes
                 .iter()

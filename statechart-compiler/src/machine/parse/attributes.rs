@@ -5,8 +5,11 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Lit, LitStr, Meta, Result, Token};
 
+use super::Parser;
 use super::cursor::Cursor;
 use crate::errors::Errors;
+use crate::machine::conditional::Resolved;
+use crate::machine::outline::Kind;
 use crate::machine::syntax::Attributes;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,16 +21,28 @@ pub(super) enum Place {
     Declaration,
 }
 
-pub(super) fn read(cursor: &mut Cursor, errors: &mut Errors) -> Vec<Attribute> {
-    let mut attributes = Vec::new();
-    while cursor.is_punct(0, '#') && cursor.is_group(1, Delimiter::Bracket) {
-        let start = cursor.position();
-        cursor.advance();
-        cursor.advance();
-        let parsed = cursor.parse(Attribute::parse_outer, cursor.since(start));
-        attributes.extend(errors.ok(parsed).unwrap_or_default());
+impl Parser<'_> {
+    /// The attributes that come next, with their conditions resolved.
+    pub(super) fn attributes(&mut self, cursor: &mut Cursor) -> Resolved {
+        let mut resolved = Resolved::default();
+        while cursor.is_punct(0, '#') && cursor.is_group(1, Delimiter::Bracket) {
+            let start = cursor.position();
+            cursor.advance();
+            cursor.advance();
+            cursor.note(Kind::Attribute, start);
+            let parsed = cursor.parse(Attribute::parse_outer, cursor.since(start));
+            for attribute in self.errors.ok(parsed).unwrap_or_default() {
+                if self.is_in_block && !self.configuration.decides(&attribute) {
+                    let message = "within a `goto!`, a `cfg` can test only options that one on a \
+                                   part of the machine tests; put it on the whole statement";
+                    self.errors.over(&attribute, message);
+                }
+                self.configuration
+                    .resolve(attribute, &mut resolved, self.errors);
+            }
+        }
+        resolved
     }
-    attributes
 }
 
 pub(super) fn is_lint(attribute: &Attribute) -> bool {
@@ -38,7 +53,7 @@ pub(super) fn is_lint(attribute: &Attribute) -> bool {
 
 pub(super) fn sort(attributes: Vec<Attribute>, place: Place, errors: &mut Errors) -> Attributes {
     let mut sorted = Attributes::default();
-    for attribute in without_cfg(attributes, errors) {
+    for attribute in attributes {
         let name = attribute
             .path()
             .get_ident()
@@ -46,6 +61,7 @@ pub(super) fn sort(attributes: Vec<Attribute>, place: Place, errors: &mut Errors
             .unwrap_or_default();
         match (name.as_str(), place) {
             ("doc", _) => sorted.docs.push(attribute),
+            _ if is_for_formatter(&attribute) => {}
             _ if is_lint(&attribute) => sorted.lints.push(attribute),
             ("label", Place::State | Place::History | Place::Rule) => {
                 sorted.label = errors.ok(label(&attribute));
@@ -53,6 +69,10 @@ pub(super) fn sort(attributes: Vec<Attribute>, place: Place, errors: &mut Errors
             ("overlay", Place::State) if matches!(attribute.meta, Meta::Path(_)) => {
                 sorted.overlay = Some(attribute.path().span());
             }
+            ("scope", Place::State) if matches!(attribute.meta, Meta::Path(_)) => {
+                sorted.scope = Some(attribute.path().span());
+            }
+            ("derive", Place::State) => sorted.derives.push(attribute),
             ("serde", Place::State | Place::History) => {
                 sorted
                     .aliases
@@ -61,14 +81,14 @@ pub(super) fn sort(attributes: Vec<Attribute>, place: Place, errors: &mut Errors
             _ => {
                 let allowed = match place {
                     Place::State => {
-                        "`#[label = \"..\"]`, `#[overlay]`, `#[serde(alias = \"..\")]`, "
+                        "`#[label = \"..\"]`, `#[overlay]`, `#[scope]`, `#[derive(..)]`, `#[serde(alias = \"..\")]`, "
                     }
                     Place::History => "`#[label = \"..\"]`, `#[serde(alias = \"..\")]`, ",
                     Place::Rule => "`#[label = \"..\"]`, ",
                     Place::Declaration => "",
                 };
                 let message = format!(
-                    "this attribute has no meaning here; use {allowed}`#[allow(..)]` or a doc comment"
+                    "this attribute has no meaning here; use {allowed}`#[cfg(..)]`, `#[allow(..)]` or a doc comment"
                 );
                 errors.over(&attribute, message);
             }
@@ -77,19 +97,12 @@ pub(super) fn sort(attributes: Vec<Attribute>, place: Place, errors: &mut Errors
     sorted
 }
 
-/// Those of a `let` or a parameter go to its field.
-pub(super) fn of_datum(attributes: Vec<Attribute>, errors: &mut Errors) -> Vec<Attribute> {
-    without_cfg(attributes, errors)
-}
-
-/// The macro cannot know whether a `cfg` holds, and numbers states and events before rustc does.
-pub(super) fn without_cfg(mut attributes: Vec<Attribute>, errors: &mut Errors) -> Vec<Attribute> {
-    for cfg in attributes.extract_if(.., |attribute| attribute.path().is_ident("cfg")) {
-        let message = "`#[cfg]` cannot leave out a part of a machine; put it on the whole \
-                       `state_machine!` or on a statement, or guard a rule with `if cfg!(..)`";
-        errors.over(cfg, message);
-    }
-    attributes
+/// `#[rustfmt::skip]`
+fn is_for_formatter(attribute: &Attribute) -> bool {
+    let segments = attribute.path().segments.iter();
+    segments
+        .map(|segment| &segment.ident)
+        .eq(["rustfmt", "skip"])
 }
 
 fn label(attribute: &Attribute) -> Result<LitStr> {

@@ -10,16 +10,38 @@ pub(super) fn is_keyword(word: &str) -> bool {
 
 /// Whether the next token can begin an item. Users' Rust may have the same words as names.
 pub(super) fn begins_item(cursor: &Cursor) -> bool {
-    cursor.is_punct(0, '#') || cursor.word(0).is_some_and(|word| is_keyword(&word))
+    cursor.is_punct(0, '#')
+        || cursor.word(0).is_some_and(|word| is_keyword(&word))
+        || begins_contextual_item(cursor)
+}
+
+/// Whether an item begins with a word that only its neighbours make a keyword.
+fn begins_contextual_item(cursor: &Cursor) -> bool {
+    let is_member = matches!(cursor.last(), Some(TokenTree::Punct(last)) if last.as_char() == '.');
+    match cursor.word(0).as_deref() {
+        Some("machine") => {
+            cursor.word(1).is_some() && cursor.is_punct(2, ':') && !cursor.is_path_separator(2)
+        }
+        Some("on_error") => is_before_operand(cursor),
+        Some("await") => !is_member,
+        Some("async") => cursor.is_group(1, Delimiter::Brace),
+        _ => false,
+    }
+}
+
+/// Whether the token after the next is a name or a literal, which in Rust cannot follow a name.
+fn is_before_operand(cursor: &Cursor) -> bool {
+    match cursor.peek(1) {
+        Some(TokenTree::Ident(next)) => !["as", "if", "in", "else", "for"]
+            .iter()
+            .any(|word| next == word),
+        next => matches!(next, Some(TokenTree::Literal(_))),
+    }
 }
 
 /// Whether the next tokens begin an item and could not be Rust, as `on Go` and `after 3`.
 pub(super) fn surely_begins_item(cursor: &Cursor) -> bool {
-    let is_operand = match cursor.peek(1) {
-        Some(TokenTree::Ident(next)) => !["as", "if", "in", "else"].iter().any(|word| next == word),
-        next => matches!(next, Some(TokenTree::Literal(_))),
-    };
-    is_operand && !cursor.is_word(0, "let") && begins_item(cursor)
+    is_before_operand(cursor) && !cursor.is_word(0, "let") && begins_item(cursor)
 }
 
 pub(super) fn ends_operand(token: &TokenTree) -> bool {

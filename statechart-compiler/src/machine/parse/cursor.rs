@@ -10,12 +10,15 @@ use syn::parse::Parser;
 use syn::{Error, Result};
 
 use crate::input::parse_within;
+use crate::machine::outline::{Kind, Node};
 
 pub(super) struct Cursor {
     tokens: Vec<TokenTree>,
     at: usize,
     /// Where to report something that is missing from an empty list.
     enclosing: Span,
+    /// The outline so far: each node that is yet to become part of another, with its position.
+    notes: Vec<(usize, Node)>,
 }
 
 impl Cursor {
@@ -24,6 +27,7 @@ impl Cursor {
             tokens: tokens.into_iter().map(unwrap_block).collect(),
             at: 0,
             enclosing,
+            notes: Vec::new(),
         }
     }
 
@@ -37,6 +41,10 @@ impl Cursor {
 
     pub fn position(&self) -> usize {
         self.at
+    }
+
+    pub fn rewind(&mut self, position: usize) {
+        self.at = position;
     }
 
     pub fn since(&self, position: usize) -> TokenStream {
@@ -89,9 +97,37 @@ impl Cursor {
     }
 
     pub fn is_arrow(&self, ahead: usize) -> bool {
-        matches!(self.peek(ahead), Some(TokenTree::Punct(p)) if p.spacing() == Spacing::Joint)
-            && self.is_punct(ahead, '=')
-            && self.is_punct(ahead + 1, '>')
+        self.is_pair(ahead, '=', '>')
+    }
+
+    pub fn is_thin_arrow(&self) -> bool {
+        self.is_punct(0, '-') && self.is_punct(1, '>')
+    }
+
+    pub fn is_path_separator(&self, ahead: usize) -> bool {
+        self.is_pair(ahead, ':', ':')
+    }
+
+    /// Whether `&&` or the like comes next.
+    pub fn is_doubled(&self, punct: char) -> bool {
+        self.is_pair(0, punct, punct)
+    }
+
+    /// Whether there is an `=` that is no part of an operator such as `==`, `=>` or `..=`.
+    pub fn is_lone_equals(&self, ahead: usize) -> bool {
+        let before = (self.at + ahead)
+            .checked_sub(1)
+            .and_then(|at| self.tokens.get(at));
+        self.is_punct(ahead, '=')
+            && !before.is_some_and(is_joint)
+            && !self.is_pair(ahead, '=', '=')
+            && !self.is_arrow(ahead)
+    }
+
+    fn is_pair(&self, ahead: usize, first: char, second: char) -> bool {
+        self.is_punct(ahead, first)
+            && self.is_punct(ahead + 1, second)
+            && self.peek(ahead).is_some_and(is_joint)
     }
 
     pub fn is_group(&self, ahead: usize, delimiter: Delimiter) -> bool {
@@ -157,6 +193,19 @@ impl Cursor {
         self.since(start)
     }
 
+    /// The tokens up to the first outside angle brackets for which `stop` holds.
+    pub fn until_outside_angles(&mut self, stop: impl Fn(&Self) -> bool) -> TokenStream {
+        let mut depth = 0usize;
+        let mut after_minus = false;
+        self.until(|cursor| {
+            let stops = depth == 0 && stop(cursor) || cursor.is_punct(0, ';');
+            depth += usize::from(cursor.is_punct(0, '<'));
+            depth = depth.saturating_sub(usize::from(cursor.is_punct(0, '>') && !after_minus));
+            after_minus = cursor.is_punct(0, '-');
+            stops
+        })
+    }
+
     /// Parses tokens just read with syn. If they end too soon, the error is on the last of them
     /// and not on the whole invocation.
     pub fn parse<P: Parser>(&self, parser: P, tokens: TokenStream) -> Result<P::Output> {
@@ -166,6 +215,75 @@ impl Cursor {
             self.last().map_or(self.enclosing, TokenTree::span),
         )
     }
+}
+
+/// Noting the outline.
+impl Cursor {
+    /// Notes the tokens since `start`, if there are any. What was noted among them becomes its parts.
+    pub fn note(&mut self, kind: Kind, start: usize) {
+        let (Some(first), Some(last)) = (self.tokens[..self.at].get(start), self.last()) else {
+            return;
+        };
+        let first = first.span();
+        let last = last.span();
+        let outside = self
+            .notes
+            .partition_point(|(position, _)| *position < start);
+        let parts = self.notes.drain(outside..).map(|(_, part)| part).collect();
+        self.notes.push((
+            start,
+            Node {
+                kind,
+                first,
+                last,
+                parts,
+            },
+        ));
+    }
+
+    /// Notes the tokens that `read` consumes.
+    pub fn part<T>(&mut self, kind: Kind, read: impl FnOnce(&mut Self) -> T) -> T {
+        let start = self.at;
+        let value = read(self);
+        self.note(kind, start);
+        value
+    }
+
+    /// Has `read` read the inside of the group that comes next, if one does, and notes the group.
+    pub fn group<T>(
+        &mut self,
+        delimiter: Delimiter,
+        kind: Kind,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        let start = self.at;
+        let mut inside = Self::inside(&self.eat_group(delimiter)?);
+        let value = read(&mut inside);
+        self.adopt(inside);
+        self.note(kind, start);
+        Some(value)
+    }
+
+    /// Notes all that is inside `group`, which was just consumed.
+    pub fn note_inside(&mut self, group: &Group, kind: Kind) {
+        let mut inside = Self::inside(group);
+        inside.part(kind, |inside| inside.until(|_| false));
+        self.adopt(inside);
+    }
+
+    fn adopt(&mut self, inside: Self) {
+        let position = self.at - 1;
+        self.notes
+            .extend(inside.notes.into_iter().map(|(_, node)| (position, node)));
+    }
+
+    pub fn into_last_note(mut self) -> Option<Node> {
+        self.notes.pop().map(|(_, node)| node)
+    }
+}
+
+fn is_joint(tree: &TokenTree) -> bool {
+    matches!(tree, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint)
 }
 
 /// A `$body:block` from a user's macro arrives in an invisible group.

@@ -3,37 +3,45 @@
 mod attributes;
 mod boundary;
 mod cursor;
-mod header;
+mod declaration;
+mod expression;
+mod inner;
+mod items;
+mod parameters;
 mod rule;
+mod signature;
 mod target;
+mod time;
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::parse::ParseStream;
-use syn::{Attribute, Error, Pat, Result, Token, Visibility};
+use syn::{Attribute, Error, Result, Visibility};
 
-use super::limits;
-use super::syntax::{Block, Header, History, Item, Machine, Parameter, Rust, State, StateKind};
+use super::conditional::{Configuration, Part};
+use super::outline::{Kind, Node};
+use super::syntax::{Definition, Events, Item, Machine, Rust, State, StateKind};
 use crate::errors::Errors;
-use attributes::Place;
-use boundary::{is_keyword, rest_of_item, skip_to_next_item, surely_begins_item};
+use boundary::skip_to_next_item;
 use cursor::Cursor;
-pub(crate) use target::goto_target;
+use declaration::{DECLARATIONS, Declaration, Declared};
+pub(crate) use target::{goto_target, tested_state};
 
 pub(crate) const BLOCKS: [&str; 6] = ["enter", "execute", "exit", "pause", "resume", "run"];
 const STATES: [&str; 6] = ["state", "parallel", "final", "history", "deep", "initial"];
 const RULES: [&str; 7] = ["on", "when", "after", "every", "always", "done", "defer"];
 const HOOKS: [&str; 2] = ["on_transition", "on_fault"];
 
-/// Every word that begins an item.
+/// The words that begin an item wherever they stand. `boundary` knows those that depend on their
+/// neighbours.
 pub(crate) fn keywords() -> impl Iterator<Item = &'static str> {
     [
         &BLOCKS[..],
         &STATES,
         &RULES,
         &HOOKS,
-        &header::DECLARATIONS,
+        &DECLARATIONS,
         &["let"],
     ]
     .into_iter()
@@ -41,90 +49,156 @@ pub(crate) fn keywords() -> impl Iterator<Item = &'static str> {
     .copied()
 }
 
-/// `None` if there is not even a machine's name to go on.
-pub(crate) fn machine(tokens: TokenStream, errors: &mut Errors) -> Option<Machine> {
+/// `None` if there is not even a name to go on, or if a `cfg` leaves out the whole.
+pub(crate) fn definition(
+    tokens: TokenStream,
+    configuration: &mut Configuration,
+    errors: &mut Errors,
+) -> Option<Definition> {
     let mut cursor = Cursor::new(tokens, Span::call_site());
-    let (header, attributes) = header::signature(&mut cursor, errors)?;
-    let name = header.name.clone();
-    let mut parser = Parser {
-        errors,
-        header,
-        declared: Vec::new(),
-        skipped: BTreeSet::new(),
-    };
-    let items = match cursor.eat_group(Delimiter::Brace) {
-        Some(body) => parser.items(&body, 0),
-        None => {
-            if parser.errors.is_empty() {
-                let error = cursor.missing("expected the machine's body: `{ state Name; }`");
-                parser.errors.push(error);
-            }
-            Vec::new()
-        }
-    };
-    if !cursor.is_empty() {
-        parser
-            .errors
-            .push(cursor.error("one `state_machine!` holds one machine; give this its own"));
-    }
-    let root = State {
-        attributes,
-        kind: StateKind::State,
-        name,
-        parameters: Vec::new(),
-        items,
-    };
-    Some(Machine {
-        header: parser.header,
-        root,
-        skipped: parser.skipped,
-    })
+    Parser::new(configuration, errors).definition(&mut cursor)
+}
+
+pub(super) fn outline(tokens: TokenStream, errors: &mut Errors) -> Option<Node> {
+    let mut cursor = Cursor::new(tokens, Span::call_site());
+    let mut configuration = Configuration::default();
+    let mut parser = Parser::new(&mut configuration, errors);
+    cursor.part(Kind::Definition, |cursor| parser.definition(cursor));
+    cursor.into_last_note()
 }
 
 struct Parser<'a> {
+    configuration: &'a mut Configuration,
     errors: &'a mut Errors,
-    header: Header,
-    /// The keywords of the declarations so far.
-    declared: Vec<Ident>,
+    declarations: Vec<Declaration>,
     skipped: BTreeSet<String>,
+    /// Whether it reads a `goto!`, which is found too late to ask rustc about a `cfg`.
+    is_in_block: bool,
 }
 
-impl Parser<'_> {
-    fn skip(&mut self, tokens: TokenStream) {
-        for tree in tokens {
-            match tree {
-                TokenTree::Ident(word) => drop(self.skipped.insert(word.to_string())),
-                TokenTree::Group(group) => self.skip(group.stream()),
-                _ => {}
-            }
+/// An item, before its `cfg` has had its say.
+enum Read {
+    Item(Item),
+    Declaration(Declaration),
+}
+
+impl<'a> Parser<'a> {
+    fn new(configuration: &'a mut Configuration, errors: &'a mut Errors) -> Self {
+        Self {
+            configuration,
+            errors,
+            declarations: Vec::new(),
+            skipped: BTreeSet::new(),
+            is_in_block: false,
         }
     }
 
-    fn items(&mut self, body: &Group, depth: usize) -> Vec<Item> {
-        let mut cursor = Cursor::inside(body);
+    fn definition(&mut self, cursor: &mut Cursor) -> Option<Definition> {
+        let signature = self.signature(cursor)?;
+        let mut header = signature.header;
+        let items = cursor.group(Delimiter::Brace, Kind::Items, |body| self.items(body, 0));
+        if items.is_none() && self.errors.is_empty() {
+            let message = if signature.is_trait {
+                "expected the trait's body: `{ update(..); }`"
+            } else {
+                "expected the machine's body: `{ state Name; }`"
+            };
+            self.errors.push(cursor.missing(message));
+        }
+        let items = items.unwrap_or_default();
+        if !cursor.is_empty() {
+            let error = cursor.error("one `state_machine!` holds one machine; give this its own");
+            self.errors.push(error);
+        }
+        if signature.is_trait {
+            self.refuse_parts_of_machines(&items);
+        }
+        for declaration in self.declarations.drain(..) {
+            header.declare(declaration.value);
+        }
+        if signature.is_off {
+            return None;
+        } else if signature.is_trait {
+            return Some(Definition::Trait(Box::new(header)));
+        }
+        let root = State {
+            attributes: signature.attributes,
+            kind: StateKind::State,
+            name: header.name.clone(),
+            parameters: Vec::new(),
+            items,
+        };
+        Some(Definition::Machine(Box::new(Machine {
+            header,
+            root,
+            skipped: std::mem::take(&mut self.skipped),
+        })))
+    }
+
+    /// Reports what a trait cannot hold.
+    fn refuse_parts_of_machines(&mut self, items: &[Item]) {
+        let message = "a trait holds only `new`, `update`, `events: Type`, `error` and `view`; \
+                       move this to each machine that needs it";
+        for item in items {
+            let word = match item {
+                Item::State(state) => &state.name,
+                Item::History(history) => &history.name,
+                Item::Initial { keyword, .. } => keyword,
+                Item::Let { datum, .. } => &datum.name,
+                Item::Block(block) | Item::Async(block) => &block.name,
+                Item::Rule(rule) => &rule.keyword,
+                Item::Inner(inner) => &inner.keyword,
+            };
+            self.errors.at(word.span(), message);
+        }
+        self.declarations.retain(|Declaration { keyword, value }| {
+            let message = match value {
+                Declared::Stack(_) | Declared::Queue(_) => message,
+                Declared::Events(Events::Declared { .. }) => {
+                    "the machines of a trait share one type of events; declare the enum outside, \
+                     and write `events: Type;`"
+                }
+                _ => return true,
+            };
+            self.errors.at(keyword.span(), message);
+            false
+        });
+    }
+
+    fn items(&mut self, cursor: &mut Cursor, depth: usize) -> Vec<Item> {
         let mut items = Vec::new();
         while !cursor.is_empty() {
+            if cursor.eat_punct(';') {
+                continue;
+            }
             let start = cursor.position();
-            match self.item(&mut cursor, depth) {
-                Ok(item) => items.extend(item),
-                Err(error) => {
-                    self.errors.push(error);
-                    if cursor.position() == start {
-                        cursor.advance();
+            let written = self.attributes(cursor);
+            match self.item(cursor, written.attributes, depth) {
+                Ok(read) => {
+                    cursor.note(read.kind(), start);
+                    match (read, written.off) {
+                        (Read::Item(item), None) => items.push(item),
+                        (Read::Declaration(declaration), None) => {
+                            self.add_declaration(declaration, depth)
+                        }
+                        (Read::Item(item), Some(condition)) => self.remove_item(&item, &condition),
+                        (Read::Declaration(declaration), Some(condition)) => {
+                            self.remove_declaration(&declaration, &condition)
+                        }
                     }
-                    skip_to_next_item(&mut cursor);
-                    self.skip(cursor.since(start));
                 }
+                Err(error) => self.recover(cursor, start, error),
             }
         }
         items
     }
 
-    fn item(&mut self, cursor: &mut Cursor, depth: usize) -> Result<Option<Item>> {
-        if cursor.eat_punct(';') {
-            return Ok(None);
-        }
-        let attributes = attributes::read(cursor, self.errors);
+    fn item(
+        &mut self,
+        cursor: &mut Cursor,
+        attributes: Vec<Attribute>,
+        depth: usize,
+    ) -> Result<Read> {
         let visibility = visibility(cursor)?;
         let Some(keyword) = cursor.eat_ident() else {
             return Err(cursor.error("expected a state, a rule, a block or a `let`"));
@@ -135,25 +209,86 @@ impl Parser<'_> {
                 "only data can be `pub`; the rest has the machine's visibility, so remove it";
             self.errors.over(&visibility, message);
         }
-        Ok(Some(match word.as_str() {
+        // A view may be named `machine` or `on_error`.
+        let is_block = cursor.is_group(0, Delimiter::Brace);
+        Ok(Read::Item(match word.as_str() {
             "state" => self.state(cursor, attributes, StateKind::State, depth)?,
             "parallel" => self.state(cursor, attributes, StateKind::Parallel, depth)?,
             "final" => self.state(cursor, attributes, StateKind::Final, depth)?,
             "history" | "deep" => self.history(cursor, attributes, word == "deep")?,
             "initial" => {
-                attributes::sort(attributes, Place::Declaration, self.errors);
-                let target = target::destination(cursor)?;
+                attributes::sort(attributes, attributes::Place::Declaration, self.errors);
+                let target = cursor.part(Kind::Target, |cursor| self.destination(cursor))?;
                 self.end(cursor);
                 Item::Initial { keyword, target }
             }
             "let" => self.datum(cursor, attributes, visibility)?,
-            word if RULES.contains(&word) => Item::Rule(self.rule(cursor, attributes, keyword)),
-            word if header::DECLARATIONS.contains(&word) => {
-                self.declaration(cursor, attributes, keyword, depth)?;
-                return Ok(None);
+            "async" => Item::Async(self.block(cursor, attributes, keyword)?),
+            "machine" if !is_block => {
+                Item::Inner(Box::new(self.inner_machine(cursor, attributes, keyword)?))
             }
-            _ => self.block(cursor, attributes, keyword)?,
+            word if RULES.contains(&word) || word == "await" || word == "on_error" && !is_block => {
+                Item::Rule(self.rule(cursor, attributes, keyword))
+            }
+            word if DECLARATIONS.contains(&word) => {
+                return self
+                    .declaration(cursor, attributes, keyword)
+                    .map(Read::Declaration);
+            }
+            _ => Item::Block(self.block(cursor, attributes, keyword)?),
         }))
+    }
+
+    /// Notes the names in an item that `condition` leaves out.
+    fn remove_item(&mut self, item: &Item, condition: &str) {
+        let (part, name) = match item {
+            Item::State(state) => {
+                state
+                    .items
+                    .iter()
+                    .for_each(|item| self.remove_item(item, condition));
+                (Part::State, &state.name)
+            }
+            Item::History(history) => (Part::State, &history.name),
+            Item::Let { datum, .. } => (Part::Datum, &datum.name),
+            _ => return,
+        };
+        self.configuration.note_removed(part, name, condition);
+    }
+
+    fn remove_declaration(&mut self, declaration: &Declaration, condition: &str) {
+        let (part, name) = match &declaration.value {
+            Declared::View(view) => (Part::View, &view.name),
+            Declared::Update(parameters) => {
+                for parameter in parameters {
+                    self.configuration
+                        .note_removed(Part::Datum, &parameter.name, condition);
+                }
+                (Part::Declaration, &declaration.keyword)
+            }
+            _ => (Part::Declaration, &declaration.keyword),
+        };
+        self.configuration.note_removed(part, name, condition);
+    }
+
+    /// Reports `error` in the item that began at `start`, and goes on to the next.
+    fn recover(&mut self, cursor: &mut Cursor, start: usize, error: Error) {
+        self.errors.push(error);
+        if cursor.position() == start {
+            cursor.advance();
+        }
+        skip_to_next_item(cursor);
+        self.skip(cursor.since(start));
+    }
+
+    fn skip(&mut self, tokens: TokenStream) {
+        for tree in tokens {
+            match tree {
+                TokenTree::Ident(word) => drop(self.skipped.insert(word.to_string())),
+                TokenTree::Group(group) => self.skip(group.stream()),
+                _ => {}
+            }
+        }
     }
 
     /// The `;` of an item that is whole without it.
@@ -163,171 +298,20 @@ impl Parser<'_> {
             skip_to_next_item(cursor);
         }
     }
+}
 
-    fn state(
-        &mut self,
-        cursor: &mut Cursor,
-        attributes: Vec<Attribute>,
-        kind: StateKind,
-        depth: usize,
-    ) -> Result<Item> {
-        let attributes = attributes::sort(attributes, Place::State, self.errors);
-        let name = declared_name(cursor, "a state")?;
-        if depth == limits::DEPTH {
-            let message = format!(
-                "states nest at most {} deep; flatten this part",
-                limits::DEPTH
-            );
-            return Err(Error::new(name.span(), message));
+impl Read {
+    fn kind(&self) -> Kind {
+        match self {
+            Self::Item(Item::State(_)) => Kind::State,
+            Self::Item(Item::History(_)) => Kind::History,
+            Self::Item(Item::Initial { .. }) => Kind::Initial,
+            Self::Item(Item::Let { .. }) => Kind::Let,
+            Self::Item(Item::Block(_) | Item::Async(_)) => Kind::Block,
+            Self::Item(Item::Rule(_)) => Kind::Rule,
+            Self::Item(Item::Inner(_)) => Kind::InnerMachine,
+            Self::Declaration(_) => Kind::Declaration,
         }
-        let parameters = cursor.eat_group(Delimiter::Parenthesis);
-        let parameters =
-            parameters.map_or_else(Vec::new, |list| header::parameters(&list, self.errors));
-        let items = match cursor.eat_group(Delimiter::Brace) {
-            Some(body) => self.items(&body, depth + 1),
-            None => {
-                self.end(cursor);
-                Vec::new()
-            }
-        };
-        Ok(Item::State(State {
-            attributes,
-            kind,
-            name,
-            parameters,
-            items,
-        }))
-    }
-
-    fn history(
-        &mut self,
-        cursor: &mut Cursor,
-        attributes: Vec<Attribute>,
-        deep: bool,
-    ) -> Result<Item> {
-        let attributes = attributes::sort(attributes, Place::History, self.errors);
-        if deep && !cursor.eat_word("history") {
-            return Err(cursor.missing("expected `deep history Name;`"));
-        }
-        let name = declared_name(cursor, "a history")?;
-        let default = cursor.eat_arrow().then(|| target::destination(cursor));
-        let default = default.and_then(|default| self.errors.ok(default));
-        self.end(cursor);
-        Ok(Item::History(History {
-            attributes,
-            name,
-            deep,
-            default,
-        }))
-    }
-
-    fn datum(
-        &mut self,
-        cursor: &mut Cursor,
-        attributes: Vec<Attribute>,
-        visibility: Visibility,
-    ) -> Result<Item> {
-        if cursor.eat_word("mut") {
-            self.errors
-                .push(cursor.missing("a state's data is always mutable; remove `mut`"));
-        }
-        let name = cursor.new_name("the data")?;
-        let has_type = cursor.eat_punct(':');
-        let rest = rest_of_item(cursor);
-        let typed_value = |input: ParseStream| {
-            let ty = header::written_type(input)?;
-            let message = "a `let` needs its first value: `let name: Type = value;`";
-            let equals: Token![=] = input
-                .parse()
-                .map_err(|_| Error::new(name.span(), message))?;
-            if input.is_empty() {
-                return Err(Error::new(equals.span, message));
-            }
-            Ok((
-                ty,
-                Rust {
-                    tokens: input.parse()?,
-                    span: equals.span,
-                },
-            ))
-        };
-        let parsed = if has_type {
-            cursor.parse(typed_value, rest)
-        } else {
-            let message =
-                format!("data is stored, so its type must be written: `let {name}: Type = ..;`");
-            Err(Error::new(name.span(), message))
-        };
-        let is_whole = parsed.is_ok();
-        // The name is declared all the same, so that its uses are no further errors.
-        let (ty, value) = parsed.unwrap_or_else(|error| {
-            let value = Rust {
-                tokens: error.to_compile_error(),
-                span: name.span(),
-            };
-            (header::broken_type(error, self.errors), value)
-        });
-        if is_whole {
-            self.end(cursor);
-        }
-        let attributes = attributes::of_datum(attributes, self.errors);
-        Ok(Item::Let {
-            datum: Box::new(Parameter {
-                attributes,
-                visibility,
-                name,
-                ty,
-            }),
-            value,
-        })
-    }
-
-    fn block(
-        &mut self,
-        cursor: &mut Cursor,
-        attributes: Vec<Attribute>,
-        name: Ident,
-    ) -> Result<Item> {
-        let word = name.to_string();
-        let mut bindings = Vec::new();
-        if HOOKS.contains(&word.as_str()) {
-            let (count, form) = if word == "on_fault" {
-                (1, "(fault)")
-            } else {
-                (2, "(from, to)")
-            };
-            let expected = || Error::new(name.span(), format!("expected `{word}{form} {{ .. }}`"));
-            let list = cursor
-                .eat_group(Delimiter::Parenthesis)
-                .ok_or_else(expected)?;
-            let patterns =
-                |input: ParseStream| input.parse_terminated(Pat::parse_single, Token![,]);
-            bindings.extend(
-                cursor
-                    .parse(patterns, list.stream())
-                    .map_err(|_| expected())?,
-            );
-            if bindings.len() != count {
-                return Err(expected());
-            }
-        }
-        let Some(body) = cursor.eat_group(Delimiter::Brace) else {
-            let message = if is_keyword(&word) {
-                format!("expected a block: `{word} {{ .. }}`")
-            } else {
-                let otherwise = "Rust statements go in a block such as `enter { .. }`";
-                let remedy = super::suggest::remedy(&word, keywords(), otherwise);
-                format!("`{word}` does not begin a state, a rule or a block; {remedy}")
-            };
-            return Err(Error::new(name.span(), message));
-        };
-        let attributes = attributes::sort(attributes, Place::Rule, self.errors);
-        Ok(Item::Block(Block {
-            attributes,
-            name,
-            bindings,
-            body: Rust::inside(&body),
-        }))
     }
 }
 
@@ -340,23 +324,12 @@ impl Rust {
     }
 }
 
-/// The name of a state or history, which a target must be able to say.
-fn declared_name(cursor: &mut Cursor, of: &str) -> Result<Ident> {
-    if surely_begins_item(cursor) && cursor.word(1).is_some_and(|next| !is_keyword(&next)) {
-        return Err(cursor.missing(format!("expected the name of {of} after this")));
-    }
-    let name = cursor.new_name(of)?;
-    if target::WORDS
-        .iter()
-        .chain(&["ALL"])
-        .any(|word| name == word)
-    {
-        return Err(Error::new(
-            name.span(),
-            format!("`{name}` is reserved; choose another name"),
-        ));
-    }
-    Ok(name)
+/// The block that comes next, if one does.
+fn statements(cursor: &mut Cursor) -> Option<Rust> {
+    let block = cursor.part(Kind::Statements, |cursor| {
+        cursor.eat_group(Delimiter::Brace)
+    });
+    block.as_ref().map(Rust::inside)
 }
 
 fn visibility(cursor: &mut Cursor) -> Result<Visibility> {
@@ -366,5 +339,6 @@ fn visibility(cursor: &mut Cursor) -> Result<Visibility> {
     } else if cursor.eat_group(Delimiter::None).is_none() {
         return Ok(Visibility::Inherited);
     }
+    cursor.note(Kind::Visibility, start);
     cursor.parse(|input: ParseStream| input.parse(), cursor.since(start))
 }

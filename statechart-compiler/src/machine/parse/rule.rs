@@ -2,15 +2,15 @@
 
 use proc_macro2::{Delimiter, Ident, TokenTree};
 use quote::quote;
-use syn::parse::Parse;
-use syn::{Attribute, Error, Lit, Pat, Result};
+use syn::parse::Parser as _;
+use syn::{Attribute, Pat, Result};
 
 use super::attributes::{self, Place};
-use super::boundary::{begins_item, ends_operand, ends_rust, skip_to_next_item};
+use super::boundary::{ends_rust, skip_to_next_item};
 use super::cursor::Cursor;
-use super::{BLOCKS, Parser, target};
-use crate::literal::DurationLiteral;
-use crate::machine::syntax::{Amount, Body, Rule, Rust, Target, TargetKind, Time, Trigger};
+use super::{BLOCKS, Parser, expression, statements};
+use crate::machine::outline::Kind;
+use crate::machine::syntax::{Body, Guard, Rule, Rust, Target, TargetKind, Trigger};
 
 impl Parser<'_> {
     pub(super) fn rule(
@@ -21,13 +21,13 @@ impl Parser<'_> {
     ) -> Rule {
         let attributes = attributes::sort(attributes, Place::Rule, self.errors);
         let word = keyword.to_string();
+        let is_defer = word == "defer";
         let start = cursor.position();
         let reported = self.errors.count();
         let trigger = match word.as_str() {
-            "on" | "defer" => {
-                let pattern = self.errors.ok(pattern(cursor, word == "defer"));
-                Trigger::On(pattern.map(Box::new))
-            }
+            "on" | "defer" => Trigger::On(self.errors.ok(pattern(cursor, "an event's", is_defer))),
+            "on_error" => Trigger::OnError(self.errors.ok(pattern(cursor, "an error's", false))),
+            "await" => self.awaited(cursor),
             "when" => Trigger::When,
             "after" => Trigger::After(self.time(cursor)),
             "every" => Trigger::Every(self.time(cursor)),
@@ -35,22 +35,16 @@ impl Parser<'_> {
             _ => Trigger::Done,
         };
         let trigger_tokens = cursor.since(start);
-        let guard = (word == "when" || cursor.eat_word("if")).then(|| {
-            let span = cursor.span();
-            self.errors.ok(condition(cursor)).unwrap_or_else(|| Rust {
-                tokens: self.errors.echo(),
-                span,
-            })
-        });
+        let limit = (is_defer && cursor.eat_word("for")).then(|| self.time(cursor));
+        let guard = (word == "when" || cursor.eat_word("if")).then(|| self.guard(cursor));
         // What is half typed lacks its end too, which is no second mistake. The rule is kept all
         // the same, so that an editor can complete in its guard.
+        let ends_in_rust = guard.is_some() || word == "await";
         let is_unfinished = self.errors.count() > reported
-            || matches!(cursor.last(), Some(TokenTree::Punct(last)) if guard.is_some() && last.as_char() == '.');
-        let body = if word == "defer" {
-            if !is_unfinished {
-                self.end(cursor);
-            }
-            Body::Defer
+            || matches!(cursor.last(), Some(TokenTree::Punct(last)) if ends_in_rust && last.as_char() == '.');
+        let body = if is_defer {
+            self.end_defer(cursor, is_unfinished);
+            Body::Defer(limit)
         } else {
             self.body(cursor, is_unfinished)
         };
@@ -64,9 +58,70 @@ impl Parser<'_> {
         }
     }
 
+    fn guard(&mut self, cursor: &mut Cursor) -> Guard {
+        let span = cursor.span();
+        let guard = expression::guard(cursor, self.errors);
+        self.errors.ok(guard).unwrap_or_else(|| Guard {
+            whole: Rust {
+                tokens: self.errors.echo(),
+                span,
+            },
+            chain: Vec::new(),
+        })
+    }
+
+    /// `[PATTERN =] FUTURE`
+    fn awaited(&mut self, cursor: &mut Cursor) -> Trigger {
+        let start = cursor.position();
+        let before = cursor.until(|cursor| {
+            let is_body = cursor.is_group(0, Delimiter::Brace) && !cursor.is_lone_equals(1);
+            is_body || cursor.is_lone_equals(0) || ends_trigger(cursor) || cursor.is_punct(0, ';')
+        });
+        let pattern = Pat::parse_multi_with_leading_vert.parse2(before).ok();
+        let pattern = pattern.filter(|_| cursor.is_lone_equals(0));
+        if pattern.is_some() {
+            cursor.note(Kind::Pattern, start);
+            cursor.advance();
+        } else {
+            cursor.rewind(start);
+        }
+        if cursor.eat_word("let") {
+            let message = "an `await` rule binds without `let`: `await name = future`";
+            self.errors.push(cursor.missing(message));
+            return self.awaited(cursor);
+        }
+        let span = cursor.span();
+        let future = cursor.part(Kind::Expression, |cursor| {
+            expression::head(cursor, "a future")
+        });
+        let future = self.errors.ok(future).unwrap_or_else(|| Rust {
+            tokens: self.errors.echo(),
+            span,
+        });
+        Trigger::Await {
+            pattern: pattern.map(Box::new),
+            future,
+        }
+    }
+
+    fn end_defer(&mut self, cursor: &mut Cursor, is_unfinished: bool) {
+        if cursor.is_arrow(0) || cursor.is_group(0, Delimiter::Brace) {
+            let message = "`defer` only keeps the event for a later state, so it ends in `;`; to \
+                           act on the event here, write `on` in its place";
+            self.errors.push(cursor.error(message));
+            self.body(cursor, true);
+        } else if cursor.eat_word("for") {
+            let message = "the time comes before the guard: `defer Event for 6 frames if ..;`";
+            self.errors.push(cursor.missing(message));
+            skip_to_next_item(cursor);
+        } else if !is_unfinished {
+            self.end(cursor);
+        }
+    }
+
     fn body(&mut self, cursor: &mut Cursor, is_unfinished: bool) -> Body {
-        if let Some(block) = cursor.eat_group(Delimiter::Brace) {
-            return Body::Block(Rust::inside(&block));
+        if let Some(block) = statements(cursor) {
+            return Body::Block(block);
         }
         let has_arrow = cursor.eat_arrow() || self.thin_arrow(cursor);
         let span = cursor.span();
@@ -77,7 +132,8 @@ impl Parser<'_> {
             return Body::Block(Rust::inside(&block));
         }
         let target = if has_arrow {
-            self.errors.ok(target::target(cursor))
+            let target = self.target(cursor);
+            self.errors.ok(target)
         } else {
             if !is_unfinished {
                 let message = "expected `=> Target;` or a block after this";
@@ -93,17 +149,16 @@ impl Parser<'_> {
                 action: None,
             };
         };
-        let action = cursor.eat_group(Delimiter::Brace);
+        let action = statements(cursor);
         if action.is_none() {
             self.end(cursor);
         }
-        let action = action.as_ref().map(Rust::inside);
         Body::Arrow { target, action }
     }
 
     /// Reports a `->`, and takes it as `=>`.
     fn thin_arrow(&mut self, cursor: &mut Cursor) -> bool {
-        let found = is_thin_arrow(cursor);
+        let found = cursor.is_thin_arrow();
         if found {
             let arrow = [cursor.advance(), cursor.advance()];
             let message = "a transition is written with `=>`";
@@ -111,33 +166,13 @@ impl Parser<'_> {
         }
         found
     }
-
-    /// After a mistake, one frame, so that the rest of the rule is checked too.
-    fn time(&mut self, cursor: &mut Cursor) -> Time<Rust> {
-        self.errors.ok(time(cursor)).unwrap_or_else(|| {
-            cursor.until(|cursor| {
-                ends_trigger(cursor)
-                    || cursor.is_group(0, Delimiter::Brace)
-                    || cursor.is_punct(0, ';')
-                    || begins_item(cursor)
-            });
-            Time {
-                in_frames: true,
-                amount: Amount::Frames(1),
-            }
-        })
-    }
 }
 
-fn is_thin_arrow(cursor: &Cursor) -> bool {
-    cursor.is_punct(0, '-') && cursor.is_punct(1, '>')
+pub(super) fn ends_trigger(cursor: &Cursor) -> bool {
+    cursor.is_word(0, "if") || cursor.is_arrow(0) || cursor.is_thin_arrow()
 }
 
-fn ends_trigger(cursor: &Cursor) -> bool {
-    cursor.is_word(0, "if") || cursor.is_arrow(0) || is_thin_arrow(cursor)
-}
-
-fn pattern(cursor: &mut Cursor, is_defer: bool) -> Result<Pat> {
+fn pattern(cursor: &mut Cursor, whose: &str, is_defer: bool) -> Result<Box<Pat>> {
     let start = cursor.position();
     let tokens = cursor.until(|cursor| {
         // `enter { .. }` after a bare `on`: no struct or event is likely to have that name.
@@ -148,79 +183,13 @@ fn pattern(cursor: &mut Cursor, is_defer: bool) -> Result<Pat> {
             || cursor.is_punct(1, '|')
             || cursor.is_group(1, Delimiter::Brace);
         let is_body = cursor.is_group(0, Delimiter::Brace) && !goes_on && !is_defer;
-        is_body || is_block || ends_trigger(cursor) || ends_rust(cursor, start)
+        let is_limit = is_defer && cursor.is_word(0, "for");
+        is_body || is_block || is_limit || ends_trigger(cursor) || ends_rust(cursor, start)
     });
     if tokens.is_empty() {
-        return Err(cursor.missing("expected an event's pattern after this"));
+        return Err(cursor.missing(format!("expected {whose} pattern after this")));
     }
-    cursor.parse(Pat::parse_multi_with_leading_vert, tokens)
-}
-
-/// An expression that ends at `=>`, `;` or the rule's block. It is not parsed, so that rustc
-/// reports a half-typed one and an editor can complete it.
-fn condition(cursor: &mut Cursor) -> Result<Rust> {
-    let (start, span) = (cursor.position(), cursor.span());
-    let mut blocks_owed = 0usize;
-    let mut binding = None;
-    let tokens = cursor.until(|cursor| {
-        let after_operand = cursor.position() > start && cursor.last().is_some_and(ends_operand);
-        if cursor.is_group(0, Delimiter::Brace) {
-            let is_body = blocks_owed == 0 && after_operand;
-            blocks_owed = blocks_owed.saturating_sub(1);
-            return is_body;
-        }
-        blocks_owed += usize::from(match cursor.word(0).as_deref() {
-            Some("if" | "match" | "loop" | "while" | "for" | "unsafe" | "const" | "async") => true,
-            Some("else") => !cursor.is_word(1, "if"),
-            _ => false,
-        });
-        if blocks_owed == 0 && !after_operand && cursor.is_word(0, "let") {
-            binding.get_or_insert(cursor.span());
-        }
-        let is_slip = is_thin_arrow(cursor) && after_operand;
-        cursor.is_arrow(0) || is_slip || ends_rust(cursor, start)
-    });
-    if tokens.is_empty() {
-        return Err(cursor.missing("expected a condition after this"));
-    }
-    if let Some(span) = binding {
-        let message = "a condition cannot bind with `let`; test with `matches!(..)`, or write \
-                       `if let` and `goto!` in a block";
-        return Err(Error::new(span, message));
-    }
-    Ok(Rust { tokens, span })
-}
-
-fn time(cursor: &mut Cursor) -> Result<Time<Rust>> {
-    let expected = "expected a time: `30 frames`, `1.5s`, `(duration)` or `(count) frames`";
-    let token = match cursor.peek(0) {
-        Some(TokenTree::Literal(_)) => cursor.advance(),
-        Some(TokenTree::Group(group)) if group.delimiter() != Delimiter::Brace => cursor.advance(),
-        _ => None,
-    };
-    let token = token.ok_or_else(|| match cursor.word(0) {
-        Some(name) if name != "if" && !super::boundary::begins_item(cursor) => {
-            cursor.error(format!("a computed time stands in parentheses: `({name})`"))
-        }
-        _ => cursor.missing(expected),
-    })?;
-    let in_frames = cursor.eat_word("frames") || cursor.eat_word("frame");
-    let amount = match (cursor.parse(Lit::parse, token.clone().into()), &token) {
-        (Ok(Lit::Int(count)), _) if in_frames && matches!(count.suffix(), "" | "u32") => {
-            let too_many = |_| Error::new(count.span(), "a count of frames is a `u32`; lower this");
-            Amount::Frames(count.base10_parse().map_err(too_many)?)
-        }
-        (Ok(_), _) if in_frames => {
-            return Err(Error::new(
-                token.span(),
-                "expected a whole number, as in `30 frames`",
-            ));
-        }
-        (Ok(literal), _) => Amount::Duration(DurationLiteral::parse(&literal)?),
-        (Err(_), TokenTree::Group(group)) if !group.stream().is_empty() => {
-            Amount::Computed(Rust::inside(group))
-        }
-        (Err(_), _) => return Err(Error::new(token.span(), expected)),
-    };
-    Ok(Time { in_frames, amount })
+    cursor.note(Kind::Pattern, start);
+    let pattern = cursor.parse(Pat::parse_multi_with_leading_vert, tokens)?;
+    Ok(Box::new(pattern))
 }
