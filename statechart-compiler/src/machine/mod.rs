@@ -65,13 +65,13 @@ fn compile(parsed: Parsed, options: &Options, expansion: &mut Expansion) -> Toke
         None => None,
     };
     let chart = chart.filter(|chart| check::is_within_limits(chart, &mut errors));
-let items = chart.map(|chart| {
-let depth = analysis::stack_depth(&chart);
-check::all(&chart, &depth, options, &mut errors);
-let plan = plan::Plan::new(&chart, &depth, options);
-let runs = runs::lower(&chart, &plan, &runtime, options, &mut errors);
-let cx = emit::Context::new(&chart, &plan, &runs, &runtime);
-#[cfg(feature = "diagrams")]
+    let items = chart.map(|chart| {
+        let depth = analysis::stack_depth(&chart);
+        check::all(&chart, &depth, options, &mut errors);
+        let plan = plan::Plan::new(&chart, &depth, options);
+        let runs = runs::lower(&chart, &plan, &runtime, options, &mut errors);
+        let cx = emit::Context::new(&chart, &plan, &runs, &runtime);
+        #[cfg(feature = "diagrams")]
         if options.diagrams != crate::Diagrams::None {
             let with_svg = options.diagrams == crate::Diagrams::TextAndPicture;
             let drawing = crate::diagram::Drawing::new(&chart, with_svg && errors.is_empty());

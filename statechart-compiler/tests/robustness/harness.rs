@@ -41,7 +41,9 @@ pub fn check(which: Macro, input: &TokenStream) -> Vec<String> {
         }
         Macro::Sequence => {
             let output = sequence::expand(invocation, &options);
-            (output.clone(), syn::parse2::<syn::Expr>(output).map(drop))
+            let items = syn::parse2::<syn::File>(without_bodies(output.clone())).map(drop);
+            let parsed = items.or_else(|_| syn::parse2::<syn::Expr>(output.clone()).map(drop));
+            (output, parsed)
         }
     };
     // rustc gets over a syntax error inside a function, but one outside costs every item.

@@ -5,6 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Lifetime};
 
 use super::{Place, Scan};
+use crate::jumps::{GOTO_IN_CLOSURE, QUESTION_MARK_WITHOUT_ERROR_TYPE};
 use crate::sequence::build::{Kind, Target};
 use crate::sequence::graph::{Jump, MacroBreak};
 use crate::sequence::{hidden, label, located};
@@ -177,7 +178,7 @@ impl Scan<'_, '_> {
             }
         } else {
             let message = match form.kind {
-                Kind::Run => "`?` needs an error type; declare `error: E;` in the machine",
+                Kind::Run => QUESTION_MARK_WITHOUT_ERROR_TYPE,
                 _ => {
                     "`?` needs a result to leave with; declare `-> Result<T, E>` or `-> Option<T>` \
                      before the body"
@@ -195,7 +196,7 @@ impl Scan<'_, '_> {
 
     pub(super) fn abort(&mut self, span: Span) -> TokenStream {
         let message = match self.place {
-            _ if self.in_closure => "`goto!` cannot stand in a closure; move it out",
+            _ if self.in_closure => GOTO_IN_CLOSURE,
             Place::Finally => "`finally!` cannot hold a `goto!`; move it out of the clean-up",
             Place::RunArguments => "`goto!` cannot stand in an argument of `run!`; move it out",
             _ => return self.jump(Jump::Abort, span),
