@@ -12,6 +12,7 @@ mod graph;
 mod header;
 mod liveness;
 pub(crate) mod named;
+pub mod outline;
 pub(crate) mod recover;
 pub(crate) mod stored;
 

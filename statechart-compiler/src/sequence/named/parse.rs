@@ -1,6 +1,6 @@
 //! The syntax of `sequence!` in item position.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Block, Generics, Ident, Pat, PatType, Token, Type, Visibility};
@@ -18,9 +18,20 @@ pub(crate) struct NamedSequence {
     pub parameters: Vec<Parameter>,
     pub header: Header,
     pub body: Block,
+    pub written: Written,
+}
+
+/// What only a formatter needs.
+pub(crate) struct Written {
+    pub first: Span,
+    pub parentheses: Span,
+    pub bars: [Span; 2],
+    /// The parameters between the bars.
+    pub lent: Vec<Pat>,
 }
 
 pub(crate) struct Parameter {
+    pub first: Span,
     pub mutable: bool,
     pub name: Ident,
     pub ty: Type,
@@ -51,6 +62,7 @@ pub(crate) fn parse_items(input: ParseStream) -> syn::Result<Vec<NamedSequence>>
 impl Parse for NamedSequence {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let usage = |error: syn::Error| syn::Error::new(error.span(), USAGE);
+        let first = input.span();
         let attributes = input.call(Attribute::parse_outer)?;
         let visibility = input.parse()?;
         input.parse::<Token![fn]>().map_err(usage)?;
@@ -60,11 +72,12 @@ impl Parse for NamedSequence {
             return Err(input.error(USAGE));
         }
         let list;
-        syn::parenthesized!(list in input);
+        let parentheses = syn::parenthesized!(list in input).span.join();
         let parameters = Punctuated::<Parameter, Token![,]>::parse_terminated(&list)?;
         let bar = input.parse::<Token![|]>().map_err(usage)?;
         let lent = lent_parameters(input)?;
-        let header = Header::new(bar.span, lent, input.parse()?)?;
+        let bars = [bar.span, input.parse::<Token![|]>()?.span];
+        let header = Header::new(bar.span, lent.clone(), input.parse()?)?;
         generics.where_clause = input.parse()?;
         Ok(Self {
             attributes,
@@ -74,6 +87,12 @@ impl Parse for NamedSequence {
             parameters: parameters.into_iter().collect(),
             header,
             body: input.parse()?,
+            written: Written {
+                first,
+                parentheses,
+                bars,
+                lent,
+            },
         })
     }
 }
@@ -84,18 +103,24 @@ impl Parse for Parameter {
             let message = "a parameter is stored, so it is a name and a type: `mark: f32`";
             syn::Error::new(error.span(), message)
         };
+        let first = input.span();
         let mutable = input.parse::<Option<Token![mut]>>()?.is_some();
         let name = input.parse().map_err(usage)?;
         input.parse::<Token![:]>().map_err(usage)?;
         let ty = input.parse()?;
-        Ok(Self { mutable, name, ty })
+        Ok(Self {
+            first,
+            mutable,
+            name,
+            ty,
+        })
     }
 }
 
-/// The parameters between the bars, and the closing bar.
+/// The parameters between the bars.
 fn lent_parameters(input: ParseStream) -> syn::Result<Vec<Pat>> {
     let mut parameters = Vec::new();
-    while input.parse::<Option<Token![|]>>()?.is_none() {
+    while !input.peek(Token![|]) {
         let pattern = Pat::parse_single(input)?;
         parameters.push(match input.parse()? {
             Some(colon_token) => Pat::Type(PatType {
