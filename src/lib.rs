@@ -43,3 +43,7 @@ mod scenes {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/statecharts.md")]
 mod statecharts {}
+
+#[cfg(all(doctest, feature = "trace"))]
+#[doc = include_str!("../docs/tracing.md")]
+mod tracing {}

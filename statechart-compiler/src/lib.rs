@@ -21,3 +21,6 @@ pub mod outline;
 pub mod sequence;
 
 pub use options::{Diagrams, Options};
+
+/// With `trace`, each machine leaves its chart in the binary as JSON, after this text.
+pub const CHART_MARKER: &str = "\0statechart chart 1\0";

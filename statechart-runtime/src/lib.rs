@@ -7,13 +7,15 @@
 //! |---|---|---|
 //! | `sequence` | yes | `sequence!`, and `run` in a state |
 //! | `alloc` | yes | the task list `Tasks`, and boxed sequences |
-//! | `std` | yes | `alloc`; only `lua` needs more of it |
+//! | `std` | yes | `alloc`; only `lua`, `tokio` and `trace` need more of it |
 //! | `diagrams` | | SVG, Mermaid and DOT for each machine, at build time |
 //! | `serde` | | `#[snapshot]` |
 //! | `lua` | | `ScriptedMachine` |
 //! | `async` | | `async machine`, and the trait `clock::Clock` |
 //! | `tokio` | | `async`, `std` and `clock::TokioClock` |
 //! | `embassy` | | `async` and `clock::EmbassyClock` |
+//! | `trace` | | the module `trace`: what each machine does, and where it stands |
+//! | `log`, `defmt` | | transitions and ignored events as messages of those crates |
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -29,17 +31,23 @@ pub mod clock;
 #[cfg(feature = "async")]
 mod drive;
 mod fault;
+#[cfg(feature = "log")]
+mod logging;
 #[cfg(feature = "lua")]
 mod lua;
 mod machine;
 mod outcome;
 #[cfg(feature = "sequence")]
 mod sequence;
+#[cfg(any(feature = "trace", feature = "log", feature = "defmt"))]
+mod shown;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod status;
 #[cfg(all(feature = "sequence", feature = "alloc"))]
 mod tasks;
+#[cfg(feature = "trace")]
+pub mod trace;
 pub mod traits;
 mod unknown_state;
 
@@ -117,7 +125,17 @@ macro_rules! state_machine {
 /// What generated code calls. Not public API: any release may change it.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "log")]
+    pub use crate::logging::{Log, is_logged};
     pub use crate::machine::*;
+    #[cfg(any(feature = "trace", feature = "log", feature = "defmt"))]
+    pub use crate::shown::*;
+    #[cfg(feature = "defmt")]
+    pub use defmt;
+    #[cfg(feature = "trace")]
+    pub mod trace {
+        pub use crate::trace::hooks::*;
+    }
     pub use statechart_macros::expand_state_machine;
     #[cfg(feature = "async")]
     pub mod drive {

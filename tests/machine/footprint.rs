@@ -45,12 +45,14 @@ state_machine! {
 }
 
 #[test]
+#[cfg_attr(feature = "trace", ignore = "`trace` enlarges a machine")]
 fn a_machine_without_data_is_one_byte() {
     assert_eq!((size_of::<Flat>(), size_of::<FlatState>()), (1, 1));
     assert_eq!(size_of::<Nested>(), 1);
 }
 
 #[test]
+#[cfg_attr(feature = "trace", ignore = "`trace` enlarges a machine")]
 fn states_that_exclude_each_other_share_their_storage() {
     assert!(size_of::<Either>() <= 102);
 }

@@ -21,6 +21,11 @@ pub(crate) struct Run {
     pub advance: TokenStream,
     pub cancel: TokenStream,
     pub deadline: TokenStream,
+    /// An index into `waits`, as an `Option`.
+    #[cfg(feature = "trace")]
+    pub waiting_at: TokenStream,
+    #[cfg(feature = "trace")]
+    pub waits: Vec<proc_macro2::Span>,
     /// The types of the kept locals.
     #[cfg(feature = "serde")]
     pub kept: Vec<TokenStream>,
@@ -126,5 +131,9 @@ fn lower_one(
         advance: stored.advance,
         cancel: stored.cancel,
         deadline: stored.deadline,
+        #[cfg(feature = "trace")]
+        waiting_at: stored.waiting_at,
+        #[cfg(feature = "trace")]
+        waits: stored.waits.iter().map(|wait| wait.span).collect(),
     })
 }

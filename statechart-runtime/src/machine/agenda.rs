@@ -15,6 +15,16 @@ pub enum Reply<E> {
 }
 
 impl<E> Reply<E> {
+    /// The event, if it is neither handled nor kept. `has_room` is of the queue of deferred events.
+    #[inline]
+    pub fn ignored(&self, has_room: bool) -> Option<&E> {
+        match self {
+            Self::Ignored(event) => Some(event),
+            Self::Defer(event) if !has_room => Some(event),
+            _ => None,
+        }
+    }
+
     /// For a machine that defers nothing.
     #[inline(always)]
     pub fn outcome(self) -> Outcome<E> {
@@ -238,6 +248,12 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         self.offers.end -= 1;
         self.offering = true;
         deferred.remove(self.offers.start).map(Work::Event)
+    }
+
+    /// Whether the event on offer comes from the deferred ones.
+    #[inline]
+    pub fn is_offering(&self) -> bool {
+        self.offering
     }
 
     /// Keeps an event that was deferred, in its old place if it had one. With no caller to hand it

@@ -1,6 +1,6 @@
 //! Seeded random charts, compiled through the macro, keep the rules of `harness.rs` under random
 //! events, updates, errors and panics. Some are also padded until the macro compiles them another
-//! way, and must then do exactly the same.
+//! way, and must then do exactly the same. With `trace`, so must each while it is listened to.
 //!
 //! `MACHINE_SEEDS=1000..1100` tries others.
 
@@ -26,6 +26,9 @@ fn case(seed: u64) -> String {
         let machine = Writer::machine(&chart, seed, padding);
         modules += &format!("mod v{number} {{ use crate::harness::*; {machine} }}\n");
         runs += &format!("exercise::<v{number}::M>(STATES, {seed}),");
+        if cfg!(feature = "trace") {
+            runs += &format!("crate::replay::exercise_traced::<v{number}::M>(STATES, {seed}),");
+        }
     }
     let states = names(chart.states.iter().map(|state| {
         let (parent, kind, observed) = (state.parent, state.kind, state.is_observed);
@@ -52,9 +55,16 @@ fn generated_charts_keep_every_invariant() {
         env!("CARGO_MANIFEST_DIR"),
         "/tests/machine/generated/harness.rs"
     );
+    let replay = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/trace/replay.rs");
+    let replay = if cfg!(feature = "trace") {
+        format!("#[path = {replay:?}] mod replay;")
+    } else {
+        String::new()
+    };
     let program = format!(
         "#![allow(unused)]
         #[path = {harness:?}] mod harness;
+        {replay}
         {cases}
         fn main() {{ harness::assert_covered(&[{runs}].concat()); }}"
     );

@@ -4,6 +4,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::signature::Signature;
+use super::trace::events::Origin;
+use super::trace::{self, Call};
 use super::{Context, only_if, settle};
 use crate::machine::ids::Id;
 use crate::machine::plan::Function;
@@ -53,18 +55,19 @@ fn result(cx: &Context, value: TokenStream) -> TokenStream {
     }
 }
 
-fn begin_call(cx: &Context, machine: TokenStream) -> TokenStream {
+fn begin_call(cx: &Context, machine: TokenStream, kind: Call) -> TokenStream {
+    let traced = trace::begin_call(cx, kind, None);
     let call = cx
         .types
         .call
         .as_ref()
         .map(|call| quote!(let __call = &mut { <#call>::EMPTY };));
-    quote!(let __core = &mut #machine.core; #call)
+    quote!(let __core = &mut #machine.core; #traced #call)
 }
 
 /// Begins a call of `update` or `send`, starting the machine if it has not been.
-fn begin_step(cx: &Context) -> TokenStream {
-    let begin = begin_call(cx, quote!(self));
+fn begin_step(cx: &Context, kind: Call) -> TokenStream {
+    let begin = begin_call(cx, quote!(self), kind);
     let wake = cx.run(Function::Wake);
     let wake = only_if(
         cx.chart.header.new.is_none(),
@@ -77,7 +80,8 @@ fn begin_step(cx: &Context) -> TokenStream {
 fn start(cx: &Context, at: TokenStream) -> TokenStream {
     let header = &cx.chart.header;
     let core = &cx.types.core;
-    let begin = begin_call(cx, quote!(__machine));
+    let begin = begin_call(cx, quote!(__machine), Call::Other);
+    let end = trace::end_call(cx);
     let start = cx.path(Function::Start);
     let context = &cx.plain.arguments;
     // Unlike the context, `new`'s own arguments are moved.
@@ -88,7 +92,7 @@ fn start(cx: &Context, at: TokenStream) -> TokenStream {
         header.error.is_some(),
         || quote!(if __call.error.is_some() { #stop #settle }),
     );
-    quote!(let mut __machine = Self { core: <#core>::EMPTY }; #begin #start(#context #(#own,)* #at); #settle #undo)
+    quote!(let mut __machine = Self { core: <#core>::EMPTY }; #begin #start(#context #(#own,)* #at); #settle #undo #end)
 }
 
 fn constructors(cx: &Context) -> TokenStream {
@@ -127,14 +131,18 @@ fn update(cx: &Context) -> TokenStream {
     let Signature {
         lifetimes, public, ..
     } = &cx.with_update;
-    let begin = begin_step(cx);
-    let update = cx.run(Function::Update);
+
     let output = output(cx, quote!(#runtime::Status));
     let result = result(cx, quote!(__core.top.leaves.status()));
+    let body = trace::either_copy(cx, |cx| {
+        let begin = begin_step(cx, Call::Update);
+        let update = cx.run(Function::Update);
+        quote!(#begin #update #result)
+    });
     quote! {
         /// Runs one frame. A finished machine does nothing.
         #[inline]
-        #visibility fn update #lifetimes(&mut self, #public) -> #output { #begin #update #result }
+        #visibility fn update #lifetimes(&mut self, #public) -> #output { #body }
     }
 }
 
@@ -174,25 +182,25 @@ fn send(cx: &Context) -> TokenStream {
     let Signature {
         lifetimes, public, ..
     } = &cx.with_event;
-    let begin = begin_step(cx);
-    let react = cx.call(Function::React, quote!(event));
+
     let outcome = if cx.plan.layout.deferred > 0 {
         quote!(outcome_deferring(&mut __core.deferred))
     } else {
         quote!(outcome())
     };
-    let settle = settle::run_to_completion(cx);
     let output = output(cx, quote!(#runtime::Outcome<#event>));
     let result = result(cx, quote!(__outcome));
+    let body = trace::either_copy(cx, |cx| {
+        let begin = begin_step(cx, Call::Other);
+        let react = cx.call(Function::React, quote!(event));
+        let react = trace::events::offer(cx, Origin::Sent, quote!(event), react);
+        let settle = settle::run_to_completion(cx);
+        quote!(#begin let __outcome = #react.#outcome; #settle #result)
+    });
     quote! {
         /// Offers an event to the active states, innermost first, and runs to completion.
         #[inline]
-        #visibility fn send #lifetimes(&mut self, #public event: #event) -> #output {
-            #begin
-            let __outcome = #react.#outcome;
-            #settle
-            #result
-        }
+        #visibility fn send #lifetimes(&mut self, #public event: #event) -> #output { #body }
     }
 }
 
@@ -202,7 +210,7 @@ fn stop(cx: &Context) -> TokenStream {
     let Signature {
         lifetimes, public, ..
     } = &cx.plain;
-    let begin = begin_call(cx, quote!(self));
+    let begin = begin_call(cx, quote!(self), Call::Other);
     let stop = cx.run(Function::Stop);
     let settle = settle::run_to_completion(cx);
     let output = header

@@ -7,6 +7,7 @@ use syn::Attribute;
 use super::context::Extra;
 use super::intrinsics::{evaluate, plain_rust, value};
 use super::scope::{self, Access};
+use super::trace;
 use super::{Context, around, names, only_if, ops, storage};
 use crate::machine::analysis::data_in_scope;
 use crate::machine::chart::{Argument, Code, Destination, Hook, Intrinsic, ROOT, StateId};
@@ -84,7 +85,7 @@ pub(super) fn user_function(
 
 fn block_function(cx: &Context, function: Function, extra: Extra, block: &Code) -> TokenStream {
     let scope = scope::bind_scope(cx, block.state, &[block], Access::Write);
-    let statement = fallible(cx, statement(cx, block));
+    let statement = fallible(cx, block.state, statement(cx, block));
     user_function(
         cx,
         function,
@@ -103,12 +104,13 @@ pub(super) fn statement(cx: &Context, block: &Code) -> TokenStream {
 }
 
 /// Statements that an error ends alone, in a machine that has errors.
-pub(super) fn fallible(cx: &Context, statements: TokenStream) -> TokenStream {
+pub(super) fn fallible(cx: &Context, state: StateId, statements: TokenStream) -> TokenStream {
     if cx.chart.header.error.is_none() {
         return statements;
     }
     let attempt = catching(
         cx,
+        state,
         quote!(()),
         quote!(#statements #[allow(unreachable_code)] ::core::result::Result::Ok(())),
     );
@@ -116,9 +118,16 @@ pub(super) fn fallible(cx: &Context, statements: TokenStream) -> TokenStream {
 }
 
 /// The value of `body`, which gives a `Result`. After an error, which is noted, the default of `ty`.
-pub(super) fn catching(cx: &Context, ty: TokenStream, body: TokenStream) -> TokenStream {
+pub(super) fn catching(
+    cx: &Context,
+    state: StateId,
+    ty: TokenStream,
+    body: TokenStream,
+) -> TokenStream {
     let error = &cx.chart.header.error;
-    quote!(__rt::note_error((|| -> ::core::result::Result<#ty, #error> { #body })(), &mut __call.error))
+    let result = quote!((|| -> ::core::result::Result<#ty, #error> { #body })());
+    let result = trace::result(cx, state, result);
+    quote!(__rt::note_error(#result, &mut __call.error))
 }
 
 fn build_function(cx: &Context, state: StateId) -> Option<TokenStream> {

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::context::Extra;
+use super::trace;
 use super::tries::{self, Endings};
 use super::{Context, number, only_if};
 use crate::machine::chart::StateId;
@@ -85,14 +86,16 @@ fn look_up(cx: &Context, cells: &Cells) -> TokenStream {
             .chart
             .state_ids()
             .map(|state| match cells.rows[state][column] {
-                Cell::Jump(next) => quote!((#next, true)),
+                Cell::Jump { next, .. } => quote!((#next, true)),
                 _ => quote!((#state, false)),
             });
         quote!([#(#jumps),*])
     });
+    let restart = trace::clocks::restart_for_jump(cx, cells);
     quote! {
         let __row = __core.top.leaves.row();
         #calls
+        #restart
         __rt::jump(const { &[#(#table),*] }, &mut __core.top.leaves, __row, __column, __event)
     }
 }

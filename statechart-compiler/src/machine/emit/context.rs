@@ -1,6 +1,6 @@
 //! What every printer needs, and how generated functions are defined and called.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::signature::Signature;
@@ -17,6 +17,10 @@ pub(crate) struct Context<'a> {
     /// The path of the runtime crate.
     pub(super) runtime: &'a TokenStream,
     pub(super) types: Types,
+    /// For the plan that runs while nothing listens to a traced machine.
+    pub(super) untraced: Option<Box<Context<'a>>>,
+    /// Whether this is such a context.
+    is_untraced: bool,
     /// Of a function that takes the machine's context.
     pub(super) plain: Signature,
     /// Of one that takes an event after that.
@@ -84,6 +88,10 @@ impl<'a> Context<'a> {
             call.as_ref()
                 .map(|call| (quote!(__call), quote!(&mut #call))),
         );
+        let untraced = plan.untraced.as_deref().map(|plan| Self {
+            is_untraced: true,
+            ..Self::new(chart, plan, runs, runtime)
+        });
         let reading = [
             (quote!(__core), quote!(&#core)),
             (quote!(__layer), quote!(&#layer)),
@@ -99,6 +107,8 @@ impl<'a> Context<'a> {
             plan,
             runs,
             runtime,
+            untraced: untraced.map(Box::new),
+            is_untraced: false,
             plain: with(&[], None),
             with_event: with(&[], types.event.as_ref()),
             with_update: with(&header.update, None),
@@ -131,9 +141,18 @@ impl<'a> Context<'a> {
         }
     }
 
+    fn name(&self, function: Function) -> Ident {
+        let name = names::function(self.chart, function);
+        if self.is_untraced && !function.holds_user_code() {
+            names::untraced(&name)
+        } else {
+            name
+        }
+    }
+
     /// The path of a function of the core.
     pub(super) fn path(&self, function: Function) -> TokenStream {
-        let name = names::function(self.chart, function);
+        let name = self.name(function);
         let core = &self.types.core;
         quote!(<#core>::#name)
     }
@@ -174,7 +193,7 @@ impl<'a> Context<'a> {
         parameters: &TokenStream,
         extra: &Extra,
     ) -> TokenStream {
-        let name = names::function(self.chart, function);
+        let name = self.name(function);
         let lifetimes = &self.signature(function).lifetimes;
         let more = extra.declarations();
         let output = &extra.output;

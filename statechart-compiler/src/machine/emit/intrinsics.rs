@@ -5,6 +5,7 @@ use std::slice::Iter;
 use proc_macro2::{Delimiter, Group, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
+use super::trace;
 use super::{around, names, public, storage};
 use crate::machine::chart::{
     Argument, Chart, Code, EdgeId, Intrinsic, StateId, Trigger, replace_intrinsics,
@@ -148,10 +149,12 @@ impl Expander<'_> {
         let event = self.expand(event);
         let ty = public::event_type(&self.chart.header);
         let state = self.state;
+        let report = trace::fault(self.plan, state);
         let raise = match self.chart.on_fault {
             Some(_) => quote_spanned!(span=> __call.agenda.raise_or_report(__raised);),
             None => quote_spanned! {span=>
                 if let ::core::result::Result::Err(__fault) = __call.agenda.raise(__raised) {
+                    #report
                     __rt::panic_on::<__State>(__fault, #state);
                 }
             },

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::context::Extra;
+use super::trace;
 use super::{Context, names, only_if, ops, settle};
 use crate::machine::chart::ROOT;
 use crate::machine::plan::{BlockKind, ExitWalk, Function, LayerField};
@@ -101,7 +102,8 @@ fn wake(cx: &Context) -> TokenStream {
 fn stop(cx: &Context) -> TokenStream {
     let covered = only_if(cx.plan.layout.layers.is_some(), || {
         let exit = cx.run(Function::ExitCovered);
-        quote!(#exit __core.covered.0.clear();)
+        let clear = trace::clear(cx);
+        quote!(#exit #clear __core.covered.0.clear();)
     });
     let root = ops::print(cx, cx.plan.lifecycle.exits.get(&ROOT).into_iter().flatten());
     let finish = cx.procedure(Function::Finish, quote!(#covered #root));
@@ -137,8 +139,10 @@ fn stack(cx: &Context) -> TokenStream {
         layout.layer.contains(&LayerField::Floor),
         || quote!(__core.top.floor = __core.deferred.len() as u16;),
     );
+    let [push, pop, clear] = [trace::push, trace::pop, trace::clear].map(|hook| hook(cx));
     // Until the new layer has a leaf, it shows the old one as the last.
     let cover = quote! {
+        #push
         #set_aside
         let mut __fresh = <#layer>::EMPTY;
         __fresh.leaves.place_first(__core.top.leaves.leaf(0));
@@ -153,7 +157,7 @@ fn stack(cx: &Context) -> TokenStream {
         cx.procedure(Function::Resume, quote!(let __leaves = __core.top.leaves; for __state in __leaves.outermost_first() { #resume })),
         cx.procedure(Function::ExitCovered, exit_covered),
         cx.procedure(Function::Cover, cover),
-        cx.procedure(Function::Uncover, quote!(__core.covered.uncover(&mut __core.top); #take_up)),
-        cx.procedure(Function::UncoverAll, quote!(__core.covered.uncover_all(&mut __core.top); #discard)),
+        cx.procedure(Function::Uncover, quote!(#pop __core.covered.uncover(&mut __core.top); #take_up)),
+        cx.procedure(Function::UncoverAll, quote!(#clear __core.covered.uncover_all(&mut __core.top); #discard)),
     ])
 }

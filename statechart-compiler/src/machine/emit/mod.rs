@@ -25,6 +25,7 @@ mod signature;
 mod snapshot;
 mod storage;
 mod timers;
+mod trace;
 mod tries;
 mod update;
 mod views;
@@ -58,12 +59,14 @@ pub(super) fn machine(cx: &Context, picture: Option<TokenStream>) -> TokenStream
         public::state_impls(cx),
         api::methods(cx),
         queries::methods(cx),
+        trace::items(cx),
     ];
     let user_functions = [
         blocks::functions(cx),
         rules::functions(cx),
         views::functions(cx),
     ];
+    let untraced = cx.untraced.as_deref().map(plumbing);
     let plumbing = plumbing(cx);
     quote! {
         #(#beside)*
@@ -79,7 +82,7 @@ pub(super) fn machine(cx: &Context, picture: Option<TokenStream>) -> TokenStream
             #[allow(dead_code)]
             #core { #(#user_functions)* }
             #[allow(dead_code, unreachable_code, unused_variables)]
-            #core { #plumbing }
+            #core { #plumbing #untraced }
         };
     }
 }

@@ -45,6 +45,11 @@ pub(super) fn function(chart: &Chart, function: Function) -> Ident {
     Ident::new(&name, Span::call_site())
 }
 
+/// The copy of a function that reports nothing.
+pub(super) fn untraced(function: &Ident) -> Ident {
+    format_ident!("untraced_{function}")
+}
+
 fn snake_case(name: &str) -> String {
     let mut snake = String::new();
     for letter in name.chars() {
@@ -71,6 +76,7 @@ impl ToTokens for LayerField {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let name = match self {
             Self::Memo(state, memo) => format!("{memo:?}_{state}"),
+            Self::Clock(unit) => format!("{unit:?}Clock"),
             single => format!("{single:?}"),
         };
         format_ident!("{}", snake_case(&name)).to_tokens(tokens);
@@ -81,6 +87,7 @@ impl ToTokens for CoreField {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let name = match self {
             Self::History(history) => format!("history_{history}"),
+            Self::Clock(unit) => snake_case(&format!("{unit:?}Clock")),
             single => snake_case(&format!("{single:?}")),
         };
         format_ident!("{name}").to_tokens(tokens);

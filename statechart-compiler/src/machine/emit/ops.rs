@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 
 use super::names::{self, memo};
 use super::scope::{self, Access};
+use super::trace;
 use super::{Context, only_if, storage, timers};
 use crate::machine::chart::{HistoryId, StateId};
 use crate::machine::plan::{Announced, CoreField, Function, Memo, Op};
@@ -37,6 +38,8 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
             let call = cx.call(function, quote!());
             quote!(let (#locals) = #call)
         }
+        Op::Report(step) => trace::step(cx, step),
+        Op::RestartClocks(domain) => trace::clocks::restart_below(cx, domain),
         Op::NoteTransition => quote!(__call.agenda.note_transition()),
         Op::EndVisitAt(state) => quote!(__call.visit.end_at::<__State>(#state)),
         Op::EndVisitBelow(state) => quote!(__call.visit.end_below::<__State>(#state)),

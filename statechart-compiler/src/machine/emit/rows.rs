@@ -7,6 +7,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::context::Extra;
+use super::trace;
 use super::{Context, around, cells, names, number, only_if, ops, rules, storage, tries};
 use crate::machine::chart::{EdgeId, StateId};
 use crate::machine::ids::{Id, IdVec};
@@ -166,6 +167,10 @@ fn phases(cx: &Context, row: &Row, rows: &Rows) -> Vec<(Phase, TokenStream)> {
             let rows = choices.iter().map(chosen_row);
             let choose = quote!(#call; match __go { #(__Some(__Go::#variants(..)) => { #rows })* _ => return __rt::Answer::No });
             phases.push((Phase::Choose, choose));
+        }
+        RowWork::Defer if cx.plan.listeners.trace => {
+            let report = trace::select_defer(cx, row.rule);
+            phases[0].1 = quote!(let __answer = #answer; if let __rt::Answer::Yes = __answer { #report } return __answer;);
         }
         RowWork::Defer => {}
     }

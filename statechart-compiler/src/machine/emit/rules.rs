@@ -7,6 +7,7 @@ use super::blocks::{catching, fallible, giving_arguments, statement, user_functi
 use super::context::Extra;
 use super::intrinsics::{evaluate, value};
 use super::scope::{self, Access};
+use super::trace;
 use super::{Context, around, names, only_if, timers};
 use crate::machine::analysis::data_in_scope;
 use crate::machine::chart::{Body, Code, EdgeId, RuleId, Trigger};
@@ -72,6 +73,7 @@ fn condition(cx: &Context, guard: &Code) -> TokenStream {
     match cx.chart.header.error {
         Some(_) => catching(
             cx,
+            guard.state,
             quote!(bool),
             quote!(#value ::core::result::Result::Ok(__is_true)),
         ),
@@ -91,6 +93,10 @@ fn test_function(cx: &Context, id: RuleId) -> TokenStream {
         .guard
         .as_ref()
         .map_or(quote!(true), |guard| condition(cx, guard));
+    let condition = match (&rule.guard, rule.pattern()) {
+        (Some(_), Some(_)) => trace::guard(cx, id, condition),
+        _ => condition,
+    };
     let body = match pattern(cx, id) {
         // The arm is never reached, so it moves nothing, and the guard sees the payload as in `match`.
         Some(pattern) => quote! {
@@ -151,7 +157,7 @@ fn with_go(cx: &Context, block: &Code, extra: Extra) -> Extra {
 fn body_function(cx: &Context, id: RuleId, block: &Code) -> TokenStream {
     let (extra, payload) = with_payload(cx, id, Extra::default());
     let scope = scope::bind_scope(cx, block.state, &[block], Access::Write);
-    let statement = fallible(cx, statement(cx, block));
+    let statement = fallible(cx, block.state, statement(cx, block));
     rule_function(
         cx,
         Function::Body(id),
@@ -181,13 +187,20 @@ fn run_functions(cx: &Context, id: RuleId, block: &Code) -> TokenStream {
                 cx.chart.header.error.is_some(),
                 || quote!(let __error = &mut __call.error;),
             );
+            let (error, pass_on) = trace::run_error(cx, state).unwrap_or((error, quote!()));
             let scope = quote!(#records #names let __run = #local; #error);
             let advance = &run.advance;
             let cancel = &run.cancel;
-            (
-                quote!(#scope ::core::matches!(#advance, __rt::Progress::Ended)),
-                quote!(#scope #cancel),
-            )
+            let mut has_ended = quote!(::core::matches!(#advance, __rt::Progress::Ended));
+            if !pass_on.is_empty() {
+                has_ended = quote!(let __has_ended = #has_ended; #pass_on __has_ended);
+            }
+            let cancel = if pass_on.is_empty() {
+                quote!(#cancel)
+            } else {
+                quote!({ #cancel }; #pass_on)
+            };
+            (quote!(#scope #has_ended), quote!(#scope #cancel))
         });
     let advance = rule_function(
         cx,
@@ -235,7 +248,7 @@ fn act_function(cx: &Context, edge: EdgeId) -> TokenStream {
     let action = action.map(|action| {
         let statements = TokenStream::from_iter([names(&[action]), statement(cx, action)]);
         match cx.chart.header.error {
-            Some(_) => fallible(cx, statements),
+            Some(_) => fallible(cx, rule.state, statements),
             None => quote!((|| { #statements })();),
         }
     });

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::context::Extra;
+use super::trace;
 use super::tries::{self, Endings};
 use super::{Context, only_if};
 use crate::machine::plan::{Function, LayerField};
@@ -50,6 +51,7 @@ pub(super) fn functions(cx: &Context) -> TokenStream {
     };
     let event = only_if(layout.raised + layout.deferred > 0, || {
         let react = cx.call(Function::React, quote!(__event));
+        let react = trace::events::offer(cx, trace::events::Origin::Queued, quote!(__event), react);
         quote!(let __reply = #react; __call.agenda.answered(__reply, #deferred);)
     });
     let fault = tries::report_fault(cx, quote!(__core.top.leaves.leaf(0)));

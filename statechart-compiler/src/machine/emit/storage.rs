@@ -4,6 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::Type;
 
+use super::trace;
 use super::{Context, names, only_if, public, timers};
 use crate::machine::chart::{Chart, EdgeId, StateId, Trigger};
 use crate::machine::generics::Named;
@@ -198,6 +199,7 @@ fn layer_field(cx: &Context, field: LayerField) -> Field {
             LayerField::Holder => holder(cx, LAYER_HOLDER),
             LayerField::Memo(_, Memo::IsActive) => (quote!(bool), quote!(false)),
             LayerField::Memo(_, Memo::Previous | Memo::Back) => memory(cx, 1),
+            LayerField::Clock(unit) => trace::clocks::field(cx, unit, false),
             LayerField::Floor => (quote!(u16), quote!(0)),
             LayerField::PendingDones => empty(quote!(#runtime::__private::List<u16, #dones>)),
         },
@@ -216,6 +218,8 @@ fn core_field(cx: &Context, field: CoreField) -> Field {
                 let covered = layout.layers.map(|layers| layers - 1);
                 empty(quote!(#runtime::__private::Stack<#layer, #covered>))
             }
+            CoreField::Tag => trace::tag_field(cx),
+            CoreField::Clock(unit) => trace::clocks::field(cx, unit, true),
             CoreField::Root => holder(cx, ROOT_HOLDER),
             CoreField::History(history) => {
                 let history = &chart.histories[history];

@@ -59,7 +59,7 @@ fn stored_time(duration: TokenStream) -> TokenStream {
 }
 
 /// A timer's amount, and the field to bind for it.
-fn amount(cx: &Context, rule: RuleId) -> (TokenStream, Option<RecordField>) {
+pub(super) fn amount(cx: &Context, rule: RuleId) -> (TokenStream, Option<RecordField>) {
     let state = cx.chart.rules[rule].state;
     let field = RecordField::Amount(rule);
     let local = local(state, field);

@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use super::trace;
 use super::{Context, names, only_if, ops, storage};
 use crate::machine::chart::{ROOT, RuleId, Trigger};
 use crate::machine::plan::{
@@ -69,10 +70,11 @@ pub(super) fn one(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream
 }
 
 fn test(cx: &Context, rule: RuleId, event: &TokenStream) -> TokenStream {
-    cx.call(
-        Function::Test(rule),
-        cx.chart.rules[rule].pattern().map(|_| event),
-    )
+    match cx.chart.rules[rule].pattern() {
+        // The function reports its guard itself, once the pattern has matched.
+        Some(_) => cx.call(Function::Test(rule), event),
+        None => trace::guard(cx, rule, cx.call(Function::Test(rule), quote!())),
+    }
 }
 
 /// The runtime's `Answer` of a gate. `event` gives a reference to the event.
@@ -82,10 +84,10 @@ pub(super) fn answer(cx: &Context, gate: &Gate, event: &TokenStream) -> TokenStr
         .map(|rule| test(cx, rule, event))
         .map(|test| quote!(if !#test { __rt::Answer::No } else));
     let targets = &gate.holds_while;
-    let hold = only_if(
-        !targets.is_empty(),
-        || quote!(if #(__core.top.leaves.holds(#targets))&&* { __rt::Answer::Holds } else),
-    );
+    let hold = gate.holding_rule.map(|rule| {
+        let report = trace::hold(cx, rule);
+        quote!(if #(__core.top.leaves.holds(#targets))&&* { #report __rt::Answer::Holds } else)
+    });
     let stop = gate.cost.map(|cost| match cost {
         Cost::Step => quote!(if !__call.agenda.spend() { __rt::Answer::Stop } else),
         Cost::AlwaysStep => quote!(if !__call.agenda.spend_on_always() { __rt::Answer::Stop } else),
@@ -96,7 +98,12 @@ pub(super) fn answer(cx: &Context, gate: &Gate, event: &TokenStream) -> TokenStr
 fn fire(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream {
     let (rule, gotos) = match &attempt.reaction {
         Reaction::Move(movement) => return take(cx, movement, &endings.moved, &endings.refused),
-        Reaction::Defer => return endings.deferred.clone(),
+        Reaction::Defer(rule) => {
+            return TokenStream::from_iter([
+                trace::select_defer(cx, *rule),
+                endings.deferred.clone(),
+            ]);
+        }
         Reaction::Block { rule, gotos } => (*rule, gotos),
     };
     let call = call_body(cx, rule, &quote!(__event), quote!(&mut __go));
@@ -114,7 +121,8 @@ fn fire(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream {
     let stayed = &endings.stayed;
     match cx.chart.rules[rule].trigger {
         Trigger::Run => {
-            quote!(#declare let __has_ended = #call; #follow if __has_ended { #if_stayed })
+            let report = trace::run(cx, rule);
+            quote!(#declare let __has_ended = #call; #report #follow if __has_ended { #if_stayed })
         }
         _ => quote!(#declare #call; #follow #if_stayed #stayed),
     }
@@ -129,7 +137,7 @@ pub(super) fn call_body(
 ) -> TokenStream {
     let event = only_if(cx.plan.rules[rule].takes_payload, || quote!(#event,));
     let go = only_if(!cx.chart.rules[rule].edges().is_empty(), || go);
-    cx.call(Function::Body(rule), quote!(#event #go))
+    trace::fire_block(cx, rule, cx.call(Function::Body(rule), quote!(#event #go)))
 }
 
 /// Takes a transition in one piece.
@@ -196,8 +204,10 @@ pub(super) fn refusal(cx: &Context, limit: StackLimit, refused: &TokenStream) ->
 
 /// Hands `__fault` to the hook, or panics.
 pub(super) fn report_fault(cx: &Context, state: TokenStream) -> TokenStream {
-    match cx.chart.on_fault {
+    let report = trace::fault(cx.plan, &state);
+    let call = match cx.chart.on_fault {
         Some(_) => cx.call(Function::OnFault, quote!(__fault)),
         None => quote!(__rt::panic_on::<__State>(__fault, #state)),
-    }
+    };
+    quote!(#report #call)
 }

@@ -7,6 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::context::Extra;
+use super::trace;
 use super::tries::{self, Endings};
 use super::{Context, only_if, ops, settle, timers};
 use crate::machine::chart::StateId;
@@ -44,7 +45,8 @@ fn update(cx: &Context) -> TokenStream {
             },
         }
     });
-    cx.procedure(Function::Update, quote!(#visits #settle))
+    let tick = trace::clocks::tick(cx);
+    cx.procedure(Function::Update, quote!(#tick #visits #settle))
 }
 
 fn visit(cx: &Context, state: StateId, visit: &Visit) -> TokenStream {

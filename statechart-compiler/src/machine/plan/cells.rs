@@ -11,7 +11,10 @@ use crate::machine::ids::IdVec;
 pub(crate) enum Cell {
     Empty,
     /// A rule with no guard and no blocks: only the next leaf.
-    Jump(StateId),
+    Jump {
+        domain: StateId,
+        next: StateId,
+    },
     /// An index into [`Cells::handlers`].
     Call(usize),
 }
@@ -73,7 +76,7 @@ impl Cells {
         self.rows
             .iter()
             .flatten()
-            .any(|cell| matches!(cell, Cell::Jump(_)))
+            .any(|cell| matches!(cell, Cell::Jump { .. }))
     }
 
     /// Whether inherited rules have made most cells calls. Asking if a cell is empty is then one more
@@ -123,9 +126,9 @@ impl Builder<'_> {
                 .router
                 .attempt(*rule, gate.clone(), Some(leaf))
                 .reaction
-            && let Some(next) = only.as_jump()
+            && let Some((domain, next)) = only.as_jump()
         {
-            return Cell::Jump(next);
+            return Cell::Jump { domain, next };
         }
         let handler = if is_fused {
             self.handler(gates, Some(leaf), None)

@@ -73,6 +73,29 @@ pub(crate) enum BlockKind {
     Resume,
 }
 
+impl Function {
+    /// Such a function is printed once, and serves both plans of a traced machine.
+    pub fn holds_user_code(self) -> bool {
+        use Function::*;
+        matches!(
+            self,
+            Block(..)
+                | Build(_)
+                | InitialArguments(_)
+                | HistoryArguments(_)
+                | OnTransition
+                | OnFault
+                | View(..)
+                | Start
+                | Test(_)
+                | Amount(_)
+                | Body(_)
+                | CancelRun(_)
+                | Act(_)
+        )
+    }
+}
+
 impl BlockKind {
     pub const ALL: [Self; 4] = [Self::Enter, Self::Exit, Self::Pause, Self::Resume];
 

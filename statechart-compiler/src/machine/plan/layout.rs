@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::records::{RecordField, Records};
+use super::trace::{ClockUnit, Clocks};
 use crate::machine::chart::{Body, Chart, HistoryId, Intrinsic, ROOT, Rule, StateId, Trigger};
 use crate::machine::ids::IdVec;
 
@@ -24,6 +25,8 @@ pub(crate) struct Layout {
     /// The states that have a `done` rule.
     pub hearing_done: BTreeSet<StateId>,
     pub has_always: bool,
+    /// With `trace`.
+    pub clocks: Option<Clocks>,
     pub layer: BTreeSet<LayerField>,
     pub core: BTreeSet<CoreField>,
     pub call: BTreeSet<CallField>,
@@ -39,6 +42,7 @@ pub(crate) enum LayerField {
     Floor,
     /// The `done`s that wait for the layer to be uncovered.
     PendingDones,
+    Clock(ClockUnit),
 }
 
 /// What a layer keeps about a state, whether or not that is active.
@@ -60,6 +64,10 @@ pub(crate) enum CoreField {
     Deferred,
     /// Uses the generic parameters that nothing stored does.
     Generics,
+    /// Ties the machine to its instance in a trace.
+    Tag,
+    /// The root's own, where layers come and go.
+    Clock(ClockUnit),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,7 +82,7 @@ pub(crate) enum CallField {
 }
 
 impl Layout {
-    pub(super) fn new(chart: &Chart, layers: Option<usize>) -> Self {
+    pub(super) fn new(chart: &Chart, layers: Option<usize>, is_traced: bool) -> Self {
         let header = &chart.header;
         let records = Records::new(chart);
         let slots = slots(chart);
@@ -102,12 +110,19 @@ impl Layout {
 
         let mut core = present([
             (CoreField::Top, true),
+            (CoreField::Tag, is_traced),
             (CoreField::Covered, layers.is_some()),
             (CoreField::Root, true),
             (CoreField::Deferred, deferred > 0),
             (CoreField::Generics, !header.generics.params.is_empty()),
         ]);
         core.extend(chart.histories.ids().map(CoreField::History));
+
+        let clocks = is_traced.then(|| Clocks::new(chart, &records));
+        for unit in clocks.iter().flat_map(Clocks::units) {
+            layer.insert(LayerField::Clock(unit));
+            core.extend(layers.map(|_| CoreField::Clock(unit)));
+        }
 
         let is_clock =
             |field: &RecordField| matches!(field, RecordField::Frames | RecordField::Elapsed);
@@ -136,6 +151,7 @@ impl Layout {
             deferred,
             hearing_done,
             has_always,
+            clocks,
             layer,
             core,
             call,

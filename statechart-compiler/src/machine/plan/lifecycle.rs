@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Included};
 
 use super::{BlockKind, Function, LAYER_HOLDER, Layout, Memo, Op, RecordField, Router};
+use super::{Listeners, Step};
 use crate::machine::chart::{Chart, Destination, Entry, ROOT, StateId, StateKind};
 
 /// Where no more states than this have anything to do on exit, asking each is less code than a walk.
@@ -16,15 +17,15 @@ pub(crate) struct Lifecycle {
 }
 
 impl Lifecycle {
-    pub(super) fn new(chart: &Chart, layout: &Layout) -> Self {
+    pub(super) fn new(chart: &Chart, layout: &Layout, listeners: Listeners) -> Self {
         let busy = |ops: &dyn Fn(StateId) -> Vec<Op>| {
             let all = chart.states.ids().map(|state| (state, ops(state)));
             BTreeMap::from_iter(all.filter(|(_, ops)| !ops.is_empty()))
         };
-        let exits = busy(&|state| exit(chart, layout, state));
+        let exits = busy(&|state| exit(chart, layout, listeners, state));
         let has_finish = exits.contains_key(&ROOT) || layout.layers.is_some();
         Self {
-            entries: busy(&|state| entry(chart, layout, state, has_finish)),
+            entries: busy(&|state| entry(chart, layout, listeners, state, has_finish)),
             exits,
         }
     }
@@ -56,8 +57,14 @@ fn block(chart: &Chart, kind: BlockKind, state: StateId) -> Option<Op> {
         .map(|_| Op::Call(Function::Block(kind, state)))
 }
 
-fn entry(chart: &Chart, layout: &Layout, state: StateId, has_finish: bool) -> Vec<Op> {
-    let mut ops = Vec::new();
+fn entry(
+    chart: &Chart,
+    layout: &Layout,
+    listeners: Listeners,
+    state: StateId,
+    has_finish: bool,
+) -> Vec<Op> {
+    let mut ops = Vec::from_iter(listeners.report(Step::Enter(state)));
     ops.extend(
         layout
             .keeps(state, Memo::IsActive)
@@ -111,13 +118,14 @@ fn become_done(chart: &Chart, layout: &Layout, state: StateId) -> Vec<Op> {
     ops
 }
 
-fn exit(chart: &Chart, layout: &Layout, state: StateId) -> Vec<Op> {
+fn exit(chart: &Chart, layout: &Layout, listeners: Listeners, state: StateId) -> Vec<Op> {
     let mut ops = Vec::new();
     for field in layout.records.fields(state) {
         if let RecordField::Run(rule) = field {
             ops.push(Op::Call(Function::CancelRun(*rule)));
         }
     }
+    ops.extend(listeners.report(Step::Exit(state)));
     ops.extend(block(chart, BlockKind::Exit, state));
     ops.extend(
         chart.states[state]

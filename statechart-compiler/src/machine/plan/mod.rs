@@ -13,6 +13,7 @@ pub(crate) mod save;
 mod select;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod visit;
 
 use std::collections::BTreeMap;
@@ -32,6 +33,7 @@ pub(crate) use route::{Chain, Move, StackLimit};
 pub(crate) use rows::{Choice, Row, RowWork, Rows, Start};
 use select::Occasion;
 pub(crate) use select::{Cost, Gate, Reaction, Try};
+pub(crate) use trace::{ClockUnit, Listeners, Step};
 pub(crate) use visit::{Tick, Visit, VisitStep, Visits};
 
 /// Up to this many, each rule that a leaf tries for an event gets code of its own, with its whole
@@ -51,6 +53,9 @@ const GROUPS: usize = 256;
 pub(crate) type Column = Option<usize>;
 
 pub(crate) struct Plan {
+    pub listeners: Listeners,
+    /// With `trace`, the plan for while nothing listens.
+    pub untraced: Option<Box<Plan>>,
     pub layout: Layout,
     pub lifecycle: Lifecycle,
     pub procedures: Procedures,
@@ -108,16 +113,29 @@ pub(crate) struct Api {
 }
 
 impl Plan {
-    #[cfg_attr(not(feature = "serde"), expect(unused_variables))]
     pub fn new(chart: &Chart, depth: &StackDepth, options: &Options) -> Self {
-        let layout = Layout::new(chart, depth.layers);
-        let lifecycle = Lifecycle::new(chart, &layout);
+        let plan = |listeners| Self::reporting_to(listeners, chart, depth, options);
+        Self {
+            untraced: options.trace.then(|| Box::new(plan(Listeners::default()))),
+            ..plan(Listeners::of(options))
+        }
+    }
+
+    fn reporting_to(
+        listeners: Listeners,
+        chart: &Chart,
+        depth: &StackDepth,
+        options: &Options,
+    ) -> Self {
+        let layout = Layout::new(chart, depth.layers, options.trace);
+        let lifecycle = Lifecycle::new(chart, &layout, listeners);
         let columns = columns(chart);
         let edges = chart.edges.map(|edge, _| EdgePlan::new(chart, edge));
         let is_fused =
             chart.edges.len() <= FUSED_RULES && select::tries_fit(chart, &columns, FUSED_RULES);
         let router = Router {
             chart,
+            listeners,
             layout: &layout,
             lifecycle: &lifecycle,
             edges: &edges,
@@ -128,6 +146,8 @@ impl Plan {
             .ids()
             .map(|state| (state, router.tries(state, Occasion::Done)));
         Self {
+            listeners,
+            untraced: None,
             procedures: Procedures::new(router),
             rules: chart
                 .rules

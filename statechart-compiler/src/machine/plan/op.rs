@@ -1,5 +1,6 @@
 //! The statements that transitions, entries and exits are made of. `emit/ops.rs` prints them.
 
+use super::Step;
 use super::{Function, HolderId};
 use crate::machine::chart::{EdgeId, HistoryId, RuleId, StateId};
 
@@ -11,6 +12,8 @@ pub(crate) enum Op {
     CallWith(Function, Vec<Option<usize>>),
     /// Gets this many arguments from a function.
     Evaluate(Function, usize),
+
+    Report(Step),
 
     // In a transition.
     /// Tells the call that deferred events are to be offered again.
@@ -33,6 +36,8 @@ pub(crate) enum Op {
     Clear(HolderId),
     /// Empties the slots below the state.
     Vacate(StateId),
+    /// Notes, for reports, that the states below this one are being entered.
+    RestartClocks(StateId),
     /// Makes a leaf active.
     Place(StateId),
     /// Enters the child of `domain` that `state` remembers for `back`.

@@ -2,6 +2,7 @@
 //! a transition is a [`Chain`] of ops in four phases, which is printed either in one piece or
 //! phase by phase, for the runtime to interleave with those of other regions.
 
+use super::Listeners;
 use super::{Announced, EdgePlan, Function, Layout, Lifecycle, Op};
 use crate::machine::chart::{
     Chart, Destination, EdgeId, Entry, Node, ROOT, StateId, StateKind, Target,
@@ -46,10 +47,13 @@ impl Chain {
 }
 
 impl Move {
-    /// The next leaf, if that is all there is to it.
-    pub fn as_jump(&self) -> Option<StateId> {
+    /// The domain and the next leaf, if that is all there is to it.
+    pub fn as_jump(&self) -> Option<(StateId, StateId)> {
+        let is_for_clocks = |op: &Op| matches!(op, Op::RestartClocks(_));
         match &self.chains[..] {
-            [chain] if self.limit.is_none() && chain.ops().next().is_none() => chain.lands,
+            [chain] if self.limit.is_none() && chain.ops().all(is_for_clocks) => {
+                Some((chain.domain, chain.lands?))
+            }
             _ => None,
         }
     }
@@ -62,6 +66,7 @@ pub(super) struct Router<'a> {
     pub layout: &'a Layout,
     pub lifecycle: &'a Lifecycle,
     pub edges: &'a IdVec<EdgeId, EdgePlan>,
+    pub listeners: Listeners,
     pub is_fused: bool,
 }
 
@@ -132,7 +137,7 @@ impl Router<'_> {
         let edge = &chart.edges[id];
         let mut chain = Chain {
             domain,
-            announce: Vec::new(),
+            announce: self.listeners.begin_transition(chart, id),
             exit: Vec::new(),
             act: Vec::from_iter(self.edges[id].has_act.then_some(Op::Act(id))),
             enter,
@@ -211,6 +216,9 @@ impl Router<'_> {
                 chain.act.extend(clear);
                 chain.enter.splice(..0, aim);
             }
+        }
+        if layout.clocks.is_some() && !matches!(edge.target, Target::Pop) {
+            chain.enter.insert(0, Op::RestartClocks(domain));
         }
         if let Some(Op::Place(leaf)) = chain
             .enter

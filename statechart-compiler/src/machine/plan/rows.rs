@@ -105,8 +105,11 @@ impl Rows {
 
     fn link(&mut self, router: Router, rule: RuleId, gate: Gate, next: usize) -> usize {
         let row = self.row(router, rule);
-        let is_gated = !gate.is_sure();
-        if is_gated {
+        // A `defer` has no phase but its test in which to tell a trace that it is selected.
+        let is_reported =
+            router.listeners.trace && matches!(self.rows[row - 1].work, RowWork::Defer);
+        let is_gated = !gate.is_sure() || is_reported;
+        if !gate.is_sure() {
             self.rows[row - 1].gate = gate;
         }
         let link = Link {
@@ -139,7 +142,7 @@ impl Rows {
                     .map(|(edge, movement)| self.choice(rule, edge, movement));
                 RowWork::Block(choices.collect())
             }
-            Reaction::Defer => RowWork::Defer,
+            Reaction::Defer(_) => RowWork::Defer,
         };
         self.add(rule, work);
         self.row_of.insert(rule, self.rows.len());

@@ -33,6 +33,8 @@ pub(crate) struct Gate {
     pub test: Option<RuleId>,
     /// If all of these are active, the rule holds. Empty for one that cannot.
     pub holds_while: Vec<StateId>,
+    /// The rule, if it can hold.
+    pub holding_rule: Option<RuleId>,
     pub cost: Option<Cost>,
 }
 
@@ -52,7 +54,7 @@ pub(crate) enum Reaction {
         rule: RuleId,
         gotos: Vec<(EdgeId, Move)>,
     },
-    Defer,
+    Defer(RuleId),
 }
 
 impl Occasion {
@@ -89,6 +91,7 @@ pub(super) fn gates(chart: &Chart, state: StateId, occasion: Occasion) -> Vec<(R
             follows_holding: can_hold && matches!(rule.trigger, Trigger::When | Trigger::Always),
             test: is_tested.then_some(id),
             holds_while: chart.holds_while(id).unwrap_or_default(),
+            holding_rule: chart.holds_while(id).map(|_| id),
             cost: match occasion {
                 Occasion::Always => Some(Cost::AlwaysStep),
                 Occasion::Done => Some(Cost::Step),
@@ -154,7 +157,7 @@ impl Router<'_> {
                     .map(|&edge| (edge, self.route(edge, leaf)))
                     .collect(),
             },
-            Body::Defer => Reaction::Defer,
+            Body::Defer => Reaction::Defer(rule),
         };
         Try {
             gate,
