@@ -21,6 +21,7 @@ pub(crate) struct Run {
     pub advance: TokenStream,
     pub cancel: TokenStream,
     pub deadline: TokenStream,
+    pub pass_time: TokenStream,
     /// An index into `waits`, as an `Option`.
     #[cfg(feature = "trace")]
     pub waiting_at: TokenStream,
@@ -131,6 +132,7 @@ fn lower_one(
         advance: stored.advance,
         cancel: stored.cancel,
         deadline: stored.deadline,
+        pass_time: stored.pass_time,
         #[cfg(feature = "trace")]
         waiting_at: stored.waiting_at,
         #[cfg(feature = "trace")]

@@ -17,5 +17,5 @@ pub use core::task::Poll;
 pub use events::{Sorted, no_event, poll_event};
 pub use futures_core::Stream;
 pub use order::Order;
-pub use turns::Turns;
-pub use wait::{Alarm, Woke, wait, yield_now};
+pub use turns::{Ending, Turns};
+pub use wait::{NO_ALARM, Woke, alarm, wait, yield_now};

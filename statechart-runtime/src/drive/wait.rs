@@ -20,31 +20,15 @@ pub enum Woke<W, E> {
     Alarm,
 }
 
-/// When a wait ends if nothing else happens.
-pub struct Alarm<S> {
-    pub sleep: Option<S>,
-    /// The deadline has come. A clock may take until its next tick to say so.
-    pub is_due: bool,
+/// The sleep until `deadline`, and whether that has come: a clock may take until its next tick to say so.
+#[inline]
+pub fn alarm<C: Clock>(clock: &C, deadline: Option<Duration>) -> (Option<C::Sleep>, bool) {
+    let ahead = deadline.filter(|left| !left.is_zero());
+    (ahead.map(|left| clock.sleep(left)), deadline != ahead)
 }
 
-impl<S> Alarm<S> {
-    #[inline]
-    pub fn new(clock: &impl Clock<Sleep = S>, deadline: Option<Duration>) -> Self {
-        let ahead = deadline.filter(|left| !left.is_zero());
-        Self {
-            sleep: ahead.map(|left| clock.sleep(left)),
-            is_due: deadline != ahead,
-        }
-    }
-}
-
-impl Alarm<Pending<()>> {
-    /// For a machine without a clock.
-    pub const NONE: Self = Self {
-        sleep: None,
-        is_due: false,
-    };
-}
+/// For a machine without a clock.
+pub const NO_ALARM: (Option<Pending<()>>, bool) = (None, false);
 
 /// Waits for the first of `sources`, the next event and the alarm, which loses a tie.
 #[inline]

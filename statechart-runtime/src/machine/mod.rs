@@ -20,6 +20,7 @@ mod table;
 mod time;
 mod timers;
 mod visit;
+mod walk;
 
 pub use agenda::{Agenda, Deferred, Reply, Work};
 pub use crowd::{Group, update_each};
@@ -30,12 +31,15 @@ pub use regions::{
     Answer, Link, Phases, Reaction, Regions, Row, Start, clone_event, peek_event, step_regions,
     take_event,
 };
+#[cfg(feature = "async")]
+pub use regions::{RegionSteps, RowCall};
 pub use report::{
     DataOf, copied, debug, first_error, missing, note_error, panic_on, parse_state, vacant,
 };
-pub use shape::{Descent, Kind, Node, Shape, descend};
+pub use shape::{Kind, Node, Shape};
 pub use stack::{Layer, Stack, find_from_top};
 pub use table::{call_cell, call_row, jump};
 pub use time::StoredTime;
 pub use timers::{After, DueOrder, Every, earliest, next_deadline};
 pub use visit::Visit;
+pub use walk::{Ascent, Descent, Descents, Sweep};

@@ -140,25 +140,3 @@ pub trait Shape: Copy + 'static {
             .unwrap_or(ROOT)
     }
 }
-
-/// One step of an entry whose targets are only known at run time.
-#[derive(Clone, Copy)]
-pub enum Descent {
-    Enter(usize),
-    /// Enter the descendants of this state by default.
-    Default(usize),
-}
-
-/// Walks from below `top` down to `targets`, in the order of entry.
-pub fn descend<S: Shape>(top: usize, targets: &[usize], step: &mut impl FnMut(Descent)) {
-    let leads_on = |state: usize| targets.iter().any(|&t| t != top && S::contains(state, t));
-    if !leads_on(top) {
-        return step(Descent::Default(top));
-    }
-    for child in S::children(top) {
-        if leads_on(child) || S::NODES[top].kind == Kind::Parallel {
-            step(Descent::Enter(child));
-            descend::<S>(child, targets, step);
-        }
-    }
-}

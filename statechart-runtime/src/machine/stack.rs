@@ -57,22 +57,11 @@ impl<L, const N: usize> Stack<L, N> {
         }
     }
 
-    /// Calls `visit` for each covered layer, top first, with that layer swapped to the top.
-    pub fn visit_covered<M>(
-        machine: &mut M,
-        parts: impl Fn(&mut M) -> (&mut Self, &mut L),
-        mut visit: impl FnMut(&mut M),
-    ) {
-        let swap = |machine: &mut M, index: usize| {
-            let (stack, top) = parts(machine);
-            if let Some(covered) = stack.0.get_mut(index) {
-                mem::swap(covered, top);
-            }
-        };
-        for index in (0..parts(machine).0.0.len()).rev() {
-            swap(machine, index);
-            visit(machine);
-            swap(machine, index);
+    /// Exchanges `top` and a covered layer. Blocks reach only the top layer's place.
+    #[inline]
+    pub fn swap(&mut self, index: usize, top: &mut L) {
+        if let Some(covered) = self.0.get_mut(index) {
+            mem::swap(covered, top);
         }
     }
 

@@ -1,10 +1,12 @@
 //! Facts about a chart that both the checks and the plan read. Nothing here reports an error.
 
+mod borrows;
 mod reach;
 mod stack;
 mod uses;
 mod views;
 
+pub(crate) use borrows::exclusive_borrows;
 pub(crate) use reach::{
     can_go_back_to_initial, can_start_in, reachable, reachable_at_start, shadowing,
 };

@@ -441,6 +441,27 @@ impl State {
 }
 
 impl Rule {
+    /// The code that runs while an `await` rule or an `async` block waits.
+    pub fn awaited(&self) -> Option<&Code> {
+        match (&self.trigger, &self.body) {
+            (Trigger::Await { future, .. }, _) => Some(future),
+            (Trigger::Async, Body::Block(block)) => Some(block),
+            _ => None,
+        }
+    }
+
+    /// Whether its code is part of `drive`: an `async` block, or a rule that binds a future's result.
+    pub fn is_in_line(&self) -> bool {
+        matches!(
+            self.trigger,
+            Trigger::Async
+                | Trigger::Await {
+                    pattern: Some(_),
+                    ..
+                }
+        )
+    }
+
     pub fn edges(&self) -> &[EdgeId] {
         match &self.body {
             Body::Arrow { edge, .. } => std::slice::from_ref(edge),
@@ -538,6 +559,10 @@ impl Destination {
 }
 
 impl Header {
+    pub fn is_async(&self) -> bool {
+        self.asyncness.is_some()
+    }
+
     /// The argument of `update` that says how much time has passed.
     pub fn dt(&self) -> Option<&Ident> {
         self.update

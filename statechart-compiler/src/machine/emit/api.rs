@@ -6,7 +6,7 @@ use quote::quote;
 use super::signature::Signature;
 use super::trace::events::Origin;
 use super::trace::{self, Call};
-use super::{Context, only_if, settle};
+use super::{Context, awaiting, only_if, settle};
 use crate::machine::ids::Id;
 use crate::machine::plan::Function;
 
@@ -22,7 +22,7 @@ pub(super) fn methods(cx: &Context) -> TokenStream {
     let methods = [
         constructors(cx),
         update(cx),
-        update_each(cx),
+        only_if(!header.is_async(), || update_each(cx)),
         send(cx),
         stop(cx),
     ];
@@ -40,7 +40,7 @@ pub(super) fn methods(cx: &Context) -> TokenStream {
 }
 
 /// The output type of a method that gives `ty`.
-fn output(cx: &Context, ty: TokenStream) -> TokenStream {
+pub(super) fn output(cx: &Context, ty: TokenStream) -> TokenStream {
     match &cx.chart.header.error {
         Some(error) => quote!(::core::result::Result<#ty, #error>),
         None => ty,
@@ -48,7 +48,7 @@ fn output(cx: &Context, ty: TokenStream) -> TokenStream {
 }
 
 /// `value`, or the call's first error.
-fn result(cx: &Context, value: TokenStream) -> TokenStream {
+pub(super) fn result(cx: &Context, value: TokenStream) -> TokenStream {
     match cx.chart.header.error {
         Some(_) => quote!(__rt::first_error(#value, __call.error.take())),
         None => value,
@@ -56,18 +56,29 @@ fn result(cx: &Context, value: TokenStream) -> TokenStream {
 }
 
 fn begin_call(cx: &Context, machine: TokenStream, kind: Call) -> TokenStream {
+    let declare = declare_call(cx, kind);
+    quote!(let __core = &mut #machine.core; #declare)
+}
+
+fn declare_call(cx: &Context, kind: Call) -> TokenStream {
     let traced = trace::begin_call(cx, kind, None);
     let call = cx
         .types
         .call
         .as_ref()
         .map(|call| quote!(let __call = &mut { <#call>::EMPTY };));
-    quote!(let __core = &mut #machine.core; #traced #call)
+    quote!(#traced #call)
 }
 
-/// Begins a call of `update` or `send`, starting the machine if it has not been.
+/// Begins a call of `update` or `send`.
 fn begin_step(cx: &Context, kind: Call) -> TokenStream {
-    let begin = begin_call(cx, quote!(self), kind);
+    let prepare = prepare_step(cx, kind);
+    quote!(let __core = &mut self.core; #prepare)
+}
+
+/// Begins a call on `__core`, starting the machine if it has not been.
+pub(super) fn prepare_step(cx: &Context, kind: Call) -> TokenStream {
+    let begin = declare_call(cx, kind);
     let wake = cx.run(Function::Wake);
     let wake = only_if(
         cx.chart.header.new.is_none(),
@@ -83,6 +94,7 @@ fn start(cx: &Context, at: TokenStream) -> TokenStream {
     let begin = begin_call(cx, quote!(__machine), Call::Other);
     let end = trace::end_call(cx);
     let start = cx.path(Function::Start);
+    let wait = awaiting::wait(cx, Function::Start);
     let context = &cx.plain.arguments;
     // Unlike the context, `new`'s own arguments are moved.
     let own = header.new.iter().flatten().map(|parameter| &parameter.name);
@@ -92,7 +104,7 @@ fn start(cx: &Context, at: TokenStream) -> TokenStream {
         header.error.is_some(),
         || quote!(if __call.error.is_some() { #stop #settle }),
     );
-    quote!(let mut __machine = Self { core: <#core>::EMPTY }; #begin #start(#context #(#own,)* #at); #settle #undo #end)
+    quote!(let mut __machine = Self { core: <#core>::EMPTY }; #begin #start(#context #(#own,)* #at) #wait; #settle #undo #end)
 }
 
 fn constructors(cx: &Context) -> TokenStream {
@@ -115,13 +127,15 @@ fn constructors(cx: &Context) -> TokenStream {
         can_start.contains(&false),
         || quote!(if !const { &[#(#can_start),*] }[state as usize] { return #none; }),
     );
+    let new = awaiting::method(cx, machine, quote!(#start_initial #whole));
+    let start_in = awaiting::method(cx, maybe_machine, quote!(#refuse #start_in #some));
     quote! {
         /// Enters the initial state, running `enter` blocks.
         #[inline]
-        #visibility fn new #lifetimes(#public) -> #machine { #start_initial #whole }
+        #visibility fn new #lifetimes(#public) #new
         /// Like `new`, but in `state`. Gives `None`, with no block run, if a state to enter would lack arguments.
         #[inline]
-        #visibility fn start_in #lifetimes(#public state: #state) -> #maybe_machine { #refuse #start_in #some }
+        #visibility fn start_in #lifetimes(#public state: #state) #start_in
     }
 }
 
@@ -139,10 +153,11 @@ fn update(cx: &Context) -> TokenStream {
         let update = cx.run(Function::Update);
         quote!(#begin #update #result)
     });
+    let rest = awaiting::method(cx, output, body);
     quote! {
         /// Runs one frame. A finished machine does nothing.
         #[inline]
-        #visibility fn update #lifetimes(&mut self, #public) -> #output { #body }
+        #visibility fn update #lifetimes(&mut self, #public) #rest
     }
 }
 
@@ -173,6 +188,18 @@ fn update_each(cx: &Context) -> TokenStream {
     }
 }
 
+/// The `Outcome` of offering the local `event`, which comes from outside.
+pub(super) fn offer(cx: &Context, event: TokenStream) -> TokenStream {
+    let react = cx.call(Function::React, &event);
+    let react = trace::events::offer(cx, Origin::Sent, event, react);
+    let outcome = if cx.plan.layout.deferred > 0 {
+        quote!(outcome_deferring(&mut __core.deferred))
+    } else {
+        quote!(outcome())
+    };
+    quote!(#react.#outcome)
+}
+
 fn send(cx: &Context) -> TokenStream {
     let Some(event) = &cx.types.event else {
         return TokenStream::new();
@@ -183,24 +210,19 @@ fn send(cx: &Context) -> TokenStream {
         lifetimes, public, ..
     } = &cx.with_event;
 
-    let outcome = if cx.plan.layout.deferred > 0 {
-        quote!(outcome_deferring(&mut __core.deferred))
-    } else {
-        quote!(outcome())
-    };
     let output = output(cx, quote!(#runtime::Outcome<#event>));
     let result = result(cx, quote!(__outcome));
     let body = trace::either_copy(cx, |cx| {
         let begin = begin_step(cx, Call::Other);
-        let react = cx.call(Function::React, quote!(event));
-        let react = trace::events::offer(cx, Origin::Sent, quote!(event), react);
+        let offer = offer(cx, quote!(event));
         let settle = settle::run_to_completion(cx);
-        quote!(#begin let __outcome = #react.#outcome; #settle #result)
+        quote!(#begin let __outcome = #offer; #settle #result)
     });
+    let rest = awaiting::method(cx, output, body);
     quote! {
         /// Offers an event to the active states, innermost first, and runs to completion.
         #[inline]
-        #visibility fn send #lifetimes(&mut self, #public event: #event) -> #output { #body }
+        #visibility fn send #lifetimes(&mut self, #public event: #event) #rest
     }
 }
 
@@ -216,11 +238,16 @@ fn stop(cx: &Context) -> TokenStream {
     let output = header
         .error
         .as_ref()
-        .map(|error| quote!(-> ::core::result::Result<(), #error>));
+        .map(|error| quote!(::core::result::Result<(), #error>));
     let result = header.error.as_ref().map(|_| result(cx, quote!(())));
+    let rest = awaiting::method(
+        cx,
+        output.unwrap_or_default(),
+        quote!(#begin #stop #settle #result),
+    );
     quote! {
         /// Exits every state and finishes.
         #[inline]
-        #visibility fn stop #lifetimes(&mut self, #public) #output { #begin #stop #settle #result }
+        #visibility fn stop #lifetimes(&mut self, #public) #rest
     }
 }

@@ -8,7 +8,7 @@ use super::context::Extra;
 use super::intrinsics::{evaluate, plain_rust, value};
 use super::scope::{self, Access};
 use super::trace;
-use super::{Context, around, names, only_if, ops, storage};
+use super::{Context, around, awaiting, names, only_if, ops, storage};
 use crate::machine::analysis::data_in_scope;
 use crate::machine::chart::{Argument, Code, Destination, Hook, Intrinsic, ROOT, StateId};
 use crate::machine::plan::{BlockKind, Function, RecordField};
@@ -69,18 +69,29 @@ pub(super) fn user_function(
     extra: &Extra,
     body: TokenStream,
 ) -> TokenStream {
-    let path = Vec::from_iter(cx.chart.ancestry(state).filter(|&state| state != ROOT));
-    let inherited = path
-        .into_iter()
-        .rev()
-        .flat_map(|state| &cx.chart.states[state].attributes.lints);
+    let lints = self::lints(cx, state, lints);
     // What follows a value such as `todo!()` is generated, and so no reason to warn.
     let has_values =
         !extra.output.is_empty() || matches!(function, Function::Build(_) | Function::Start);
     let allow = only_if(has_values, || quote!(#[allow(unreachable_code)]));
     let inlining = cx.inlining(function);
-    let head = cx.head(function, &cx.signature(function).user_parameters, extra);
-    quote!(#inlining #allow #(#inherited)* #(#lints)* #head { #body })
+    let item = cx.item(
+        function,
+        &cx.signature(function).user_parameters,
+        extra,
+        body,
+    );
+    quote!(#inlining #allow #lints #item)
+}
+
+/// The lints of `state` and its ancestors, and then `own`.
+pub(super) fn lints(cx: &Context, state: StateId, own: &[Attribute]) -> TokenStream {
+    let path = Vec::from_iter(cx.chart.ancestry(state).filter(|&state| state != ROOT));
+    let inherited = path
+        .into_iter()
+        .rev()
+        .flat_map(|state| &cx.chart.states[state].attributes.lints);
+    quote!(#(#inherited)* #(#own)*)
 }
 
 fn block_function(cx: &Context, function: Function, extra: Extra, block: &Code) -> TokenStream {
@@ -100,7 +111,8 @@ fn block_function(cx: &Context, function: Function, extra: Extra, block: &Code) 
 pub(super) fn statement(cx: &Context, block: &Code) -> TokenStream {
     let label = only_if(block.uses(Intrinsic::Goto), || quote!('__block:));
     let rust = plain_rust(cx.chart, cx.plan, block);
-    quote_spanned!(around(block.span)=> let (): () = #label { #rust };)
+    let borrows = awaiting::borrow_exclusively(cx, block);
+    quote_spanned!(around(block.span)=> #borrows let (): () = #label { #rust };)
 }
 
 /// Statements that an error ends alone, in a machine that has errors.
@@ -117,6 +129,15 @@ pub(super) fn fallible(cx: &Context, state: StateId, statements: TokenStream) ->
     quote!(#attempt;)
 }
 
+/// Statements that a `return` or an error ends alone.
+pub(super) fn enclosed(cx: &Context, state: StateId, statements: TokenStream) -> TokenStream {
+    if cx.chart.header.error.is_some() {
+        return fallible(cx, state, statements);
+    }
+    let enclosed = awaiting::enclosed(cx, quote!(()), statements);
+    quote!(#enclosed;)
+}
+
 /// The value of `body`, which gives a `Result`. After an error, which is noted, the default of `ty`.
 pub(super) fn catching(
     cx: &Context,
@@ -125,7 +146,12 @@ pub(super) fn catching(
     body: TokenStream,
 ) -> TokenStream {
     let error = &cx.chart.header.error;
-    let result = quote!((|| -> ::core::result::Result<#ty, #error> { #body })());
+    let result = awaiting::enclosed(cx, quote!(::core::result::Result<#ty, #error>), body);
+    note_error(cx, state, result)
+}
+
+/// The value in `result`, or the default of its type once its error has been noted.
+pub(super) fn note_error(cx: &Context, state: StateId, result: TokenStream) -> TokenStream {
     let result = trace::result(cx, state, result);
     quote!(__rt::note_error(#result, &mut __call.error))
 }

@@ -56,6 +56,9 @@ fn handler_extra(cx: &Context) -> Extra {
 fn look_up(cx: &Context, cells: &Cells) -> TokenStream {
     let rows = cx.chart.states.len() - 1;
     let columns = cx.plan.columns.len();
+    if cx.chart.header.is_async() {
+        return super::awaiting::call_cell(cx, cells);
+    }
     let calls = only_if(!cells.handlers.is_empty(), || {
         let table = cx.chart.state_ids().map(|state| {
             let entries = cells.rows[state].iter().map(|cell| match *cell {

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 
 use super::signature::Signature;
 use super::storage::Types;
-use super::{names, only_if};
+use super::{awaiting, names, only_if};
 use crate::machine::chart::{Chart, Parameter, StateId, Trigger};
 use crate::machine::plan::{Function, Plan};
 use crate::machine::runs::Runs;
@@ -161,7 +161,8 @@ impl<'a> Context<'a> {
     pub(super) fn call(&self, function: Function, more: impl ToTokens) -> TokenStream {
         let path = self.path(function);
         let arguments = &self.signature(function).arguments;
-        quote!(#path(#arguments #more))
+        let wait = awaiting::wait(self, function);
+        quote!(#path(#arguments #more) #wait)
     }
 
     /// A statement that calls a function which takes only the arguments of its signature.
@@ -177,9 +178,9 @@ impl<'a> Context<'a> {
         extra: &Extra,
         body: TokenStream,
     ) -> TokenStream {
-        let head = self.head(function, &self.signature(function).parameters, extra);
+        let item = self.item(function, &self.signature(function).parameters, extra, body);
         let inlining = self.inlining(function);
-        quote!(#inlining #head { #body })
+        quote!(#inlining #item)
     }
 
     /// One that takes and gives nothing extra.
@@ -187,17 +188,24 @@ impl<'a> Context<'a> {
         self.define(function, &Extra::default(), body)
     }
 
-    pub(super) fn head(
+    /// A function less its attributes.
+    pub(super) fn item(
         &self,
         function: Function,
         parameters: &TokenStream,
         extra: &Extra,
+        body: TokenStream,
     ) -> TokenStream {
         let name = self.name(function);
         let lifetimes = &self.signature(function).lifetimes;
         let more = extra.declarations();
+        let head = quote!(fn #name #lifetimes(#parameters #more));
+        if function.is_async(self.chart) {
+            let rest = awaiting::function(self, function, extra, body);
+            return quote!(#head #rest);
+        }
         let output = &extra.output;
-        quote!(fn #name #lifetimes(#parameters #more) #output)
+        quote!(#head #output { #body })
     }
 
     pub(super) fn inlining(&self, function: Function) -> TokenStream {
@@ -234,6 +242,13 @@ impl<'a> Context<'a> {
                 quote!(::core::default::Default::default())
             });
         };
+        if rows
+            .iter()
+            .flatten()
+            .any(|function| function.is_async(self.chart))
+        {
+            return awaiting::call_row(self, rows, row, extra);
+        }
         let signature = rows[last].map_or(&self.plain, |function| self.signature(function));
         let pointer = extra.pointer(signature);
         let count = last + 1;

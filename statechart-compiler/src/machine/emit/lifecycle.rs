@@ -6,7 +6,7 @@ use quote::quote;
 use super::context::Extra;
 use super::trace;
 use super::{Context, names, only_if, ops, settle};
-use crate::machine::chart::ROOT;
+use crate::machine::chart::{ROOT, StateId};
 use crate::machine::plan::{BlockKind, ExitWalk, Function, LayerField};
 
 pub(super) fn functions(cx: &Context) -> TokenStream {
@@ -21,8 +21,21 @@ pub(super) fn functions(cx: &Context) -> TokenStream {
     });
     let wake = only_if(cx.chart.header.new.is_none(), || wake(cx));
     let stack = only_if(cx.plan.layout.layers.is_some(), || stack(cx));
+    let histories = cx
+        .chart
+        .histories
+        .enumerate()
+        .filter(|_| cx.chart.header.is_async());
+    let recalls = histories.map(|(id, history)| descend(cx, Function::Recall(id), history.parent));
     listed
-        .chain([exit_below(cx), descend(cx), wake, stop(cx), stack])
+        .chain(recalls)
+        .chain([
+            exit_below(cx),
+            descend(cx, Function::Descend, ROOT),
+            wake,
+            stop(cx),
+            stack,
+        ])
         .collect()
 }
 
@@ -43,7 +56,7 @@ fn exit_below(cx: &Context) -> TokenStream {
                 },
                 &Extra::default(),
             );
-            quote!(__leaves.innermost_first(__top, |__state| #exit);)
+            ascend(cx, quote!(__top), exit)
         }
     };
     let extra = Extra::default().with(quote!(__top), quote!(usize));
@@ -54,10 +67,20 @@ fn exit_below(cx: &Context) -> TokenStream {
     )
 }
 
-/// Enters the states from below `__top` down to `__targets`, none of which has parameters.
-fn descend(cx: &Context) -> TokenStream {
+/// Runs `visit` for each `__state` of `__leaves` below `top`, in the order of exit.
+fn ascend(cx: &Context, top: TokenStream, visit: TokenStream) -> TokenStream {
+    match cx.chart.header.is_async() {
+        true => quote!(for __state in __rt::Ascent::new(__leaves, #top) { #visit }),
+        false => quote!(__leaves.innermost_first(#top, |__state| { #visit });),
+    }
+}
+
+/// Enters the states from below `__top` down to `__targets`, which are below `outer`. None of them has
+/// parameters.
+fn descend(cx: &Context, function: Function, outer: StateId) -> TokenStream {
     let chart = cx.chart;
-    let can_enter = |state| state != ROOT && !chart.states[state].has_parameters();
+    let is_below = |state| state != outer && chart.contains(outer, state);
+    let can_enter = |state| is_below(state) && !chart.states[state].has_parameters();
     let enter = cx.call_state(
         |state| {
             cx.plan
@@ -68,22 +91,22 @@ fn descend(cx: &Context) -> TokenStream {
         &Extra::default(),
     );
     let default = cx.call_state(
-        |state| (state != ROOT && !chart.is_leaf(state)).then_some(Function::Default(state)),
+        |state| (is_below(state) && !chart.is_leaf(state)).then_some(Function::Default(state)),
         &Extra::default(),
     );
     let body = quote! {
-        __rt::descend::<__State>(__top, __targets, &mut |__step| match __step {
+        for __step in __rt::Descents::<__State>::new(__top, __targets) { match __step {
             __rt::Descent::Enter(__state) => {
                 if <__State as __rt::Shape>::is_leaf(__state) { __core.top.leaves.place(__state); }
                 #enter
             }
             __rt::Descent::Default(__state) => { #default }
-        });
+        } }
     };
     let extra = Extra::default()
         .with(quote!(__top), quote!(usize))
         .with(quote!(__targets), quote!(&[usize]));
-    cx.define(Function::Descend, &extra, body)
+    cx.define(function, &extra, body)
 }
 
 fn wake(cx: &Context) -> TokenStream {
@@ -129,6 +152,7 @@ fn stack(cx: &Context) -> TokenStream {
             &Extra::default(),
         )
     });
+    let pause = ascend(cx, quote!(0), pause);
     let exit = cx.call(Function::ExitBelow, ROOT);
     let with_dones =
         |tokens: TokenStream| only_if(layout.layer.contains(&LayerField::PendingDones), || tokens);
@@ -150,11 +174,15 @@ fn stack(cx: &Context) -> TokenStream {
         #floor
     };
     let exit_covered = quote! {
-        __rt::Stack::visit_covered(__core, |__core| (&mut __core.covered, &mut __core.top), |__core| { #exit; });
+        for __index in ::core::iter::Iterator::rev(0..__core.covered.0.len()) {
+            __core.covered.swap(__index, &mut __core.top);
+            #exit;
+            __core.covered.swap(__index, &mut __core.top);
+        }
     };
     TokenStream::from_iter([
-        cx.procedure(Function::Pause, quote!(let __leaves = __core.top.leaves; __leaves.innermost_first(0, |__state| { #pause });)),
-        cx.procedure(Function::Resume, quote!(let __leaves = __core.top.leaves; for __state in __leaves.outermost_first() { #resume })),
+        cx.procedure(Function::Pause, quote!(let __leaves = __core.top.leaves; #pause)),
+        cx.procedure(Function::Resume, quote!(let __leaves = __core.top.leaves; for __state in __rt::Sweep::new(__leaves) { #resume })),
         cx.procedure(Function::ExitCovered, exit_covered),
         cx.procedure(Function::Cover, cover),
         cx.procedure(Function::Uncover, quote!(#pop __core.covered.uncover(&mut __core.top); #take_up)),

@@ -7,9 +7,12 @@
 //! them; the underscores keep them apart from users' constants.
 
 mod api;
+mod awaiting;
 mod blocks;
 mod cells;
 mod context;
+#[cfg(feature = "async")]
+mod drive;
 mod intrinsics;
 mod lifecycle;
 mod names;
@@ -68,16 +71,21 @@ pub(super) fn machine(cx: &Context, picture: Option<TokenStream>) -> TokenStream
     ];
     let untraced = cx.untraced.as_deref().map(plumbing);
     let plumbing = plumbing(cx);
+    #[cfg(feature = "async")]
+    let drive = cx.plan.drive.as_ref().map(|plan| drive::items(cx, plan));
+    #[cfg(not(feature = "async"))]
+    let drive = TokenStream::new();
     quote! {
         #(#beside)*
 
-        #[allow(non_snake_case, private_interfaces, unused_imports, clippy::ptr_arg, clippy::too_many_arguments)]
+        #[allow(non_snake_case, private_interfaces, unused_imports, clippy::manual_async_fn, clippy::ptr_arg, clippy::too_many_arguments)]
         #(#lints)*
         const _: () = {
             use #runtime::__private as __rt;
             use ::core::option::Option::{self as __Option, None as __None, Some as __Some};
             type __State = #state;
             #(#inside)*
+            #drive
             #snapshot
             #[allow(dead_code)]
             #core { #(#user_functions)* }

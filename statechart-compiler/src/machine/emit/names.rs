@@ -37,6 +37,7 @@ pub(super) fn function(chart: &Chart, function: Function) -> Ident {
         Function::Act(edge) => format!("act_{edge}_in_{}", state_name(chart.edges[edge].source)),
         Function::HistoryArguments(history) => format!("history_arguments_{history}"),
         Function::Restore(history) => format!("restore_{history}"),
+        Function::Recall(history) => format!("recall_{history}"),
         Function::Handler(index) => format!("handler_{index}"),
         Function::Row(index) => format!("row_{index}"),
         // The machine has one of each of the others.

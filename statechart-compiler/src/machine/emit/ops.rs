@@ -8,7 +8,7 @@ use super::scope::{self, Access};
 use super::trace;
 use super::{Context, only_if, storage, timers};
 use crate::machine::chart::{HistoryId, StateId};
-use crate::machine::plan::{Announced, CoreField, Function, Memo, Op};
+use crate::machine::plan::{Announced, CoreField, Function, Memo, Op, RecordField};
 
 pub(super) fn print<'a>(cx: &Context, ops: impl IntoIterator<Item = &'a Op>) -> TokenStream {
     with_event(cx, ops, &quote!(__event))
@@ -41,6 +41,7 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
         Op::Report(step) => trace::step(cx, step),
         Op::RestartClocks(domain) => trace::clocks::restart_below(cx, domain),
         Op::NoteTransition => quote!(__call.agenda.note_transition()),
+        Op::NoteInTurn(domain) => quote!(__core.turns.note_transition::<__State>(#domain)),
         Op::EndVisitAt(state) => quote!(__call.visit.end_at::<__State>(#state)),
         Op::EndVisitBelow(state) => quote!(__call.visit.end_below::<__State>(#state)),
         Op::BeginTrail => quote!(__call.trail.begin(&__core.top.leaves)),
@@ -73,7 +74,12 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
             let field = CoreField::History(history);
             let parent = cx.chart.histories[history].parent;
             let if_empty = print(cx, if_empty);
-            let descend = cx.call(Function::Descend, quote!(#parent, &__memory.states()));
+            let descend = if cx.chart.header.is_async() {
+                Function::Recall(history)
+            } else {
+                Function::Descend
+            };
+            let descend = cx.call(descend, quote!(#parent, &__memory.states()));
             quote!(let __memory = __core.#field; if __memory.is_empty() { #if_empty } else { #descend; })
         }
         Op::SetActive(state, is_active) => {
@@ -106,6 +112,13 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
         Op::MarkRefused(rule) => {
             timers::with_timer(cx, rule, |timer| quote!(*#timer = __rt::After::Refused))
         }
+        Op::MarkAsyncEnded(state) => scope::with_field(
+            cx,
+            state,
+            RecordField::AsyncEnded,
+            Access::Write,
+            |flag| quote!(*#flag = true),
+        ),
         Op::LeaveIfEnded(state) => {
             quote!(if __call.visit.has_ended::<__State>(#state) { return true; })
         }

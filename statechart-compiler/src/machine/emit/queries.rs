@@ -30,7 +30,7 @@ pub(super) fn methods(cx: &Context) -> TokenStream {
         .views
         .iter()
         .map(|&view| views::method(cx, view));
-    let next_deadline = next_deadline(cx);
+    let next_deadline = next_deadline(cx, quote!(&self.core));
     let impls = [deadline_functions(cx), views::overlays(cx)].into_iter();
     let impls = impls.chain(public::with_data(cx.chart).map(|state| data_of(cx, state)));
     quote! {
@@ -146,7 +146,7 @@ fn deadline_functions(cx: &Context) -> TokenStream {
     )
 }
 
-fn next_deadline(cx: &Context) -> TokenStream {
+pub(super) fn next_deadline(cx: &Context, core: TokenStream) -> TokenStream {
     let api = &cx.plan.api;
     if api.deadlines.is_empty() {
         return quote!(__None);
@@ -161,7 +161,8 @@ fn next_deadline(cx: &Context) -> TokenStream {
         &time_left(),
     );
     quote! {
-        let (__core, __layer) = (&self.core, &self.core.top);
+        let __core = #core;
+        let __layer = &__core.top;
         #at_start
         __rt::next_deadline(__layer.leaves, |__state| #call)
     }

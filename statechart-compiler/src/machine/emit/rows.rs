@@ -8,7 +8,7 @@ use syn::spanned::Spanned;
 
 use super::context::Extra;
 use super::trace;
-use super::{Context, around, cells, names, number, only_if, ops, rules, storage, tries};
+use super::{Context, around, awaiting, cells, names, number, only_if, ops, rules, storage, tries};
 use crate::machine::chart::{EdgeId, StateId};
 use crate::machine::ids::{Id, IdVec};
 use crate::machine::plan::{Chain, Choice, Function, Op, Row, RowWork, Rows, StackLimit, Start};
@@ -78,6 +78,7 @@ fn step(cx: &Context, rows: &Rows) -> TokenStream {
     let mut functions = TokenStream::new();
     let mut used = BTreeSet::new();
     let mut entries = Vec::new();
+    let mut by_row = vec![None];
     for (index, row) in rows.rows.iter().enumerate() {
         let busy = phases(cx, row, rows)
             .into_iter()
@@ -88,7 +89,8 @@ fn step(cx: &Context, rows: &Rows) -> TokenStream {
         functions.extend(function.map(|function| cx.define(function, &extra, body)));
         let source = cx.chart.rules[row.rule].state;
         let reaction = reaction(&row.work);
-        let function = cx.entry(function);
+        by_row.push(function);
+        let function = awaiting::entry(cx, function, index + 1);
         entries.push(quote!(__rt::Row {
             source: #source, reaction: __rt::Reaction::#reaction, phases: __rt::Phases(0 #(| #phases.0)*), function: #function,
         }));
@@ -99,15 +101,24 @@ fn step(cx: &Context, rows: &Rows) -> TokenStream {
         let tested = link.is_gated;
         quote!(__rt::Link { row: #row, tested: #tested, next: #next })
     });
-    let pointer = extra.pointer(&cx.with_event);
-    let arguments = &cx.with_event.arguments;
-    let body = quote! {
-        let __rows: &[__rt::Row<#pointer>] = const { &[__rt::Row::NONE, #(#entries),*] };
-        __rt::step_regions(
-            __rt::Regions { links: const { &[#(#links),*] }, rows: __rows, starts: __starts, phases: __rt::Phases(0 #(| #used.0)*) },
-            __core, __event, |__core| &mut __core.top.leaves,
+    let tables = |entry: TokenStream| {
+        let links = links.clone();
+        quote!(__rt::Regions::<#entry> {
+            links: const { &[#(#links),*] },
+            rows: const { &[__rt::Row::NONE, #(#entries),*] },
+            starts: __starts,
+            phases: __rt::Phases(0 #(| #used.0)*),
+        })
+    };
+    let body = if cx.chart.header.is_async() {
+        awaiting::step_regions(cx, tables(quote!(::core::primitive::u16)), &by_row)
+    } else {
+        let tables = tables(extra.pointer(&cx.with_event));
+        let arguments = &cx.with_event.arguments;
+        quote!(__rt::step_regions(
+            #tables, __core, __event, |__core| &mut __core.top.leaves,
             |__function, __core, __phases, __event, __go| __function(#arguments __phases, __event, __go),
-        )
+        ))
     };
     let extra = Extra::giving(quote!(__rt::Reply<__Option<#event>>))
         .with(quote!(__event), quote!(__Option<#event>))

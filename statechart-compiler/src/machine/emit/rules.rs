@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::blocks::{catching, fallible, giving_arguments, statement, user_function};
+use super::blocks::{catching, enclosed, fallible, giving_arguments, statement, user_function};
 use super::context::Extra;
 use super::intrinsics::{evaluate, value};
 use super::scope::{self, Access};
@@ -22,9 +22,12 @@ pub(super) fn functions(cx: &Context) -> TokenStream {
         .enumerate()
         .filter(|&(id, _)| is_printable(cx, id))
     {
-        functions.extend(cx.plan.rules[id].has_test.then(|| test_function(cx, id)));
+        let is_in_line = rule.is_in_line();
+        functions
+            .extend((cx.plan.rules[id].has_test && !is_in_line).then(|| test_function(cx, id)));
         functions.extend(amount_function(cx, id));
         functions.extend(match (&rule.trigger, &rule.body) {
+            _ if is_in_line => None,
             (Trigger::Run, Body::Block(block)) => Some(run_functions(cx, id, block)),
             (_, Body::Block(block)) => Some(body_function(cx, id, block)),
             _ => None,
@@ -62,14 +65,21 @@ fn rule_function(
 }
 
 /// The rule's pattern as Rust. `None` if it has none, or after an error.
-fn pattern(cx: &Context, rule: RuleId) -> Option<TokenStream> {
+pub(super) fn pattern(cx: &Context, rule: RuleId) -> Option<TokenStream> {
     let tokens = cx.chart.rules[rule].pattern()?.tokens.clone()?;
     Some(self_type::in_code(tokens, &cx.chart.header))
 }
 
 fn condition(cx: &Context, guard: &Code) -> TokenStream {
     let ty = quote_spanned!(around(guard.span)=> bool);
-    let value = value(cx.chart, cx.plan, quote!(__is_true), ty, Some(guard));
+    let mut value = super::awaiting::borrow_exclusively(cx, guard);
+    value.extend(self::value(
+        cx.chart,
+        cx.plan,
+        quote!(__is_true),
+        ty,
+        Some(guard),
+    ));
     match cx.chart.header.error {
         Some(_) => catching(
             cx,
@@ -247,10 +257,7 @@ fn act_function(cx: &Context, edge: EdgeId) -> TokenStream {
     // bound inside it, since it may also take what they borrow.
     let action = action.map(|action| {
         let statements = TokenStream::from_iter([names(&[action]), statement(cx, action)]);
-        match cx.chart.header.error {
-            Some(_) => fallible(cx, rule.state, statements),
-            None => quote!((|| { #statements })();),
-        }
+        enclosed(cx, rule.state, statements)
     });
     let argument_names = names(&values);
     let values = evaluate(cx.chart, cx.plan, &arguments, late.iter().copied());

@@ -63,7 +63,7 @@ impl Signature {
 
 /// A parameter as an argument for one of several calls. A reference is borrowed again. For anything
 /// else, this gives one error where moving it would give one for each call.
-fn lent(Parameter { name, ty, .. }: &Parameter) -> TokenStream {
+pub(super) fn lent(Parameter { name, ty, .. }: &Parameter) -> TokenStream {
     let mut ty = ty;
     while let Type::Paren(syn::TypeParen { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) =
         ty

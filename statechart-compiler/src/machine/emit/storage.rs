@@ -149,6 +149,7 @@ pub(super) fn record_field(cx: &Context, state: StateId, field: RecordField) -> 
                 .runs
                 .get(&state)
                 .map_or((quote!(()), quote!(())), |run| empty(&run.ty)),
+            RecordField::AsyncEnded => (quote!(::core::primitive::bool), quote!(false)),
             RecordField::Frames => (quote!(::core::primitive::u32), quote!(0)),
             RecordField::Elapsed => (
                 quote!(#runtime::__private::StoredTime),
@@ -235,6 +236,10 @@ fn core_field(cx: &Context, field: CoreField) -> Field {
             CoreField::Deferred => {
                 let capacity = layout.deferred;
                 empty(quote!(#runtime::__private::List<#event, #capacity>))
+            }
+            CoreField::Turns => {
+                let regions = layout.regions;
+                empty(quote!(#runtime::__private::drive::Turns<#regions>))
             }
             CoreField::Generics => {
                 let lifetimes = chart.header.generics.lifetimes().map(|it| &it.lifetime);

@@ -204,3 +204,37 @@ pub(super) fn tick(cx: &Context, state: StateId, ticks: &[Tick]) -> TokenStream 
     let bind = scope::bind_own(cx, state, fields, Access::Write);
     only_if(!ticks.is_empty(), || quote!({ #bind #statements }))
 }
+
+/// Lets `dt` pass for a state's clock, timers and timed waits, and counts no frame.
+pub(super) fn pass_time(
+    cx: &Context,
+    state: StateId,
+    visit: &crate::machine::plan::Visit,
+) -> TokenStream {
+    let is_timed = |tick: &Tick| match *tick {
+        Tick::Frames => false,
+        Tick::Elapsed => true,
+        Tick::Every(rule) => !in_frames(cx, rule),
+    };
+    let ticks = tick(
+        cx,
+        state,
+        &Vec::from_iter(visit.ticks.iter().copied().filter(is_timed)),
+    );
+    let dt = cx.chart.header.dt();
+    let runs = cx
+        .chart
+        .rules_of(state)
+        .filter(|(_, rule)| matches!(rule.trigger, Trigger::Run));
+    let runs = runs.filter_map(|(rule, _)| {
+        let pass = &cx.runs.get(&state)?.pass_time;
+        Some(scope::with_field(
+            cx,
+            state,
+            RecordField::Run(rule),
+            Access::Write,
+            |run| quote!(let __run = #run; let __passed = #dt; #pass),
+        ))
+    });
+    quote!(#ticks #(#runs)*)
+}

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::trace;
 use super::{Context, names, only_if, ops, storage};
-use crate::machine::chart::{ROOT, RuleId, Trigger};
+use crate::machine::chart::{EdgeId, ROOT, RuleId, Trigger};
 use crate::machine::plan::{
     Chain, Cost, Function, Gate, Memo, Move, Op, Reaction, StackLimit, Try,
 };
@@ -107,16 +107,8 @@ fn fire(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream {
         Reaction::Block { rule, gotos } => (*rule, gotos),
     };
     let call = call_body(cx, rule, &quote!(__event), quote!(&mut __go));
-    let arms = gotos.iter().map(|(edge, movement)| {
-        let chosen = storage::chosen(cx.plan, *edge);
-        let take = take(cx, movement, &endings.moved, &quote!());
-        quote!(__Some(#chosen) => { #take })
-    });
     let declare = only_if(!gotos.is_empty(), || quote!(let mut __go = __None;));
-    let follow = only_if(
-        !gotos.is_empty(),
-        || quote!(match __go { #(#arms)* _ => {} }),
-    );
+    let follow = follow(cx, gotos, endings);
     let if_stayed = ops::print(cx, &attempt.if_stayed);
     let stayed = &endings.stayed;
     match cx.chart.rules[rule].trigger {
@@ -126,6 +118,19 @@ fn fire(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream {
         }
         _ => quote!(#declare #call; #follow #if_stayed #stayed),
     }
+}
+
+/// Takes the edge in `__go`, if a block has chosen one.
+pub(super) fn follow(cx: &Context, gotos: &[(EdgeId, Move)], endings: &Endings) -> TokenStream {
+    let arms = gotos.iter().map(|(edge, movement)| {
+        let chosen = storage::chosen(cx.plan, *edge);
+        let take = take(cx, movement, &endings.moved, &quote!());
+        quote!(__Some(#chosen) => { #take })
+    });
+    only_if(
+        !gotos.is_empty(),
+        || quote!(match __go { #(#arms)* _ => {} }),
+    )
 }
 
 /// Calls a rule's block, with `event` and `go` if it has use for them.

@@ -1,6 +1,6 @@
 //! The generated functions. `emit/names.rs` spells them.
 
-use crate::machine::chart::{Code, EdgeId, HistoryId, RuleId, State, StateId};
+use crate::machine::chart::{Chart, Code, EdgeId, HistoryId, RuleId, State, StateId, Trigger};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Function {
@@ -36,6 +36,9 @@ pub(crate) enum Function {
     ExitBelow,
     /// Enters the states on the way to targets that are only known at run time.
     Descend,
+    /// The part of `Descend` that is below a history's parent. An async machine restores with it, since
+    /// futures cannot contain each other.
+    Recall(HistoryId),
     /// Starts a machine that is unstarted.
     Wake,
     /// Exits the covered layers and the root, once the top layer has ended.
@@ -63,6 +66,23 @@ pub(crate) enum Function {
     Timer(RuleId),
 
     Deadline(StateId),
+}
+
+impl Function {
+    /// Whether it gives a future: in an async machine, all do that can come to code which may await.
+    pub fn is_async(self, chart: &Chart) -> bool {
+        chart.header.is_async()
+            && match self {
+                Self::Build(state) => chart.states[state]
+                    .data
+                    .iter()
+                    .any(|datum| datum.value.is_some()),
+                Self::Body(rule) => !matches!(chart.rules[rule].trigger, Trigger::Run),
+                Self::View(..) | Self::Amount(_) | Self::CancelRun(_) | Self::Deadline(_) => false,
+                Self::Cover | Self::Uncover | Self::UncoverAll => false,
+                _ => true,
+            }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

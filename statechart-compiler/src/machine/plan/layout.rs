@@ -62,6 +62,8 @@ pub(crate) enum CoreField {
     Root,
     History(HistoryId),
     Deferred,
+    /// What `drive` remembers.
+    Turns,
     /// Uses the generic parameters that nothing stored does.
     Generics,
     /// Ties the machine to its instance in a trace.
@@ -114,6 +116,7 @@ impl Layout {
             (CoreField::Covered, layers.is_some()),
             (CoreField::Root, true),
             (CoreField::Deferred, deferred > 0),
+            (CoreField::Turns, header.is_async()),
             (CoreField::Generics, !header.generics.params.is_empty()),
         ]);
         core.extend(chart.histories.ids().map(CoreField::History));

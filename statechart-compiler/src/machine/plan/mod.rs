@@ -1,6 +1,8 @@
 //! The lowering of a chart to plain data. Every decision about generated code is made here.
 
 mod cells;
+#[cfg(feature = "async")]
+mod drive;
 mod function;
 mod layout;
 mod lifecycle;
@@ -23,6 +25,8 @@ use super::chart::{Body, Chart, EdgeId, ROOT, RuleId, StateId, Trigger};
 use super::ids::IdVec;
 use crate::Options;
 pub(crate) use cells::{Cell, Cells, Handler};
+#[cfg(feature = "async")]
+pub(crate) use drive::{Drive, Level, Sorted, Source};
 pub(crate) use function::{BlockKind, Function};
 pub(crate) use layout::{CallField, CoreField, LayerField, Layout, Memo};
 pub(crate) use lifecycle::{ExitWalk, Lifecycle, Procedures};
@@ -67,6 +71,8 @@ pub(crate) struct Plan {
     pub dones: BTreeMap<StateId, Vec<Try>>,
     pub visits: Visits,
     pub api: Api,
+    #[cfg(feature = "async")]
+    pub drive: Option<Drive>,
     #[cfg(feature = "serde")]
     pub save: Option<save::Save>,
     /// Whether the machine is small enough for each transition to name its exits, and to be inlined.
@@ -116,7 +122,8 @@ impl Plan {
     pub fn new(chart: &Chart, depth: &StackDepth, options: &Options) -> Self {
         let plan = |listeners| Self::reporting_to(listeners, chart, depth, options);
         Self {
-            untraced: options.trace.then(|| Box::new(plan(Listeners::default()))),
+            untraced: (options.trace && !chart.header.is_async())
+                .then(|| Box::new(plan(Listeners::default()))),
             ..plan(Listeners::of(options))
         }
     }
@@ -159,6 +166,8 @@ impl Plan {
             dones: dones.filter(|(_, tries)| !tries.is_empty()).collect(),
             visits: Visits::new(router),
             api: Api::new(chart, &layout),
+            #[cfg(feature = "async")]
+            drive: (options.r#async && chart.header.is_async()).then(|| Drive::new(router)),
             #[cfg(feature = "serde")]
             save: (options.serde && chart.header.snapshot.is_some())
                 .then(|| save::Save::new(chart, &layout)),
@@ -185,9 +194,16 @@ impl RulePlan {
 impl EdgePlan {
     fn new(chart: &Chart, edge: EdgeId) -> Self {
         let body = &chart.rules[chart.edges[edge].rule].body;
-        let is_chosen = matches!(body, Body::Block(_));
+        let is_chosen =
+            matches!(body, Body::Block(_)) || chart.rules[chart.edges[edge].rule].is_in_line();
+        let arguments = chart.edge_arguments(edge);
+        let is_taken = |index: usize| {
+            arguments[index]
+                .value
+                .is_some_and(|value| value.taken_whole().is_some())
+        };
         let (early, late): (Vec<_>, Vec<_>) =
-            (0..chart.edge_arguments(edge).len()).partition(|_| is_chosen);
+            (0..arguments.len()).partition(|&index| is_chosen && !is_taken(index));
         Self {
             is_chosen,
             has_act: !late.is_empty()

@@ -18,6 +18,8 @@ pub(crate) enum Op {
     // In a transition.
     /// Tells the call that deferred events are to be offered again.
     NoteTransition,
+    /// Tells the turns of an async machine of a transition below the state.
+    NoteInTurn(StateId),
     EndVisitAt(StateId),
     EndVisitBelow(StateId),
     /// Keeps the active leaves for `previous!()` and `back`.
@@ -64,6 +66,8 @@ pub(crate) enum Op {
     // In a visit.
     MarkFired(RuleId),
     MarkRefused(RuleId),
+    /// Keeps the state's `async` block from running again.
+    MarkAsyncEnded(StateId),
     /// Leaves the visit of the state if a transition has ended it.
     LeaveIfEnded(StateId),
 }

@@ -21,6 +21,8 @@ pub(crate) const LAYER_HOLDER: HolderId = HolderId(1);
 pub(crate) enum RecordField {
     Holder(HolderId),
     Run(RuleId),
+    /// Whether the state's `async` block has ended.
+    AsyncEnded,
     Frames,
     Elapsed,
     /// How far an `after` or an `every` has got.
@@ -127,6 +129,7 @@ fn own_fields(chart: &Chart) -> IdVec<StateId, BTreeSet<RecordField>> {
         let own = &mut fields[rule.state];
         match &rule.trigger {
             Trigger::Run => own.extend([RecordField::Run(id)]),
+            Trigger::Async => own.extend([RecordField::AsyncEnded]),
             Trigger::After(time) => {
                 own.insert(RecordField::clock(time.in_frames));
                 own.extend((!always_leaves(chart, id)).then_some(RecordField::Timer(id)));

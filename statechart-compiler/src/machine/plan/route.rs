@@ -164,6 +164,9 @@ impl Router<'_> {
             .extend((layout.deferred > 0).then_some(Op::NoteTransition));
         chain
             .announce
+            .extend(chart.header.is_async().then_some(Op::NoteInTurn(domain)));
+        chain
+            .announce
             .extend(layout.tracks_visit().then_some(match edge.source {
                 _ if changes_layers || finishes => Op::EndVisitAt(ROOT),
                 source if source == domain => Op::EndVisitAt(source),

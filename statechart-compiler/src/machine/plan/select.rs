@@ -148,6 +148,10 @@ impl Router<'_> {
     /// `leaf` is the active leaf, where it is known.
     pub fn attempt(self, rule: RuleId, gate: Gate, leaf: Option<StateId>) -> Try {
         let reaction = match &self.chart.rules[rule].body {
+            Body::Arrow { edge, .. } if self.edges[*edge].is_chosen => Reaction::Block {
+                rule,
+                gotos: vec![(*edge, self.route(*edge, leaf))],
+            },
             Body::Arrow { edge, .. } => Reaction::Move(self.route(*edge, leaf)),
             Body::Block(block) => Reaction::Block {
                 rule,

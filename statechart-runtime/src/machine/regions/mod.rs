@@ -3,6 +3,8 @@
 
 mod payload;
 mod select;
+#[cfg(feature = "async")]
+mod steps;
 mod taken;
 
 use core::hint::select_unpredictable;
@@ -10,10 +12,12 @@ use core::hint::select_unpredictable;
 use super::{Leaves, Reply, Shape};
 pub use payload::{clone_event, peek_event, take_event};
 use select::Selection;
+#[cfg(feature = "async")]
+pub use steps::{RegionSteps, RowCall};
 use taken::Taken;
 
 /// Which parts of a row its function is to run.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Phases(pub u8);
 
 impl Phases {
@@ -113,6 +117,15 @@ pub struct Regions<'a, F> {
     pub starts: &'a [Start],
     /// Those that any row has.
     pub phases: Phases,
+}
+
+impl<'a, F> Regions<'a, F> {
+    /// The link with this number and its row, or `None` at the end of a list.
+    #[inline]
+    fn link(&self, number: u16) -> Option<(&'a Link, &'a Row<F>)> {
+        let link = self.links.get(usize::from(number).wrapping_sub(1))?;
+        Some((link, &self.rows[usize::from(link.row)]))
+    }
 }
 
 /// Offers `event` to every region; `None` tries the `always` rules. `leaves_of` gives the top

@@ -15,6 +15,13 @@ pub(super) struct Selection<'a, F, const R: usize> {
 }
 
 impl<'a, F, const R: usize> Selection<'a, F, R> {
+    pub const EMPTY: Self = Self {
+        rows: [None; R],
+        reached: [u16::MAX; R],
+        ran_block: false,
+        defers: false,
+    };
+
     /// Every region selects a rule, and then the plain blocks among those run. What is left are
     /// transitions that do not conflict. `run` runs a phase of a row for a slot.
     #[inline]
@@ -23,12 +30,7 @@ impl<'a, F, const R: usize> Selection<'a, F, R> {
         leaves: Leaves<S, R>,
         mut run: impl FnMut(&Row<F>, Phases, usize) -> Answer,
     ) -> Self {
-        let mut selection = Self {
-            rows: [None; R],
-            reached: [u16::MAX; R],
-            ran_block: false,
-            defers: false,
-        };
+        let mut selection = Self::EMPTY;
         for slot in 0..R {
             if selection
                 .select::<S>(tables, leaves.leaf(slot), slot, &mut run)
@@ -41,19 +43,53 @@ impl<'a, F, const R: usize> Selection<'a, F, R> {
             let Some(row) = selection.rows[slot] else {
                 continue;
             };
-            selection.ran_block |= row.reaction == Reaction::Block;
-            selection.defers |= row.reaction == Reaction::Defer;
-            selection.rows[slot] = match row.reaction {
-                Reaction::Transition { .. } => Some(row),
-                Reaction::Defer => None,
-                Reaction::Block | Reaction::Choice => match run(row, Phases::CHOOSE, slot) {
-                    Answer::Row(chosen) => Some(&tables.rows[usize::from(chosen)]),
-                    _ => None,
-                },
-            };
-            selection.resolve_conflicts::<S>(slot);
+            selection.choose::<S>(tables, slot, row, || run(row, Phases::CHOOSE, slot));
         }
         selection
+    }
+
+    /// Turns the `row` that `slot` has selected into a transition or none. `run` runs its `CHOOSE`.
+    #[inline]
+    pub fn choose<S: Shape>(
+        &mut self,
+        tables: &Regions<'a, F>,
+        slot: usize,
+        row: &'a Row<F>,
+        run: impl FnOnce() -> Answer,
+    ) {
+        self.ran_block |= row.reaction == Reaction::Block;
+        self.defers |= row.reaction == Reaction::Defer;
+        self.rows[slot] = match row.reaction {
+            Reaction::Transition { .. } => Some(row),
+            Reaction::Defer => None,
+            Reaction::Block | Reaction::Choice => match run() {
+                Answer::Row(chosen) => Some(&tables.rows[usize::from(chosen)]),
+                _ => None,
+            },
+        };
+        self.resolve_conflicts::<S>(slot);
+    }
+
+    /// The first link from `number` on that `slot` is to try, or 0. The rules of `holding` are skipped.
+    #[inline]
+    pub fn next_link<S: Shape>(
+        &mut self,
+        tables: &Regions<'a, F>,
+        slot: usize,
+        mut number: u16,
+        holding: Option<u16>,
+    ) -> u16 {
+        while let Some((link, row)) = tables.link(number) {
+            self.reached[slot] = row.source;
+            if self.has_asked::<S>(row.source, slot) {
+                break;
+            }
+            if holding != Some(row.source) {
+                return number;
+            }
+            number = link.next;
+        }
+        0
     }
 
     #[inline]
@@ -66,16 +102,9 @@ impl<'a, F, const R: usize> Selection<'a, F, R> {
     ) -> ControlFlow<()> {
         let mut holding = None;
         let mut next = tables.starts[leaf].link;
-        while let Some(link) = tables.links.get(usize::from(next).wrapping_sub(1)) {
+        while let Some((link, row)) = tables.link(self.next_link::<S>(tables, slot, next, holding))
+        {
             next = link.next;
-            let row = &tables.rows[usize::from(link.row)];
-            self.reached[slot] = row.source;
-            if self.has_asked::<S>(row.source, slot) {
-                break;
-            }
-            if holding == Some(row.source) {
-                continue;
-            }
             match if link.tested {
                 run(row, Phases::TEST, slot)
             } else {

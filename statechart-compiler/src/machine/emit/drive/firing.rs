@@ -1,0 +1,133 @@
+//! Handling what has ended a wait.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+use super::sources;
+use crate::machine::chart::{Body, Code, Rule, Trigger};
+use crate::machine::emit::scope::{self, Access};
+use crate::machine::emit::tries::{self, Endings};
+use crate::machine::emit::{Context, api, around, blocks, intrinsics, only_if, ops, trace};
+use crate::machine::plan::{Drive, Reaction, Source};
+use crate::machine::self_type;
+
+/// Declares the place for the edge that an `async` block chooses, if any of them can.
+pub(super) fn declare_chosen(cx: &Context, drive: &Drive) -> TokenStream {
+    let mut rules = drive
+        .sources
+        .iter()
+        .map(|source| &cx.chart.rules[source.rule]);
+    let is_used =
+        rules.any(|rule| matches!(rule.trigger, Trigger::Async) && !rule.edges().is_empty());
+    let go = &cx.types.go;
+    only_if(
+        is_used,
+        || quote!(let mut __chosen: __Option<#go> = __None;),
+    )
+}
+
+/// Handles `__woke`. For the alarm, which leaves nothing to settle, it breaks out of `'__handling`.
+pub(super) fn handle(cx: &Context, drive: &Drive) -> TokenStream {
+    let arms = drive.sources.iter().enumerate().map(|(index, source)| {
+        let variant = sources::variant(index);
+        let fire = fire(cx, source);
+        quote!(__rt::drive::Woke::Source(__Source::#variant(mut __result)) => '__firing: { #fire })
+    });
+    let event = only_if(cx.types.event.is_some(), || {
+        let offer = api::offer(cx, quote!(__event));
+        quote!(__rt::drive::Woke::Event(__event) => { let _ = #offer; })
+    });
+    quote!(match __woke { #(#arms)* #event _ => break '__handling })
+}
+
+fn fire(cx: &Context, Source { rule: id, attempt }: &Source) -> TokenStream {
+    let rule = &cx.chart.rules[*id];
+    let endings = Endings::default();
+    match (&rule.trigger, &attempt.reaction) {
+        (Trigger::Async, Reaction::Block { gotos, .. }) => {
+            let if_open = ops::print(cx, &attempt.if_open);
+            let if_stayed = ops::print(cx, &attempt.if_stayed);
+            let go = if gotos.is_empty() {
+                quote!(__None::<()>)
+            } else {
+                quote!(__chosen)
+            };
+            let is_ok = only_if(cx.chart.header.error.is_some(), || {
+                quote!(&&__result.is_ok())
+            });
+            let note = only_if(cx.chart.header.error.is_some(), || {
+                blocks::note_error(cx, rule.state, quote!(__result))
+            });
+            let follow = tries::follow(cx, gotos, &endings);
+            quote!(#if_open let __go = #go; if __go.is_none() #is_ok { #if_stayed } #note; #follow)
+        }
+        (
+            Trigger::Await {
+                pattern: Some(pattern),
+                ..
+            },
+            Reaction::Block { gotos, .. },
+        ) => {
+            let lints = blocks::lints(cx, rule.state, &rule.attributes.lints);
+            let body = bound_body(cx, rule, pattern);
+            let go = &cx.types.go;
+            let declare = only_if(
+                !gotos.is_empty(),
+                || quote!(let mut __go: __Option<#go> = __None;),
+            );
+            let lend = only_if(!gotos.is_empty(), || quote!(let __go = &mut __go;));
+            let follow = tries::follow(cx, gotos, &endings);
+            let fire = trace::fire_block(cx, *id, quote!());
+            quote!(#fire #declare #lints let () = { #lend #body }; #follow)
+        }
+        _ => {
+            let attempt = tries::one(cx, attempt, &endings);
+            quote!(::core::mem::drop(__result); #attempt)
+        }
+    }
+}
+
+/// The part of a rule that sees what its pattern binds. The type of `__result` cannot be named, so
+/// this stands in line where other rules have a function.
+fn bound_body(cx: &Context, rule: &Rule, pattern: &TokenStream) -> TokenStream {
+    let pattern = self_type::in_code(pattern.clone(), &cx.chart.header);
+    let mut codes = Vec::<&Code>::from_iter(&rule.guard);
+    let mut body = match &rule.body {
+        Body::Arrow { edge, .. } => {
+            let arguments = cx.chart.edge_arguments(*edge);
+            codes.extend(
+                cx.plan.edges[*edge]
+                    .early
+                    .iter()
+                    .filter_map(|&index| arguments[index].value),
+            );
+            intrinsics::choose(cx.chart, cx.plan, *edge, around(rule.keyword.span()))
+        }
+        Body::Block(block) => {
+            codes.push(block);
+            blocks::statement(cx, block)
+        }
+        Body::Defer => TokenStream::new(),
+    };
+    let whole = rule
+        .guard
+        .iter()
+        .filter(|_| rule.chain.is_empty())
+        .map(|guard| (None, guard));
+    let clauses = rule
+        .chain
+        .iter()
+        .map(|clause| (clause.pattern.as_ref(), &clause.value));
+    for (pattern, code) in whole.chain(clauses).rev() {
+        let pattern = pattern.map(|pattern| self_type::in_code(pattern.clone(), &cx.chart.header));
+        let binding = pattern.map(|pattern| quote!(let #pattern =));
+        let value = intrinsics::plain_rust(cx.chart, cx.plan, code);
+        body = quote_spanned!(around(code.span)=> if #binding (#value) { #body });
+    }
+    let scope = scope::bind_scope(cx, rule.state, &codes, Access::Write);
+    blocks::enclosed(
+        cx,
+        rule.state,
+        quote!(#scope let #pattern = __result; #body),
+    )
+}

@@ -1,0 +1,97 @@
+//! Taking events from the stream, and sorting them while an `async` block waits.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::machine::emit::scope::{self, Access};
+use crate::machine::emit::{Context, only_if, rules};
+use crate::machine::plan::{Drive, RecordField, Sorted};
+
+/// Declares `__block`: the state whose `async` block is to run, or the root.
+pub(super) fn find_waiting_block(cx: &Context, drive: &Drive) -> TokenStream {
+    let core = &cx.types.core;
+    only_if(
+        !drive.sortings.is_empty(),
+        || quote!(let __block = <#core>::waiting_block(__core);),
+    )
+}
+
+pub(super) fn functions(cx: &Context, drive: &Drive) -> TokenStream {
+    only_if(!drive.sortings.is_empty(), || {
+        TokenStream::from_iter([waiting_block(cx, drive), sort(cx, drive)])
+    })
+}
+
+fn waiting_block(cx: &Context, drive: &Drive) -> TokenStream {
+    let core = &cx.types.core;
+    let arms = drive.sortings.keys().map(|&state| {
+        let has_ended = scope::with_field(
+            cx,
+            state,
+            RecordField::AsyncEnded,
+            Access::Write,
+            |flag| quote!(*#flag),
+        );
+        quote!(#state => if #has_ended { 0 } else { #state },)
+    });
+    quote! {
+        #[inline]
+        fn waiting_block(__core: &mut #core) -> ::core::primitive::u16 {
+            match __core.top.leaves.leaf(0) { #(#arms)* _ => 0 }
+        }
+    }
+}
+
+fn sort(cx: &Context, drive: &Drive) -> TokenStream {
+    let Some(event) = &cx.types.event else {
+        return TokenStream::new();
+    };
+    let blocks = drive.sortings.iter().map(|(state, tried)| {
+        let arms = tried.iter().filter_map(|&(rule, sorted)| {
+            let pattern = rules::pattern(cx, rule)?;
+            let sorted = match sorted {
+                Sorted::Wake => quote!(__rt::drive::Sorted::Wake),
+                Sorted::Defer => quote!(__rt::drive::Sorted::Defer),
+            };
+            // The arm is never reached, so it moves nothing.
+            Some(quote!(#pattern if { return #sorted } => #sorted,))
+        });
+        quote!(#state => match *__event { #(#arms)* _ => __rt::drive::Sorted::Drop },)
+    });
+    let lifetimes =
+        crate::machine::generics::free_lifetimes(&cx.chart.header.generics, [event].into_iter());
+    quote! {
+        #[inline]
+        #[allow(unused_mut, clippy::all)]
+        fn sort<#(#lifetimes),*>(__block: ::core::primitive::u16, __event: &mut #event) -> __rt::drive::Sorted {
+            match __block { #(#blocks)* _ => __rt::drive::Sorted::Wake }
+        }
+    }
+}
+
+/// A closure that polls for the next event that is to end the wait.
+pub(super) fn poll_event(cx: &Context, drive: &Drive) -> TokenStream {
+    if cx.types.event.is_none() {
+        return quote!(__rt::drive::no_event);
+    }
+    let core = &cx.types.core;
+    let defers = cx.plan.layout.deferred > 0;
+    let hold_back = only_if(defers, || {
+        quote!(if __core.deferred.is_full() {
+            return __rt::drive::Poll::Pending;
+        })
+    });
+    let defer = only_if(
+        defers,
+        || quote!(__rt::drive::Sorted::Defer => { let _ = __core.deferred.push(__event); __None }),
+    );
+    let sort = match drive.sortings.is_empty() {
+        true => quote!(__Some),
+        false => quote!(|mut __event| match <#core>::sort(__block, &mut __event) {
+            __rt::drive::Sorted::Wake => __Some(__event),
+            #defer
+            _ => __None,
+        }),
+    };
+    quote!(|__context: &mut ::core::task::Context<'_>| { #hold_back __rt::drive::poll_event(__context, &mut events, #sort) })
+}
