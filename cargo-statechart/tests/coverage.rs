@@ -180,7 +180,7 @@ fn check_lcov(text: &str, house: &Path) {
         lines[1..].join(" "),
         "BRDA:5,0,0,1 BRDA:6,0,0,1 BRDA:7,0,0,0 BRDA:10,0,0,0 BRDA:12,0,0,1 BRDA:12,0,1,0 \
          BRDA:24,0,0,0 BRF:7 BRH:3 \
-         DA:4,1 DA:5,1 DA:6,1 DA:7,0 DA:10,0 DA:12,0 DA:13,0 DA:24,0 LF:8 LH:3"
+         DA:4,2 DA:5,1 DA:6,1 DA:7,0 DA:10,0 DA:12,0 DA:13,0 DA:24,0 LF:8 LH:3"
     );
 }
 

@@ -3,6 +3,8 @@
 #![cfg(feature = "trace")]
 
 mod additive;
+#[cfg(feature = "async")]
+mod asynchronous;
 mod environment;
 mod instances;
 #[cfg(feature = "log")]

@@ -117,7 +117,13 @@ fn end_call(machine: &mut dyn Observed, was_panicking: bool) {
 pub fn offer(machine: &dyn Observed, event: Shown<'_>, from: Origin, is_kept: bool) {
     if machine.tag().is_heard() {
         let event = text_of(event);
-        recorder::with(|recorder| recorder.offer(machine, event, from, is_kept));
+        let instance = machine.tag().instance;
+        recorder::with(|recorder| {
+            recorder.offer(instance, event, from, is_kept);
+            if machine.is_finished() {
+                recorder.blame(instance, Reason::Finished);
+            }
+        });
     }
 }
 
@@ -200,6 +206,18 @@ impl Tag {
 
     fn answer(self, answer: Answer) {
         self.record(|recorder, _| recorder.reply(self.instance, answer));
+    }
+
+    /// All the steps of an event that does not wake an `async` block: it is dropped, unless `defer` keeps it.
+    pub fn sorted(self, event: Shown<'_>, defer: Option<usize>) {
+        if self.is_heard() {
+            let event = text_of(event);
+            self.record(|recorder, _| recorder.offer(self.instance, event, Origin::Sent, false));
+            if let Some(rule) = defer {
+                self.select_defer(rule);
+            }
+            self.answer(defer.map_or(Answer::Ignored, |_| Answer::Deferred));
+        }
     }
 
     pub fn select_defer(self, rule: usize) {

@@ -163,8 +163,7 @@ impl Recorder {
         }
     }
 
-    pub fn offer(&mut self, machine: &dyn Observed, event: String, from: Origin, is_kept: bool) {
-        let instance = machine.tag().instance;
+    pub fn offer(&mut self, instance: u32, event: String, from: Origin, is_kept: bool) {
         // An inner machine is offered its outer machine's kept events just as often.
         let outer = self.record(instance).outer;
         let outer_offer = outer.and_then(|(outer, _)| self.record(outer).offer.as_ref());
@@ -181,11 +180,7 @@ impl Recorder {
         };
         self.record(instance).offer = Some(Offer {
             event,
-            why: if machine.is_finished() {
-                Reason::Finished
-            } else {
-                Reason::NoRule
-            },
+            why: Reason::NoRule,
             is_kept,
             defers: Vec::new(),
             idle_steps: Some(Vec::new()),

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::machine::emit::{Context, only_if, queries, timers};
+use crate::machine::emit::{Context, only_if, queries, timers, trace};
 
 /// A statement that lets the time since the clock's last reading pass.
 pub(super) fn take(cx: &Context) -> TokenStream {
@@ -25,10 +25,11 @@ pub(super) fn functions(cx: &Context) -> TokenStream {
         let has_spent_lap = quote!(__core.top.leaves.holds(#state) && __core.turns.has_spent_lap_in::<__State>(#state));
         (!pass.is_empty()).then(|| quote!(if #has_spent_lap { #pass }))
     });
+    let advance = trace::clocks::advance(cx, dt);
     let deadline = queries::next_deadline(cx, quote!(__core));
     quote! {
         fn lap(__core: &mut #core, #dt: ::core::time::Duration) {
-            if __core.top.leaves.is_running() { #(#passes)* }
+            if __core.top.leaves.is_running() { #advance #(#passes)* }
             __core.turns.end_lap();
         }
         fn next_wake(__core: &#core) -> __Option<::core::time::Duration> { #deadline }

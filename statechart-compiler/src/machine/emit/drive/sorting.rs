@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::machine::emit::scope::{self, Access};
-use crate::machine::emit::{Context, only_if, rules};
+use crate::machine::emit::{Context, only_if, rules, trace};
 use crate::machine::plan::{Drive, RecordField, Sorted};
 
 /// Declares `__block`: the state whose `async` block is to run, or the root.
@@ -46,24 +46,29 @@ fn sort(cx: &Context, drive: &Drive) -> TokenStream {
     let Some(event) = &cx.types.event else {
         return TokenStream::new();
     };
+    let dropped = trace::events::sorted(cx, None);
+    let (tag, _) = trace::events::tag_for_sorting(cx);
     let blocks = drive.sortings.iter().map(|(state, tried)| {
         let arms = tried.iter().filter_map(|&(rule, sorted)| {
             let pattern = rules::pattern(cx, rule)?;
+            let report = only_if(matches!(sorted, Sorted::Defer), || {
+                trace::events::sorted(cx, Some(rule))
+            });
             let sorted = match sorted {
                 Sorted::Wake => quote!(__rt::drive::Sorted::Wake),
                 Sorted::Defer => quote!(__rt::drive::Sorted::Defer),
             };
             // The arm is never reached, so it moves nothing.
-            Some(quote!(#pattern if { return #sorted } => #sorted,))
+            Some(quote!(#pattern if { #report return #sorted } => #sorted,))
         });
-        quote!(#state => match *__event { #(#arms)* _ => __rt::drive::Sorted::Drop },)
+        quote!(#state => match *__event { #(#arms)* _ => { #dropped __rt::drive::Sorted::Drop } },)
     });
     let lifetimes =
         crate::machine::generics::free_lifetimes(&cx.chart.header.generics, [event].into_iter());
     quote! {
         #[inline]
         #[allow(unused_mut, clippy::all)]
-        fn sort<#(#lifetimes),*>(__block: ::core::primitive::u16, __event: &mut #event) -> __rt::drive::Sorted {
+        fn sort<#(#lifetimes),*>(__block: ::core::primitive::u16, __event: &mut #event #tag) -> __rt::drive::Sorted {
             match __block { #(#blocks)* _ => __rt::drive::Sorted::Wake }
         }
     }
@@ -85,9 +90,10 @@ pub(super) fn poll_event(cx: &Context, drive: &Drive) -> TokenStream {
         defers,
         || quote!(__rt::drive::Sorted::Defer => { let _ = __core.deferred.push(__event); __None }),
     );
+    let (_, tag) = trace::events::tag_for_sorting(cx);
     let sort = match drive.sortings.is_empty() {
         true => quote!(__Some),
-        false => quote!(|mut __event| match <#core>::sort(__block, &mut __event) {
+        false => quote!(|mut __event| match <#core>::sort(__block, &mut __event #tag) {
             __rt::drive::Sorted::Wake => __Some(__event),
             #defer
             _ => __None,

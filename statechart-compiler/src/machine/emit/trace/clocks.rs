@@ -55,7 +55,6 @@ pub fn tick(cx: &Context) -> TokenStream {
 }
 
 /// Lets a `Duration` pass between updates.
-#[allow(dead_code)]
 pub fn advance(cx: &Context, dt: impl ToTokens) -> TokenStream {
     call(cx, ClockUnit::Time, quote!(advance(__Some(#dt))))
 }

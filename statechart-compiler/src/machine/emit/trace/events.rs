@@ -6,6 +6,7 @@ use syn::Fields;
 use syn::ext::IdentExt;
 
 use super::super::{Context, only_if};
+use crate::machine::chart::RuleId;
 
 #[derive(Clone, Copy)]
 pub enum Origin {
@@ -36,15 +37,35 @@ pub fn offer(cx: &Context, origin: Origin, event: TokenStream, react: TokenStrea
     );
     let reply = super::tell(cx, quote!(reply(&__reply, #has_room)));
     let message = only_if(listeners.want_messages(), || {
-        let message = ignored_message(cx);
+        let message = ignored_message(cx, quote!(__core.top.leaves.leaf(0)));
         quote!(if let __Some(__ignored) = __reply.ignored(#has_room) { #message })
     });
     quote!({ #offer let __reply = #react; #reply #message __reply })
 }
 
+/// The last parameter and argument of the function that sorts events while an `async` block waits.
+pub fn tag_for_sorting(cx: &Context) -> (TokenStream, TokenStream) {
+    match cx.plan.listeners.trace {
+        true => (quote!(, __tag: __rt::trace::Tag), quote!(, __core.tag.0)),
+        false => Default::default(),
+    }
+}
+
+/// In that function, for an `__event` that the rule `defer` keeps, or that no rule matches.
+pub fn sorted(cx: &Context, defer: Option<RuleId>) -> TokenStream {
+    let listeners = cx.plan.listeners;
+    let shown = shown(cx, quote!(&*__event));
+    let rule = defer.map_or(quote!(__None), |rule| quote!(__Some(#rule)));
+    let steps = only_if(listeners.trace, || quote!(__tag.sorted(#shown, #rule);));
+    let message = only_if(listeners.want_messages() && defer.is_none(), || {
+        let message = ignored_message(cx, quote!(__block as usize));
+        quote!(let __ignored = &*__event; #message)
+    });
+    quote!(#steps #message)
+}
+
 /// Logs the event that `__ignored` refers to.
-fn ignored_message(cx: &Context) -> TokenStream {
-    let leaf = quote!(__core.top.leaves.leaf(0));
+fn ignored_message(cx: &Context, leaf: TokenStream) -> TokenStream {
     let name = name(cx, quote!(__ignored));
     let shown = shown(cx, quote!(__ignored));
     let log = only_if(

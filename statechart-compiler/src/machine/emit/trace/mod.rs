@@ -16,7 +16,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::{Context, only_if};
-use crate::machine::chart::{RuleId, StateId, Trigger};
+use crate::machine::chart::{Body, Rule, RuleId, StateId, Trigger};
 use crate::machine::plan::{Plan, Step};
 
 /// The items that the hooks refer to.
@@ -93,8 +93,12 @@ pub(super) fn either_copy(cx: &Context, body: impl Fn(&Context) -> TokenStream) 
         return traced;
     };
     let is_logged = only_if(cx.plan.listeners.log, || quote!(|| __rt::is_logged()));
+    // The optimiser keeps no memory in a register across an atomic load. With the leaves carried past it
+    // by hand, a loop of jumps does not wait for its own stores.
     quote! {
+        let __leaves = self.core.top.leaves;
         if __rt::trace::is_listening() #is_logged { return __rt::trace::out_of_line(move || { #traced }); }
+        self.core.top.leaves = __leaves;
         #untraced
     }
 }
@@ -115,12 +119,12 @@ pub(super) fn step(cx: &Context, step: Step) -> TokenStream {
     only_if(!statements.is_empty(), || quote!({ #statements }))
 }
 
-/// Around the `call` of a rule's plain block. An `execute` or a `run` is no rule that fires.
+/// Around the `call` of a rule's plain block. An `execute` or a `run` is no rule that fires, and a
+/// `=>` rule fires with its transition.
 pub(super) fn fire_block(cx: &Context, rule: RuleId, call: TokenStream) -> TokenStream {
-    let is_rule = !matches!(
-        cx.chart.rules[rule].trigger,
-        Trigger::Execute | Trigger::Run
-    );
+    let Rule { trigger, body, .. } = &cx.chart.rules[rule];
+    let is_rule =
+        matches!(body, Body::Block(_)) && !matches!(trigger, Trigger::Execute | Trigger::Run);
     if is_rule && cx.plan.listeners.trace {
         quote!({ __core.tag.0.fire(#rule); #call })
     } else {
