@@ -60,7 +60,8 @@ fn compile(parsed: Parsed, options: &Options, expansion: &mut Expansion) -> Toke
         Some(Definition::Trait(header)) => {
             let header = chart::build_trait(*header, &mut errors);
             check::all_of_trait(&header, &mut errors);
-            None
+            let item = emit::machine_trait(&header, &runtime);
+            return quote!(#item #errors);
         }
         None => None,
     };

@@ -86,14 +86,17 @@ fn lower_one(
         |parameters: &[Parameter]| Vec::from_iter(parameters.iter().map(|it| it.name.clone()));
     let state_data = analysis::data_in_scope(chart, block.state, &[block]);
     let state_data = Vec::from_iter(state_data.into_iter().map(|(_, name)| name.clone()));
+    let inner = Vec::from_iter(analysis::inner_in_scope(chart, block.state, &[block]).cloned());
     let host = stored::Host {
+        carry_time: header.carry_time.is_some(),
         lent: [
             names(&header.context),
             names(&header.update),
             state_data.clone(),
+            inner.clone(),
         ]
         .concat(),
-        state_data,
+        state_data: [state_data, inner].concat(),
         update_only: names(&header.update),
         dt: header.dt().cloned(),
         error: header

@@ -10,6 +10,8 @@ const STEP_LIMIT: u16 = 1000;
 /// A table's answer to an event.
 pub enum Reply<E> {
     Handled,
+    /// An inner machine has deferred it.
+    Kept,
     Defer(E),
     Ignored(E),
 }
@@ -30,6 +32,7 @@ impl<E> Reply<E> {
     pub fn outcome(self) -> Outcome<E> {
         match self {
             Self::Handled => Outcome::Handled,
+            Self::Kept => Outcome::Deferred,
             Self::Defer(event) | Self::Ignored(event) => Outcome::Ignored(event),
         }
     }
@@ -85,6 +88,8 @@ pub struct Agenda<E, const QUEUE: usize, const DONES: usize> {
     /// The deferred events that the last transition has yet to be followed by.
     offers: core::ops::Range<usize>,
     offering: bool,
+    /// Whether `offers` are those at the end of an update, which pass over events without a limit.
+    only_limited: bool,
 }
 
 impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
@@ -97,6 +102,7 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         moved: false,
         offers: 0..0,
         offering: false,
+        only_limited: false,
     };
 
     #[inline]
@@ -188,6 +194,34 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         self.always_tried = true;
     }
 
+    /// Gives a timer of a `#[carry_time]` machine all the steps of a call, unless they have run out.
+    #[inline]
+    pub fn renew_budget(&mut self) {
+        if let Budget::Left(left) = &mut self.budget {
+            *left = STEP_LIMIT;
+        }
+    }
+
+    /// Offers the deferred events from `floor` to `end` that have a limit, and says whether there may be any.
+    #[inline]
+    pub fn offer_limited(&mut self, floor: u16, end: usize) -> bool {
+        self.offers = floor.into()..end;
+        self.only_limited = true;
+        self.rest_always();
+        !self.offers.is_empty()
+    }
+
+    #[inline]
+    pub fn offers_only_limited(&self) -> bool {
+        self.only_limited
+    }
+
+    /// The place of the event that is being offered, if it is a deferred one.
+    #[inline]
+    pub fn offered_index(&self) -> Option<usize> {
+        self.offering.then_some(self.offers.start)
+    }
+
     /// What to do next, or `None` when the machine has come to rest.
     #[inline]
     pub fn next<const N: usize>(
@@ -204,6 +238,7 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         }
         if N > 0 && core::mem::take(&mut self.moved) {
             self.offers = deferred.floor.into()..deferred.events.len();
+            self.only_limited = false;
         }
         if matches!(self.budget, Budget::Left(_)) {
             self.always_tried = !self.always_tried;
@@ -267,7 +302,7 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
                 self.offers = self.offers.start + 1..self.offers.end + 1;
             }
             Reply::Defer(event) => drop(deferred.push(event)),
-            Reply::Handled | Reply::Ignored(_) => {}
+            Reply::Handled | Reply::Kept | Reply::Ignored(_) => {}
         }
     }
 }

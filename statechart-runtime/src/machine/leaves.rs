@@ -178,12 +178,14 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
         self.outermost_first().filter_map(S::numbered)
     }
 
-    /// Whether `state` is in a `final` child, or is a `parallel` whose regions all are done.
-    pub fn is_done(&self, state: usize) -> bool {
+    /// Whether `state` is in a `final` child, has an inner machine that has ended, or is a `parallel`
+    /// whose regions all are done.
+    pub fn is_done(&self, state: usize, has_inner_ended: &impl Fn(usize) -> bool) -> bool {
         if S::NODES[state].kind == Kind::Parallel {
-            return S::children(state).all(|region| self.is_done(region));
+            return S::children(state).all(|region| self.is_done(region, has_inner_ended));
         }
         let leaf = self.leaf_below(state);
         S::NODES[leaf].kind == Kind::Final && S::parent_of(leaf) == state
+            || leaf == state && has_inner_ended(state)
     }
 }

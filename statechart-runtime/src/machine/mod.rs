@@ -8,8 +8,13 @@
 #![allow(missing_docs)]
 
 mod agenda;
+mod asking;
+mod carry;
 mod crowd;
+mod failure;
+mod inner;
 mod leaves;
+mod limits;
 mod list;
 mod memory;
 mod regions;
@@ -23,18 +28,27 @@ mod visit;
 mod walk;
 
 pub use agenda::{Agenda, Deferred, Reply, Work};
+pub use asking::{Asking, Verdict};
+pub use carry::{CarriedEvery, Carry};
 pub use crowd::{Group, update_each};
+pub use failure::{Failure, note_failure};
+pub use inner::{
+    Called, CanBeInner, Halt, InnerError, NoError, NoEvents, NotInner, Origin, PanicWatch, Sealed,
+    started, started_mut, without_error,
+};
 pub use leaves::{Id, Leaves};
+pub use limits::{Keeping, Limit, age_deferred};
 pub use list::List;
 pub use memory::{Memory, Trail};
 pub use regions::{
-    Answer, Link, Phases, Reaction, Regions, Row, Start, clone_event, peek_event, step_regions,
-    take_event,
+    Answer, Link, Phases, Reaction, Regions, Row, Start, clone_event, peek_event, returned_event,
+    step_regions, take_event,
 };
 #[cfg(feature = "async")]
 pub use regions::{RegionSteps, RowCall};
 pub use report::{
-    DataOf, copied, debug, first_error, missing, note_error, panic_on, parse_state, vacant,
+    DataOf, copied, core_duration, debug, first_error, missing, note_error, panic_on, parse_state,
+    vacant,
 };
 pub use shape::{Kind, Node, Shape};
 pub use stack::{Layer, Stack, find_from_top};

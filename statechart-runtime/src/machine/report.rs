@@ -42,10 +42,11 @@ impl<I: Iterator<Item: fmt::Debug> + Clone> fmt::Debug for ListOf<I> {
     }
 }
 
-/// A machine's `Debug`. `covered` goes from the bottom up.
+/// A machine's `Debug`. `covered` goes from the bottom up, and `inner` has the inner machines by name.
 pub fn debug<S: Shape + fmt::Debug, const R: usize>(
     top: Leaves<S, R>,
     covered: impl Iterator<Item = Leaves<S, R>> + Clone,
+    inner: &[(&str, Option<&dyn fmt::Debug>)],
     f: &mut fmt::Formatter<'_>,
 ) -> fmt::Result {
     let mut fields = f.debug_struct(S::MACHINE);
@@ -55,6 +56,11 @@ pub fn debug<S: Shape + fmt::Debug, const R: usize>(
     fields.field("active", &Names(top));
     if covered.clone().next().is_some() {
         fields.field("covered", &ListOf(covered.map(Names)));
+    }
+    for (name, machine) in inner {
+        if let Some(machine) = machine {
+            fields.field(name, machine);
+        }
     }
     fields.finish()
 }
@@ -117,4 +123,25 @@ impl<T: Copy> Lent for T {
 #[inline(always)]
 pub fn copied<T: Lent>(value: &T) -> T {
     value.copy()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`dt` must be a `core::time::Duration`, not `{Self}`",
+    note = "convert it where you call `update`, or rename the argument if it is not the machine's time"
+)]
+pub trait CoreDuration {
+    fn get(self) -> core::time::Duration;
+}
+
+#[diagnostic::do_not_recommend]
+impl CoreDuration for core::time::Duration {
+    #[inline(always)]
+    fn get(self) -> Self {
+        self
+    }
+}
+
+#[inline(always)]
+pub fn core_duration(dt: impl CoreDuration) -> core::time::Duration {
+    dt.get()
 }

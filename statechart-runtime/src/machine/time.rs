@@ -46,6 +46,14 @@ impl StoredTime {
         }
     }
 
+    #[inline]
+    pub(super) fn checked_subtract(mut self, time: Self) -> Option<Self> {
+        (self >= time).then(|| {
+            self.subtract(&time);
+            self
+        })
+    }
+
     /// `time` is no greater.
     #[cfg_attr(not(target_os = "none"), inline)]
     pub(super) fn subtract(&mut self, time: &Self) {

@@ -247,6 +247,7 @@ fn measure(chart: &Chart, depth: &mut StackDepth) -> usize {
 }
 
 /// What a layer needs of the stack once it has entered some state by default.
+#[cfg(feature = "serde")]
 pub(crate) struct StackNeeds {
     pub pops: bool,
     /// How many layers can be put on it, up to the whole stack.
@@ -254,6 +255,7 @@ pub(crate) struct StackNeeds {
 }
 
 /// For each state. A loaded stack has not come about by transitions, so it is checked against these.
+#[cfg(feature = "serde")]
 pub(crate) fn stack_needs(chart: &Chart, layers: usize) -> IdVec<StateId, StackNeeds> {
     let analysis = Analysis::new(chart);
     let stack_edges =

@@ -5,19 +5,81 @@ use std::collections::BTreeSet;
 use proc_macro2::Ident;
 use syn::ext::IdentExt;
 
-use crate::machine::chart::{Body, Chart, Code, Intrinsic, Rule, RuleId, StateId};
+use crate::machine::chart::{
+    Body, Chart, Code, EventPattern, InnerEvents, Intrinsic, Rule, RuleId, StateId,
+};
 use crate::machine::suggest;
 
-/// Whether the rule's body names what its pattern binds, and so needs the event by value.
+/// The names of the rule's pattern that `codes` use, and for which they need the event by value.
+pub(crate) fn payload_used(rule: &Rule, codes: &[&Code]) -> Vec<Ident> {
+    let bindings = rule.any_pattern().into_iter().flat_map(|it| &it.bindings);
+    let is_used = |name: &&Ident| {
+        !rule.bindings.contains(name) && codes.iter().any(|code| code.mentions(name))
+    };
+    bindings.filter(is_used).cloned().collect()
+}
+
 pub(crate) fn takes_payload(chart: &Chart, rule: RuleId) -> bool {
-    let bindings = chart.rules[rule]
-        .pattern()
-        .into_iter()
-        .flat_map(|it| &it.bindings);
-    let codes = chart.body_codes(rule);
-    bindings
-        .into_iter()
-        .any(|name| codes.iter().any(|code| code.mentions(name)))
+    !payload_used(&chart.rules[rule], &chart.body_codes(rule)).is_empty()
+}
+
+/// The name of the state's inner machine, if `codes` use it. Its entry and its own arguments cannot.
+pub(crate) fn inner_in_scope<'a>(
+    chart: &'a Chart,
+    state: StateId,
+    codes: &[&Code],
+) -> Option<&'a Ident> {
+    let state = &chart.states[state];
+    let inner = state.inner.as_ref()?;
+    let is_blind = |code: &Code| {
+        state
+            .enter
+            .iter()
+            .chain(inner.codes())
+            .any(|it| std::ptr::eq(it, code))
+    };
+    codes
+        .iter()
+        .any(|code| code.mentions(&inner.name) && !is_blind(code))
+        .then_some(&inner.name)
+}
+
+/// Whether what takes an event during selection in `state` needs a clone, since another region may
+/// still want it. `pattern` is `None` for an inner machine.
+pub(crate) fn shares_event(chart: &Chart, state: StateId, pattern: Option<&EventPattern>) -> bool {
+    let overlaps = |other: &EventPattern| {
+        pattern.is_none_or(|own| own.alternatives.iter().any(|it| other.may_match(it.event)))
+    };
+    chart.states.enumerate().any(|(id, other)| {
+        let arms = other
+            .inner
+            .iter()
+            .flat_map(|inner| inner.arms())
+            .map(|arm| &arm.pattern);
+        let mut patterns = chart
+            .rules_of(id)
+            .filter_map(|(_, rule)| rule.pattern())
+            .chain(arms);
+        let takes_all = other
+            .inner
+            .as_ref()
+            .is_some_and(|inner| matches!(inner.events, Some(InnerEvents::All(_))));
+        are_asked_apart(chart, state, id) && (takes_all || patterns.any(overlaps))
+    })
+}
+
+/// Whether two regions can each ask one of the two states about the same event.
+fn are_asked_apart(chart: &Chart, a: StateId, b: StateId) -> bool {
+    let outer = a.min(b);
+    let inner = a.max(b);
+    let mut above = chart.ancestry(inner).skip(1);
+    if chart.contains(outer, inner) {
+        above.any(|state| state >= outer && chart.is_forked(state))
+    } else {
+        above
+            .find(|&state| chart.contains(state, outer))
+            .is_some_and(|common| chart.is_parallel(common))
+    }
 }
 
 /// The data to bind around `codes`, from `state` outward, each with its owner. A block does not pay
@@ -50,7 +112,10 @@ pub(crate) fn data_in_scope<'a>(
 pub(crate) fn cloning_rules(chart: &Chart) -> BTreeSet<RuleId> {
     let taking = Vec::from_iter(chart.rules.ids().filter(|&rule| takes_payload(chart, rule)));
     let shares = |&a: &RuleId| {
-        (taking.iter()).any(|&b| a != b && can_both_run(chart, &chart.rules[a], &chart.rules[b]))
+        let rule = &chart.rules[a];
+        rule.binds() && rule.pattern().is_some() && shares_event(chart, rule.state, rule.pattern())
+            || (taking.iter())
+                .any(|&b| a != b && can_both_run(chart, &chart.rules[a], &chart.rules[b]))
     };
     taking.iter().copied().filter(shares).collect()
 }
@@ -61,18 +126,11 @@ fn can_both_run(chart: &Chart, a: &Rule, b: &Rule) -> bool {
     if !patterns.is_some_and(|(a, b)| a.alternatives.iter().any(|a| b.may_match(a.event))) {
         return false;
     }
-    let outer = a.state.min(b.state);
-    let inner = a.state.max(b.state);
-    let mut above = chart.ancestry(inner).skip(1);
-    if chart.contains(outer, inner) {
-        // The outer rule's transition would conflict with the inner one's.
-        [a, b]
-            .iter()
-            .any(|rule| matches!(rule.body, Body::Block(_)))
-            && above.any(|state| state >= outer && chart.is_forked(state))
-    } else {
-        above
-            .find(|&state| chart.contains(state, outer))
-            .is_some_and(|common| chart.is_parallel(common))
-    }
+    // An ancestor's transition would conflict with its descendant's.
+    let is_nested = chart.contains(a.state, b.state) || chart.contains(b.state, a.state);
+    are_asked_apart(chart, a.state, b.state)
+        && (!is_nested
+            || [a, b]
+                .iter()
+                .any(|rule| matches!(rule.body, Body::Block(_))))
 }

@@ -29,7 +29,7 @@ pub(crate) use super::syntax::{Amount, Attributes, Events, Header, Parameter, St
 pub(crate) use build::{build, build_trait};
 pub(crate) use code::{Code, Intrinsic, replace_intrinsics};
 pub(crate) use entry::{Entry, Recall};
-pub(crate) use inner::{InnerEvents, InnerMachine};
+pub(crate) use inner::{InnerCall, InnerEvents, InnerMachine};
 pub(crate) use patterns::EventPattern;
 pub(crate) use rules::Clause;
 
@@ -495,6 +495,11 @@ impl Rule {
             Trigger::OnError(pattern) => Some(pattern),
             _ => None,
         }
+    }
+
+    /// What an event or an error is matched against.
+    pub fn any_pattern(&self) -> Option<&EventPattern> {
+        self.pattern().or(self.error_pattern())
     }
 
     /// That of an `on` or a `defer`.

@@ -7,6 +7,7 @@ use super::signature::Signature;
 use super::trace::events::Origin;
 use super::trace::{self, Call};
 use super::{Context, awaiting, only_if, settle};
+use crate::machine::chart::Header;
 use crate::machine::ids::Id;
 use crate::machine::plan::Function;
 
@@ -24,6 +25,7 @@ pub(super) fn methods(cx: &Context) -> TokenStream {
         update(cx),
         only_if(!header.is_async(), || update_each(cx)),
         send(cx),
+        super::asking::method(cx).unwrap_or_default(),
         stop(cx),
     ];
     let unstarted = only_if(header.new.is_none(), || {
@@ -40,8 +42,8 @@ pub(super) fn methods(cx: &Context) -> TokenStream {
 }
 
 /// The output type of a method that gives `ty`.
-pub(super) fn output(cx: &Context, ty: TokenStream) -> TokenStream {
-    match &cx.chart.header.error {
+pub(super) fn output(header: &Header, ty: TokenStream) -> TokenStream {
+    match &header.error {
         Some(error) => quote!(::core::result::Result<#ty, #error>),
         None => ty,
     }
@@ -55,19 +57,20 @@ pub(super) fn result(cx: &Context, value: TokenStream) -> TokenStream {
     }
 }
 
-fn begin_call(cx: &Context, machine: TokenStream, kind: Call) -> TokenStream {
-    let declare = declare_call(cx, kind);
-    quote!(let __core = &mut #machine.core; #declare)
+/// `outer` gives the caller, in a method that an outer machine calls.
+pub(super) fn begin_call(
+    cx: &Context,
+    machine: TokenStream,
+    kind: Call,
+    outer: Option<TokenStream>,
+) -> TokenStream {
+    let declare = [trace::begin_call(cx, kind, outer), declare_call(cx)];
+    quote!(let __core = &mut #machine.core; #(#declare)*)
 }
 
-fn declare_call(cx: &Context, kind: Call) -> TokenStream {
-    let traced = trace::begin_call(cx, kind, None);
-    let call = cx
-        .types
-        .call
-        .as_ref()
-        .map(|call| quote!(let __call = &mut { <#call>::EMPTY };));
-    quote!(#traced #call)
+pub(super) fn declare_call(cx: &Context) -> TokenStream {
+    let call = cx.types.call.iter();
+    quote!(#(let __call = &mut { <#call>::EMPTY };)*)
 }
 
 /// Begins a call of `update` or `send`.
@@ -78,7 +81,7 @@ fn begin_step(cx: &Context, kind: Call) -> TokenStream {
 
 /// Begins a call on `__core`, starting the machine if it has not been.
 pub(super) fn prepare_step(cx: &Context, kind: Call) -> TokenStream {
-    let begin = declare_call(cx, kind);
+    let begin = TokenStream::from_iter([trace::begin_call(cx, kind, None), declare_call(cx)]);
     let wake = cx.run(Function::Wake);
     let wake = only_if(
         cx.chart.header.new.is_none(),
@@ -88,23 +91,17 @@ pub(super) fn prepare_step(cx: &Context, kind: Call) -> TokenStream {
 }
 
 /// Statements that make `__machine`, and start it in the state whose number `at` gives.
-fn start(cx: &Context, at: TokenStream) -> TokenStream {
+pub(super) fn start(cx: &Context, at: TokenStream, outer: Option<TokenStream>) -> TokenStream {
     let header = &cx.chart.header;
     let core = &cx.types.core;
-    let begin = begin_call(cx, quote!(__machine), Call::Other);
-    let end = trace::end_call(cx);
+    let begin = begin_call(cx, quote!(__machine), Call::Other, outer);
     let start = cx.path(Function::Start);
     let wait = awaiting::wait(cx, Function::Start);
     let context = &cx.plain.arguments;
     // Unlike the context, `new`'s own arguments are moved.
     let own = header.new.iter().flatten().map(|parameter| &parameter.name);
     let settle = settle::run_to_completion(cx);
-    let stop = cx.run(Function::Stop);
-    let undo = only_if(
-        header.error.is_some(),
-        || quote!(if __call.error.is_some() { #stop #settle }),
-    );
-    quote!(let mut __machine = Self { core: <#core>::EMPTY }; #begin #start(#context #(#own,)* #at) #wait; #settle #undo #end)
+    quote!(let mut __machine = Self { core: <#core>::EMPTY }; #begin #start(#context #(#own,)* #at) #wait; #settle)
 }
 
 fn constructors(cx: &Context) -> TokenStream {
@@ -113,8 +110,17 @@ fn constructors(cx: &Context) -> TokenStream {
     let Signature {
         lifetimes, public, ..
     } = &cx.with_new;
-    let [start_initial, start_in] = [quote!(0), quote!(state as usize + 1)].map(|at| start(cx, at));
-    let [machine, maybe_machine] = [quote!(Self), quote!(__Option<Self>)].map(|ty| output(cx, ty));
+    let settle = settle::run_to_completion(cx);
+    let stop = cx.run(Function::Stop);
+    let undo = only_if(
+        cx.chart.header.error.is_some(),
+        || quote!(if __call.error.is_some() { #stop #settle }),
+    );
+    let end = trace::end_call(cx);
+    let [start_initial, start_in] = [quote!(0), quote!(state as usize + 1)]
+        .map(|at| TokenStream::from_iter([start(cx, at, None), undo.clone(), end.clone()]));
+    let [machine, maybe_machine] =
+        [quote!(Self), quote!(__Option<Self>)].map(|ty| output(&cx.chart.header, ty));
     let [whole, some] =
         [quote!(__machine), quote!(__Some(__machine))].map(|value| result(cx, value));
     let none = if cx.chart.header.error.is_some() {
@@ -146,7 +152,7 @@ fn update(cx: &Context) -> TokenStream {
         lifetimes, public, ..
     } = &cx.with_update;
 
-    let output = output(cx, quote!(#runtime::Status));
+    let output = output(&cx.chart.header, quote!(#runtime::Status));
     let result = result(cx, quote!(__core.top.leaves.status()));
     let body = trace::either_copy(cx, |cx| {
         let begin = begin_step(cx, Call::Update);
@@ -192,6 +198,7 @@ fn update_each(cx: &Context) -> TokenStream {
 pub(super) fn offer(cx: &Context, event: TokenStream) -> TokenStream {
     let react = cx.call(Function::React, &event);
     let react = trace::events::offer(cx, Origin::Sent, event, react);
+    let react = super::limits::around_sent(cx, react);
     let outcome = if cx.plan.layout.deferred > 0 {
         quote!(outcome_deferring(&mut __core.deferred))
     } else {
@@ -210,7 +217,7 @@ fn send(cx: &Context) -> TokenStream {
         lifetimes, public, ..
     } = &cx.with_event;
 
-    let output = output(cx, quote!(#runtime::Outcome<#event>));
+    let output = output(&cx.chart.header, quote!(#runtime::Outcome<#event>));
     let result = result(cx, quote!(__outcome));
     let body = trace::either_copy(cx, |cx| {
         let begin = begin_step(cx, Call::Other);
@@ -232,7 +239,7 @@ fn stop(cx: &Context) -> TokenStream {
     let Signature {
         lifetimes, public, ..
     } = &cx.plain;
-    let begin = begin_call(cx, quote!(self), Call::Other);
+    let begin = begin_call(cx, quote!(self), Call::Other, None);
     let stop = cx.run(Function::Stop);
     let settle = settle::run_to_completion(cx);
     let output = header

@@ -7,7 +7,7 @@ use syn::Attribute;
 use super::context::Extra;
 use super::intrinsics::{evaluate, plain_rust, value};
 use super::scope::{self, Access};
-use super::trace;
+
 use super::{Context, around, awaiting, names, only_if, ops, storage};
 use crate::machine::analysis::data_in_scope;
 use crate::machine::chart::{Argument, Code, Destination, Hook, Intrinsic, ROOT, StateId};
@@ -147,13 +147,7 @@ pub(super) fn catching(
 ) -> TokenStream {
     let error = &cx.chart.header.error;
     let result = awaiting::enclosed(cx, quote!(::core::result::Result<#ty, #error>), body);
-    note_error(cx, state, result)
-}
-
-/// The value in `result`, or the default of its type once its error has been noted.
-pub(super) fn note_error(cx: &Context, state: StateId, result: TokenStream) -> TokenStream {
-    let result = trace::result(cx, state, result);
-    quote!(__rt::note_error(#result, &mut __call.error))
+    super::errors::note(cx, state, result)
 }
 
 fn build_function(cx: &Context, state: StateId) -> Option<TokenStream> {

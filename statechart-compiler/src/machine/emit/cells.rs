@@ -109,6 +109,7 @@ fn handler(cx: &Context, index: usize, handler: &Handler) -> TokenStream {
         moved: reply(quote!(Handled)),
         stayed: reply(quote!(Handled)),
         refused: reply(quote!(Ignored(__event))),
+        kept: reply(quote!(Kept)),
         deferred: reply(quote!(Defer(__event))),
         ..Endings::default()
     };

@@ -33,6 +33,8 @@ pub(crate) struct Context<'a> {
     pub(super) views: Vec<Signature>,
     /// Of a function that only reads a layer.
     pub(super) reading: Signature,
+    /// Of one that lets time pass, without the context.
+    passing: Signature,
 }
 
 /// What a function takes after its signature's parameters, and what it gives.
@@ -119,6 +121,15 @@ impl<'a> Context<'a> {
                 .map(|view| read_with(&view.parameters))
                 .collect(),
             reading: read_with(&[]),
+            passing: Signature::new(
+                &header.generics,
+                &[
+                    writing[0].clone(),
+                    (quote!(__passed), quote!(::core::time::Duration)),
+                ],
+                &[],
+                None,
+            ),
             types,
         }
     }
@@ -127,16 +138,19 @@ impl<'a> Context<'a> {
         use Function::*;
         match function {
             Act(edge) => self.signature(Body(self.chart.edges[edge].rule)),
-            Test(rule) | Body(rule) => match &self.chart.rules[rule] {
+            Test(rule) | Body(rule) | Attempt(rule) => match &self.chart.rules[rule] {
                 rule if rule.is_updated() => &self.with_update,
                 rule if matches!(rule.trigger, Trigger::On(_)) => &self.with_event,
                 _ => &self.plain,
             },
-            React | Handler(_) | Row(_) | StepRegions => &self.with_event,
-            Update | Visit(_) | Timer(_) => &self.with_update,
+            React | Ask(_) | AskInner(_) | OfferInner(_) | Handler(_) | Row(_) | StepRegions => {
+                &self.with_event
+            }
+            Update | UpdateInner(_) | Visit(_) | Timer(_) => &self.with_update,
             Start => &self.with_new,
             View(view, _) => &self.views[view],
             Deadline(_) => &self.reading,
+            PassTime(_) => &self.passing,
             _ => &self.plain,
         }
     }

@@ -7,14 +7,21 @@
 //! them; the underscores keep them apart from users' constants.
 
 mod api;
+mod asking;
 mod awaiting;
 mod blocks;
+mod carry;
 mod cells;
+mod conditions;
 mod context;
 #[cfg(feature = "async")]
 mod drive;
+mod errors;
+mod inner;
 mod intrinsics;
 mod lifecycle;
+mod limits;
+mod mounting;
 mod names;
 mod ops;
 mod public;
@@ -39,6 +46,7 @@ use quote::quote;
 use super::chart::ROOT;
 use super::plan::Dispatch;
 pub(super) use context::Context;
+pub(super) use mounting::machine_trait;
 #[cfg(feature = "sequence")]
 pub(super) use {intrinsics::plain_rust, names::run_type};
 
@@ -62,12 +70,14 @@ pub(super) fn machine(cx: &Context, picture: Option<TokenStream>) -> TokenStream
         public::state_impls(cx),
         api::methods(cx),
         queries::methods(cx),
+        mounting::impls(cx),
         trace::items(cx),
     ];
     let user_functions = [
         blocks::functions(cx),
         rules::functions(cx),
         views::functions(cx),
+        inner::functions(cx),
     ];
     let untraced = cx.untraced.as_deref().map(plumbing);
     let plumbing = plumbing(cx);
@@ -106,6 +116,10 @@ fn plumbing(cx: &Context) -> TokenStream {
         dispatch,
         update::functions(cx),
         settle::functions(cx),
+        errors::offer_function(cx),
+        carry::functions(cx),
+        asking::functions(cx),
+        timers::pass_time_functions(cx),
     ])
 }
 

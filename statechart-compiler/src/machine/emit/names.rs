@@ -29,6 +29,15 @@ pub(super) fn function(chart: &Chart, function: Function) -> Ident {
         Function::Done(state) => of_state("done", state),
         Function::Visit(state) => of_state("update", state),
         Function::Deadline(state) => of_state("deadline", state),
+        Function::StartInner(state) => of_state("start_inner", state),
+        Function::UpdateInner(state) => of_state("update_inner", state),
+        Function::OfferInner(state) => of_state("offer_inner", state),
+        Function::AskInner(state) => of_state("ask_inner", state),
+        Function::StopInner(state) => of_state("stop_inner", state),
+        Function::Overdue(state) => of_state("overdue", state),
+        Function::Ask(state) => of_state("ask", state),
+        Function::PassTime(state) => of_state("pass_time", state),
+        Function::Attempt(rule) => of_rule("attempt", rule),
         Function::Test(rule) => of_rule("test", rule),
         Function::Amount(rule) => of_rule("amount", rule),
         Function::Body(rule) => of_rule("body", rule),
@@ -159,7 +168,7 @@ pub(crate) fn run_type(header: &Header, state: StateId) -> Ident {
 
 pub(super) fn data_type(chart: &Chart, state: StateId) -> Ident {
     let machine = &chart.header.name;
-    let own = &chart.states[state].name;
+    let own = &chart.states[state].variant;
     match state {
         ROOT => chart.header.item_name("Data"),
         _ => format_ident!(

@@ -50,10 +50,7 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
         Op::ExitBelow(state) => cx.call(Function::ExitBelow, state),
         Op::Act(edge) => {
             let locals = names::arguments(cx.plan.edges[edge].late.iter().copied());
-            let event = only_if(
-                cx.plan.rules[cx.chart.edges[edge].rule].takes_payload,
-                || event.clone(),
-            );
+            let event = only_if(super::rules::act_takes_payload(cx, edge), || event.clone());
             let call = cx.call(Function::Act(edge), event);
             quote!(let (#locals) = #call)
         }
@@ -94,12 +91,32 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
             let back = memo(state, Memo::Back);
             quote!(__call.trail.note_back(#state, &mut #back))
         }
+        Op::NoteExits(domain) => quote!(__call.failure.note_exits::<__State>(#domain)),
+        Op::CarryClock(state) => scope::with_field(
+            cx,
+            state,
+            RecordField::Elapsed,
+            Access::Write,
+            |clock| quote!(*#clock = __call.carry.overshoot),
+        ),
+        Op::CarryTimer(rule) => super::carry::start(cx, rule),
+        Op::IfCaught(ref ops) => if_true(cx, Function::OfferError, ops),
+        Op::UpdateInner(state, ref ops) => if_true(cx, Function::UpdateInner(state), ops),
         Op::SetTimer(rule) => timers::set(cx, rule),
         Op::QueueDone(state) => quote!(__call.agenda.queue_done(#state)),
         Op::ForgetDone(state) => quote!(__call.agenda.forget_done(#state)),
         Op::IfDone(state, ref ops) => {
             let ops = print(cx, ops);
-            quote!(if __core.top.leaves.is_done(#state) { #ops })
+            let regions = cx
+                .chart
+                .descendants(state)
+                .filter(|&it| cx.chart.is_parallel(cx.chart.states[it].parent));
+            let runtime = cx.runtime;
+            let ended = regions.filter_map(|region| {
+let ask = super::inner::with_inner(cx, region, Access::Read, |inner| quote!(#inner.as_ref().is_some_and(#runtime::traits::Machine::is_finished)))?;
+Some(quote!(__region == #region && { let __layer = &__core.top; #ask }))
+});
+            quote!(if __core.top.leaves.is_done(#state, &|__region| false #(|| #ended)*) { #ops })
         }
         Op::Record(history) => {
             let field = CoreField::History(history);
@@ -123,6 +140,12 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
             quote!(if __call.visit.has_ended::<__State>(#state) { return true; })
         }
     }
+}
+
+fn if_true(cx: &Context, function: Function, ops: &[Op]) -> TokenStream {
+    let call = cx.call(function, quote!());
+    let ops = print(cx, ops);
+    quote!(if #call { #ops })
 }
 
 fn announce(cx: &Context, domain: StateId, to: &Announced) -> TokenStream {

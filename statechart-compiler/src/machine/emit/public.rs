@@ -148,7 +148,7 @@ fn state_enum(cx: &Context) -> TokenStream {
             ..
         } = &state.attributes;
         let aliases = only_if(is_loaded, || quote!(#(#[serde(alias = #aliases)])*));
-        let name = &state.name;
+        let name = &state.variant;
         quote!(#(#docs)* #(#lints)* #aliases #name)
     });
     let doc = format!("The states of [`{}`].", header.name.unraw());
@@ -217,11 +217,35 @@ fn data_struct(cx: &Context, state: StateId, serde: Option<&TokenStream>) -> Tok
         _ => format!(
             "The data of [`{}::{}`].",
             cx.types.state,
-            owner.name.unraw()
+            owner.variant.unraw()
         ),
     };
     let visibility = &header.visibility;
-    let derives = inherited_derives(header);
+    let mut derives = inherited_derives(header);
+    // What the machine derives, or serde for a save, the data has already.
+    let mut derived = Vec::from_iter(
+        ["Serialize", "Deserialize"]
+            .map(String::from)
+            .into_iter()
+            .filter(|_| serde.is_some()),
+    );
+    for attribute in header.attributes.iter() {
+        derives::filter(&attribute.meta, false, &mut |name| {
+            derived.extend(
+                STRUCTURAL
+                    .iter()
+                    .find(|it| name == it)
+                    .map(ToString::to_string),
+            );
+            false
+        });
+    }
+    let own = owner.attributes.derives.iter().filter_map(|it| {
+        derives::filter(&it.meta, false, &mut |name| {
+            !derived.iter().any(|it| name == it)
+        })
+    });
+    derives.extend(quote!(#(#[#own])*));
     let lints = &owner.attributes.lints;
     let head = data_type(cx.chart, state).head();
     quote! {
@@ -241,8 +265,8 @@ pub(super) fn state_impls(cx: &Context) -> TokenStream {
     let machine = chart.header.name.unraw().to_string();
     let states = chart.states.iter().skip(1);
     let count = states.len();
-    let variants = states.clone().map(|state| &state.name);
-    let names = states.clone().map(|state| state.name.unraw().to_string());
+    let variants = states.clone().map(|state| &state.variant);
+    let names = states.clone().map(|state| &state.path);
     let nodes = chart.states.enumerate().map(|(id, state)| {
         let kind = match state.kind {
             StateKind::State => quote!(State),

@@ -24,6 +24,21 @@ pub(super) fn methods(cx: &Context) -> TokenStream {
         )),
         None => quote!(::core::iter::empty()),
     };
+    let inner = cx.chart.states.enumerate().filter_map(|(id, state)| {
+        let name = syn::ext::IdentExt::unraw(&state.inner.as_ref()?.name).to_string();
+        let find = super::inner::with_inner(
+            cx,
+            id,
+            Access::Find { mutable: false },
+            |inner| quote!(__Some(#inner.as_ref()? as &dyn ::core::fmt::Debug)),
+        );
+        let covered = if cx.plan.layout.layers.is_some() {
+            quote!(self.core.covered.0.iter())
+        } else {
+            quote!(::core::iter::empty())
+        };
+        Some(quote!((#name, __rt::find_from_top(&self.core.top, #covered, |__layer| #find))))
+    });
     let views = cx
         .plan
         .api
@@ -90,7 +105,7 @@ pub(super) fn methods(cx: &Context) -> TokenStream {
         #debug {
             #[inline]
             fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                __rt::debug(self.core.top.leaves, #covered, __formatter)
+                __rt::debug(self.core.top.leaves, #covered, &[#(#inner),*], __formatter)
             }
         }
         #(#impls)*
@@ -132,7 +147,17 @@ fn time_left() -> Extra {
 
 fn deadline_functions(cx: &Context) -> TokenStream {
     let functions = cx.plan.api.deadlines.iter().map(|(&state, rules)| {
-        let times = rules.iter().map(|&rule| timers::time_left(cx, rule));
+        let runtime = cx.runtime;
+        let inner = super::inner::with_inner(
+            cx,
+            state,
+            Access::Read,
+            |inner| quote!(#runtime::traits::Machine::next_deadline(__rt::started(#inner))),
+        );
+        let times = rules
+            .iter()
+            .map(|&rule| timers::time_left(cx, rule))
+            .chain(inner);
         cx.define(
             Function::Deadline(state),
             &time_left(),

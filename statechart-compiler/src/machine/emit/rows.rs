@@ -7,7 +7,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::context::Extra;
-use super::trace;
+
 use super::{Context, around, awaiting, cells, names, number, only_if, ops, rules, storage, tries};
 use crate::machine::chart::{EdgeId, StateId};
 use crate::machine::ids::{Id, IdVec};
@@ -87,7 +87,7 @@ fn step(cx: &Context, rows: &Rows) -> TokenStream {
         let function = (!phases.is_empty()).then_some(Function::Row(index + 1));
         let body = quote!(#(if __phases.has(#phases) { #codes })* __rt::Answer::Yes);
         functions.extend(function.map(|function| cx.define(function, &extra, body)));
-        let source = cx.chart.rules[row.rule].state;
+        let source = row.subject.state(cx.chart);
         let reaction = reaction(&row.work);
         by_row.push(function);
         let function = awaiting::entry(cx, function, index + 1);
@@ -152,36 +152,59 @@ fn lands_in_function(chain: &Chain) -> bool {
 }
 
 fn phases(cx: &Context, row: &Row, rows: &Rows) -> Vec<(Phase, TokenStream)> {
-    if !rules::is_printable(cx, row.rule) {
+    let rule = row.subject.rule();
+    if !rule.map_or(cx.types.event.is_some(), |rule| {
+        rules::is_printable(cx, rule)
+    }) {
         return Vec::new();
     }
-    let event = if rows.cloning.contains(&row.rule) {
-        quote_spanned!(around(cx.chart.rules[row.rule].trigger_tokens.span())=> __rt::clone_event(__event))
+    let is_cloned = rows.cloning.contains(&row.subject);
+    let event = if is_cloned {
+        let inner = cx.chart.states[row.subject.state(cx.chart)].inner.as_ref();
+        let span = rule.map_or(inner.map(|inner| &inner.name).span(), |rule| {
+            cx.chart.rules[rule].trigger_tokens.span()
+        });
+        quote_spanned!(around(span)=> __rt::clone_event(__event))
     } else {
         quote!(__rt::take_event(__event))
     };
-    let answer = tries::answer(cx, &row.gate, &quote!(__rt::peek_event(__event)));
-    let mut phases = vec![(
-        Phase::Test,
-        only_if(!row.gate.is_sure(), || quote!(return #answer;)),
-    )];
+    let answer = match row.gate.acts {
+        Some(function) => {
+            let call = tries::call_acting(cx, function, event.clone(), quote!(__go));
+            let hand_back = only_if(
+                !is_cloned && tries::takes_event(cx, function),
+                || quote!(*__event = __left;),
+            );
+            quote!({ let (__answer, __left) = #call; #hand_back __answer })
+        }
+        None => tries::answer(cx, &row.gate, &quote!(__rt::peek_event(__event))),
+    };
+    let if_selected = rule
+        .filter(|_| matches!(row.work, RowWork::Defer))
+        .map(|rule| tries::select_defer(cx, rule));
+    let test = match if_selected.filter(|code| !code.is_empty()) {
+        Some(code) => {
+            quote!(let __answer = #answer; if let __rt::Answer::Yes = __answer { #code } return __answer;)
+        }
+        None => only_if(!row.gate.is_sure(), || quote!(return #answer;)),
+    };
+    let mut phases = vec![(Phase::Test, test)];
     match &row.work {
         RowWork::Transition { edge, limit, chain } => {
             phases.extend(transition_phases(cx, *edge, *limit, chain, &event))
         }
         RowWork::Back(choice) => phases.push((Phase::Choose, chosen_row(choice))),
         RowWork::Block(choices) => {
-            let call = tries::call_body(cx, row.rule, &event, quote!(__go));
+            let to_run = rule.filter(|_| row.gate.acts.is_none());
+            let call = to_run
+                .map(|rule| tries::call_body(cx, rule, &event, quote!(__go)))
+                .into_iter();
             let variants = choices
                 .iter()
                 .map(|choice| names::chosen_variant(choice.edge));
             let rows = choices.iter().map(chosen_row);
-            let choose = quote!(#call; match __go { #(__Some(__Go::#variants(..)) => { #rows })* _ => return __rt::Answer::No });
+            let choose = quote!(#(#call;)* match __go { #(__Some(__Go::#variants(..)) => { #rows })* _ => return __rt::Answer::No });
             phases.push((Phase::Choose, choose));
-        }
-        RowWork::Defer if cx.plan.listeners.trace => {
-            let report = trace::select_defer(cx, row.rule);
-            phases[0].1 = quote!(let __answer = #answer; if let __rt::Answer::Yes = __answer { #report } return __answer;);
         }
         RowWork::Defer => {}
     }

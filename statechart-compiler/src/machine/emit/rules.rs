@@ -8,9 +8,9 @@ use super::context::Extra;
 use super::intrinsics::{evaluate, value};
 use super::scope::{self, Access};
 use super::trace;
-use super::{Context, around, names, only_if, timers};
+use super::{Context, around, names, timers};
 use crate::machine::analysis::data_in_scope;
-use crate::machine::chart::{Body, Code, EdgeId, RuleId, Trigger};
+use crate::machine::chart::{Body, Code, EdgeId, EventPattern, RuleId, Trigger};
 use crate::machine::plan::{Function, RecordField};
 use crate::machine::self_type;
 
@@ -28,6 +28,10 @@ pub(super) fn functions(cx: &Context) -> TokenStream {
         functions.extend(amount_function(cx, id));
         functions.extend(match (&rule.trigger, &rule.body) {
             _ if is_in_line => None,
+            _ if rule.binds() => cx.plan.rules[id]
+                .binding
+                .as_ref()
+                .map(|it| super::conditions::attempt_function(cx, id, it)),
             (Trigger::Run, Body::Block(block)) => Some(run_functions(cx, id, block)),
             (_, Body::Block(block)) => Some(body_function(cx, id, block)),
             _ => None,
@@ -43,10 +47,19 @@ pub(super) fn functions(cx: &Context) -> TokenStream {
 
 /// An `on` rule in a machine without events has been reported, and has no type to match.
 pub(super) fn is_printable(cx: &Context, rule: RuleId) -> bool {
-    cx.chart.rules[rule].pattern().is_none() || cx.types.event.is_some()
+    cx.chart.rules[rule].any_pattern().is_none() || matched_type(cx, rule).is_some()
 }
 
-fn rule_function(
+/// The type of the event or the error that the rule matches.
+pub(super) fn matched_type<'a>(cx: &'a Context, rule: RuleId) -> Option<&'a syn::Type> {
+    match cx.chart.rules[rule].trigger {
+        Trigger::On(_) => cx.types.event.as_ref(),
+        Trigger::OnError(_) => cx.chart.header.error.as_ref(),
+        _ => None,
+    }
+}
+
+pub(super) fn rule_function(
     cx: &Context,
     function: Function,
     rule: RuleId,
@@ -66,8 +79,14 @@ fn rule_function(
 
 /// The rule's pattern as Rust. `None` if it has none, or after an error.
 pub(super) fn pattern(cx: &Context, rule: RuleId) -> Option<TokenStream> {
-    let tokens = cx.chart.rules[rule].pattern()?.tokens.clone()?;
-    Some(self_type::in_code(tokens, &cx.chart.header))
+    pattern_tokens(cx, cx.chart.rules[rule].any_pattern()?)
+}
+
+pub(super) fn pattern_tokens(cx: &Context, pattern: &EventPattern) -> Option<TokenStream> {
+    Some(self_type::in_code(
+        pattern.tokens.clone()?,
+        &cx.chart.header,
+    ))
 }
 
 fn condition(cx: &Context, guard: &Code) -> TokenStream {
@@ -93,17 +112,20 @@ fn condition(cx: &Context, guard: &Code) -> TokenStream {
 
 fn test_function(cx: &Context, id: RuleId) -> TokenStream {
     let rule = &cx.chart.rules[id];
-    let event = &cx.types.event;
+    let event = matched_type(cx, id);
     let mut extra = Extra::giving(quote!(bool));
-    if rule.pattern().is_some() {
+    if rule.any_pattern().is_some() {
         extra = extra.with(quote!(__event), quote!(&#event));
     }
     let scope = scope::bind_scope(cx, rule.state, &Vec::from_iter(&rule.guard), Access::Write);
-    let condition = rule
-        .guard
-        .as_ref()
-        .map_or(quote!(true), |guard| condition(cx, guard));
-    let condition = match (&rule.guard, rule.pattern()) {
+    let condition = rule.guard.as_ref().map_or(quote!(true), |guard| {
+        if !rule.binds() {
+            return condition(cx, guard);
+        }
+        let nested = super::conditions::nest(cx, None, &rule.chain, quote!(break '__chain true;));
+        quote!('__chain: { #[allow(unused_variables)] { #nested } false })
+    });
+    let condition = match (&rule.guard, rule.any_pattern()) {
         (Some(_), Some(_)) => trace::guard(cx, id, condition),
         _ => condition,
     };
@@ -117,14 +139,15 @@ fn test_function(cx: &Context, id: RuleId) -> TokenStream {
                 _ => false,
             }
         },
-        None if rule.pattern().is_some() => quote!(false),
+        None if rule.any_pattern().is_some() => quote!(false),
         None => quote!(#scope #condition),
     };
     rule_function(cx, Function::Test(id), id, &extra, body)
 }
 
 fn amount_function(cx: &Context, id: RuleId) -> Option<TokenStream> {
-    let time = cx.chart.rules[id].time()?;
+    let rule = &cx.chart.rules[id];
+    let time = rule.time().or(rule.limit.as_ref())?;
     let amount = time.computed()?;
     let ty = timers::written_type(time);
     let scope = scope::bind_scope(cx, amount.state, &[amount], Access::Write);
@@ -149,7 +172,10 @@ fn with_payload(cx: &Context, rule: RuleId, extra: Extra) -> (Extra, TokenStream
         let (#pattern) = __event else { __rt::vacant() };
     };
     (
-        extra.with(quote!(#[allow(unused_mut)] mut __event), &cx.types.event),
+        extra.with(
+            quote!(#[allow(unused_mut)] mut __event),
+            matched_type(cx, rule),
+        ),
         binding,
     )
 }
@@ -193,25 +219,16 @@ fn run_functions(cx: &Context, id: RuleId, block: &Code) -> TokenStream {
             );
             let names = scope::bind_names(data_in_scope(cx.chart, state, &[block]), Access::Write);
             let local = names::local(state, RecordField::Run(id));
-            let error = only_if(
-                cx.chart.header.error.is_some(),
-                || quote!(let __error = &mut __call.error;),
-            );
-            let (error, pass_on) = trace::run_error(cx, state).unwrap_or((error, quote!()));
-            let scope = quote!(#records #names let __run = #local; #error);
-            let advance = &run.advance;
-            let cancel = &run.cancel;
-            let mut has_ended = quote!(::core::matches!(#advance, __rt::Progress::Ended));
-            if !pass_on.is_empty() {
-                has_ended = quote!(let __has_ended = #has_ended; #pass_on __has_ended);
-            }
-            let cancel = if pass_on.is_empty() {
-                quote!(#cancel)
-            } else {
-                quote!({ #cancel }; #pass_on)
-            };
-            (quote!(#scope #has_ended), quote!(#scope #cancel))
-        });
+            let inner = scope::bind_inner(cx, state, &[block]);
+let (error, pass_on) = cx.chart.header.error.as_ref().map(|ty| {
+let note = super::errors::note(cx, state, quote!(__own_error.map_or(::core::result::Result::Ok(()), ::core::result::Result::Err)));
+(quote!(let mut __own_error: __Option<#ty> = __None; let __error = &mut __own_error;), quote!(#note;))
+}).unwrap_or_default();
+let scope = quote!(#records #names #inner let __run = #local; #error);
+let advance = &run.advance;
+let cancel = &run.cancel;
+(quote!(#scope let __has_ended = ::core::matches!(#advance, __rt::Progress::Ended); #pass_on __has_ended), quote!(#scope { #cancel }; #pass_on))
+});
     let advance = rule_function(
         cx,
         Function::Body(id),
@@ -243,7 +260,7 @@ fn act_function(cx: &Context, edge: EdgeId) -> TokenStream {
     let records = scope::bind_records(cx, rule.state, &codes, None, access);
     let bound = data_in_scope(cx.chart, rule.state, &codes);
     let is_payload = |name: &Ident| {
-        rule.pattern()
+        rule.any_pattern()
             .is_some_and(|pattern| pattern.bindings.contains(name))
     };
     let names = |codes: &[&Code]| {
@@ -262,7 +279,18 @@ fn act_function(cx: &Context, edge: EdgeId) -> TokenStream {
     let argument_names = names(&values);
     let values = evaluate(cx.chart, cx.plan, &arguments, late.iter().copied());
     let (extra, result) = giving_arguments(&arguments, late);
-    let (extra, payload) = with_payload(cx, id, extra);
-    let body = quote!(#records #payload #action #argument_names #values #result);
+    let (extra, payload) = if act_takes_payload(cx, edge) {
+        with_payload(cx, id, extra)
+    } else {
+        (extra, TokenStream::new())
+    };
+    let inner = scope::bind_inner(cx, rule.state, &codes);
+    let body = quote!(#records #inner #payload #action #argument_names #values #result);
     rule_function(cx, Function::Act(edge), id, &extra, body)
+}
+
+/// A `goto!`'s block has had the event already.
+pub(super) fn act_takes_payload(cx: &Context, edge: EdgeId) -> bool {
+    let rule = cx.chart.edges[edge].rule;
+    cx.plan.rules[rule].takes_payload && matches!(cx.chart.rules[rule].body, Body::Arrow { .. })
 }

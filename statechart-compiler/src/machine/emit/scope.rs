@@ -7,7 +7,7 @@ use quote::{ToTokens, quote};
 
 use super::names::{self, local, owned};
 use super::{Context, storage};
-use crate::machine::analysis::data_in_scope;
+use crate::machine::analysis::{data_in_scope, inner_in_scope};
 use crate::machine::chart::{Code, Intrinsic, ROOT, StateId};
 use crate::machine::plan::{HolderId, LAYER_HOLDER, ROOT_HOLDER, RecordField};
 
@@ -165,6 +165,7 @@ pub(super) fn bind_records(
         .map(|(owner, _)| owner);
     let mut wanted = Vec::from_iter(named.chain(taken).map(|owner| (owner, RecordField::Data)));
     wanted.extend(more.map(|field| (state, field)));
+    wanted.extend(inner_in_scope(cx.chart, state, codes).map(|_| (state, RecordField::Inner)));
     let mut clocks = TokenStream::new();
     if codes.iter().any(|code| code.uses(Intrinsic::Frame)) {
         let frames = local(state, RecordField::Frames);
@@ -208,5 +209,15 @@ pub(super) fn bind_scope(
 ) -> TokenStream {
     let records = bind_records(cx, state, codes, None, access);
     let names = bind_names(data_in_scope(cx.chart, state, codes), access);
-    quote!(#records #names)
+    let inner = bind_inner(cx, state, codes);
+    quote!(#records #names #inner)
+}
+
+/// Binds the name of the state's inner machine if `codes` use it, once its record is bound.
+pub(super) fn bind_inner(cx: &Context, state: StateId, codes: &[&Code]) -> Option<TokenStream> {
+    let name = inner_in_scope(cx.chart, state, codes)?;
+    let local = local(state, RecordField::Inner);
+    Some(
+        quote!(#[allow(unused_variables, clippy::needless_borrow)] let #name = __rt::started(&#local);),
+    )
 }

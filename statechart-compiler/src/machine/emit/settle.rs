@@ -44,22 +44,28 @@ pub(super) fn functions(cx: &Context) -> TokenStream {
     } else {
         quote!(&mut __rt::List::<_, 0>::new())
     };
-    let floor = if layout.layer.contains(&LayerField::Floor) {
-        quote!(__core.top.floor)
-    } else {
-        quote!(0)
-    };
+    let floor = floor(cx);
     let event = only_if(layout.raised + layout.deferred > 0, || {
         let react = cx.call(Function::React, quote!(__event));
         let react = trace::events::offer(cx, trace::events::Origin::Queued, quote!(__event), react);
+        let react = super::limits::around_queued(cx, react);
         quote!(let __reply = #react; __call.agenda.answered(__reply, #deferred);)
     });
     let fault = tries::report_fault(cx, quote!(__core.top.leaves.leaf(0)));
+    let catch = only_if(layout.catches_errors(), || cx.run(Function::OfferError));
+    // No time passes through `done`.
+    let drop_overshoot = only_if(
+        !layout.carried.is_empty(),
+        || quote!(__call.carry.overshoot = __rt::StoredTime::ZERO;),
+    );
     let body = quote! {
-        while let __Some(__work) = __call.agenda.next(__core.top.leaves.is_halted(), __rt::Deferred { events: #deferred, floor: #floor }) {
+        while let __Some(__work) = {
+            #catch
+            __call.agenda.next(__core.top.leaves.is_halted(), __rt::Deferred { events: #deferred, floor: #floor })
+        } {
             match __work {
                 __rt::Work::Always => { #always }
-                __rt::Work::Done(__state) => { #done }
+                __rt::Work::Done(__state) => { #drop_overshoot #done }
                 __rt::Work::Event(__event) => { #event }
                 __rt::Work::Fault(__fault) => { #fault; }
             }
@@ -68,4 +74,13 @@ pub(super) fn functions(cx: &Context) -> TokenStream {
     dones
         .chain([cx.procedure(Function::Settle, body)])
         .collect()
+}
+
+/// Where the top layer's deferred events begin.
+pub(super) fn floor(cx: &Context) -> TokenStream {
+    if cx.plan.layout.layer.contains(&LayerField::Floor) {
+        quote!(__core.top.floor)
+    } else {
+        quote!(0)
+    }
 }

@@ -53,6 +53,11 @@ impl Types {
                         RecordField::Run(_) => {
                             runs.get(&state).map(|run| &run.ty).into_token_stream()
                         }
+                        RecordField::Inner => chart.states[state]
+                            .inner
+                            .as_ref()
+                            .map(|inner| &inner.ty)
+                            .into_token_stream(),
                         RecordField::Data => public::data_type(chart, state).into_token_stream(),
                         _ => TokenStream::new(),
                     });
@@ -150,6 +155,10 @@ pub(super) fn record_field(cx: &Context, state: StateId, field: RecordField) -> 
                 .get(&state)
                 .map_or((quote!(()), quote!(())), |run| empty(&run.ty)),
             RecordField::AsyncEnded => (quote!(::core::primitive::bool), quote!(false)),
+            RecordField::Inner => {
+                let ty = cx.chart.states[state].inner.as_ref().map(|inner| &inner.ty);
+                (quote!(::core::option::Option<#ty>), quote!(__None))
+            }
             RecordField::Frames => (quote!(::core::primitive::u32), quote!(0)),
             RecordField::Elapsed => (
                 quote!(#runtime::__private::StoredTime),
@@ -161,6 +170,13 @@ pub(super) fn record_field(cx: &Context, state: StateId, field: RecordField) -> 
                 (
                     quote!(#runtime::__private::After),
                     quote!(__rt::After::Waiting),
+                )
+            }
+            RecordField::Timer(rule) if cx.plan.layout.carries(rule) => {
+                let constant = time(rule).constant;
+                (
+                    quote!(#runtime::__private::CarriedEvery),
+                    quote!(__rt::CarriedEvery::new(#constant)),
                 )
             }
             RecordField::Timer(rule) => {
@@ -241,6 +257,10 @@ fn core_field(cx: &Context, field: CoreField) -> Field {
                 let regions = layout.regions;
                 empty(quote!(#runtime::__private::drive::Turns<#regions>))
             }
+            CoreField::Limits => {
+                let capacity = layout.deferred;
+                empty(quote!(#runtime::__private::List<#runtime::__private::Limit, #capacity>))
+            }
             CoreField::Generics => {
                 let lifetimes = chart.header.generics.lifetimes().map(|it| &it.lifetime);
                 let types = chart.header.generics.type_params().map(|it| &it.ident);
@@ -275,6 +295,15 @@ fn call_field(cx: &Context, field: CallField) -> Field {
             CallField::Error => {
                 let error = &cx.chart.header.error;
                 (quote!(__Option<#error>), quote!(__None))
+            }
+            CallField::Failure => {
+                let error = &cx.chart.header.error;
+                empty(quote!(__rt::Failure<#error>))
+            }
+            CallField::Keeping => empty(quote!(__rt::Keeping)),
+            CallField::Carry => {
+                let timers = layout.carried.len();
+                empty(quote!(__rt::Carry<#timers>))
             }
             CallField::Trail => empty(quote!(__rt::Trail<__State, #regions>)),
             CallField::Visit => empty(quote!(__rt::Visit<#regions>)),

@@ -100,19 +100,29 @@ pub(super) fn set(cx: &Context, rule: RuleId) -> TokenStream {
         Access::Write,
         |amount| quote!(*#amount = __amount;),
     );
+    let every = if cx.plan.layout.carries(rule) {
+        quote!(CarriedEvery)
+    } else {
+        quote!(Every)
+    };
     let is_periodic = matches!(cx.chart.rules[rule].trigger, Trigger::Every(_));
     let restart = only_if(is_periodic, || {
         with_timer(
             cx,
             rule,
-            |timer| quote!(*#timer = __rt::Every::new(__amount);),
+            |timer| quote!(*#timer = __rt::#every::new(__amount);),
         )
     });
     quote!({ let __amount = #compute; #store #restart })
 }
 
 /// Calls `method` of a rule's `After` with its deadline and its state's clock.
-fn ask_after(cx: &Context, rule: RuleId, method: TokenStream, access: Access) -> TokenStream {
+pub(super) fn ask_after(
+    cx: &Context,
+    rule: RuleId,
+    method: TokenStream,
+    access: Access,
+) -> TokenStream {
     let state = cx.chart.rules[rule].state;
     let clock = RecordField::clock(in_frames(cx, rule));
     let (amount, amount_field) = amount(cx, rule);
@@ -174,10 +184,7 @@ pub(super) fn time_left(cx: &Context, rule: RuleId) -> TokenStream {
 
 /// Advances a state's clocks and timers by one update.
 pub(super) fn tick(cx: &Context, state: StateId, ticks: &[Tick]) -> TokenStream {
-    let dt = cx.chart.header.dt().map_or(
-        quote!(__rt::StoredTime::ZERO),
-        |dt| quote_spanned!(around(dt.span())=> __rt::StoredTime::new(#dt)),
-    );
+    let dt = stored_dt(cx);
     let mut fields = Vec::new();
     let mut bound = |field| {
         fields.push(field);
@@ -236,5 +243,75 @@ pub(super) fn pass_time(
             |run| quote!(let __run = #run; let __passed = #dt; #pass),
         ))
     });
-    quote!(#ticks #(#runs)*)
+    let runtime = cx.runtime;
+    let inner = super::inner::with_inner(
+        cx,
+        state,
+        Access::Write,
+        |inner| quote!(#runtime::traits::Machine::advance(__rt::started_mut(#inner), #dt);),
+    );
+    let inner = inner.filter(|_| dt.is_some());
+    quote!(#ticks #(#runs)* #inner)
+}
+
+/// The `dt` of an update as it is stored, or zero without one.
+pub(super) fn stored_dt(cx: &Context) -> TokenStream {
+    cx.chart.header.dt().map_or(
+        quote!(__rt::StoredTime::ZERO),
+        |dt| quote_spanned!(around(dt.span())=> __rt::StoredTime::new(__rt::core_duration(#dt))),
+    )
+}
+
+/// A timer's amount, as it is stored.
+pub(super) fn read_amount(cx: &Context, rule: RuleId) -> TokenStream {
+    let (amount, field) = amount(cx, rule);
+    let bind = scope::bind_own(cx, cx.chart.rules[rule].state, field, Access::Write);
+    quote!({ #bind #amount })
+}
+
+/// What `advance` does in a state, with the time in `__passed`. Empty where it does nothing.
+fn advance_state(cx: &Context, state: StateId) -> TokenStream {
+    let runtime = cx.runtime;
+    let Some(dt) = cx.chart.header.dt() else {
+        let advance = |inner| quote!(#runtime::traits::Machine::advance(__rt::started_mut(#inner), __passed););
+        return super::inner::with_inner(cx, state, Access::Write, advance).unwrap_or_default();
+    };
+    let pass = cx
+        .plan
+        .visits
+        .0
+        .get(&state)
+        .map(|visit| pass_time(cx, state, visit));
+    pass.filter(|pass| !pass.is_empty())
+        .map(|pass| quote!(let #dt = __passed; #pass))
+        .unwrap_or_default()
+}
+
+pub(super) fn pass_time_functions(cx: &Context) -> TokenStream {
+    let bodies = cx
+        .plan
+        .visits
+        .0
+        .keys()
+        .map(|&state| (state, advance_state(cx, state)));
+    bodies
+        .filter(|(_, body)| !body.is_empty())
+        .map(|(state, body)| cx.procedure(Function::PassTime(state), body))
+        .collect()
+}
+
+/// The body of `Machine::advance`.
+pub(super) fn advance(cx: &Context) -> TokenStream {
+    let function =
+        |state| (!advance_state(cx, state).is_empty()).then_some(Function::PassTime(state));
+    let pass = cx.call_state(function, &super::context::Extra::default());
+    let states = only_if(!pass.is_empty(), || {
+        quote! {
+        let __leaves = __core.top.leaves;
+        for __state in ::core::iter::Iterator::chain(::core::iter::once(0), __leaves.outermost_first()) { #pass }
+        }
+    });
+    let age = super::limits::age(cx, 0, quote!(__rt::StoredTime::new(__passed)));
+    let clocks = super::trace::clocks::advance(cx, quote!(__passed));
+    quote!(let __core = &mut self.core; if __core.top.leaves.is_running() { #age #states #clocks })
 }

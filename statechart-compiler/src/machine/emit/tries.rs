@@ -20,6 +20,8 @@ pub(super) struct Endings {
     /// After a `=>` rule that the stack has refused.
     pub refused: TokenStream,
     pub deferred: TokenStream,
+    /// After an inner machine has deferred the event.
+    pub kept: TokenStream,
     /// After a rule that the call had no steps left for.
     pub stopped: TokenStream,
 }
@@ -48,14 +50,40 @@ pub(super) fn one(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream
     let if_shut = ops::print(cx, &attempt.if_shut);
     let fire = fire(cx, attempt, endings);
     let event = quote!(&__event);
-    let tried = if !gate.holds_while.is_empty() || gate.cost.is_some() {
-        let answer = answer(cx, gate, &event);
+    let has_event = gate.acts.is_some_and(|function| takes_event(cx, function));
+    let tried = if gate.acts.is_some() || !gate.holds_while.is_empty() || gate.cost.is_some() {
+        let (act, answer) = match gate.acts {
+            Some(function) => {
+                let declare = only_if(
+                    chooses_edge(cx, function),
+                    || quote!(let mut __go = __None;),
+                );
+                let call = call_acting(cx, function, quote!(__event), quote!(&mut __go));
+                (
+                    quote!(#declare let (__answer, __left) = #call;),
+                    quote!(__answer),
+                )
+            }
+            None => (quote!(), answer(cx, gate, &event)),
+        };
+        let kept = &endings.kept;
+        let restore = only_if(has_event, restore_event);
         let hold = only_if(
             !gate.holds_while.is_empty(),
             || quote!(__rt::Answer::Holds => { __is_holding = true; }),
         );
         let stopped = &endings.stopped;
-        quote!(match #answer { __rt::Answer::Yes => { #if_open #fire } #hold __rt::Answer::Stop => { #stopped } _ => { #if_shut } })
+        quote! {
+            #act
+            match #answer {
+                __rt::Answer::Yes => { #if_open #fire }
+                #hold
+                __rt::Answer::Stop => { #stopped }
+                __rt::Answer::Kept => { #kept }
+                _ => { #if_shut }
+            }
+            #restore
+        }
     } else if let Some(test) = gate.test.map(|rule| test(cx, rule, &event)) {
         let otherwise = only_if(!if_shut.is_empty(), || quote!(else { #if_shut }));
         quote!(if #test { #if_open #fire } #otherwise)
@@ -70,7 +98,7 @@ pub(super) fn one(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream
 }
 
 fn test(cx: &Context, rule: RuleId, event: &TokenStream) -> TokenStream {
-    match cx.chart.rules[rule].pattern() {
+    match cx.chart.rules[rule].any_pattern() {
         // The function reports its guard itself, once the pattern has matched.
         Some(_) => cx.call(Function::Test(rule), event),
         None => trace::guard(cx, rule, cx.call(Function::Test(rule), quote!())),
@@ -83,6 +111,12 @@ pub(super) fn answer(cx: &Context, gate: &Gate, event: &TokenStream) -> TokenStr
         .test
         .map(|rule| test(cx, rule, event))
         .map(|test| quote!(if !#test { __rt::Answer::No } else));
+    let admission = admission(cx, gate);
+    quote!(#shut #admission)
+}
+
+/// The answer of a gate whose test has passed.
+pub(super) fn admission(cx: &Context, gate: &Gate) -> TokenStream {
     let targets = &gate.holds_while;
     let hold = gate.holding_rule.map(|rule| {
         let report = trace::hold(cx, rule);
@@ -92,22 +126,77 @@ pub(super) fn answer(cx: &Context, gate: &Gate, event: &TokenStream) -> TokenStr
         Cost::Step => quote!(if !__call.agenda.spend() { __rt::Answer::Stop } else),
         Cost::AlwaysStep => quote!(if !__call.agenda.spend_on_always() { __rt::Answer::Stop } else),
     });
-    quote!(#shut #hold #stop { __rt::Answer::Yes })
+    quote!(#hold #stop { __rt::Answer::Yes })
+}
+
+/// Whether a function of [`Gate::acts`] takes the event or the error, and hands back what is left.
+pub(super) fn takes_event(cx: &Context, function: Function) -> bool {
+    !matches!(function, Function::Attempt(rule) if cx.chart.rules[rule].any_pattern().is_none())
+}
+
+fn chooses_edge(cx: &Context, function: Function) -> bool {
+    matches!(function, Function::Attempt(rule) if !cx.chart.rules[rule].edges().is_empty())
+}
+
+/// Calls a function of [`Gate::acts`], with `event` and `go` if it has use for them.
+pub(super) fn call_acting(
+    cx: &Context,
+    function: Function,
+    event: TokenStream,
+    go: TokenStream,
+) -> TokenStream {
+    let event = only_if(takes_event(cx, function), || quote!(#event,));
+    let go = only_if(chooses_edge(cx, function), || go);
+    cx.call(function, quote!(#event #go))
+}
+
+fn restore_event() -> TokenStream {
+    quote!(let __event = __rt::returned_event(__left);)
+}
+
+/// Takes the transition of a `=>` rule whose condition has bound its arguments.
+fn take_chosen(cx: &Context, rule: RuleId, movement: &Move, endings: &Endings) -> TokenStream {
+    let chosen = storage::chosen(cx.plan, cx.chart.rules[rule].edges()[0]);
+    let restore = only_if(cx.chart.rules[rule].any_pattern().is_some(), restore_event);
+    let for_action = only_if(cx.plan.rules[rule].takes_payload, restore_event);
+    let fetch = quote!(let __Some(#chosen) = __go else { __rt::vacant() }; #for_action);
+    take(
+        cx,
+        movement,
+        fetch,
+        &endings.moved,
+        &TokenStream::from_iter([restore, endings.refused.clone()]),
+    )
 }
 
 fn fire(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream {
-    let (rule, gotos) = match &attempt.reaction {
-        Reaction::Move(movement) => return take(cx, movement, &endings.moved, &endings.refused),
-        Reaction::Defer(rule) => {
+    let (rule, gotos) = match (&attempt.reaction, attempt.gate.acts) {
+        (Reaction::Move(movement), Some(Function::Attempt(rule))) => {
+            return take_chosen(cx, rule, movement, endings);
+        }
+        (Reaction::Move(movement), _) => {
+            return take(cx, movement, quote!(), &endings.moved, &endings.refused);
+        }
+        (Reaction::Handled, _) => return endings.stayed.clone(),
+        (Reaction::Defer(rule), acts) => {
+            let restore = only_if(acts.is_some(), restore_event);
             return TokenStream::from_iter([
-                trace::select_defer(cx, *rule),
+                restore,
+                select_defer(cx, *rule),
                 endings.deferred.clone(),
             ]);
         }
-        Reaction::Block { rule, gotos } => (*rule, gotos),
+        (Reaction::Block { rule, gotos }, _) => (*rule, gotos),
     };
-    let call = call_body(cx, rule, &quote!(__event), quote!(&mut __go));
-    let declare = only_if(!gotos.is_empty(), || quote!(let mut __go = __None;));
+    // The block of a condition that binds has run in the gate.
+    let is_to_run = attempt.gate.acts.is_none();
+    let call = only_if(is_to_run, || {
+        call_body(cx, rule, &quote!(__event), quote!(&mut __go))
+    });
+    let declare = only_if(
+        is_to_run && !gotos.is_empty(),
+        || quote!(let mut __go = __None;),
+    );
     let follow = follow(cx, gotos, endings);
     let if_stayed = ops::print(cx, &attempt.if_stayed);
     let stayed = &endings.stayed;
@@ -116,6 +205,7 @@ fn fire(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream {
             let report = trace::run(cx, rule);
             quote!(#declare let __has_ended = #call; #report #follow if __has_ended { #if_stayed })
         }
+        _ if !is_to_run => quote!(#follow #if_stayed #stayed),
         _ => quote!(#declare #call; #follow #if_stayed #stayed),
     }
 }
@@ -124,7 +214,7 @@ fn fire(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream {
 pub(super) fn follow(cx: &Context, gotos: &[(EdgeId, Move)], endings: &Endings) -> TokenStream {
     let arms = gotos.iter().map(|(edge, movement)| {
         let chosen = storage::chosen(cx.plan, *edge);
-        let take = take(cx, movement, &endings.moved, &quote!());
+        let take = take(cx, movement, quote!(), &endings.moved, &quote!());
         quote!(__Some(#chosen) => { #take })
     });
     only_if(
@@ -145,8 +235,14 @@ pub(super) fn call_body(
     trace::fire_block(cx, rule, cx.call(Function::Body(rule), quote!(#event #go)))
 }
 
-/// Takes a transition in one piece.
-fn take(cx: &Context, movement: &Move, moved: &TokenStream, refused: &TokenStream) -> TokenStream {
+/// Takes a transition in one piece, after `first`, unless the stack refuses it.
+fn take(
+    cx: &Context,
+    movement: &Move,
+    first: TokenStream,
+    moved: &TokenStream,
+    refused: &TokenStream,
+) -> TokenStream {
     let chains = choose_chain(movement, |_, chain| {
         let ops = ops::print(cx, chain.ops());
         let halt = only_if(
@@ -164,8 +260,8 @@ fn take(cx: &Context, movement: &Move, moved: &TokenStream, refused: &TokenStrea
         }
     });
     match movement.limit.map(|limit| refusal(cx, limit, refused)) {
-        Some(refusal) => quote!(#refusal else { #chains #moved }),
-        None => quote!(#chains #moved),
+        Some(refusal) => quote!(#refusal else { #first #chains #moved }),
+        None => quote!(#first #chains #moved),
     }
 }
 
@@ -192,10 +288,8 @@ pub(super) fn choose_chain(
 
 /// An `if` that reports the fault and does `refused` if the stack does not allow the transition.
 pub(super) fn refusal(cx: &Context, limit: StackLimit, refused: &TokenStream) -> TokenStream {
-    let (check, state) = match limit {
-        StackLimit::Full(state) => (quote!(refuses_push), state),
-        StackLimit::Empty(state) => (quote!(refuses_pop), state),
-    };
+    let (StackLimit::Full(state) | StackLimit::Empty(state)) = limit;
+    let fault = stack_fault(limit);
     let report = report_fault(
         cx,
         if state == ROOT {
@@ -204,7 +298,7 @@ pub(super) fn refusal(cx: &Context, limit: StackLimit, refused: &TokenStream) ->
             quote!(#state)
         },
     );
-    quote!(if let __Some(__fault) = __core.covered.#check() { #report; #refused })
+    quote!(if let __Some(__fault) = #fault { #report; #refused })
 }
 
 /// Hands `__fault` to the hook, or panics.
@@ -215,4 +309,20 @@ pub(super) fn report_fault(cx: &Context, state: TokenStream) -> TokenStream {
         None => quote!(__rt::panic_on::<__State>(__fault, #state)),
     };
     quote!(#report #call)
+}
+
+/// The fault with which the stack would refuse a transition, as an `Option`.
+pub(super) fn stack_fault(limit: StackLimit) -> TokenStream {
+    match limit {
+        StackLimit::Full(_) => quote!(__core.covered.refuses_push()),
+        StackLimit::Empty(_) => quote!(__core.covered.refuses_pop()),
+    }
+}
+
+/// What goes with the selection of a `defer`.
+pub(super) fn select_defer(cx: &Context, rule: RuleId) -> TokenStream {
+    let limit = only_if(cx.plan.layout.has_limits(), || {
+        super::limits::decide(cx, rule)
+    });
+    TokenStream::from_iter([trace::select_defer(cx, rule), limit])
 }

@@ -46,7 +46,32 @@ fn update(cx: &Context) -> TokenStream {
         }
     });
     let tick = trace::clocks::tick(cx);
-    cx.procedure(Function::Update, quote!(#tick #visits #settle))
+    let layout = &cx.plan.layout;
+    let has_timed_limits = cx
+        .chart
+        .rules
+        .iter()
+        .any(|rule| rule.limit.as_ref().is_some_and(|time| !time.in_frames));
+    let age = super::limits::age(
+        cx,
+        1,
+        if has_timed_limits {
+            timers::stored_dt(cx)
+        } else {
+            quote!(__rt::StoredTime::ZERO)
+        },
+    );
+    // Starting the machine in this call has marked its timers of no length as spent.
+    let reset = only_if(
+        !layout.carried.is_empty(),
+        || quote!(__call.carry = __rt::Carry::EMPTY;),
+    );
+    let timers = super::carry::fire_due(cx);
+    let offer = super::limits::offer_again(cx);
+    cx.procedure(
+        Function::Update,
+        quote!(#tick #age #reset #visits #settle #timers #offer),
+    )
 }
 
 fn visit(cx: &Context, state: StateId, visit: &Visit) -> TokenStream {
@@ -89,7 +114,8 @@ fn visit(cx: &Context, state: StateId, visit: &Visit) -> TokenStream {
     }));
     let steps = visit.steps.iter().map(|step| match step {
         VisitStep::Try(attempt) => tries::one(cx, attempt, &endings),
-        VisitStep::Timer(rule, attempt) => {
+        VisitStep::Op(op) => ops::print(cx, [op]),
+VisitStep::Timer(rule, attempt) => {
             let is_due = timers::take_due(cx, *rule);
             let attempt = tries::one(cx, attempt, &endings);
             quote!(if #is_due { #attempt })

@@ -7,25 +7,49 @@ use super::context::Extra;
 use super::scope::{self, Access};
 use super::signature::Signature;
 use super::{Context, around, blocks, intrinsics, only_if};
-use crate::machine::chart::ROOT;
+use crate::machine::chart::{ROOT, StateId};
 use crate::machine::plan::Function;
 
 pub(super) fn functions(cx: &Context) -> TokenStream {
-    let views = cx.chart.states.iter().flat_map(|state| &state.views);
-    let functions = views.map(|(&view, block)| {
-        let scope = scope::bind_scope(cx, block.state, &[block], Access::Read);
-        let rust = intrinsics::in_layer(cx.chart, cx.plan, block, quote!(__layer));
-        let body = quote_spanned!(around(block.span)=> #scope let (): () = { #rust };);
-        blocks::user_function(
-            cx,
-            Function::View(view, block.state),
-            block.state,
-            &block.lints,
-            &Extra::default(),
-            body,
-        )
-    });
+    let views = cx
+        .chart
+        .states
+        .ids()
+        .flat_map(|state| (0..cx.views.len()).map(move |view| (state, view)));
+    let functions = views
+        .filter(|&(state, view)| has_function(cx, state, view))
+        .map(|(state, view)| {
+            let block = cx.chart.states[state].views.get(&view);
+            let own = block.map(|block| {
+                let scope = scope::bind_scope(cx, state, &[block], Access::Read);
+                let rust = intrinsics::in_layer(cx.chart, cx.plan, block, quote!(__layer));
+                quote_spanned!(around(block.span)=> #scope let (): () = { #rust };)
+            });
+            let body = match super::inner::view(cx, state, view) {
+                // In a closure, so that a `return` does not skip the inner machine.
+                Some(inner) => quote!((|| { #own })(); #inner),
+                None => own.unwrap_or_default(),
+            };
+            let lints = block.map_or(&[][..], |block| &block.lints);
+            blocks::user_function(
+                cx,
+                Function::View(view, state),
+                state,
+                lints,
+                &Extra::default(),
+                body,
+            )
+        });
     functions.collect()
+}
+
+fn has_function(cx: &Context, state: StateId, view: usize) -> bool {
+    let state = &cx.chart.states[state];
+    state.views.contains_key(&view)
+        || state
+            .inner
+            .as_ref()
+            .is_some_and(|inner| inner.views.contains_key(&view))
 }
 
 pub(super) fn method(cx: &Context, id: usize) -> TokenStream {
@@ -39,12 +63,7 @@ pub(super) fn method(cx: &Context, id: usize) -> TokenStream {
     let docs = &view.attributes;
     let default_doc = format!("Runs the `{name}` blocks of the root and of each visible layer.");
     let default_doc = only_if(docs.is_empty(), || quote!(#[doc = #default_doc]));
-    let function = |state| {
-        cx.chart.states[state]
-            .views
-            .get(&id)
-            .map(|_| Function::View(id, state))
-    };
+    let function = |state| has_function(cx, state, id).then_some(Function::View(id, state));
     let root = function(ROOT).map(|function| cx.run(function));
     let call = cx.call_state(
         |state| function(state).filter(|_| state != ROOT),

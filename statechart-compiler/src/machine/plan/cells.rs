@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::select::{Gate, Occasion, ends_selection, gates, inherited_gates};
+use super::select::{Gate, Occasion, Subject, ends_selection, gates, inherited_gates};
 use super::{Column, Reaction, Router, Try};
-use crate::machine::chart::{Chart, RuleId, StateId};
+use crate::machine::chart::{Chart, StateId};
 use crate::machine::ids::IdVec;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,11 +120,11 @@ impl Builder<'_> {
             return self.shared(leaf, column).map_or(Cell::Empty, Cell::Call);
         }
         let gates = inherited_gates(chart, leaf, column);
-        if let [(rule, gate)] = &gates[..]
+        if let [(subject, gate)] = &gates[..]
             && gate.is_sure()
             && let Reaction::Move(only) = self
                 .router
-                .attempt(*rule, gate.clone(), Some(leaf))
+                .attempt(*subject, gate.clone(), Some(leaf))
                 .reaction
             && let Some((domain, next)) = only.as_jump()
         {
@@ -156,7 +156,7 @@ impl Builder<'_> {
 
     fn handler(
         &mut self,
-        gates: Vec<(RuleId, Gate)>,
+        gates: Vec<(Subject, Gate)>,
         leaf: Option<StateId>,
         then: Option<usize>,
     ) -> Option<usize> {
@@ -165,7 +165,7 @@ impl Builder<'_> {
         }
         let tries = gates
             .into_iter()
-            .map(|(rule, gate)| self.router.attempt(rule, gate, leaf));
+            .map(|(subject, gate)| self.router.attempt(subject, gate, leaf));
         let handler = Handler {
             tries: tries.collect(),
             then,

@@ -78,7 +78,7 @@ impl Source {
         let own = &router.chart.rules[rule];
         let test = (own.guard.is_some() && !own.is_in_line()).then_some(rule);
         let mut attempt = router.attempt(
-            rule,
+            super::Subject::Rule(rule),
             Gate {
                 test,
                 ..Gate::default()
@@ -109,7 +109,10 @@ fn sorting(chart: &Chart, leaf: StateId) -> Vec<(RuleId, Sorted)> {
         _ => Sorted::Wake,
     };
     let tried = inherited_gates(chart, leaf, None).into_iter();
-    tried.map(|(rule, _)| (rule, sorted(rule))).collect()
+    tried
+        .filter_map(|(subject, _)| subject.rule())
+        .map(|rule| (rule, sorted(rule)))
+        .collect()
 }
 
 /// What all sources together need of the records.

@@ -25,6 +25,13 @@ pub(crate) enum Function {
     CancelRun(RuleId),
     /// An edge's action, and its late arguments.
     Act(EdgeId),
+    /// A condition that binds, with the block or the arguments that follow it.
+    Attempt(RuleId),
+    StartInner(StateId),
+    UpdateInner(StateId),
+    OfferInner(StateId),
+    AskInner(StateId),
+    StopInner(StateId),
 
     // These enter and exit states.
     Enter(StateId),
@@ -65,7 +72,15 @@ pub(crate) enum Function {
     /// Tries an `after` that is due out of the order written.
     Timer(RuleId),
 
+    /// Puts up a state's timers for the choice of the earliest, under `#[carry_time]`.
+    Overdue(StateId),
+    OfferError,
+    /// A state's part of `can_send`.
+    Ask(StateId),
+
     Deadline(StateId),
+    /// A state's part of `advance`.
+    PassTime(StateId),
 }
 
 impl Function {
@@ -80,6 +95,12 @@ impl Function {
                 Self::Body(rule) => !matches!(chart.rules[rule].trigger, Trigger::Run),
                 Self::View(..) | Self::Amount(_) | Self::CancelRun(_) | Self::Deadline(_) => false,
                 Self::Cover | Self::Uncover | Self::UncoverAll => false,
+                Self::StartInner(_)
+                | Self::UpdateInner(_)
+                | Self::OfferInner(_)
+                | Self::AskInner(_)
+                | Self::StopInner(_) => false,
+                Self::Overdue(_) | Self::PassTime(_) => false,
                 _ => true,
             }
     }
@@ -112,6 +133,12 @@ impl Function {
                 | Body(_)
                 | CancelRun(_)
                 | Act(_)
+                | Attempt(_)
+                | StartInner(_)
+                | UpdateInner(_)
+                | OfferInner(_)
+                | AskInner(_)
+                | StopInner(_)
         )
     }
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use super::records::{RecordField, Records};
 use super::trace::{ClockUnit, Clocks};
-use crate::machine::chart::{Body, Chart, HistoryId, Intrinsic, ROOT, Rule, StateId, Trigger};
+use crate::machine::chart::{
+    Body, Chart, HistoryId, Intrinsic, ROOT, Rule, RuleId, StateId, Trigger,
+};
 use crate::machine::ids::IdVec;
 
 const DEFAULT_QUEUE: usize = 8;
@@ -25,6 +27,8 @@ pub(crate) struct Layout {
     /// The states that have a `done` rule.
     pub hearing_done: BTreeSet<StateId>,
     pub has_always: bool,
+    /// The timers that fire after the visit, under `#[carry_time]`, in the order written.
+    pub carried: Vec<RuleId>,
     /// With `trace`.
     pub clocks: Option<Clocks>,
     pub layer: BTreeSet<LayerField>,
@@ -62,6 +66,8 @@ pub(crate) enum CoreField {
     Root,
     History(HistoryId),
     Deferred,
+    /// How long each deferred event keeps.
+    Limits,
     /// What `drive` remembers.
     Turns,
     /// Uses the generic parameters that nothing stored does.
@@ -77,6 +83,11 @@ pub(crate) enum CallField {
     /// What is left to do after a rule has fired.
     Agenda,
     Error,
+    /// The error that is on its way to the `on_error` rules.
+    Failure,
+    /// The limit of the event that is being offered.
+    Keeping,
+    Carry,
     /// Where the transition under way came from.
     Trail,
     /// Where an update has ended, if it can go on after a transition.
@@ -97,7 +108,19 @@ impl Layout {
         let dones = rules().filter(|rule| matches!(rule.trigger, Trigger::Done));
         let hearing_done = BTreeSet::from_iter(dones.map(|rule| rule.state));
         let has_always = rules().any(|rule| matches!(rule.trigger, Trigger::Always));
-        let settles = has_always || raised + deferred + hearing_done.len() > 0;
+        let catches = header.error.is_some() && rules().any(|rule| rule.error_pattern().is_some());
+        let has_limits = deferred > 0 && rules().any(|rule| rule.limit.is_some());
+        let timed = chart
+            .rules
+            .enumerate()
+            .filter(|(_, rule)| rule.time().is_some_and(|time| !time.in_frames));
+        let carried = Vec::from_iter(
+            timed
+                .map(|(id, _)| id)
+                .filter(|_| header.carry_time.is_some()),
+        );
+        let has_inner = chart.states.iter().any(|state| state.inner.is_some());
+        let settles = catches || has_always || raised + deferred + hearing_done.len() > 0;
 
         let mut layer = present([
             (LayerField::Leaves, true),
@@ -116,6 +139,7 @@ impl Layout {
             (CoreField::Covered, layers.is_some()),
             (CoreField::Root, true),
             (CoreField::Deferred, deferred > 0),
+            (CoreField::Limits, has_limits),
             (CoreField::Turns, header.is_async()),
             (CoreField::Generics, !header.generics.params.is_empty()),
         ]);
@@ -129,11 +153,17 @@ impl Layout {
 
         let is_clock =
             |field: &RecordField| matches!(field, RecordField::Frames | RecordField::Elapsed);
-        let is_updated = rules().any(Rule::is_updated)
+        let is_updated = has_inner
+            || rules().any(Rule::is_updated)
             || records.of.values().flat_map(|it| &it.fields).any(is_clock);
-        let settles_in_visit = settles && rules().any(|rule| settles_in_visit(rule, &hearing_done));
+        let settles_in_visit = catches
+            || settles && has_inner
+            || settles && rules().any(|rule| settles_in_visit(rule, &hearing_done));
         let call = present([
             (CallField::Agenda, settles),
+            (CallField::Failure, catches),
+            (CallField::Keeping, has_limits),
+            (CallField::Carry, !carried.is_empty()),
             (CallField::Error, header.error.is_some()),
             (
                 CallField::Trail,
@@ -154,6 +184,7 @@ impl Layout {
             deferred,
             hearing_done,
             has_always,
+            carried,
             clocks,
             layer,
             core,
@@ -164,6 +195,18 @@ impl Layout {
     /// Whether a call can have more to do after a rule has fired.
     pub fn settles(&self) -> bool {
         self.call.contains(&CallField::Agenda)
+    }
+
+    pub fn catches_errors(&self) -> bool {
+        self.call.contains(&CallField::Failure)
+    }
+
+    pub fn has_limits(&self) -> bool {
+        self.core.contains(&CoreField::Limits)
+    }
+
+    pub fn carries(&self, rule: RuleId) -> bool {
+        self.carried.binary_search(&rule).is_ok()
     }
 
     pub fn tracks_visit(&self) -> bool {

@@ -14,6 +14,8 @@ const TESTED_EXITS: usize = 3;
 pub(crate) struct Lifecycle {
     pub entries: BTreeMap<StateId, Vec<Op>>,
     pub exits: BTreeMap<StateId, Vec<Op>>,
+    /// For each state with an inner machine, what follows when that ends.
+    pub inner_ends: BTreeMap<StateId, Vec<Op>>,
 }
 
 impl Lifecycle {
@@ -24,7 +26,14 @@ impl Lifecycle {
         };
         let exits = busy(&|state| exit(chart, layout, listeners, state));
         let has_finish = exits.contains_key(&ROOT) || layout.layers.is_some();
+        let mounting = chart
+            .states
+            .ids()
+            .filter(|&state| chart.states[state].inner.is_some());
         Self {
+            inner_ends: mounting
+                .map(|state| (state, become_done(chart, layout, state)))
+                .collect(),
             entries: busy(&|state| entry(chart, layout, listeners, state, has_finish)),
             exits,
         }
@@ -88,12 +97,27 @@ fn entry(
             parameters.map(Some).collect(),
         ));
     }
+    if !layout.carried.is_empty() && layout.records.has(state, RecordField::Elapsed) {
+        ops.push(Op::CarryClock(state));
+    }
     ops.extend(block(chart, BlockKind::Enter, state));
+    ops.extend(
+        chart.states[state]
+            .inner
+            .as_ref()
+            .map(|_| Op::Call(Function::StartInner(state))),
+    );
     for field in layout.records.fields(state) {
         if let RecordField::Amount(rule) = field {
             ops.push(Op::SetTimer(*rule));
         }
     }
+    let rules = chart.states[state].rules.iter().copied();
+    ops.extend(
+        rules
+            .filter(|&rule| layout.carries(rule))
+            .map(Op::CarryTimer),
+    );
     if chart.is_top_level_final(state) {
         ops.extend(has_finish.then_some(Op::Call(Function::Finish)));
     } else if chart.states[state].kind == StateKind::Final {
@@ -120,6 +144,12 @@ fn become_done(chart: &Chart, layout: &Layout, state: StateId) -> Vec<Op> {
 
 fn exit(chart: &Chart, layout: &Layout, listeners: Listeners, state: StateId) -> Vec<Op> {
     let mut ops = Vec::new();
+    ops.extend(
+        chart.states[state]
+            .inner
+            .as_ref()
+            .map(|_| Op::Call(Function::StopInner(state))),
+    );
     for field in layout.records.fields(state) {
         if let RecordField::Run(rule) = field {
             ops.push(Op::Call(Function::CancelRun(*rule)));

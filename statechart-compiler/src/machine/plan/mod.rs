@@ -1,5 +1,6 @@
 //! The lowering of a chart to plain data. Every decision about generated code is made here.
 
+mod asking;
 mod cells;
 #[cfg(feature = "async")]
 mod drive;
@@ -21,9 +22,10 @@ mod visit;
 use std::collections::BTreeMap;
 
 use super::analysis::{self, StackDepth};
-use super::chart::{Body, Chart, EdgeId, ROOT, RuleId, StateId, Trigger};
+use super::chart::{Body, Chart, Code, EdgeId, ROOT, RuleId, StateId, Trigger};
 use super::ids::IdVec;
 use crate::Options;
+pub(crate) use asking::{Question, Verdict};
 pub(crate) use cells::{Cell, Cells, Handler};
 #[cfg(feature = "async")]
 pub(crate) use drive::{Drive, Level, Sorted, Source};
@@ -36,7 +38,7 @@ use route::Router;
 pub(crate) use route::{Chain, Move, StackLimit};
 pub(crate) use rows::{Choice, Row, RowWork, Rows, Start};
 use select::Occasion;
-pub(crate) use select::{Cost, Gate, Reaction, Try};
+pub(crate) use select::{Cost, Gate, Reaction, Subject, Try};
 pub(crate) use trace::{ClockUnit, Listeners, Step};
 pub(crate) use visit::{Tick, Visit, VisitStep, Visits};
 
@@ -69,6 +71,9 @@ pub(crate) struct Plan {
     pub dispatch: Dispatch,
     /// The `done` rules of each state that has any.
     pub dones: BTreeMap<StateId, Vec<Try>>,
+    /// The same for `on_error`.
+    pub catches: BTreeMap<StateId, Vec<Try>>,
+    pub questions: BTreeMap<StateId, Vec<Question>>,
     pub visits: Visits,
     pub api: Api,
     #[cfg(feature = "async")]
@@ -88,7 +93,33 @@ pub(crate) enum Dispatch {
 pub(crate) struct RulePlan {
     /// Whether any try needs [`Function::Test`].
     pub has_test: bool,
+    /// Whether its block, or its action and late arguments, need the event by value.
     pub takes_payload: bool,
+    pub binding: Option<Binding>,
+}
+
+/// What [`Function::Attempt`] does once the condition is true.
+pub(crate) struct Binding {
+    pub gate: Gate,
+    /// What can refuse the rule, and so keep its arguments from being evaluated.
+    pub limit: Option<StackLimit>,
+    /// The names of the pattern for which it takes the event.
+    pub payload: Vec<proc_macro2::Ident>,
+}
+
+impl Binding {
+    /// The block, or the arguments, that follow the condition at once.
+    pub fn codes(chart: &Chart, rule: RuleId) -> Vec<&Code> {
+        let mut codes = chart.body_codes(rule);
+        let has_action = matches!(
+            chart.rules[rule].body,
+            Body::Arrow {
+                action: Some(_),
+                ..
+            }
+        );
+        codes.split_off(has_action.into())
+    }
 }
 
 /// Where the arguments of an edge are evaluated, by their indexes in [`Chart::edge_arguments`].
@@ -110,7 +141,7 @@ pub(crate) struct Api {
     pub groups: usize,
     /// The leaves that `update_each` has a loop of its own for.
     pub specialised_groups: Vec<StateId>,
-    /// For each state that has any, the timers and the `run` that `next_deadline` asks.
+    /// For each state that has any, or an inner machine, the timers and the `run` that `next_deadline` asks.
     pub deadlines: BTreeMap<StateId, Vec<RuleId>>,
     /// Whether starting can set a timer going, so that an unstarted machine has to be woken.
     pub is_timed_at_start: bool,
@@ -148,22 +179,27 @@ impl Plan {
             edges: &edges,
             is_fused,
         };
-        let dones = chart
-            .states
-            .ids()
-            .map(|state| (state, router.tries(state, Occasion::Done)));
+        let by_state = |occasion| {
+            let all = chart
+                .states
+                .ids()
+                .map(|state| (state, router.tries(state, occasion)));
+            all.filter(|(_, tries)| !tries.is_empty()).collect()
+        };
         Self {
             listeners,
             untraced: None,
             procedures: Procedures::new(router),
             rules: chart
                 .rules
-                .map(|rule, _| RulePlan::new(chart, rule, &columns)),
+                .map(|rule, _| RulePlan::new(router, rule, &columns)),
             dispatch: match layout.regions {
                 1 => Dispatch::Cells(Cells::new(router, &columns)),
                 _ => Dispatch::Rows(Rows::new(router, &columns)),
             },
-            dones: dones.filter(|(_, tries)| !tries.is_empty()).collect(),
+            dones: by_state(Occasion::Done),
+            catches: by_state(Occasion::Error),
+            questions: asking::questions(router),
             visits: Visits::new(router),
             api: Api::new(chart, &layout),
             #[cfg(feature = "async")]
@@ -181,12 +217,41 @@ impl Plan {
 }
 
 impl RulePlan {
-    fn new(chart: &Chart, id: RuleId, columns: &[Column]) -> Self {
+    fn new(router: Router, id: RuleId, columns: &[Column]) -> Self {
+        let chart = router.chart;
         let rule = &chart.rules[id];
-        let is_tested = |&column: &Column| Occasion::Event(column).needs_test(rule) == Some(true);
+        let is_tested = |occasion: Occasion| occasion.needs_test(rule) == Some(true);
+        let is_asked = chart.header.can_send.is_some() && is_tested(Occasion::Event(None));
+        if !rule.binds() || rule.is_in_line() {
+            let mut occasions = columns
+                .iter()
+                .map(|&column| Occasion::Event(column))
+                .chain([Occasion::Error]);
+            return Self {
+                has_test: rule.guard.is_some() || is_asked || occasions.any(is_tested),
+                takes_payload: analysis::takes_payload(chart, id),
+                binding: None,
+            };
+        }
+        // An action runs later. If it needs the event, the arguments see the payload as the guard does.
+        let takes_payload = matches!(&rule.body, Body::Arrow { action: Some(action), .. } if !analysis::payload_used(rule, &[action]).is_empty());
+        let attempt = router.attempt(Subject::Rule(id), Gate::of(chart, id, true), None);
+        let binding = Binding {
+            limit: match attempt.reaction {
+                Reaction::Move(movement) => movement.limit,
+                _ => None,
+            },
+            gate: attempt.gate,
+            payload: if takes_payload {
+                Vec::new()
+            } else {
+                analysis::payload_used(rule, &Binding::codes(chart, id))
+            },
+        };
         Self {
-            has_test: rule.guard.is_some() || columns.iter().any(is_tested),
-            takes_payload: analysis::takes_payload(chart, id),
+            has_test: is_asked,
+            takes_payload,
+            binding: Some(binding),
         }
     }
 }
@@ -194,8 +259,9 @@ impl RulePlan {
 impl EdgePlan {
     fn new(chart: &Chart, edge: EdgeId) -> Self {
         let body = &chart.rules[chart.edges[edge].rule].body;
-        let is_chosen =
-            matches!(body, Body::Block(_)) || chart.rules[chart.edges[edge].rule].is_in_line();
+        let is_chosen = chart.rules[chart.edges[edge].rule].binds()
+            || matches!(body, Body::Block(_))
+            || chart.rules[chart.edges[edge].rule].is_in_line();
         let arguments = chart.edge_arguments(edge);
         let is_taken = |index: usize| {
             arguments[index]
@@ -233,6 +299,13 @@ impl Api {
             {
                 deadlines.entry(rule.state).or_default().push(id);
             }
+        }
+        for (id, _) in chart
+            .states
+            .enumerate()
+            .filter(|(_, state)| state.inner.is_some())
+        {
+            deadlines.entry(id).or_default();
         }
         let has_parameters = chart.states.iter().any(|state| state.has_parameters());
         let starts = chart.state_ids().filter(|_| has_parameters);

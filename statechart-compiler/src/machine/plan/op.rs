@@ -36,6 +36,8 @@ pub(crate) enum Op {
     Act(EdgeId),
     /// Drops the data of the states that were exited.
     Clear(HolderId),
+    /// Keeps an error from a state below this one, which was exited or covered.
+    NoteExits(StateId),
     /// Empties the slots below the state.
     Vacate(StateId),
     /// Notes, for reports, that the states below this one are being entered.
@@ -57,6 +59,9 @@ pub(crate) enum Op {
     NoteBack(StateId),
     /// Computes and stores the amount of a timer.
     SetTimer(RuleId),
+    /// Starts a state's clock at the overshoot of the timer that enters it.
+    CarryClock(StateId),
+    CarryTimer(RuleId),
     QueueDone(StateId),
     ForgetDone(StateId),
     /// Runs the ops if every region of the `parallel` is done.
@@ -67,7 +72,12 @@ pub(crate) enum Op {
     MarkFired(RuleId),
     MarkRefused(RuleId),
     /// Keeps the state's `async` block from running again.
+    #[cfg_attr(not(feature = "async"), expect(dead_code))]
     MarkAsyncEnded(StateId),
+    /// Offers an error to the `on_error` rules, and runs the ops if one takes it.
+    IfCaught(Vec<Op>),
+    /// Updates the inner machine, and runs the ops if that ends it.
+    UpdateInner(StateId, Vec<Op>),
     /// Leaves the visit of the state if a transition has ended it.
     LeaveIfEnded(StateId),
 }

@@ -20,6 +20,8 @@ pub(crate) const LAYER_HOLDER: HolderId = HolderId(1);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum RecordField {
     Holder(HolderId),
+    /// The state's inner machine, from when it has started.
+    Inner,
     Run(RuleId),
     /// Whether the state's `async` block has ended.
     AsyncEnded,
@@ -118,6 +120,9 @@ fn own_fields(chart: &Chart) -> IdVec<StateId, BTreeSet<RecordField>> {
     let mut fields = chart
         .states
         .map(|_, state| BTreeSet::from_iter(state.data.first().map(|_| RecordField::Data)));
+    for (id, state) in chart.states.enumerate() {
+        fields[id].extend(state.inner.as_ref().map(|_| RecordField::Inner));
+    }
     for code in chart.codes() {
         fields[code.state].extend(code.uses(Intrinsic::Frame).then_some(RecordField::Frames));
         fields[code.state].extend(

@@ -191,6 +191,9 @@ impl Router<'_> {
             .exit
             .extend(clears_stack.then_some(Op::Call(Function::ExitCovered)));
 
+        chain
+            .act
+            .extend(layout.catches_errors().then_some(Op::NoteExits(domain)));
         let aim = has_trail.then_some(Op::AimTrail(domain));
         let clear = layout
             .records
@@ -290,9 +293,11 @@ impl Router<'_> {
                         .entry_function(state)
                         .map(|function| Op::CallWith(function, own));
                     let place = chart.is_leaf(state).then_some(Op::Place(state));
-                    // A nested final's entry looks at the leaves, to see what is done.
-                    let is_placed_first = chart.states[state].kind == StateKind::Final
-                        && !chart.is_top_level_final(state);
+                    // The entry of a nested final, or of an inner machine, looks at the leaves to see what is done.
+                    let is_placed_first = !chart.is_top_level_final(state)
+                        && chart.states[state].inner.is_some()
+                        || chart.states[state].kind == StateKind::Final
+                            && !chart.is_top_level_final(state);
                     ops.extend(
                         if is_placed_first {
                             [place, enter]

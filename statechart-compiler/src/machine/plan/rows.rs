@@ -4,15 +4,15 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::select::{Gate, Occasion, gates};
+use super::select::{Gate, Occasion, Subject, gates};
 use super::{Chain, Column, Move, Reaction, Router, StackLimit};
-use crate::machine::analysis::cloning_rules;
-use crate::machine::chart::{EdgeId, ROOT, RuleId, StateId};
+use crate::machine::analysis::{cloning_rules, shares_event};
+use crate::machine::chart::{Chart, EdgeId, InnerEvents, ROOT, StateId};
 use crate::machine::ids::IdVec;
 
 /// A rule, or a transition that a rule may choose.
 pub(crate) struct Row {
-    pub rule: RuleId,
+    pub subject: Subject,
     /// Sure, unless some link needs it.
     pub gate: Gate,
     pub work: RowWork,
@@ -60,15 +60,15 @@ pub(crate) struct Rows {
     pub on_event: Vec<IdVec<StateId, Start>>,
     pub always: IdVec<StateId, Start>,
     /// The rules that get a clone of the event.
-    pub cloning: BTreeSet<RuleId>,
-    row_of: BTreeMap<RuleId, usize>,
+    pub cloning: BTreeSet<Subject>,
+    row_of: BTreeMap<Subject, usize>,
     link_of: HashMap<Link, usize>,
 }
 
 impl Rows {
     pub(super) fn new(router: Router, columns: &[Column]) -> Self {
         let mut rows = Self {
-            cloning: cloning_rules(router.chart),
+            cloning: cloning(router.chart),
             ..Self::default()
         };
         rows.on_event = columns
@@ -85,8 +85,8 @@ impl Rows {
         for (id, state) in chart.states.enumerate() {
             let inherited = if id == ROOT { 0 } else { firsts[state.parent] };
             let own = gates(chart, id, occasion).into_iter();
-            firsts.push(own.rfold(inherited, |next, (rule, gate)| {
-                self.link(router, rule, gate, next)
+            firsts.push(own.rfold(inherited, |next, (subject, gate)| {
+                self.link(router, subject, gate, next)
             }));
         }
         firsts.map(|state, &link| {
@@ -103,12 +103,14 @@ impl Rows {
         })
     }
 
-    fn link(&mut self, router: Router, rule: RuleId, gate: Gate, next: usize) -> usize {
-        let row = self.row(router, rule);
+    fn link(&mut self, router: Router, subject: Subject, gate: Gate, next: usize) -> usize {
+        let row = self.row(router, subject);
         // A `defer` has no phase but its test in which to tell a trace that it is selected.
         let is_reported =
             router.listeners.trace && matches!(self.rows[row - 1].work, RowWork::Defer);
-        let is_gated = !gate.is_sure() || is_reported;
+        let decides_limit =
+            router.layout.has_limits() && matches!(self.rows[row - 1].work, RowWork::Defer);
+        let is_gated = decides_limit || !gate.is_sure() || is_reported;
         if !gate.is_sure() {
             self.rows[row - 1].gate = gate;
         }
@@ -123,37 +125,40 @@ impl Rows {
         })
     }
 
-    fn row(&mut self, router: Router, rule: RuleId) -> usize {
-        if let Some(&row) = self.row_of.get(&rule) {
+    fn row(&mut self, router: Router, subject: Subject) -> usize {
+        if let Some(&row) = self.row_of.get(&subject) {
             return row;
         }
-        let work = match router.attempt(rule, Gate::default(), None).reaction {
-            Reaction::Move(mut movement) => match router.chart.rules[rule].edges()[0] {
-                edge if movement.back.is_some() => RowWork::Back(self.choice(rule, edge, movement)),
+        let work = match router.attempt(subject, Gate::default(), None).reaction {
+            Reaction::Move(mut movement) => match subject.edges(router.chart)[0] {
+                edge if movement.back.is_some() => {
+                    RowWork::Back(self.choice(subject, edge, movement))
+                }
                 edge => RowWork::Transition {
                     edge,
                     limit: movement.limit,
                     chain: movement.chains.remove(0),
                 },
             },
+            Reaction::Handled => RowWork::Block(Vec::new()),
             Reaction::Block { gotos, .. } => {
                 let choices = gotos
                     .into_iter()
-                    .map(|(edge, movement)| self.choice(rule, edge, movement));
+                    .map(|(edge, movement)| self.choice(subject, edge, movement));
                 RowWork::Block(choices.collect())
             }
             Reaction::Defer(_) => RowWork::Defer,
         };
-        self.add(rule, work);
-        self.row_of.insert(rule, self.rows.len());
+        self.add(subject, work);
+        self.row_of.insert(subject, self.rows.len());
         self.rows.len()
     }
 
-    fn choice(&mut self, rule: RuleId, edge: EdgeId, movement: Move) -> Choice {
+    fn choice(&mut self, subject: Subject, edge: EdgeId, movement: Move) -> Choice {
         let first_row = self.rows.len() + 1;
         for chain in movement.chains.iter().cloned() {
             self.add(
-                rule,
+                subject,
                 RowWork::Transition {
                     edge,
                     limit: movement.limit,
@@ -168,11 +173,29 @@ impl Rows {
         }
     }
 
-    fn add(&mut self, rule: RuleId, work: RowWork) {
+    fn add(&mut self, subject: Subject, work: RowWork) {
         self.rows.push(Row {
-            rule,
+            subject,
             gate: Gate::default(),
             work,
         });
     }
+}
+
+fn cloning(chart: &Chart) -> BTreeSet<Subject> {
+    let takes_all = |&state: &StateId| {
+        chart.states[state]
+            .inner
+            .as_ref()
+            .is_some_and(|inner| matches!(inner.events, Some(InnerEvents::All(_))))
+    };
+    let offers = chart
+        .states
+        .ids()
+        .filter(takes_all)
+        .filter(|&state| shares_event(chart, state, None));
+    offers
+        .map(Subject::Inner)
+        .chain(cloning_rules(chart).into_iter().map(Subject::Rule))
+        .collect()
 }

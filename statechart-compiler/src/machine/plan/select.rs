@@ -1,7 +1,7 @@
 //! Selecting a rule. Events, `always`, `done` and an update's rules are all lists of [`Try`]s.
 
-use super::{Column, Move, Op, Router};
-use crate::machine::chart::{Body, Chart, EdgeId, Rule, RuleId, StateId, Trigger};
+use super::{Column, Function, Move, Op, Router};
+use crate::machine::chart::{Body, Chart, EdgeId, InnerEvents, Rule, RuleId, StateId, Trigger};
 
 /// What a state's rules are tried for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -9,7 +9,16 @@ pub(super) enum Occasion {
     Event(Column),
     Always,
     Done,
+    Error,
     Update,
+}
+
+/// What can be selected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Subject {
+    Rule(RuleId),
+    /// The inner machine of this state.
+    Inner(StateId),
 }
 
 /// One rule in a list. The first whose gate opens fires.
@@ -31,6 +40,8 @@ pub(crate) struct Gate {
     pub follows_holding: bool,
     /// The rule whose pattern and guard must pass, unless they are sure to.
     pub test: Option<RuleId>,
+    /// In place of a test, a function that takes the event and acts at once. It asks the rest itself.
+    pub acts: Option<Function>,
     /// If all of these are active, the rule holds. Empty for one that cannot.
     pub holds_while: Vec<StateId>,
     /// The rule, if it can hold.
@@ -55,6 +66,28 @@ pub(crate) enum Reaction {
         gotos: Vec<(EdgeId, Move)>,
     },
     Defer(RuleId),
+    /// An inner machine has handled the event in the gate.
+    Handled,
+}
+
+impl Subject {
+    pub fn rule(self) -> Option<RuleId> {
+        match self {
+            Self::Rule(rule) => Some(rule),
+            Self::Inner(_) => None,
+        }
+    }
+
+    pub fn state(self, chart: &Chart) -> StateId {
+        match self {
+            Self::Rule(rule) => chart.rules[rule].state,
+            Self::Inner(state) => state,
+        }
+    }
+
+    pub fn edges(self, chart: &Chart) -> &[EdgeId] {
+        self.rule().map_or(&[], |rule| chart.rules[rule].edges())
+    }
 }
 
 impl Occasion {
@@ -66,6 +99,9 @@ impl Occasion {
                 .may_match(column)
                 .then(|| is_guarded || !pattern.must_match(column)),
             (Self::Always, Trigger::Always) | (Self::Done, Trigger::Done) => Some(is_guarded),
+            (Self::Error, Trigger::OnError(pattern)) => {
+                Some(is_guarded || !pattern.must_match(None))
+            }
             (Self::Update, _) if rule.is_updated() => Some(is_guarded),
             _ => None,
         }
@@ -73,6 +109,22 @@ impl Occasion {
 }
 
 impl Gate {
+    pub(super) fn of(chart: &Chart, id: RuleId, is_tested: bool) -> Self {
+        let rule = &chart.rules[id];
+        Self {
+            follows_holding: false,
+            test: (is_tested && !rule.binds()).then_some(id),
+            acts: rule.binds().then_some(Function::Attempt(id)),
+            holds_while: chart.holds_while(id).unwrap_or_default(),
+            holding_rule: chart.holds_while(id).map(|_| id),
+            cost: match rule.trigger {
+                Trigger::Always => Some(Cost::AlwaysStep),
+                Trigger::Done => Some(Cost::Step),
+                _ => None,
+            },
+        }
+    }
+
     /// Whether it opens without a question.
     pub fn is_sure(&self) -> bool {
         *self == Self::default()
@@ -80,8 +132,20 @@ impl Gate {
 }
 
 /// The rules of `state` for an occasion, each with its gate. For an event, none follows a sure one.
-pub(super) fn gates(chart: &Chart, state: StateId, occasion: Occasion) -> Vec<(RuleId, Gate)> {
+pub(super) fn gates(chart: &Chart, state: StateId, occasion: Occasion) -> Vec<(Subject, Gate)> {
     let mut gates = Vec::new();
+    if let (Occasion::Event(column), Some(inner)) = (occasion, &chart.states[state].inner)
+        && (matches!(inner.events, Some(InnerEvents::All(_)))
+            || inner.arms().iter().any(|arm| arm.pattern.may_match(column)))
+    {
+        gates.push((
+            Subject::Inner(state),
+            Gate {
+                acts: Some(Function::OfferInner(state)),
+                ..Gate::default()
+            },
+        ));
+    }
     let mut can_hold = false;
     for (id, rule) in chart.rules_of(state) {
         let Some(is_tested) = occasion.needs_test(rule) else {
@@ -89,18 +153,11 @@ pub(super) fn gates(chart: &Chart, state: StateId, occasion: Occasion) -> Vec<(R
         };
         let gate = Gate {
             follows_holding: can_hold && matches!(rule.trigger, Trigger::When | Trigger::Always),
-            test: is_tested.then_some(id),
-            holds_while: chart.holds_while(id).unwrap_or_default(),
-            holding_rule: chart.holds_while(id).map(|_| id),
-            cost: match occasion {
-                Occasion::Always => Some(Cost::AlwaysStep),
-                Occasion::Done => Some(Cost::Step),
-                Occasion::Event(_) | Occasion::Update => None,
-            },
+            ..Gate::of(chart, id, is_tested)
         };
         can_hold |= !gate.holds_while.is_empty();
         let is_last = gate.is_sure() && occasion != Occasion::Update;
-        gates.push((id, gate));
+        gates.push((Subject::Rule(id), gate));
         if is_last {
             break;
         }
@@ -109,12 +166,16 @@ pub(super) fn gates(chart: &Chart, state: StateId, occasion: Occasion) -> Vec<(R
 }
 
 /// Whether no rule can be tried after these.
-pub(super) fn ends_selection(gates: &[(RuleId, Gate)]) -> bool {
+pub(super) fn ends_selection(gates: &[(Subject, Gate)]) -> bool {
     gates.last().is_some_and(|(_, gate)| gate.is_sure())
 }
 
 /// The [`gates`] of a leaf and then of its ancestors, for an event.
-pub(super) fn inherited_gates(chart: &Chart, leaf: StateId, column: Column) -> Vec<(RuleId, Gate)> {
+pub(super) fn inherited_gates(
+    chart: &Chart,
+    leaf: StateId,
+    column: Column,
+) -> Vec<(Subject, Gate)> {
     let mut all = Vec::new();
     for state in chart.ancestry(leaf) {
         all.extend(gates(chart, state, Occasion::Event(column)));
@@ -141,14 +202,28 @@ impl Router<'_> {
     pub fn tries(self, state: StateId, occasion: Occasion) -> Vec<Try> {
         let gates = gates(self.chart, state, occasion).into_iter();
         gates
-            .map(|(rule, gate)| self.attempt(rule, gate, None))
+            .map(|(subject, gate)| self.attempt(subject, gate, None))
             .collect()
     }
 
     /// `leaf` is the active leaf, where it is known.
-    pub fn attempt(self, rule: RuleId, gate: Gate, leaf: Option<StateId>) -> Try {
-        let reaction = match &self.chart.rules[rule].body {
-            Body::Arrow { edge, .. } if self.edges[*edge].is_chosen => Reaction::Block {
+    pub fn attempt(self, subject: Subject, gate: Gate, leaf: Option<StateId>) -> Try {
+        let reaction = match subject {
+            Subject::Rule(rule) => self.reaction(rule, leaf),
+            Subject::Inner(_) => Reaction::Handled,
+        };
+        Try {
+            gate,
+            if_open: Vec::new(),
+            if_shut: Vec::new(),
+            reaction,
+            if_stayed: Vec::new(),
+        }
+    }
+
+    fn reaction(self, rule: RuleId, leaf: Option<StateId>) -> Reaction {
+        match &self.chart.rules[rule].body {
+            Body::Arrow { edge, .. } if self.chart.rules[rule].is_in_line() => Reaction::Block {
                 rule,
                 gotos: vec![(*edge, self.route(*edge, leaf))],
             },
@@ -162,13 +237,6 @@ impl Router<'_> {
                     .collect(),
             },
             Body::Defer => Reaction::Defer(rule),
-        };
-        Try {
-            gate,
-            if_open: Vec::new(),
-            if_shut: Vec::new(),
-            reaction,
-            if_stayed: Vec::new(),
         }
     }
 }

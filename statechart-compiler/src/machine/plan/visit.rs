@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::layout::settles_in_visit;
-use super::select::{Gate, Occasion, gates};
+use super::select::{Gate, Occasion, Subject, gates};
 use super::{Function, Layout, Op, RecordField, Router, Try};
 use crate::machine::chart::{Chart, RuleId, StateId, Trigger};
 
@@ -15,6 +15,8 @@ pub(crate) struct Visit {
     /// The `after` rules in one unit whose text is not known to be in the order of their deadlines.
     pub sorted_timers: Vec<Vec<(RuleId, Try)>>,
     pub steps: Vec<VisitStep>,
+    /// The timers that fire after all visits, under `#[carry_time]`.
+    pub carried: Vec<(RuleId, Try)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +29,7 @@ pub(crate) enum Tick {
 #[derive(Debug)]
 pub(crate) enum VisitStep {
     Try(Try),
+    Op(Op),
     /// Tries an `after` or an `every`, if it is due.
     Timer(RuleId, Try),
     /// Tries the rule at `position` of a list in [`Visit::sorted_timers`], after those due earlier.
@@ -87,15 +90,34 @@ impl Visit {
         let unsorted = Vec::from_iter(
             [true, false]
                 .into_iter()
+                .filter(|&in_frames| in_frames || layout.carried.is_empty())
                 .filter_map(|in_frames| unsorted_afters(chart, state, in_frames)),
         );
         let mut visit = Self {
             ticks: ticks.collect(),
             sorted_timers: unsorted.iter().map(|_| Vec::new()).collect(),
             steps: Vec::new(),
+            carried: Vec::new(),
         };
-        for (rule, gate) in gates(chart, state, Occasion::Update) {
+        let settle = Vec::from_iter(
+            [Op::Call(Function::Settle), Op::LeaveIfEnded(state)]
+                .into_iter()
+                .filter(|_| layout.settles()),
+        );
+        let catch = || {
+            layout
+                .catches_errors()
+                .then(|| VisitStep::Op(Op::IfCaught(settle.clone())))
+        };
+        let rules = gates(chart, state, Occasion::Update)
+            .into_iter()
+            .filter_map(|(subject, gate)| Some((subject.rule()?, gate)));
+        for (rule, gate) in rules {
             let attempt = attempt(router, rule, gate);
+            if layout.carries(rule) {
+                visit.carried.push((rule, attempt));
+                continue;
+            }
             visit.steps.push(
                 match unsorted.iter().position(|rules| rules.contains(&rule)) {
                     Some(list) => {
@@ -107,6 +129,13 @@ impl Visit {
                     None => VisitStep::Try(attempt),
                 },
             );
+            visit.steps.extend(catch());
+        }
+        if chart.states[state].inner.is_some() {
+            visit
+                .steps
+                .push(VisitStep::Op(Op::UpdateInner(state, settle.clone())));
+            visit.steps.extend(catch());
         }
         visit
     }
@@ -115,7 +144,7 @@ impl Visit {
 fn attempt(router: Router, id: RuleId, gate: Gate) -> Try {
     let Router { chart, layout, .. } = router;
     let rule = &chart.rules[id];
-    let mut attempt = router.attempt(id, gate, None);
+    let mut attempt = router.attempt(Subject::Rule(id), gate, None);
     if matches!(rule.trigger, Trigger::After(_))
         && layout.records.has(rule.state, RecordField::Timer(id))
     {

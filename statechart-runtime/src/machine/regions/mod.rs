@@ -10,7 +10,7 @@ mod taken;
 use core::hint::select_unpredictable;
 
 use super::{Leaves, Reply, Shape};
-pub use payload::{clone_event, peek_event, take_event};
+pub use payload::{clone_event, peek_event, returned_event, take_event};
 use select::Selection;
 #[cfg(feature = "async")]
 pub use steps::{RegionSteps, RowCall};
@@ -55,6 +55,8 @@ pub enum Answer {
     Holds,
     /// The call has no steps left, so no further rule is tried.
     Stop,
+    /// An inner machine has deferred the event.
+    Kept,
     Row(u16),
 }
 
@@ -161,7 +163,7 @@ pub fn step_regions<F: Copy, M, S: Shape, E, G, const R: usize>(
         taken.add_if(direct != 0, slot, &tables.rows[usize::from(direct)]);
         indirect_links |= select_unpredictable(direct != 0, 0, link);
     }
-    let (mut ran_block, mut defers) = (false, false);
+    let (mut ran_block, mut defers, mut is_kept) = (false, false, false);
     if indirect_links != 0 {
         let selection = Selection::make(&tables, leaves, |row, phases, slot| {
             run(machine, row, phases, slot)
@@ -171,6 +173,7 @@ pub fn step_regions<F: Copy, M, S: Shape, E, G, const R: usize>(
             taken.add_if(row.is_some(), slot, row.unwrap_or(no_row));
         }
         (ran_block, defers) = (selection.ran_block, selection.defers && taken.count == 0);
+        is_kept = selection.is_kept;
         // A row that can be refused conflicts with all others, so it is alone.
         let can_refuse = tables.phases.has(Phases::ADMIT) && taken.count == 1;
         let (slot, row) = taken.last;
@@ -182,6 +185,7 @@ pub fn step_regions<F: Copy, M, S: Shape, E, G, const R: usize>(
         return match (ran_block, defers) {
             (true, _) => Reply::Handled,
             (false, true) => Reply::Defer(event),
+            (false, false) if is_kept => Reply::Kept,
             (false, false) => Reply::Ignored(event),
         };
     }

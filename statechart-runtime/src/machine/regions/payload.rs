@@ -8,6 +8,7 @@ impl<E> Reply<Option<E>> {
         match self {
             Self::Defer(Some(event)) => Reply::Defer(event),
             Self::Ignored(Some(event)) => Reply::Ignored(event),
+            Self::Kept => Reply::Kept,
             _ => Reply::Handled,
         }
     }
@@ -45,4 +46,10 @@ impl<E: Clone> SharedByRegions for E {
 #[inline]
 pub fn clone_event<E: SharedByRegions>(event: &Option<E>) -> E {
     peek_event(event).copy()
+}
+
+/// The event that a rule or an inner machine has handed back.
+#[inline]
+pub fn returned_event<E>(event: Option<E>) -> E {
+    event.unwrap_or_else(|| vacant())
 }

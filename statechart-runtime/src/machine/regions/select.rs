@@ -12,6 +12,7 @@ pub(super) struct Selection<'a, F, const R: usize> {
     reached: [u16; R],
     pub ran_block: bool,
     pub defers: bool,
+    pub is_kept: bool,
 }
 
 impl<'a, F, const R: usize> Selection<'a, F, R> {
@@ -20,6 +21,7 @@ impl<'a, F, const R: usize> Selection<'a, F, R> {
         reached: [u16::MAX; R],
         ran_block: false,
         defers: false,
+        is_kept: false,
     };
 
     /// Every region selects a rule, and then the plain blocks among those run. What is left are
@@ -112,6 +114,10 @@ impl<'a, F, const R: usize> Selection<'a, F, R> {
             } {
                 Answer::Yes => {
                     self.rows[slot] = Some(row);
+                    break;
+                }
+                Answer::Kept => {
+                    self.is_kept = true;
                     break;
                 }
                 Answer::Holds => holding = Some(row.source),

@@ -87,6 +87,7 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
         match &self.selection {
             selection if selection.ran_block || self.is_moving() => Reply::Handled,
             selection if selection.defers => Reply::Defer(event),
+            selection if selection.is_kept => Reply::Kept,
             _ => Reply::Ignored(event),
         }
     }
@@ -137,6 +138,7 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
         let tried = self.link.take().and_then(|number| self.tables.link(number));
         match (tried, answer) {
             (Some((_, row)), Answer::Yes) => self.selection.rows[self.done] = Some(row),
+            (_, Answer::Kept) => self.selection.is_kept = true,
             (_, Answer::Stop) => self.done = R - 1,
             (Some((link, row)), _) => {
                 self.holding = (answer == Answer::Holds)

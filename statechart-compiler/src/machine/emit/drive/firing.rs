@@ -56,7 +56,7 @@ fn fire(cx: &Context, Source { rule: id, attempt }: &Source) -> TokenStream {
                 quote!(&&__result.is_ok())
             });
             let note = only_if(cx.chart.header.error.is_some(), || {
-                blocks::note_error(cx, rule.state, quote!(__result))
+                crate::machine::emit::errors::note(cx, rule.state, quote!(__result))
             });
             let follow = tries::follow(cx, gotos, &endings);
             quote!(#if_open let __go = #go; if __go.is_none() #is_ok { #if_stayed } #note; #follow)

@@ -80,7 +80,7 @@ fn methods(cx: &Context) -> TokenStream {
     } = signature(cx, &Vec::from_iter(given(cx).cloned()));
     let (parameters, passed) = sources_of_turns(cx);
     let [drive, step] = [quote!(()), quote!(#runtime::Status)].map(|ending| {
-        let output = api::output(cx, ending.clone());
+        let output = api::output(&cx.chart.header, ending.clone());
         quote! {
             #lifetimes(&mut self, #public #parameters) -> impl ::core::future::Future<Output = #output> {
                 <#core>::turns::<#ending>(&mut self.core, #arguments #passed)
@@ -115,7 +115,7 @@ fn turns(cx: &Context, drive: &Drive) -> TokenStream {
         .map(|parameter| &parameter.ty);
     let lifetimes = generics::free_lifetimes(&header.generics, types.chain(&cx.types.event));
     let (parameters, _) = sources_of_turns(cx);
-    let output = api::output(cx, quote!(__Ending));
+    let output = api::output(&cx.chart.header, quote!(__Ending));
     let open_events = only_if(
         cx.types.event.is_some(),
         || quote!(let mut events = __Some(events);),

@@ -86,9 +86,13 @@ pub(super) fn poll_event(cx: &Context, drive: &Drive) -> TokenStream {
             return __rt::drive::Poll::Pending;
         })
     });
+    let limit = only_if(
+        cx.plan.layout.has_limits(),
+        || quote!(let _ = __core.limits.push(__rt::Limit::None);),
+    );
     let defer = only_if(
         defers,
-        || quote!(__rt::drive::Sorted::Defer => { let _ = __core.deferred.push(__event); __None }),
+        || quote!(__rt::drive::Sorted::Defer => { let _ = __core.deferred.push(__event); #limit __None }),
     );
     let (_, tag) = trace::events::tag_for_sorting(cx);
     let sort = match drive.sortings.is_empty() {

@@ -182,20 +182,24 @@ pub(super) fn result(cx: &Context, state: StateId, result: TokenStream) -> Token
     }
 }
 
-/// The statement that gives a `run` its place `__error`, and one for when it has been advanced. A call
-/// keeps only its first error, and a trace wants all.
-pub(super) fn run_error(cx: &Context, state: StateId) -> Option<(TokenStream, TokenStream)> {
-    let ty = cx
-        .chart
-        .header
-        .error
-        .as_ref()
-        .filter(|_| cx.plan.listeners.trace)?;
-    let report = error(cx, state, quote!(&__error));
-    Some((
-        quote!(let mut __own_error: __Option<#ty> = __None; let __error = &mut __own_error;),
-        quote!(if let __Some(__error) = __own_error { #report __call.error.get_or_insert(__error); }),
-    ))
+/// What a hidden method passes to [`begin_call`].
+pub(super) fn origin(cx: &Context) -> Option<TokenStream> {
+    cx.plan.listeners.trace.then(|| quote!(__origin))
+}
+
+/// What `state` tells its inner machine about the caller.
+pub(super) fn origin_of(cx: &Context, _state: StateId) -> TokenStream {
+    if cx.plan.listeners.trace {
+        quote!(__rt::trace::Outer::NONE)
+    } else {
+        quote!(())
+    }
+}
+
+/// Reports that `__event` is past its limit.
+pub(super) fn expired(cx: &Context) -> TokenStream {
+    let shown = events::shown(cx, quote!(&__event));
+    tell(cx, quote!(expired(#shown)))
 }
 
 /// `error` gives a reference to an error of the code of `state`.

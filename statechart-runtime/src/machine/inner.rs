@@ -1,0 +1,158 @@
+//! What passes between a machine and the one inside its state.
+
+use super::{Leaves, Shape, vacant};
+use crate::traits::Machine;
+
+/// Keeps [`Machine`] for the types that `state_machine!` makes.
+pub trait Sealed {}
+
+/// What a call from an outer machine gives. Unlike a `Result`, it has the value and the error.
+pub struct Called<T, E> {
+    pub value: T,
+    /// An `Option`, or [`NoError`].
+    pub error: E,
+    /// Whether this call brought the machine to a top-level `final`.
+    pub has_ended: bool,
+}
+
+/// Who calls an inner machine, as far as a trace needs to know.
+#[cfg(feature = "trace")]
+pub type Origin = crate::trace::hooks::Outer;
+#[cfg(not(feature = "trace"))]
+pub type Origin = ();
+
+/// The error of a machine that declares none.
+pub struct NoError;
+
+/// The event of a machine that declares none.
+pub enum NoEvents {}
+
+#[diagnostic::on_unimplemented(
+    message = "this inner machine can fail, so the outer machine needs `error:` too",
+    label = "declare `error: MyError;` in this machine"
+)]
+pub trait CannotFail {}
+
+#[diagnostic::do_not_recommend]
+impl CannotFail for NoError {}
+
+#[inline(always)]
+pub fn without_error(_: impl CannotFail) {}
+
+#[diagnostic::on_unimplemented(
+    message = "the error of this inner machine does not convert to `{E}`",
+    label = "implement `From` of the inner machine's error for `{E}`"
+)]
+pub trait InnerError<E> {
+    fn into_result(self) -> Result<(), E>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<E> InnerError<E> for NoError {
+    #[inline(always)]
+    fn into_result(self) -> Result<(), E> {
+        Ok(())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: From<Inner>, Inner> InnerError<E> for Option<Inner> {
+    #[inline(always)]
+    fn into_result(self) -> Result<(), E> {
+        self.map_or(Ok(()), |error| Err(error.into()))
+    }
+}
+
+/// The inner machine of a state whose entry is complete.
+#[inline(always)]
+pub fn started<M>(inner: &Option<M>) -> &M {
+    inner.as_ref().unwrap_or_else(|| vacant())
+}
+
+#[inline(always)]
+pub fn started_mut<M>(inner: &mut Option<M>) -> &mut M {
+    inner.as_mut().unwrap_or_else(|| vacant())
+}
+
+/// The leaves of an outer machine, whatever its states are.
+pub trait Halt {
+    fn halt(&mut self);
+}
+
+impl<S: Shape, const R: usize> Halt for Leaves<S, R> {
+    #[inline(always)]
+    fn halt(&mut self) {
+        Self::halt(self);
+    }
+}
+
+/// Finishes the outer machine if a panic finishes the inner one. A call that returns forgets it.
+pub struct PanicWatch<'a, M: Machine> {
+    pub inner: &'a mut M,
+    pub outer: &'a mut dyn Halt,
+}
+
+impl<M: Machine> Drop for PanicWatch<'_, M> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.inner.is_finished() {
+            self.outer.halt();
+        }
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an inner machine",
+    label = "expected a machine that is not `async`, or a type parameter bound by a trait of machines"
+)]
+pub trait CanBeInner {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is offered events by a machine with `#[can_send]`, so it needs that attribute too",
+    label = "put `#[can_send]` on the inner machine, or on its trait"
+)]
+pub trait CanBeAsked {}
+
+/// Stands behind the methods that an outer machine calls, so that a type without them gets a message
+/// in the user's terms.
+pub trait NotInner: Sized {
+    fn __start_inside<C, A, O>(_: C, _: A, _: O) -> Called<Self, NoError>
+    where
+        Self: CanBeInner,
+    {
+        vacant()
+    }
+
+    fn __update_inside<C, A, O>(
+        &mut self,
+        _: C,
+        _: A,
+        _: &mut dyn Halt,
+        _: O,
+    ) -> Called<(), NoError> {
+        vacant()
+    }
+
+    fn __send_inside<C, E, O>(
+        &mut self,
+        _: C,
+        _: E,
+        _: &mut dyn Halt,
+        _: O,
+    ) -> Called<crate::Outcome<E>, NoError> {
+        vacant()
+    }
+
+    fn __can_send_inside<C, E>(&mut self, _: C, _: E) -> super::Verdict
+    where
+        Self: CanBeAsked,
+    {
+        vacant()
+    }
+
+    fn __stop_inside<C, O>(&mut self, _: C, _: O) -> Called<(), NoError> {
+        vacant()
+    }
+}
+
+impl<T> NotInner for T {}
