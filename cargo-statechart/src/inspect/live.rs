@@ -1,7 +1,6 @@
 //! Running the user's program, and following the traces that it writes.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
@@ -28,8 +27,7 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(cargo_arguments: &[OsString]) -> anyhow::Result<Self> {
-        let project = Project::new(cargo_arguments)?;
+    pub fn new(project: &Project) -> anyhow::Result<Self> {
         Ok(Self {
             command: project.program()?,
             runs: project.target_directory().join("statechart-runs"),

@@ -22,6 +22,8 @@ use anyhow::{Context, ensure};
 use self::batch::{Feed, Status};
 use self::live::Program;
 use self::recorder::Recorder;
+use self::sources::Sources;
+use crate::cargo::Project;
 use crate::trace_file;
 
 #[derive(clap::Args)]
@@ -70,7 +72,7 @@ fn replay(trace: &Path, arguments: &Arguments) -> anyhow::Result<ExitCode> {
         trace.display()
     );
     let feed = Arc::new(Feed::default());
-    let mut recorder = Recorder::new(Arc::clone(&feed));
+    let mut recorder = Recorder::new(Arc::clone(&feed), Sources::new(None));
     for file in files {
         let mut process = recorder.open(&file)?;
         recorder.read(&mut process)?;
@@ -91,9 +93,11 @@ fn replay(trace: &Path, arguments: &Arguments) -> anyhow::Result<ExitCode> {
 }
 
 fn watch(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let mut program = Program::new(&arguments.cargo_arguments)?;
+    let project = Project::new(&arguments.cargo_arguments)?;
+    let mut program = Program::new(&project)?;
     let feed = Arc::new(Feed::default());
-    let mut recorder = Recorder::new(Arc::clone(&feed));
+    let sources = Sources::new(Some(project.root().to_owned()));
+    let mut recorder = Recorder::new(Arc::clone(&feed), sources);
     if let Some(html) = &arguments.html {
         let code = program.record(&mut recorder)?;
         export(&recorder, &feed, html, arguments.open)?;

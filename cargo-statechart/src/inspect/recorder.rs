@@ -55,9 +55,10 @@ struct Progress {
 }
 
 impl Recorder {
-    pub fn new(feed: Arc<Feed>) -> Self {
+    pub fn new(feed: Arc<Feed>, sources: Sources) -> Self {
         Self {
             feed,
+            sources,
             ..Self::default()
         }
     }
@@ -251,6 +252,9 @@ fn essentials<'a>(
     let (subject, text, detail): (usize, &str, &str) = match step.step {
         Kind::Appear | Kind::Name => (0, &step.name, ""),
         Kind::Offer => (0, &step.event, &step.from),
+        Kind::Ignored if step.kept => {
+            return Ok((0, &step.event, format!("{} kept", step.why).into()));
+        }
         Kind::Handled | Kind::Deferred | Kind::Ignored | Kind::Expired => {
             (0, &step.event, &step.why)
         }

@@ -1,7 +1,7 @@
 //! The source lines that a trace names.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
@@ -20,6 +20,8 @@ pub struct SourceLine {
 
 #[derive(Default)]
 pub struct Sources {
+    /// The workspace's root, if the tool runs the program itself.
+    root: Option<PathBuf>,
     files: HashMap<String, Option<File>>,
     given: HashSet<(String, u32)>,
 }
@@ -30,12 +32,20 @@ struct File {
 }
 
 impl Sources {
+    pub fn new(root: Option<PathBuf>) -> Self {
+        Self {
+            root,
+            ..Self::default()
+        }
+    }
+
     /// `None` if the line cannot be found, or has been given before.
     pub fn line(&mut self, header: &Header, file: &str, line: u32) -> Option<SourceLine> {
         if !self.given.insert((file.to_owned(), line)) {
             return None;
         }
-        let found = (self.files.entry(file.to_owned())).or_insert_with(|| find(header, file));
+        let found = (self.files.entry(file.to_owned()))
+            .or_insert_with(|| find(self.root.as_deref(), header, file));
         let found = found.as_ref()?;
         Some(SourceLine {
             file: file.to_owned(),
@@ -46,11 +56,14 @@ impl Sources {
     }
 }
 
-/// `file` starts at the workspace's root. That is at or above the folder in which the program ran
-/// or, for a trace from elsewhere, the current one.
-fn find(header: &Header, file: &str) -> Option<File> {
+/// `file` starts at the workspace's root. Unless known, that is at or above the folder in which the
+/// program ran or, for a trace from elsewhere, the current one.
+fn find(root: Option<&Path>, header: &Header, file: &str) -> Option<File> {
     let here = env::current_dir().unwrap_or_default();
-    let roots = header.directory.ancestors().chain(here.ancestors());
+    let roots = root
+        .into_iter()
+        .chain(header.directory.ancestors())
+        .chain(here.ancestors());
     let path = (roots.map(|root| root.join(file))).find(|path| is_rust_file(path))?;
     let text = fs::read_to_string(&path).ok()?;
     let started = SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(header.started));

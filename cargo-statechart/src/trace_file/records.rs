@@ -101,6 +101,8 @@ pub struct Step<'a> {
     pub rule: Option<usize>,
     pub edge: Option<usize>,
     pub answer: Option<bool>,
+    #[serde(default)]
+    pub kept: bool,
     pub line: Option<u32>,
     pub outer: Option<u64>,
     pub outer_state: Option<usize>,

@@ -36,8 +36,6 @@ export class Machine {
   constructor(chart) {
     this.chart = chart;
     this.parents = new Set(chart.states.map((state) => state.parent));
-    /** The machine last seen inside each state that holds one. @type {Map<number, Machine>} */
-    this.inner = new Map();
   }
 }
 
@@ -287,9 +285,7 @@ function adopt(outer, inner) {
   if (outer.isWithin(inner)) return;
   inner.outer = outer;
   const state = inner.origin.outer_state;
-  if (state === null) return;
-  append(outer.inner, state, inner);
-  outer.machine.inner.set(state, inner.machine);
+  if (state !== null) append(outer.inner, state, inner);
 }
 
 /**

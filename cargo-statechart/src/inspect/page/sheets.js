@@ -24,6 +24,7 @@ export class Sheets {
 
   draw() {
     const session = this.#session;
+    const isSameInstance = this.#sheets.get("")?.instance === session.instance;
     /** @type {Map<string, Sheet>} */
     const sheets = new Map();
     /** @type {(path: string, holder: string, machine: Machine, instance: Instance | null) => void} */
@@ -32,11 +33,14 @@ export class Sheets {
       const sheet = old?.machine === machine ? old : new Sheet(session, path, machine);
       sheets.set(path, sheet);
       sheet.draw(holder, instance);
-      for (const [state, usual] of machine.inner) {
-        if (!session.opened.has(`${path}/${state}`)) continue;
+      machine.chart.states.forEach(({ name }, state) => {
+        const innerPath = `${path}/${state}`;
+        if (!session.opened.has(innerPath)) return;
+        // A generic machine's instances may hold different machines, so only this one's count.
         const inner = instance?.innerAt(state, session.cursor) ?? null;
-        add(`${path}/${state}`, `${machine.chart.states[state].name} › `, inner?.machine ?? usual, inner);
-      }
+        const known = inner ?? instance?.inner.get(state)?.[0] ?? (isSameInstance ? this.#sheets.get(innerPath) : null);
+        if (known) add(innerPath, `${name} › `, known.machine, inner);
+      });
     };
     if (session.instance) add("", "", session.instance.machine, session.instance);
     const canvas = byId("canvas");
@@ -51,7 +55,7 @@ export class Sheets {
 
 class Sheet {
   /** @type {Instance | null} */
-  #instance = null;
+  instance = null;
   #title = element("strong", "");
   #situation = element("span", "");
   #outward = element("button", "");
@@ -77,7 +81,7 @@ class Sheet {
     this.element = element("section", path === "" ? "sheet" : "sheet inner", caption, this.#picture);
     this.#outward.addEventListener("click", () => {
       if (path !== "") session.toggleInner(path);
-      else if (this.#instance?.outer) session.chooseInstance(this.#instance.outer);
+      else if (this.instance?.outer) session.chooseInstance(this.instance.outer);
     });
     const { Ok: svg, Err: cause } = machine.chart.svg;
     // The tool drew this markup itself, and escaped the text in it.
@@ -105,7 +109,7 @@ class Sheet {
   draw(holder, instance) {
     const { run, cursor, chosenStep } = this.#session;
     const { chart } = this.machine;
-    this.#instance = instance;
+    this.instance = instance;
     const layers = instance ? run.layers(instance, cursor) : [];
     const covered = layers.slice(0, -1);
     const depth = covered.length === 0 ? "" : `, over ${covered.length} covered ${covered.length === 1 ? "layer" : "layers"}`;
@@ -133,21 +137,23 @@ class Sheet {
   }
 
   #drawOpeners() {
-    for (const [state, inner] of this.machine.inner) {
+    for (const { part, id: state } of this.#states) {
       const path = `${this.#path}/${state}`;
-      const box = this.#states.find(({ id }) => id === state)?.part.querySelector("rect");
-      if (!box) continue;
+      const isOpen = this.#session.opened.has(path);
+      const isShown = isOpen || this.instance?.inner.has(state);
       let opener = this.#openers.get(state);
       if (!opener) {
+        const box = isShown && part.querySelector("rect");
+        if (!box) continue;
         opener = element("button", "opener");
         opener.style.left = `${box.x.baseVal.value + box.width.baseVal.value}px`;
         opener.style.top = `${box.y.baseVal.value + box.height.baseVal.value / 2}px`;
-        opener.ariaLabel = opener.title = `Show ${inner.chart.name}, the machine in ${this.machine.chart.states[state].name}`;
+        opener.ariaLabel = opener.title = `The machine in ${this.machine.chart.states[state].name}`;
         opener.addEventListener("click", () => this.#session.toggleInner(path));
         this.#openers.set(state, opener);
         this.#picture.append(opener);
       }
-      const isOpen = this.#session.opened.has(path);
+      opener.hidden = !isShown;
       opener.ariaExpanded = String(isOpen);
       setText(opener, isOpen ? "−" : "+");
     }
@@ -166,7 +172,7 @@ class Sheet {
    */
   #goTo(kind, subject) {
     const { run, cursor } = this.#session;
-    const marked = this.#instance?.marks.get(kind === "take" ? kind : `enter ${subject}`) ?? [];
+    const marked = this.instance?.marks.get(kind === "take" ? kind : `enter ${subject}`) ?? [];
     const steps = marked.filter((step) => run.content(step).subject === subject);
     const step = steps.findLast((step) => step < cursor) ?? steps.at(-1);
     if (step !== undefined) this.#session.chooseStep(step);

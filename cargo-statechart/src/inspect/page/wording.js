@@ -37,8 +37,10 @@ export function phrase({ kind, subject, text, detail }, chart) {
       return say(kind, "good", text);
     case "deferred":
       return say(kind, "event", text);
-    case "ignored":
-      return say(kind, "refusal", `${text}: ${WHY_IGNORED.get(detail) ?? detail}`);
+    case "ignored": {
+      const [why, kept] = detail.split(" ");
+      return say(kind, "refusal", `${text}: ${WHY_IGNORED.get(why) ?? why}${kept ? ", and it stays deferred" : ""}`);
+    }
     case "expired":
       return say(kind, "refusal", text);
     case "guard":
