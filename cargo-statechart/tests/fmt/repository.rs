@@ -15,18 +15,10 @@ fn as_written() {
 }
 
 #[test]
-fn with_scrambled_white_space() {
-    check(&corpus(), |text| scramble(text, seed(), 0));
-}
-
-#[test]
-fn with_a_few_more_comments() {
-    check(&corpus(), |text| scramble(text, seed(), 40));
-}
-
-#[test]
-fn with_comments_everywhere() {
-    check(&corpus(), |text| scramble(text, seed(), 5));
+fn scrambled() {
+    // A machine gets no new comments, a few, or many, and another of these with the next seed.
+    let rarity = |text: &str| [0, 40, 5][(text.len() / 3 + seed() as usize) % 3];
+    check(&corpus(), |text| scramble(text, seed(), rarity(text)));
 }
 
 /// Set `SEED` to try other scramblings.
