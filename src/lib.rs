@@ -1,6 +1,10 @@
 //! Runs the Rust examples of the manual as tests.
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/composing.md")]
+mod composing {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/diagnostics.md")]
 mod diagnostics {}
 
@@ -31,6 +35,10 @@ mod recipes {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/errors.md")]
 mod errors {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/formatting.md")]
+mod formatting {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/machines.md")]
