@@ -8,7 +8,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Local, Macro};
 
 use super::place::Place;
-use super::{Chart, Condition};
+use super::{Chart, Condition, Intrinsic, replace_intrinsics};
 use crate::errors::Errors;
 use crate::input::refill;
 use crate::jumps;
@@ -193,6 +193,16 @@ impl VisitMut for Walk<'_> {
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
+        // The code of a `goto!` names variables that the clean-up of a `run` does not have.
+        if self.place == Place::Run && call.path.is_ident("finally") {
+            call.tokens = replace_intrinsics(call.tokens.clone(), &mut |intrinsic, name, rest| {
+                if intrinsic != Intrinsic::Goto {
+                    return quote!(#name! #rest);
+                }
+                self.errors.at(name.span(), jumps::GOTO_IN_FINALLY);
+                self.errors.echo()
+            });
+        }
         let Some(name) = call.path.get_ident().filter(|name| *name == "goto") else {
             return;
         };

@@ -36,6 +36,7 @@ impl Parser<'_> {
                     let message = "within a `goto!`, a `cfg` can test only options that one on a \
                                    part of the machine tests; put it on the whole statement";
                     self.errors.over(&attribute, message);
+                    continue;
                 }
                 self.configuration
                     .resolve(attribute, &mut resolved, self.errors);

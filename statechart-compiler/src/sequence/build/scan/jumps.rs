@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Lifetime};
 
 use super::{Place, Scan};
-use crate::jumps::{GOTO_IN_CLOSURE, QUESTION_MARK_WITHOUT_ERROR_TYPE};
+use crate::jumps::{GOTO_IN_CLOSURE, GOTO_IN_FINALLY, QUESTION_MARK_WITHOUT_ERROR_TYPE};
 use crate::sequence::build::{Kind, Target};
 use crate::sequence::graph::{Jump, MacroBreak};
 use crate::sequence::{hidden, label, located};
@@ -197,7 +197,7 @@ impl Scan<'_, '_> {
     pub(super) fn abort(&mut self, span: Span) -> TokenStream {
         let message = match self.place {
             _ if self.in_closure => GOTO_IN_CLOSURE,
-            Place::Finally => "`finally!` cannot hold a `goto!`; move it out of the clean-up",
+            Place::Finally => GOTO_IN_FINALLY,
             Place::RunArguments => "`goto!` cannot stand in an argument of `run!`; move it out",
             _ => return self.jump(Jump::Abort, span),
         };
