@@ -93,3 +93,15 @@ fn main() {
         println!("{count:>8} {state}");
     }
 }
+
+#[test]
+fn a_villager_goes_through_the_whole_routine() {
+    let mut villager = Villager::new(fastrand::Rng::with_seed(1));
+    let mut routine = Routine::new(&mut villager);
+    let mut seen = std::collections::BTreeSet::new();
+    for _ in 0..5000 {
+        routine.update(&mut villager);
+        seen.insert(routine.state());
+    }
+    assert!(seen.iter().eq(&RoutineState::ALL));
+}

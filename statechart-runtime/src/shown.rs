@@ -39,6 +39,11 @@ pub trait Fallback<'a>: Sized {
     fn __duration(self) -> Option<Duration> {
         None
     }
+
+    #[cfg(feature = "trace")]
+    fn __inner(self) -> Option<&'a dyn crate::trace::hooks::Observed> {
+        None
+    }
 }
 
 impl<'a, T> Fallback<'a> for Probe<'a, T> {}

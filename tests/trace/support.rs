@@ -14,6 +14,14 @@ pub fn steps<T>(work: impl FnOnce() -> T) -> String {
     texts(&steps, |step| step.kind.to_string())
 }
 
+/// Like [`steps`], with each step's machine before it.
+pub fn steps_by_machine<T>(work: impl FnOnce() -> T) -> String {
+    let steps = capture(|| drop(work()));
+    texts(&steps, |step| {
+        format!("{}: {}", step.instance.chart.name, step.kind)
+    })
+}
+
 fn texts(steps: &[Step], text: impl Fn(&Step) -> String) -> String {
     let news = steps
         .iter()

@@ -4,7 +4,12 @@ use super::{Leaves, Shape, vacant};
 use crate::traits::Machine;
 
 /// Keeps [`Machine`] for the types that `state_machine!` makes.
+#[cfg(not(feature = "trace"))]
 pub trait Sealed {}
+
+/// Also lets any [`Machine`], even a `dyn` one, give its report.
+#[cfg(feature = "trace")]
+pub trait Sealed: crate::trace::hooks::Observable {}
 
 /// What a call from an outer machine gives. Unlike a `Result`, it has the value and the error.
 pub struct Called<T, E> {

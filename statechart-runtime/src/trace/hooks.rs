@@ -16,7 +16,7 @@ pub use super::{ActiveState, Chart, Edge, Location, Origin, Rule, State, StateKi
 use super::{Reason, StepKind};
 use crate::Fault;
 use crate::machine::{Leaves, Reply, Shape};
-use crate::shown::Shown;
+use crate::shown::{Probe, Shown};
 
 /// How many bytes of an event's or error's text a step keeps.
 const TEXT_LIMIT: usize = 1000;
@@ -25,6 +25,13 @@ const TEXT_LIMIT: usize = 1000;
 pub trait Observable {
     fn __observed(&self) -> &dyn Observed;
     fn __observed_mut(&mut self) -> &mut dyn Observed;
+}
+
+/// Where an inner machine's type is none, that has been reported, and `Fallback` gives no second error.
+impl<'a, M: Observable> Probe<'a, Option<M>> {
+    pub fn __inner(self) -> Option<&'a dyn Observed> {
+        self.0.as_ref().map(M::__observed)
+    }
 }
 
 /// Implemented by the hidden struct that a machine wraps.
@@ -198,6 +205,7 @@ impl Tag {
     pub fn reply<E>(self, reply: &Reply<E>, has_room: bool) {
         self.answer(match reply {
             Reply::Handled => Answer::Handled,
+            Reply::Kept => Answer::Deferred,
             Reply::Defer(_) if has_room => Answer::Deferred,
             Reply::Defer(_) => Answer::NoRoom,
             Reply::Ignored(_) => Answer::Ignored,

@@ -139,7 +139,8 @@ impl Recorder {
     ) {
         let instance = self.identify(machine, true);
         let record = self.record(instance);
-        record.outer = outer;
+        // `advance` does not know who calls it.
+        record.outer = outer.or(record.outer);
         record.calls += 1;
         record.frames += u64::from(is_update);
         self.meet(instance, machine);

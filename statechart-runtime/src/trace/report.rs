@@ -214,8 +214,8 @@ impl ActiveState {
         self.timers.push(Timer { rule, left });
     }
 
-    pub fn __set_inner(&mut self, machine: &dyn Observed) {
-        self.inner = Some(Box::new(Report::of(machine)));
+    pub fn __set_inner(&mut self, machine: Option<&dyn Observed>) {
+        self.inner = machine.map(Report::of).map(Box::new);
     }
 }
 

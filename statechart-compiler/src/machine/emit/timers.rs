@@ -313,5 +313,9 @@ pub(super) fn advance(cx: &Context) -> TokenStream {
     });
     let age = super::limits::age(cx, 0, quote!(__rt::StoredTime::new(__passed)));
     let clocks = super::trace::clocks::advance(cx, quote!(__passed));
-    quote!(let __core = &mut self.core; if __core.top.leaves.is_running() { #age #states #clocks })
+    // An event that expires is the only step that time alone can cause.
+    let traced = only_if(!age.is_empty(), || {
+        super::trace::begin_call(cx, super::trace::Call::Other, None)
+    });
+    quote!(let __core = &mut self.core; #traced if __core.top.leaves.is_running() { #age #states #clocks })
 }

@@ -17,7 +17,7 @@ pub(super) fn constant(cx: &Context, outline: &Outline) -> TokenStream {
         let name = &state.name;
         let kind = format_ident!("{}", kind_names(state.kind).1);
         let parent = state.parent;
-        let has_inner = state.inner.is_some();
+        let has_inner = written.inner.is_some();
         let location = location(written.name.span());
         quote!(__rt::trace::State::__new(#number, #name, __rt::trace::StateKind::#kind, #parent, #has_inner, #location))
     });

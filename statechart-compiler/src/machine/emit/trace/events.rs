@@ -21,6 +21,10 @@ pub fn offer(cx: &Context, origin: Origin, event: TokenStream, react: TokenStrea
     if !listeners.trace && !listeners.want_messages() {
         return react;
     }
+    let is_kept = match origin {
+        Origin::Queued if cx.plan.layout.has_limits() => quote!(__call.keeping.is_limited()),
+        _ => quote!(false),
+    };
     let origin = match origin {
         Origin::Sent => quote!(__rt::trace::Origin::Sent),
         Origin::Queued => quote!(__rt::trace::origin(__call.agenda.is_offering())),
@@ -33,14 +37,14 @@ pub fn offer(cx: &Context, origin: Origin, event: TokenStream, react: TokenStrea
     let shown = shown(cx, quote!(&#event));
     let offer = only_if(
         listeners.trace,
-        || quote!(__rt::trace::offer(&*__core, #shown, #origin, false);),
+        || quote!(__rt::trace::offer(&*__core, #shown, #origin, __is_kept);),
     );
     let reply = super::tell(cx, quote!(reply(&__reply, #has_room)));
     let message = only_if(listeners.want_messages(), || {
         let message = ignored_message(cx, quote!(__core.top.leaves.leaf(0)));
-        quote!(if let __Some(__ignored) = __reply.ignored(#has_room) { #message })
+        quote!(if let __Some(__ignored) = __reply.ignored(#has_room).filter(|_| !__is_kept) { #message })
     });
-    quote!({ #offer let __reply = #react; #reply #message __reply })
+    quote!({ let __is_kept = #is_kept; #offer let __reply = #react; #reply #message __reply })
 }
 
 /// The last parameter and argument of the function that sorts events while an `async` block waits.

@@ -142,8 +142,10 @@ pub(super) fn guard(cx: &Context, rule: RuleId, answer: TokenStream) -> TokenStr
     if !cx.plan.listeners.trace {
         return answer;
     }
-    let trigger = &cx.chart.rules[rule].trigger;
-    let is_polled = cx.chart.rules[rule].pattern().is_none() && !matches!(trigger, Trigger::Done);
+    let is_polled = matches!(
+        cx.chart.rules[rule].trigger,
+        Trigger::When | Trigger::After(_) | Trigger::Every(_) | Trigger::Always
+    );
     quote!(__core.tag.0.guard(#rule, #answer, #is_polled))
 }
 
@@ -188,9 +190,9 @@ pub(super) fn origin(cx: &Context) -> Option<TokenStream> {
 }
 
 /// What `state` tells its inner machine about the caller.
-pub(super) fn origin_of(cx: &Context, _state: StateId) -> TokenStream {
+pub(super) fn origin_of(cx: &Context, state: StateId) -> TokenStream {
     if cx.plan.listeners.trace {
-        quote!(__rt::trace::Outer::NONE)
+        quote!(__core.tag.0.outer(#state))
     } else {
         quote!(())
     }

@@ -118,6 +118,7 @@ fn record(cx: &Context, state: StateId) -> TokenStream {
         match field {
             RecordField::Frames => quote!(__state.frames = *#local;),
             RecordField::Elapsed => quote!(__state.elapsed = __Some(#local.get());),
+            RecordField::Inner => quote!(__state.__set_inner(__rt::Probe(#local).__inner());),
             RecordField::Data => {
                 let names = cx.chart.states[state]
                     .data
@@ -148,6 +149,9 @@ fn timer(cx: &Context, id: RuleId) -> Option<TokenStream> {
     Some(match rule.trigger {
         Trigger::After(_) => {
             quote!(__state.__add_after(&__CHART.rules[#id], #timer, #amount, *#clock);)
+        }
+        _ if cx.plan.layout.carries(id) => {
+            quote!(__state.__add_every(&__CHART.rules[#id], &__rt::Every::new(#timer.left));)
         }
         _ => quote!(__state.__add_every(&__CHART.rules[#id], #timer);),
     })
