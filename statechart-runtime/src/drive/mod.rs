@@ -5,6 +5,7 @@
 
 #![allow(missing_docs)]
 
+mod deadlines;
 mod events;
 mod order;
 mod turns;
@@ -14,6 +15,7 @@ pub use core::future::{Future, pending, poll_fn};
 pub use core::pin::pin;
 pub use core::task::Poll;
 
+pub use deadlines::{Deadlines, has_waited, until_room};
 pub use events::{Sorted, no_event, poll_event};
 pub use futures_core::Stream;
 pub use order::Order;

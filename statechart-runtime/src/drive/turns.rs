@@ -39,6 +39,7 @@ pub struct Turns<const R: usize> {
     first: u16,
     is_at_rest: bool,
     has_moved: bool,
+    has_new_wait: bool,
 }
 
 impl<const R: usize> Turns<R> {
@@ -47,6 +48,7 @@ impl<const R: usize> Turns<R> {
         first: 0,
         is_at_rest: false,
         has_moved: false,
+        has_new_wait: false,
     };
 
     /// Whether the last turn ended in an update that took no transition, so that this one may wait.
@@ -84,8 +86,20 @@ impl<const R: usize> Turns<R> {
         state < self.entered[S::slots(state).start].into()
     }
 
+    /// A `run` or an inner machine has begun a wait at some point of this lap.
+    #[inline]
+    pub fn note_new_wait(&mut self) {
+        self.has_new_wait = true;
+    }
+
+    #[inline]
+    pub fn has_new_wait(&self) -> bool {
+        self.has_new_wait
+    }
+
     #[inline]
     pub fn end_lap(&mut self) {
+        self.has_new_wait = false;
         self.entered = [u16::MAX; R];
     }
 

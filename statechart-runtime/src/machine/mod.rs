@@ -56,4 +56,4 @@ pub use table::{call_cell, call_row, jump};
 pub use time::StoredTime;
 pub use timers::{After, DueOrder, Every, earliest, next_deadline};
 pub use visit::Visit;
-pub use walk::{Ascent, Descent, Descents, Sweep};
+pub use walk::{Ascent, Descent, Descents, Path, Sweep};

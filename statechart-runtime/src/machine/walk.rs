@@ -62,6 +62,42 @@ impl<S: Shape, const R: usize> Iterator for Sweep<S, R> {
     }
 }
 
+/// The states that an update visits with a leaf, outermost first. An ancestor of several regions goes
+/// with its first.
+pub struct Path<S> {
+    leaf: u16,
+    next: Option<u16>,
+    shape: PhantomData<S>,
+}
+
+impl<S: Shape> Path<S> {
+    /// Empty for a row that is no state's, as in a machine that is not running.
+    #[inline]
+    pub fn to_row(row: usize) -> Self {
+        Self {
+            leaf: row.wrapping_add(1) as u16,
+            next: (row < S::STATES.len()).then_some(0),
+            shape: PhantomData,
+        }
+    }
+}
+
+impl<S: Shape> Iterator for Path<S> {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let leaf = usize::from(self.leaf);
+        loop {
+            let state = usize::from(self.next?);
+            self.next = (state != leaf).then(|| S::child_toward(state, leaf) as u16);
+            if S::slots(state).start == S::slots(leaf).start {
+                return Some(state);
+            }
+        }
+    }
+}
+
 /// One step of an entry whose targets are only known at run time.
 #[derive(Clone, Copy)]
 pub enum Descent {

@@ -23,7 +23,7 @@ pub(crate) fn exclusive_borrows<'a>(chart: &'a Chart, code: &Code) -> Vec<&'a Id
     });
     let owner = owner.map(|(_, rule)| rule);
     let bound = owner.into_iter().flat_map(|rule| {
-        rule.pattern()
+        rule.any_pattern()
             .into_iter()
             .flat_map(|it| &it.bindings)
             .chain(&rule.bindings)

@@ -175,3 +175,30 @@ pub(super) fn step_regions(
         __steps.reply(__event)
     }
 }
+
+// In a plain machine each state's function calls its ancestor's. rustc cannot lay out futures that
+// are nested as deeply as states may be, so the two functions below loop.
+
+/// Whether a transition has ended the visit of the leaf in `__row` and of the ancestors that go with it.
+pub(super) fn visit_path(cx: &Context) -> TokenStream {
+    let has_visit = |state| cx.plan.visits.0.get(&state).map(|_| Function::Visit(state));
+    let visit = cx.call_state(has_visit, &Extra::giving(quote!(bool)));
+    quote!(('__path: {
+        for __state in __rt::Path::<__State>::to_row(__row) { if #visit { break '__path true; } }
+        false
+    }))
+}
+
+/// Whether an `always` rule of the leaf in `__row` or of an ancestor has been selected.
+pub(super) fn try_always(cx: &Context, cells: &Cells) -> TokenStream {
+    let has_rules = |state| cells.always.get(&state).map(|_| Function::AlwaysOf(state));
+    let own = cx.call_state(has_rules, &Extra::giving(quote!(bool)));
+    quote!({
+        let mut __state = __row.wrapping_add(1);
+        loop {
+            if #own { break true; }
+            if __state == 0 { break false; }
+            __state = <__State as __rt::Shape>::parent_of(__state);
+        }
+    })
+}

@@ -137,11 +137,19 @@ fn always(cx: &Context, cells: &Cells) -> TokenStream {
     let endings = super::settle::endings(quote!(return true;));
     let functions = cells.always.iter().map(|(&state, own)| {
         let own = tries::list(cx, own, &endings);
-        let above = cx.chart.ancestry(state).nth(1).and_then(nearest);
+        let above = cx
+            .chart
+            .ancestry(state)
+            .nth(1)
+            .filter(|_| !cx.chart.header.is_async())
+            .and_then(nearest);
         let above = above.map_or(quote!(false), |above| cx.call(above, quote!()));
         cx.define(Function::AlwaysOf(state), &extra, quote!(#own #above))
     });
-    let call = cx.call_leaf(nearest, &extra);
+    let call = match cx.chart.header.is_async() {
+        true => super::awaiting::try_always(cx, cells),
+        false => cx.call_leaf(nearest, &extra),
+    };
     let always = cx.procedure(
         Function::Always,
         quote!(let __row = __core.top.leaves.row(); let _: bool = #call;),

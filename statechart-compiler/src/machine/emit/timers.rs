@@ -218,16 +218,29 @@ pub(super) fn pass_time(
     state: StateId,
     visit: &crate::machine::plan::Visit,
 ) -> TokenStream {
+    TokenStream::from_iter([pass_clocks(cx, state, visit), pass_waits(cx, state)])
+}
+
+/// The part of [`pass_time`] for the state's clock and timers.
+pub(super) fn pass_clocks(
+    cx: &Context,
+    state: StateId,
+    visit: &crate::machine::plan::Visit,
+) -> TokenStream {
     let is_timed = |tick: &Tick| match *tick {
         Tick::Frames => false,
         Tick::Elapsed => true,
         Tick::Every(rule) => !in_frames(cx, rule),
     };
-    let ticks = tick(
+    tick(
         cx,
         state,
         &Vec::from_iter(visit.ticks.iter().copied().filter(is_timed)),
-    );
+    )
+}
+
+/// The part of [`pass_time`] for the state's `run` and inner machine.
+pub(super) fn pass_waits(cx: &Context, state: StateId) -> TokenStream {
     let dt = cx.chart.header.dt();
     let runs = cx
         .chart
@@ -251,7 +264,7 @@ pub(super) fn pass_time(
         |inner| quote!(#runtime::traits::Machine::advance(__rt::started_mut(#inner), #dt);),
     );
     let inner = inner.filter(|_| dt.is_some());
-    quote!(#ticks #(#runs)* #inner)
+    quote!(#(#runs)* #inner)
 }
 
 /// The `dt` of an update as it is stored, or zero without one.

@@ -33,7 +33,10 @@ fn nearest(cx: &Context, from: StateId, state: StateId) -> Option<Function> {
 }
 
 fn update(cx: &Context) -> TokenStream {
-    let visit = cx.call_leaf(|leaf| nearest(cx, leaf, leaf), &Extra::giving(quote!(bool)));
+    let visit = match cx.chart.header.is_async() {
+        true => super::awaiting::visit_path(cx),
+        false => cx.call_leaf(|leaf| nearest(cx, leaf, leaf), &Extra::giving(quote!(bool))),
+    };
     let settle = settle::run_to_completion(cx);
     let visits = only_if(!cx.plan.visits.0.is_empty(), || {
         match cx.plan.layout.regions {
@@ -84,6 +87,7 @@ fn visit(cx: &Context, state: StateId, visit: &Visit) -> TokenStream {
         .chart
         .ancestry(state)
         .nth(1)
+        .filter(|_| !cx.chart.header.is_async())
         .and_then(|parent| nearest(cx, parent, state));
     let above = above
         .map(|above| cx.call(above, quote!()))

@@ -9,7 +9,7 @@ use proc_macro2::Ident;
 
 use super::select::{Gate, inherited_gates};
 use super::{Op, RecordField, Router, Try};
-use crate::machine::analysis::data_in_scope;
+use crate::machine::analysis::{data_in_scope, inner_in_scope};
 use crate::machine::chart::{Body, Chart, Intrinsic, ROOT, RuleId, StateId, Trigger};
 
 pub(crate) struct Drive {
@@ -17,6 +17,8 @@ pub(crate) struct Drive {
     pub sources: Vec<Source>,
     /// The root's, if there is any source.
     pub level: Option<Level>,
+    /// The states with a `run` or an inner machine, whose waits begin without a transition.
+    pub with_own_waits: Vec<StateId>,
     /// For each state with an `async` block, the rules that an event is matched against while that waits.
     pub sortings: BTreeMap<StateId, Vec<(RuleId, Sorted)>>,
 }
@@ -62,7 +64,17 @@ impl Drive {
         let sources = Vec::from_iter(rules.iter().map(|&rule| Source::new(router, rule)));
         let blocks = rules.into_iter().filter(|&rule| is_block(chart, rule));
         let with_blocks = blocks.map(|block| chart.rules[block].state);
+        let has_run = |state| {
+            chart
+                .rules_of(state)
+                .any(|(_, rule)| matches!(rule.trigger, Trigger::Run))
+        };
+        let with_own_waits = chart
+            .states
+            .ids()
+            .filter(|&state| has_run(state) || chart.states[state].inner.is_some());
         Self {
+            with_own_waits: with_own_waits.collect(),
             level: Needs::new(router, &sources).level(chart, ROOT, &sources),
             sortings: with_blocks
                 .map(|state| (state, sorting(chart, state)))
@@ -75,16 +87,7 @@ impl Drive {
 impl Source {
     fn new(router: Router, rule: RuleId) -> Self {
         let state = router.chart.rules[rule].state;
-        let own = &router.chart.rules[rule];
-        let test = (own.guard.is_some() && !own.is_in_line()).then_some(rule);
-        let mut attempt = router.attempt(
-            super::Subject::Rule(rule),
-            Gate {
-                test,
-                ..Gate::default()
-            },
-            None,
-        );
+        let mut attempt = router.attempt(super::Subject::Rule(rule), Gate::default(), None);
         if is_block(router.chart, rule) {
             attempt.if_open.push(Op::MarkAsyncEnded(state));
             attempt.if_stayed.extend(
@@ -129,6 +132,10 @@ impl Needs {
             .iter()
             .filter_map(|source| chart.rules[source.rule].awaited())
         {
+            needs.fields.extend(
+                inner_in_scope(chart, code.state, &[code])
+                    .map(|_| (code.state, RecordField::Inner)),
+            );
             for (owner, name) in data_in_scope(chart, code.state, &[code]) {
                 needs.fields.insert((owner, RecordField::Data));
                 needs.data.insert((owner, name.clone()));

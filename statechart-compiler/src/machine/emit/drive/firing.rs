@@ -1,10 +1,10 @@
 //! Handling what has ended a wait.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 
 use super::sources;
-use crate::machine::chart::{Body, Code, Rule, Trigger};
+use crate::machine::chart::{Body, Rule, Trigger};
 use crate::machine::emit::scope::{self, Access};
 use crate::machine::emit::tries::{self, Endings};
 use crate::machine::emit::{Context, api, around, blocks, intrinsics, only_if, ops, trace};
@@ -78,7 +78,13 @@ fn fire(cx: &Context, Source { rule: id, attempt }: &Source) -> TokenStream {
             let lend = only_if(!gotos.is_empty(), || quote!(let __go = &mut __go;));
             let follow = tries::follow(cx, gotos, &endings);
             let fire = trace::fire_block(cx, *id, quote!());
-            quote!(#fire #declare #lints let () = { #lend #body }; #follow)
+            // The stack refuses a `=>` before its arguments are evaluated, and a `goto!` after.
+            let limit = gotos
+                .first()
+                .filter(|_| matches!(rule.body, Body::Arrow { .. }))
+                .and_then(|(_, movement)| movement.limit);
+            let refusal = limit.map(|limit| tries::refusal(cx, limit, &quote!(break '__firing;)));
+            quote!(#refusal #fire #declare #lints let () = { #lend #body }; #follow)
         }
         _ => {
             let attempt = tries::one(cx, attempt, &endings);
@@ -91,8 +97,8 @@ fn fire(cx: &Context, Source { rule: id, attempt }: &Source) -> TokenStream {
 /// this stands in line where other rules have a function.
 fn bound_body(cx: &Context, rule: &Rule, pattern: &TokenStream) -> TokenStream {
     let pattern = self_type::in_code(pattern.clone(), &cx.chart.header);
-    let mut codes = Vec::<&Code>::from_iter(&rule.guard);
-    let mut body = match &rule.body {
+    let mut codes = Vec::new();
+    let body = match &rule.body {
         Body::Arrow { edge, .. } => {
             let arguments = cx.chart.edge_arguments(*edge);
             codes.extend(
@@ -109,21 +115,6 @@ fn bound_body(cx: &Context, rule: &Rule, pattern: &TokenStream) -> TokenStream {
         }
         Body::Defer => TokenStream::new(),
     };
-    let whole = rule
-        .guard
-        .iter()
-        .filter(|_| rule.chain.is_empty())
-        .map(|guard| (None, guard));
-    let clauses = rule
-        .chain
-        .iter()
-        .map(|clause| (clause.pattern.as_ref(), &clause.value));
-    for (pattern, code) in whole.chain(clauses).rev() {
-        let pattern = pattern.map(|pattern| self_type::in_code(pattern.clone(), &cx.chart.header));
-        let binding = pattern.map(|pattern| quote!(let #pattern =));
-        let value = intrinsics::plain_rust(cx.chart, cx.plan, code);
-        body = quote_spanned!(around(code.span)=> if #binding (#value) { #body });
-    }
     let scope = scope::bind_scope(cx, rule.state, &codes, Access::Write);
     blocks::enclosed(
         cx,

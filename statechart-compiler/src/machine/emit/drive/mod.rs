@@ -21,7 +21,7 @@ pub(super) fn items(cx: &Context, drive: &Drive) -> TokenStream {
     let source_type = sources::result_type(drive);
     let methods = methods(cx);
     let turns = turns(cx, drive);
-    let plumbing = [laps::functions(cx), sorting::functions(cx, drive)];
+    let plumbing = [laps::functions(cx, drive), sorting::functions(cx, drive)];
     quote! {
         #source_type
         #[allow(dead_code)]
@@ -155,6 +155,8 @@ fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
         .map(|dt| quote!(let #dt = ::core::time::Duration::ZERO;));
     let update = cx.path(Function::Update);
     let arguments = &cx.with_update.arguments;
+    let update = quote!({ #(let #names: #types = #values;)* #dt #update(#arguments) });
+    let update = laps::await_update(cx, drive, update);
     let has_failed = only_if(header.error.is_some(), || quote!(|| __call.error.is_some()));
     let result = api::result(
         cx,
@@ -178,8 +180,7 @@ fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
             #(#renew)*
         }
         if __core.turns.take_transition() { #lap }
-        let __update = { #(let #names: #types = #values;)* #dt #update(#arguments) };
-        __update.await;
+        #update
         __core.turns.end_update();
         #lap
         if <__Ending as __rt::drive::Ending>::IS_ONE_TURN || __core.top.leaves.is_halted() #has_failed {
@@ -190,7 +191,7 @@ fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
 
 /// Statements that end in what has woken the machine. All that waited is dropped with them.
 fn wait(cx: &Context, drive: &Drive) -> TokenStream {
-    let alarm = laps::alarm(cx);
+    let alarm = laps::alarm(cx, drive);
     let block = sorting::find_waiting_block(cx, drive);
     let sources = sources::future(cx, drive);
     let events = sorting::poll_event(cx, drive);

@@ -98,14 +98,19 @@ fn source(cx: &Context, drive: &Drive, index: usize) -> (TokenStream, TokenStrea
     let lints = blocks::lints(cx, rule.state, &rule.attributes.lints);
     let future = rule.awaited().map(|code| match rule.trigger {
         Trigger::Async => async_block(cx, code),
-        _ => {
-            let clocks = read_clocks(code);
-            let future = plain_rust(cx.chart, cx.plan, code);
-let borrows = awaiting::borrow_exclusively(cx, code);
-            quote_spanned!(around(code.span)=> async { #borrows #clocks let __future = #future; __future.await })
-        }
+        _ => rule_future(cx, code),
     });
     (lints, future.unwrap_or_default())
+}
+
+/// The expression is evaluated at the first poll, and its temporaries last as long as the future.
+fn rule_future(cx: &Context, code: &Code) -> TokenStream {
+    let borrows = awaiting::borrow_exclusively(cx, code);
+    let clocks = read_clocks(code);
+    let inner = scope::bind_inner(cx, code.state, &[code]);
+    let future = plain_rust(cx.chart, cx.plan, code);
+    let span = around(code.span);
+    quote_spanned!(span=> async { #borrows #clocks #inner (#future).await })
 }
 
 /// Its result is `()` or a `Result`, so that `return` means what it does in any block. A `goto!`
