@@ -1,5 +1,9 @@
 //! Runs the Rust examples of the manual as tests.
 
+#[cfg(all(doctest, feature = "async"))]
+#[doc = include_str!("../docs/async.md")]
+mod asynchronous {}
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/composing.md")]
 mod composing {}

@@ -1,0 +1,226 @@
+//! What one turn of `drive` does, and when it waits.
+
+use crate::support::*;
+
+state_machine! {
+    async machine Chain {
+        update(limit: u8, seen: &mut Vec<u8>);
+        events { Poke, Go }
+        on Poke { log("poke"); }
+        execute { log("update"); seen.push(limit); }
+        state A { on Go => B; }
+        state B { when true => C; }
+        state C { when true => D; }
+        state D { after 2 frames => End; }
+        final End;
+    }
+}
+
+#[test]
+fn the_first_turn_and_one_after_an_update_that_moved_handle_nothing() {
+    use ChainEvent::*;
+    let mut m = finish(Chain::new());
+    let mut seen = Vec::new();
+    let mut events = at_once([Poke, Go, Poke]);
+    let mut step = || {
+        log(finish(m.step(7, &mut seen, &mut events)).is_running());
+        log(m.state());
+    };
+    assert_eq!(
+        each(6, &mut step),
+        "update true A|poke update true A|update true C|update true D|update true D|poke update false End"
+    );
+    assert_eq!(seen, [7; 6]);
+}
+
+#[test]
+fn nothing_wakes_the_machine_for_a_frame() {
+    let mut m = finish(Chain::start_in(ChainState::D)).unwrap();
+    paused(cut_after(
+        10_000,
+        m.drive(0, &mut Vec::new(), &mut at_once([])),
+    ));
+    assert_eq!(logs(m.state(), "update"), ChainState::D);
+}
+
+#[test]
+fn a_finished_machine_takes_nothing_from_the_stream() {
+    let mut m = finish(Chain::start_in(ChainState::End)).unwrap();
+    let mut events = at_once([ChainEvent::Poke]);
+    for _ in 0..2 {
+        finish(m.drive(0, &mut Vec::new(), &mut events));
+        assert_eq!(
+            finish(m.step(0, &mut Vec::new(), &mut events)),
+            Status::Finished
+        );
+    }
+    assert_eq!(logs(events.0.unwrap().len(), ""), 1);
+}
+
+#[test]
+fn each_turn_yields_once_before_it_does_anything() {
+    for (polls, updates) in [(1, 0), (2, 1), (10, 9)] {
+        let mut seen = Vec::new();
+        let mut flood = at_once(std::iter::repeat_with(|| ChainEvent::Poke));
+        poll_times(polls, Chain::unstarted().drive(0, &mut seen, &mut flood));
+        assert_eq!(quietly(seen.len()), updates);
+    }
+}
+
+#[test]
+fn nothing_wakes_the_machine_for_a_when_or_a_refused_after() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            state A {
+                execute { at(format!("{dt:?}")); }
+                when now() > 50 => End;
+                after 10ms if now() > 50 => End;
+            }
+            final End;
+        }
+    }
+    paused(async { cut_after(10_000, M::unstarted().drive(&mut TokioClock::new())).await });
+    assert_eq!(logged(), "0:0ns 10:0ns");
+}
+
+#[test]
+fn sources_that_are_ready_together_take_turns() {
+    state_machine! {
+        async machine M {
+            events { Poke }
+            await ready(()) { log("root"); }
+            on Poke { log("event"); }
+            parallel Both {
+                state Left { await ready(()) { log("a"); } await pending::<()>() {} await ready(()) { log("b"); } }
+                state Right { await ready(()) { log("c"); } }
+            }
+        }
+    }
+    let flood = || at_once(std::iter::repeat_with(|| MEvent::Poke));
+    let mut m = M::unstarted();
+    assert_eq!(
+        each(11, || finish(m.step(&mut flood()))),
+        "|root|a|b|c|event|root|a|b|c|event"
+    );
+    poll_times(12, M::unstarted().drive(&mut flood()));
+    assert_eq!(logged(), "root a b c event root a b c event");
+}
+
+#[test]
+fn sources_that_become_ready_together_take_turns() {
+    state_machine! {
+        async machine M { state A { await nap(10) { at("a"); } await nap(10) { at("b"); } } }
+    }
+    paused(cut_after(45, M::unstarted().drive()));
+    assert_eq!(logged(), "10:a 20:b 30:a 40:b");
+}
+
+#[test]
+fn the_machine_goes_on_when_the_stream_ends() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events<'a> { Say(&'a str) }
+            state A { on Say(text) { at(text); } every 10ms { at("tick"); } after 25ms => End; }
+            final End;
+        }
+    }
+    let text = String::from("hello");
+    let events: &mut (dyn Stream<Item = MEvent<'_>> + Unpin) = &mut at_once([MEvent::Say(&text)]);
+    paused(async { M::unstarted().drive(&mut TokioClock::new(), events).await });
+    assert_eq!(logged(), "0:hello 10:tick 20:tick");
+}
+
+#[test]
+fn an_error_ends_drive_after_its_turn_and_it_can_be_called_again() {
+    state_machine! {
+        async machine M {
+            events { Fail(u8), Go }
+            error: u8;
+            on_error 0 { log("caught"); }
+            state A { on Fail(code) { return Err(code); } on Go => B { return Err(8); } execute { log("update"); } }
+            state B { execute { return Err(9); } when true => End; }
+            final End;
+        }
+    }
+    let mut m = M::unstarted();
+    let mut events = at_once([
+        MEvent::Fail(0),
+        MEvent::Fail(1),
+        MEvent::Fail(2),
+        MEvent::Go,
+    ]);
+    assert_eq!(
+        logs(finish(m.drive(&mut events)), "update caught update update"),
+        Err(1)
+    );
+    assert_eq!(logs(finish(m.step(&mut events)), "update"), Err(2));
+    assert_eq!(
+        (finish(m.drive(&mut events)), m.state()),
+        (Err(8), MState::End)
+    );
+    assert_eq!(finish(m.drive(&mut events)), Ok(()));
+}
+
+#[test]
+fn nothing_is_taken_from_the_stream_while_the_queue_is_full() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events { Say(u8) }
+            queue 2;
+            state Down { defer Say(_); after 10ms => Up; }
+            state Up { on Say(number) { at(number); } }
+        }
+    }
+    paused(async {
+        let mut m = M::unstarted();
+        let mut clock = TokioClock::new();
+        let mut events = timed([1, 2, 3, 4].map(|number| (0, MEvent::Say(number))));
+        cut_after(5, m.drive(&mut clock, &mut events)).await;
+        assert_eq!(events.left.len(), 2);
+        cut_after(50, m.drive(&mut clock, &mut events)).await;
+    });
+    assert_eq!(logged(), "10:1 10:2 10:3 10:4");
+}
+
+#[test]
+fn a_queue_full_of_events_that_keep_for_a_while_opens_when_one_is_dropped() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events { Jump, Quit }
+            queue 2;
+            state Air { defer Jump for 20ms; on Quit => End; }
+            final End;
+        }
+    }
+    let events = [(0, MEvent::Jump), (5, MEvent::Jump), (6, MEvent::Quit)];
+    let ended = paused(async {
+        M::unstarted()
+            .drive(&mut TokioClock::new(), &mut timed(events))
+            .await;
+        now()
+    });
+    assert_eq!(ended, 21);
+}
+
+#[test]
+fn the_names_of_the_context_and_of_update_do_not_clash_with_those_of_drive() {
+    fn limit() -> u8 {
+        1
+    }
+    state_machine! {
+        async machine M(clock: u8, events: &mut Vec<u8>) {
+            update(limit: u8, dt: Duration);
+            events { Poke }
+            on Poke {}
+            state A { await n = ready(limit()) { events.push(n + limit() + clock); } when events.len() == usize::from(limit) => End; }
+            final End;
+        }
+    }
+    let mut seen = Vec::new();
+    finish(M::unstarted().drive(5, &mut seen, 2, &mut Leaping::default(), &mut at_once([])));
+    assert_eq!(seen, [7, 7]);
+}
