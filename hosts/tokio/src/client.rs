@@ -1,8 +1,11 @@
-//! When to connect and when to give up. The machine does no I/O and never awaits.
+//! When to connect and when to give up. The connection is the data of the state `Online`.
 
+use std::io;
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use statechart_runtime::state_machine;
+use tokio::time::timeout;
 
 use crate::link::Link;
 
@@ -10,7 +13,7 @@ use crate::link::Link;
 #[derive(Clone, Copy)]
 pub struct Policy {
     pub connect_timeout: Duration,
-    /// A connection that is silent for this long counts as lost.
+    /// A connection counts as lost if for this long no line comes, or one cannot be written.
     pub silence: Duration,
     pub first_delay: Duration,
     pub longest_delay: Duration,
@@ -28,37 +31,47 @@ impl Policy {
 }
 
 state_machine! {
-    /// Reads lines from a server until it says `bye`, and reconnects when the connection is lost.
-    pub machine Client(link: &mut Link) {
-        new(policy: Policy, deliver: Box<dyn FnMut(String) + Send>);
+    /// Exchanges lines with a server until it says `bye`, and reconnects when the connection is lost.
+    pub async machine Client(deliver: &mut impl FnMut(String)) {
+        new(server: SocketAddr, policy: Policy);
         update(dt: Duration);
-        events { Connected, Line(String), Lost }
+        events { Say(String) }
+        error: io::Error;
 
+        let server: SocketAddr = server;
         let policy: Policy = policy;
-        let deliver: Box<dyn FnMut(String) + Send> = deliver;
         let failures: u32 = 0;
 
-        state Online {
-            enter { link.connect(); }
-            exit { link.close(); }
-            on Lost => Failed;
+        on_error _ => Failed;
+        // What is said while there is no connection waits for the next one.
+        defer Say(_);
 
-            state Connecting {
-                on Connected => Listening;
-                after (policy.connect_timeout) => Failed;
-            }
+        state Connecting {
+            async { goto!(Online(Link::connect(*server).await?)) }
+            after (policy.connect_timeout) => Failed;
+        }
+        state Online(link: Link) {
+            // No timer interrupts a plain block, so this one brings its own.
+            on Say(text) { timeout(policy.silence, link.write_line(&text)).await??; }
+
             state Listening {
-                on Line(line) if line == "bye" => Done;
-                // Entering the state again restarts its timer. Only a line ends the back-off,
-                // since a server that is going down may still accept connections.
-                on Line(line) => Listening { *failures = 0; deliver(line); }
+                await line = link.next_line() {
+                    let line = line?;
+                    if line == "bye" { goto!(Done) }
+                    // Only a line ends the back-off, since a server that is going down may still
+                    // accept connections.
+                    *failures = 0;
+                    deliver(line);
+                    // Entering the state again restarts its timer.
+                    goto!(Listening)
+                }
                 after (policy.silence) => Failed;
             }
         }
         state Failed {
             enter { *failures += 1; }
             always if *failures >= policy.attempts => GaveUp;
-            after (policy.delay(*failures)) => Online;
+            after (policy.delay(*failures)) => Connecting;
         }
         final Done;
         final GaveUp;

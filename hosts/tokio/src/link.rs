@@ -1,58 +1,47 @@
-//! The connection: the machine opens and closes it, and the loop awaits its events.
+//! A connection that carries lines of text.
 
-use std::future::pending;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
-use std::pin::Pin;
 
-use tokio::io::{AsyncBufReadExt, BufReader, Lines};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 
-use crate::client::ClientEvent;
+/// In bytes, with the line's ending.
+pub const LONGEST_LINE: usize = 64 * 1024;
 
 pub struct Link {
-    server: SocketAddr,
-    socket: Socket,
-}
-
-enum Socket {
-    Closed,
-    Connecting(Pin<Box<dyn Future<Output = io::Result<TcpStream>> + Send>>),
-    Open(Lines<BufReader<TcpStream>>),
+    stream: BufReader<TcpStream>,
+    /// What has come of the next line.
+    partial: Vec<u8>,
 }
 
 impl Link {
-    pub fn new(server: SocketAddr) -> Self {
-        Self {
-            server,
-            socket: Socket::Closed,
+    pub async fn connect(server: SocketAddr) -> io::Result<Self> {
+        Ok(Self {
+            stream: BufReader::new(TcpStream::connect(server).await?),
+            partial: Vec::new(),
+        })
+    }
+
+    /// The next whole line, without its ending. It is safe to cancel, as an `await` rule needs: what
+    /// has been read stays in `partial`.
+    pub async fn next_line(&mut self) -> io::Result<String> {
+        let room = LONGEST_LINE - self.partial.len();
+        let mut limited = (&mut self.stream).take(room as u64);
+        limited.read_until(b'\n', &mut self.partial).await?;
+
+        let mut line = std::mem::take(&mut self.partial);
+        if line.pop_if(|last| *last == b'\n').is_none() {
+            return Err(match line.len() {
+                LONGEST_LINE => io::Error::new(ErrorKind::InvalidData, "the line is too long"),
+                _ => ErrorKind::UnexpectedEof.into(),
+            });
         }
+        line.pop_if(|last| *last == b'\r');
+        String::from_utf8(line).map_err(|error| io::Error::new(ErrorKind::InvalidData, error))
     }
 
-    pub fn connect(&mut self) {
-        self.socket = Socket::Connecting(Box::pin(TcpStream::connect(self.server)));
-    }
-
-    pub fn close(&mut self) {
-        self.socket = Socket::Closed;
-    }
-
-    /// Waits for the next event. Nothing is lost if a timer cancels the wait.
-    pub async fn event(&mut self) -> ClientEvent {
-        match &mut self.socket {
-            Socket::Closed => pending().await,
-            Socket::Connecting(connecting) => {
-                let Ok(stream) = connecting.await else {
-                    self.close();
-                    return ClientEvent::Lost;
-                };
-                self.socket = Socket::Open(BufReader::new(stream).lines());
-                ClientEvent::Connected
-            }
-            Socket::Open(lines) => match lines.next_line().await {
-                Ok(Some(line)) => ClientEvent::Line(line),
-                Ok(None) | Err(_) => ClientEvent::Lost,
-            },
-        }
+    pub async fn write_line(&mut self, text: &str) -> io::Result<()> {
+        self.stream.write_all(format!("{text}\n").as_bytes()).await
     }
 }

@@ -1,5 +1,5 @@
-//! A client that prints a server's lines and reconnects with exponential back-off:
-//! `cargo run -p statechart-tokio -- ADDRESS:PORT`.
+//! A client that prints a server's lines, sends it those typed, and reconnects with exponential
+//! back-off: `cargo run -p statechart-tokio -- ADDRESS:PORT`.
 
 mod client;
 mod link;
@@ -9,10 +9,11 @@ mod tests;
 use std::error::Error;
 use std::time::Duration;
 
-use tokio::time::{Instant, timeout};
+use statechart_runtime::clock::TokioClock;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
 
-use client::{Client, ClientState, Policy};
-use link::Link;
+use client::{Client, ClientEvent, ClientState, Policy};
 
 const POLICY: Policy = Policy {
     connect_timeout: Duration::from_secs(5),
@@ -22,29 +23,26 @@ const POLICY: Policy = Policy {
     attempts: 8,
 };
 
-/// Sleeps until the link has an event or the machine a deadline, until the machine finishes.
-async fn drive(client: &mut Client, link: &mut Link) {
-    let mut last = Instant::now();
-    while !client.is_finished() {
-        let deadline = client.next_deadline().unwrap_or(Duration::MAX);
-        let event = timeout(deadline, link.event()).await.ok();
-
-        // Time goes first, so that a state which the event enters is not charged for the sleep.
-        let now = Instant::now();
-        client.update(link, now - last);
-        last = now;
-        if let Some(event) = event {
-            client.send(link, event);
-        }
-    }
+/// Reads on a thread of its own, since a read by tokio's `stdin` would keep the program from ending.
+fn typed_lines() -> ReceiverStream<ClientEvent> {
+    let (sender, receiver) = mpsc::channel(1);
+    std::thread::spawn(move || {
+        let mut lines = std::io::stdin().lines().map_while(Result::ok);
+        lines.try_for_each(|line| sender.blocking_send(ClientEvent::Say(line)))
+    });
+    ReceiverStream::new(receiver)
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
     let server = std::env::args().nth(1).and_then(|text| text.parse().ok());
-    let mut link = Link::new(server.ok_or("give the server as IP-ADDRESS:PORT")?);
-    let mut client = Client::new(&mut link, POLICY, Box::new(|line| println!("{line}")));
-    drive(&mut client, &mut link).await;
+    let server = server.ok_or("give the server as IP-ADDRESS:PORT")?;
+    let mut print = |line: String| println!("{line}");
+
+    let mut client = Client::new(&mut print, server, POLICY).await?;
+    client
+        .drive(&mut print, &mut TokioClock::new(), &mut typed_lines())
+        .await?;
     if client.state() == ClientState::GaveUp {
         return Err(format!("gave up after {} attempts", POLICY.attempts).into());
     }
