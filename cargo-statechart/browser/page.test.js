@@ -1,7 +1,7 @@
 // The inspector's page, on real runs.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -235,5 +235,55 @@ test("an open inner machine is the one that its state held at that step", async 
   for (const caption of ["Swing #3 WindUp", "Swing #2 stopped", "Swing #2 WindUp", "Swing not started"]) {
     await view.page.keyboard.press("ArrowLeft");
     await view.shows(".inner .caption", `Attack › ${caption} Close`);
+  }
+});
+
+test("the arena can be followed live, scrubbed, looked into and exported", async (t) => {
+  const inspector = start(t, "--", "--locked", "--example", "arena", "--", "--watch");
+  const live = await View.open(t, browser, await inspector.address());
+  await inspector.printed(/Running/);
+  await live.page.click("#machines .row:has(:text-is('Hero'))");
+  // The hero goes round these states for the whole fight.
+  await live.lights(".active", "Swinging");
+  await live.lights(".active", "Advancing");
+  await inspector.printed(/grunt: .*winding up/);
+  await live.shows("#status", "Running");
+  await live.photograph("live");
+  inspector.signal("SIGINT");
+  await live.shows("#status", /The program has ended/);
+
+  const traces = await inspector.printed(/(?<=Its trace is in ).*(?=\n)/);
+  const lines = readFileSync(join(traces, readdirSync(traces)[0]), "utf8").trim().split("\n").map((line) => JSON.parse(line));
+  const steps = lines.filter((line) => line.step);
+  const attack = lines.find((line) => line.name === "Attack" && line.states);
+  const { instance } = steps.find((step) => step.chart === attack.chart);
+  const windUp = steps.findIndex((step) => step.instance === instance && step.step === "enter" && attack.states[step.state].name === "WindUp");
+  const html = join(folder, "arena.html");
+  assert.equal(await start(t, traces, "--html", html).exit, 0);
+  const exported = await View.open(t, browser, pathToFileURL(html).href);
+
+  for (const [name, view] of Object.entries({ served: live, exported })) {
+    const { page } = view;
+    await view.shows("#position", RegExp(`of ${steps.length.toLocaleString("en")} `));
+    await page.fill("#timeline", String(windUp));
+    await page.click("#machines .row:has(:text-is('Enemy'))");
+    await view.shows(CHOSEN, "enter", "WindUp");
+    await view.shows(`${section("Rule")} .source`, "when me.distance() <= def.reach => WindUp;");
+    await view.lights(".active", "Fighting");
+    await view.photograph(`${name}-scrubbed`);
+
+    await page.getByTitle("The machine in Fighting").click();
+    await page.getByTitle("The machine in Slashing").click();
+    await view.lights(".active", "Fighting", "Slashing", "WindUp");
+    await view.shows(".inner .caption strong", /^Fighting › Grunt/, /^Slashing › Attack/);
+    await view.photograph(`${name}-inner`);
+    await page.keyboard.press("Shift+ArrowLeft");
+    await view.lights(".active", "Fighting", "Slashing", "Closing");
+
+    await page.click("#timeline", { position: { x: 1, y: 10 } });
+    await view.shows("#position", /^1 of/);
+    await view.lights(".active");
+    await page.click(".inner .caption button >> nth=0");
+    await view.shows(".inner");
   }
 });
