@@ -92,3 +92,22 @@ fn compile(parsed: Parsed, options: &Options, expansion: &mut Expansion) -> Toke
     // is right only where a declaration may have been lost.
     quote!(#items const _: () = { #errors };)
 }
+
+/// The chart of a machine's text, with the errors found in building it.
+#[cfg(test)]
+fn chart_of(source: &str) -> (chart::Chart, crate::errors::Errors) {
+    let input = format!("runtime {source}").parse().unwrap();
+    let Ok(Parsed {
+        definition: Some(Definition::Machine(machine)),
+        configuration,
+        mut errors,
+        ..
+    }) = conditional::parse_configured(input)
+    else {
+        panic!("not a machine: {source}");
+    };
+    (
+        chart::build(*machine, configuration, &mut errors).unwrap(),
+        errors,
+    )
+}

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::shadowing;
-use crate::machine::chart::{Chart, EdgeId, Entry, ROOT, Recall, Rule, StateId, Target, Trigger};
+use crate::machine::chart::{Chart, EdgeId, ROOT, Recall, Rule, StateId, Target, Trigger};
 use crate::machine::ids::IdVec;
 
 /// The edges that can be taken while `leaf` is active. An unguarded rule hides its ancestors'.
@@ -278,7 +278,10 @@ pub(crate) fn stack_needs(chart: &Chart, layers: usize) -> IdVec<StateId, StackN
         }
     }
     let needs = |state| {
-        let entered = chart.entered(&Entry::by_default(state), Recall::Anything);
+        let entered = chart.entered(
+            &crate::machine::chart::Entry::by_default(state),
+            Recall::Anything,
+        );
         let edges = stack_edges(&only_leaves(chart, entered));
         StackNeeds {
             pops: edges

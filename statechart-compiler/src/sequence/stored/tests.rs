@@ -204,7 +204,7 @@ fn each_restriction_has_one_error() {
             true,
             "cannot hold a `goto!`",
         ),
-        ("f(|| __abort_run!());", true, "cannot stand in a closure"),
+        ("f(|| __abort_run!());", true, "cannot leave a closure"),
         ("{ struct S; wait!(1s); }", true, "move the item out"),
         ("wait!(1s);", false, "update(dt: Duration);"),
         ("over!(1s, |_| ());", false, "update(dt: Duration);"),

@@ -5,8 +5,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use crate::errors::Errors;
-use crate::machine::{chart, check, parse};
+use crate::machine::check;
 
 const SCENES: usize = 4;
 
@@ -117,9 +116,7 @@ impl Machine {
 
 /// The layers that the machine stores, unless it is refused.
 fn layers(source: &str) -> Option<usize> {
-    let mut errors = Errors::default();
-    let machine = parse::machine(source.parse().unwrap(), &mut errors)?;
-    let chart = chart::build(machine, &mut errors)?;
+    let (chart, mut errors) = crate::machine::chart_of(source);
     let depth = super::stack_depth(&chart);
     check::all(&chart, &depth, &crate::Options::default(), &mut errors);
     errors.is_empty().then_some(depth.layers.unwrap_or(1))

@@ -48,6 +48,7 @@ pub fn offer(cx: &Context, origin: Origin, event: TokenStream, react: TokenStrea
 }
 
 /// The last parameter and argument of the function that sorts events while an `async` block waits.
+#[cfg(feature = "async")]
 pub fn tag_for_sorting(cx: &Context) -> (TokenStream, TokenStream) {
     match cx.plan.listeners.trace {
         true => (quote!(, __tag: __rt::trace::Tag), quote!(, __core.tag.0)),
@@ -56,6 +57,7 @@ pub fn tag_for_sorting(cx: &Context) -> (TokenStream, TokenStream) {
 }
 
 /// In that function, for an `__event` that the rule `defer` keeps, or that no rule matches.
+#[cfg_attr(not(feature = "async"), expect(dead_code))]
 pub fn sorted(cx: &Context, defer: Option<RuleId>) -> TokenStream {
     let listeners = cx.plan.listeners;
     let shown = shown(cx, quote!(&*__event));
