@@ -106,12 +106,16 @@ pub use unknown_state::UnknownState;
 /// | `state` `parallel` `final` `history` `deep history` `initial` | the tree of states |
 /// | `let name: Type = value;` | data, bound as `&mut Type` while the state is active |
 /// | `enter` `execute` `exit` `pause` `resume` `run` | blocks |
-/// | `on` `when` `after` `every` `always` `done` `defer` | rules |
+/// | `on` `when` `after` `every` `always` `done` `defer` `on_error` | rules |
+/// | `machine name: Type(context) { .. }` | an inner machine, in a state without children |
 ///
 /// A rule ends in `=> Target;`, in `=> Target { action }` or in a plain block, which may
 /// `goto!(Target)`. A target is `Name`, `Name(arguments)`, `(A, B)`, `reenter Name`, `back`,
 /// `push Name`, `pop` or `clear_to Name`. Blocks may also use `frame!()`, `elapsed!()`,
 /// `in_state!(Name)`, `previous!()` and `raise!(Event)`, and actions `take!(name)`.
+///
+/// A machine takes `#[snapshot]`, `#[can_send]` and `#[carry_time]`, a state `#[scope]`, and any part
+/// `#[cfg(..)]`. `trait Name(context) { .. }` declares what several machines have in common.
 ///
 /// In an `async machine`, blocks and guards may `.await`, a state may have `await` rules and an
 /// `async` block, and `drive` runs it on a clock and a stream of events.
