@@ -3,11 +3,10 @@
 //! States, rules and edges have the numbers that they have in the chart, and the root is state 0. A
 //! node is a state's number, or the number of states plus a history's.
 
+mod links;
 mod steps;
 mod typed;
 mod wording;
-
-use syn::ext::IdentExt;
 
 use crate::machine::chart::{self, Attributes, Body, Chart, Target, Trigger};
 use crate::machine::ids::Id;
@@ -21,6 +20,7 @@ pub struct Outline {
 }
 
 pub struct State {
+    /// Its path, such as `Phase2::Idle` in a scope.
     pub name: String,
     pub label: Option<String>,
     pub kind: StateKind,
@@ -103,7 +103,7 @@ fn state(chart: &Chart, id: chart::StateId) -> State {
     let state = &chart.states[id];
     let has_dot = state.initial.is_some() || !chart.is_leaf(id) && !chart.is_parallel(id);
     State {
-        name: state.name.unraw().to_string(),
+        name: state.path.clone(),
         label: label(&state.attributes),
         kind: match state.kind {
             chart::StateKind::State => StateKind::State,
@@ -117,14 +117,15 @@ fn state(chart: &Chart, id: chart::StateId) -> State {
         } else {
             Vec::new()
         },
-        inner: None,
-        inner_link: None,
+        inner: state.inner.as_ref().map(wording::inner),
+        inner_link: (state.inner.as_ref())
+            .and_then(|inner| links::of_type(&inner.ty, &chart.header.generics)),
     }
 }
 
 fn history(chart: &Chart, history: &chart::History) -> History {
     History {
-        name: history.name.unraw().to_string(),
+        name: history.path.clone(),
         label: label(&history.attributes),
         parent: history.parent.index(),
         deep: history.deep,
@@ -137,11 +138,14 @@ fn rule(rule: &chart::Rule) -> Rule {
         state: rule.state.index(),
         text: wording::rule(rule),
         label: label(&rule.attributes),
-        is_plain_block: matches!(rule.trigger, Trigger::Execute | Trigger::Run),
-        takes_error: rule.keyword == "on_error",
+        is_plain_block: matches!(
+            rule.trigger,
+            Trigger::Execute | Trigger::Run | Trigger::Async
+        ),
+        takes_error: matches!(rule.trigger, Trigger::OnError(_)),
         steps: match (&rule.trigger, &rule.body) {
             (Trigger::Run, Body::Block(block)) => steps::of_run(&block.written),
-            (_, Body::Block(block)) if rule.keyword == "async" => steps::of_async(&block.written),
+            (Trigger::Async, Body::Block(block)) => steps::of_async(&block.written),
             _ => Vec::new(),
         },
     }

@@ -1,7 +1,6 @@
 //! What a `run` or an `async` block waits for.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use syn::ext::IdentExt;
 
 use super::Step;
 use super::typed::as_typed;
@@ -11,7 +10,7 @@ pub(super) fn of_run(body: &TokenStream) -> Vec<Step> {
     let waits = crate::sequence::stored::waits(body.clone()).into_iter();
     let step = |wait: crate::sequence::stored::WaitSummary| Step {
         text: as_typed(wait.tokens),
-        link: wait.sequence.as_ref().map(link),
+        link: wait.sequence.as_ref().map(super::links::of_path),
     };
     waits.map(step).collect()
 }
@@ -98,13 +97,4 @@ fn is_name(tree: &TokenTree) -> bool {
 
 fn is_punct(tree: &TokenTree, wanted: char) -> bool {
     matches!(tree, TokenTree::Punct(punct) if punct.as_char() == wanted)
-}
-
-/// The path as rustdoc takes it, without generic arguments.
-pub(super) fn link(path: &syn::Path) -> String {
-    let names = path
-        .segments
-        .iter()
-        .map(|segment| segment.ident.unraw().to_string());
-    Vec::from_iter(names).join("::").replace("$crate", "crate")
 }

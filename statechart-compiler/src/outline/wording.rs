@@ -1,9 +1,14 @@
 //! The text of a rule or an edge, in the user's own words.
 
 use proc_macro2::{Delimiter, LineColumn, TokenStream, TokenTree};
+use quote::ToTokens;
 
 use super::typed::as_typed;
-use crate::machine::chart::{Body, Condition, Edge, Rule, Trigger};
+use crate::machine::chart::{Body, Condition, Edge, InnerMachine, Rule, Trigger};
+
+pub(super) fn inner(inner: &InnerMachine) -> String {
+    format!("{}: {}", inner.name, as_typed(inner.ty.to_token_stream()))
+}
 
 /// All that stands before the rule's target or block.
 pub(super) fn rule(rule: &Rule) -> String {

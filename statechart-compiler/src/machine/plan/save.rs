@@ -8,6 +8,7 @@ use quote::ToTokens;
 use super::{Layout, RecordField};
 use crate::machine::analysis::{self, StackNeeds};
 use crate::machine::chart::{Chart, Code, Datum, RuleId, StateId, Time, Trigger};
+use crate::machine::derives;
 use crate::machine::ids::IdVec;
 
 /// A data struct with more fields gets serde's derive, which has no limit on them.
@@ -106,7 +107,10 @@ fn needs_derive(chart: &Chart, state: StateId) -> bool {
     let types = generics.type_params().map(|it| &it.ident);
     let parameters = Vec::from_iter(types.chain(generics.const_params().map(|it| &it.ident)));
     let data = &chart.states[state].data;
+    let mut derived = chart.states[state].attributes.derives.iter();
     data.len() > MAX_FIELDS
+        || !data.is_empty()
+            && derived.any(|it| derives::filter(&it.meta, false, &mut derives::is_serde).is_some())
         || data.iter().any(|Datum { field, .. }| {
             field.attributes.iter().any(|it| !it.path().is_ident("doc"))
                 || is_generic(field.ty.to_token_stream(), &parameters)

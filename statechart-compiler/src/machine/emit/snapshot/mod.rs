@@ -21,7 +21,7 @@ pub(super) fn items(cx: &Context) -> Option<(SerdeAttributes, TokenStream, Token
     let plan = cx.plan.save.as_ref()?;
     let runtime = cx.runtime;
     let data = plan.states_with(Part::Data).map(|state| {
-        let derives = data::derives(cx, &[]);
+        let derives = data::derives(cx, &cx.chart.states[state].attributes.derives);
         // All data structs have one name, so that a save which holds it outlives a state's.
         (state, quote!(#derives #[serde(rename = "Data")]))
     });

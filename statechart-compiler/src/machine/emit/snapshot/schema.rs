@@ -2,7 +2,6 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::ext::IdentExt;
 
 use super::data;
 use crate::machine::analysis::StackNeeds;
@@ -13,10 +12,9 @@ use crate::machine::plan::save::{Part, Save, SavedTimer};
 
 pub(super) fn schema(cx: &Context, plan: &Save) -> TokenStream {
     let states = cx.chart.states.ids().map(|id| state(cx, plan, id));
-    let histories = cx.chart.histories.iter().map(|History { name, attributes, parent, deep, .. }| {
-        let name = name.unraw().to_string();
+    let histories = cx.chart.histories.iter().map(|History { path, attributes, parent, deep, .. }| {
         let aliases = &attributes.aliases;
-        quote!(__snapshot::HistorySchema { name: #name, aliases: &[#(#aliases),*], parent: #parent, deep: #deep })
+        quote!(__snapshot::HistorySchema { name: #path, aliases: &[#(#aliases),*], parent: #parent, deep: #deep })
     });
     let layers = cx.plan.layout.layers.unwrap_or(1);
     let deferred = cx.plan.layout.deferred;
