@@ -78,3 +78,40 @@ fn a_run_is_shown_by_its_waits() {
     shows("Scene", &["Bowing", "bow twice"]);
     assert!(!Scene::DOT.contains("2 frames"));
 }
+
+#[cfg(feature = "async")]
+async fn dial<const N: u8>(line: &mut u8) -> Option<u8> {
+    Some(*line + N)
+}
+
+#[cfg(feature = "async")]
+state_machine! {
+    async machine Client(line: &mut u8) {
+        state Dialling {
+            async {
+                *line += self::dial::<1>(line).await.unwrap_or(0);
+                if std::future::ready(true).await { goto!(Online) }
+            }
+        }
+        state Online {
+            await answer = dial::<2>(line) { *line = answer.unwrap_or(0); }
+            await std::future::pending::<()>() => Dialling;
+        }
+    }
+}
+
+#[cfg(feature = "async")]
+#[test]
+fn an_async_machine_shows_what_it_awaits() {
+    shows(
+        "Client",
+        &[
+            "Dialling",
+            "«async»",
+            "self::dial::<1>(line).await",
+            "std::future::ready(true).await",
+        ],
+    );
+    shows("Client", &["Online", "await answer = dial::<2>(line)"]);
+    assert!(Client::DOT.contains("await std::future::pending::<()>()"));
+}

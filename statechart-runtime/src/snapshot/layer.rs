@@ -7,6 +7,7 @@ use serde::de::{DeserializeSeed, MapAccess, SeqAccess};
 
 use super::by_name::Event;
 use super::configuration::Configuration;
+use super::limit::LimitsReader;
 use super::problem::Problem;
 use super::read::{self, ReadList, ReadMap};
 use super::record::RecordSeed;
@@ -32,20 +33,32 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for LayerReader<'_, M, R
         }
         let mut holders = M::VACANT;
         let mut states = Configuration::EMPTY;
-        let keys = ["states", "deferred", "done", "inactive"];
+        let mut events = 0;
+        let mut limits = None;
+        let keys = ["states", "deferred", "limits", "done", "inactive"];
         read::entries(map, Self::WHAT, keys, 1, |key, map| match key {
             "states" => map.next_value_seed(read::Map(States {
                 machine,
                 holders: &mut holders,
                 states: &mut states,
             })),
-            "deferred" => map.next_value_seed(read::List(Events(&mut *machine))),
+            "deferred" => map
+                .next_value_seed(read::List(Events(&mut *machine)))
+                .map(|count| events = count),
+            "limits" => map
+                .next_value_seed(read::List(LimitsReader(&mut *machine)))
+                .map(|count| limits = Some(count)),
             "done" => map.next_value_seed(read::names(|name| add_done(machine, index, name))),
             _ => map.next_value_seed(read::Map(Inactive {
                 machine,
                 states: &states,
             })),
         })?;
+        match limits {
+            None => (0..events).for_each(|_| machine.add_limit(None)),
+            Some(count) if count != events => return Problem::ImpossibleLimits.refuse(),
+            Some(_) => {}
+        }
         let leaves = states.leaves().or_else(Problem::refuse)?;
         // A parent that the machine has gained since the save has the record of an empty map.
         for state in leaves.outermost_first().filter(|&it| !states.was_added(it)) {
@@ -147,12 +160,16 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for States<'_, M, R> {
 struct Events<'a, M, const R: usize>(&'a mut M);
 
 impl<'de, M: Load<'de, R>, const R: usize> ReadList<'de> for Events<'_, M, R> {
-    type Value = ();
+    /// How many there were.
+    type Value = usize;
     const WHAT: &'static str = "deferred events";
 
-    fn read<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<(), A::Error> {
-        while list.next_element_seed(&mut self)?.is_some() {}
-        Ok(())
+    fn read<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<usize, A::Error> {
+        let mut count = 0;
+        while list.next_element_seed(&mut self)?.is_some() {
+            count += 1;
+        }
+        Ok(count)
     }
 }
 

@@ -50,7 +50,7 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
             match key {
                 "version" => match map.next_value::<u64>()? {
                     1 => {}
-                    2 if M::SCHEMA.reads_version_2 => {}
+                    2 if M::SCHEMA.reads_version_2() => {}
                     2 => return Problem::UnusedVersion.refuse(),
                     other => return Problem::UnknownVersion(other).refuse(),
                 },

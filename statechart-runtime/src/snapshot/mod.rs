@@ -11,6 +11,7 @@ mod configuration;
 mod data_struct;
 mod fields;
 mod layer;
+mod limit;
 mod load;
 mod problem;
 mod read;
@@ -28,7 +29,7 @@ use serde::{Deserializer, Serializer};
 pub use data_struct::{load_struct, save_struct};
 pub use fields::{load_data, load_value, save_data};
 pub use load::load;
-pub use record::{Clocks, Part};
+pub use record::{Clocks, Part, save_machine};
 pub use run::{
     KeptLocal, LoadRun, SaveRun, load_run, load_values, read_values, save_run, save_values,
 };
@@ -94,6 +95,14 @@ pub trait Storage<const R: usize>: Sized {
     }
 
     fn defer(&mut self, _event: Self::Event) {}
+
+    /// How long the deferred event at `index` may still be kept, if `defer .. for` keeps it.
+    fn limit(&self, _index: usize) -> Option<Time> {
+        None
+    }
+
+    /// For the first deferred event that has been given none.
+    fn add_limit(&mut self, _left: Option<Time>) {}
 
     /// One of the states whose `done` waits for the layer to be uncovered.
     fn pending_done(_layer: &Self::Layer, _index: usize) -> Option<usize> {

@@ -32,6 +32,8 @@ pub enum Problem<'a> {
     NothingBeneath(&'a str),
     NoRoomAbove(&'a str),
     TooManyEvents(usize),
+    LimitsRemoved,
+    ImpossibleLimits,
     StrayDone(&'a str),
     StrayHistory {
         history: &'a str,
@@ -91,7 +93,7 @@ impl fmt::Display for Problem<'_> {
                 "unknown save version {version}; this program reads versions 1 and 2"
             ),
             Self::UnusedVersion => f.write_str(
-                "unknown save version 2: it holds an inner machine or an event with a time limit, and this machine has neither",
+                "unknown save version 2: it is for inner machines, `async` blocks, `defer .. for` and `#[carry_time]`, and this machine uses none",
             ),
             Self::UnknownKey { key, within } => {
                 write!(f, "unknown key `{key}` in {within}")
@@ -136,6 +138,8 @@ impl fmt::Display for Problem<'_> {
                 f,
                 "the save has too many deferred events: this machine's limit is {limit}"
             ),
+            Self::LimitsRemoved => f.write_str("the save keeps an event for a limited time, but this machine has no `defer .. for`"),
+            Self::ImpossibleLimits => f.write_str("`limits` must have one limit for each deferred event"),
             Self::StrayDone(state) => write!(
                 f,
                 "a `done` waits for `{state}`, which is not active in a covered layer"

@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 use serde::{Serialize, Serializer};
 
 use super::by_name::ByName;
+use super::limit::SavedLimit;
 use super::read::Word;
 use super::record::{Record, Stale, name_if_any};
 use super::{Memories, ROOT, Save, Status, write};
@@ -56,7 +57,8 @@ pub fn save<M: Save<R>, S: Serializer, const R: usize>(
         state: ROOT,
     };
     let root = (is_active || machine.is_filled(true)).then_some(root);
-    let needs_version_2 = M::SCHEMA.reads_version_2 && layers().any(|it| it.needs_version_2());
+    let needs_version_2 = root.is_some() && M::SCHEMA.states[ROOT].needs_version_2
+        || layers().any(|it| it.needs_version_2());
     write::entries! {
         serializer,
         version: Some(if needs_version_2 { 2u64 } else { 1 }),
@@ -77,7 +79,22 @@ struct Layer<'a, M: Save<R>, const R: usize> {
 impl<M: Save<R>, const R: usize> Layer<'_, M, R> {
     fn needs_version_2(&self) -> bool {
         let mut states = M::leaves(self.layer).outermost_first();
-        states.any(|state| M::SCHEMA.states[state].has_machine)
+        states.any(|state| M::SCHEMA.states[state].needs_version_2) || self.has_limits()
+    }
+
+    /// The layer's own deferred events, each with its index in the machine's queue.
+    fn deferred(&self) -> impl Iterator<Item = (usize, &M::Event)> {
+        let own = M::floor(self.layer)..self.above.map_or(usize::MAX, M::floor);
+        own.map_while(|index| Some((index, self.machine.deferred(index)?)))
+    }
+
+    fn limits(&self) -> impl Iterator<Item = SavedLimit> {
+        self.deferred()
+            .map(|(index, _)| SavedLimit(self.machine.limit(index)))
+    }
+
+    fn has_limits(&self) -> bool {
+        self.limits().any(|limit| limit.0.is_some())
     }
 }
 
@@ -88,7 +105,8 @@ impl<M: Save<R>, const R: usize> Serialize for Layer<'_, M, R> {
             layer,
             above,
         } = *self;
-        let (leaves, name) = (M::leaves(layer), M::State::name_of);
+        let leaves = M::leaves(layer);
+        let name = M::State::name_of;
         let states = || {
             let record = move |state| {
                 (
@@ -102,10 +120,7 @@ impl<M: Save<R>, const R: usize> Serialize for Layer<'_, M, R> {
             };
             leaves.outermost_first().map(record)
         };
-        let events = || {
-            let own = M::floor(layer)..above.map_or(usize::MAX, M::floor);
-            own.map_while(|index| machine.deferred(index).map(ByName))
-        };
+        let events = || self.deferred().map(|(_, event)| ByName(event));
         let dones = || (0..).map_while(|index| M::pending_done(layer, index).map(name));
         let inactive = || {
             let states = (1..M::SCHEMA.states.len()).filter(|&state| !leaves.holds(state));
@@ -119,6 +134,7 @@ impl<M: Save<R>, const R: usize> Serialize for Layer<'_, M, R> {
             serializer,
             states: write::map(states),
             deferred: write::list(events),
+            limits: write::list(|| self.limits()).filter(|_| self.has_limits()),
             done: write::list(dones).filter(|_| above.is_some()),
             inactive: write::map(inactive),
         }

@@ -14,8 +14,8 @@ pub struct Schema {
     /// The capacity for deferred events.
     pub deferred: usize,
     pub can_be_unstarted: bool,
-    /// Whether it has anything that only version 2 can hold.
-    pub reads_version_2: bool,
+    /// Whether it has a `defer .. for`.
+    pub has_limits: bool,
 }
 
 pub struct StateSchema {
@@ -25,6 +25,8 @@ pub struct StateSchema {
     /// The shape of its `run`.
     pub run: Option<&'static str>,
     pub has_machine: bool,
+    /// Whether its record can have a key that version 1 lacks.
+    pub needs_version_2: bool,
     pub timers: &'static [TimerSchema],
     pub keeps_previous: bool,
     pub back: Option<Back>,
@@ -42,6 +44,7 @@ impl StateSchema {
         data: DataSchema::None,
         run: None,
         has_machine: false,
+        needs_version_2: false,
         timers: &[],
         keeps_previous: false,
         back: None,
@@ -73,6 +76,10 @@ pub struct HistorySchema {
 }
 
 impl Schema {
+    pub(super) fn reads_version_2(&self) -> bool {
+        self.has_limits || self.states.iter().any(|state| state.needs_version_2)
+    }
+
     pub(super) fn state<'a, S: Shape>(&self, name: &'a str) -> Result<usize, Problem<'a>> {
         let is_named = |&state: &usize| {
             S::name_of(state) == name || self.states[state].aliases.contains(&name)

@@ -86,6 +86,8 @@ pub struct Timer {
     progress: Progress,
     /// Of an `every`.
     left: Option<Time>,
+    /// How long an `every` has been due, under `#[carry_time]`.
+    late: Option<Time>,
     /// Of a timer that is computed.
     amount: Option<Time>,
 }
@@ -95,6 +97,7 @@ impl Timer {
     pub const WAITING: Self = Self {
         progress: Progress::Waiting,
         left: None,
+        late: None,
         amount: None,
     };
 
@@ -118,7 +121,7 @@ impl Timer {
                 Progress::Waiting
             },
             left: Some(every.left.to_time()),
-            amount: None,
+            ..Self::WAITING
         }
     }
 
@@ -158,7 +161,7 @@ impl TimerSchema {
         frames: u32,
         elapsed: Duration,
     ) -> Result<Timer, Problem<'static>> {
-        let timer = saved.unwrap_or(Timer {
+        let mut timer = saved.unwrap_or(Timer {
             left: self.amount.filter(|_| self.is_periodic),
             ..Timer::WAITING
         });
@@ -177,7 +180,14 @@ impl TimerSchema {
             (false, Progress::Refused | Progress::Fired, None) => amount <= clock,
             _ => false,
         };
-        if is_possible && self.amount.is_some() != timer.amount.is_some() {
+        let can_be_late = timer.late.is_none() || timer.progress == Progress::Due;
+        if is_possible && can_be_late && self.amount.is_some() != timer.amount.is_some() {
+            // Without `#[carry_time]`, an `every` that is due has begun its next period.
+            if let (Progress::Due, Time::Duration(period), Some(Time::Duration(left))) =
+                (timer.progress, amount, timer.left)
+            {
+                timer.late.get_or_insert(Time::Duration(period - left));
+            }
             Ok(timer)
         } else {
             Err(Problem::ImpossibleTimer {
@@ -194,6 +204,7 @@ impl Serialize for Timer {
             serializer,
             status: Some(self.progress.word()),
             left: self.left,
+            late: self.late,
             amount: self.amount,
         }
     }
@@ -229,7 +240,7 @@ impl<'de> ReadMap<'de> for TimerReader {
         read::entries(
             map,
             Self::WHAT,
-            ["status", "left", "amount"],
+            ["status", "left", "late", "amount"],
             1,
             |key, map| {
                 match key {
@@ -237,6 +248,7 @@ impl<'de> ReadMap<'de> for TimerReader {
                         timer.progress = map.next_value_seed(read::name(Progress::parse))?
                     }
                     "left" => timer.left = Some(self.time(map)?),
+                    "late" => timer.late = Some(self.time(map)?),
                     _ => timer.amount = Some(self.time(map)?),
                 }
                 Ok(())

@@ -34,8 +34,8 @@ impl Parser<'_> {
             "always" => Trigger::Always,
             _ => Trigger::Done,
         };
-        let trigger_tokens = cursor.since(start);
         let limit = (is_defer && cursor.eat_word("for")).then(|| self.time(cursor));
+        let trigger_tokens = cursor.since(start);
         let guard = (word == "when" || cursor.eat_word("if")).then(|| self.guard(cursor));
         // What is half typed lacks its end too, which is no second mistake. The rule is kept all
         // the same, so that an editor can complete in its guard.

@@ -27,6 +27,8 @@ pub(crate) struct SavedState {
     pub timers: Vec<SavedTimer>,
     /// Those of its data come first.
     pub parts: Vec<Part>,
+    /// Whether its record can have a key that version 1 of the format lacks.
+    pub needs_version_2: bool,
 }
 
 /// A value in a record whose type is the state's own.
@@ -62,6 +64,11 @@ impl Save {
             states: chart.states.map(|state, _| SavedState {
                 timers: timers(chart, state),
                 parts: parts(chart, layout, state),
+                needs_version_2: layout
+                    .records
+                    .fields(state)
+                    .iter()
+                    .any(|&field| needs_version_2(chart, field)),
             }),
             stack_needs: layout
                 .layers
@@ -99,6 +106,14 @@ fn parts(chart: &Chart, layout: &Layout, state: StateId) -> Vec<Part> {
             }),
     );
     parts
+}
+
+fn needs_version_2(chart: &Chart, field: RecordField) -> bool {
+    match field {
+        RecordField::AsyncEnded => true,
+        RecordField::Run(_) => chart.header.carry_time.is_some(),
+        _ => false,
+    }
 }
 
 /// Only the derive reads serde's attributes, infers bounds and borrows from a save.

@@ -7,6 +7,7 @@ mod read;
 mod write;
 
 pub(super) use read::RecordSeed;
+pub use write::save_machine;
 pub(super) use write::{Record, Stale};
 
 use super::ROOT;
@@ -29,6 +30,8 @@ pub enum Part {
 pub struct Clocks<'a> {
     pub frames: Option<u32>,
     pub elapsed: Option<StoredTime>,
+    /// Whether its `async` block has ended. One that has not starts again after a load.
+    pub async_ended: bool,
     /// In the order of the schema.
     timers: &'a mut [Option<Timer>],
 }
@@ -38,6 +41,7 @@ impl<'a> Clocks<'a> {
         Self {
             frames: None,
             elapsed: None,
+            async_ended: false,
             timers,
         }
     }

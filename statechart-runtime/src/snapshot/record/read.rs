@@ -26,7 +26,15 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for RecordSeed<'_, M, R>
         let mut timers = M::NO_TIMERS;
         let mut record = Unfinished::<M, R>::new(self.state, timers.as_mut());
         let keys = [
-            "data", "frames", "elapsed", "timers", "run", "machine", "previous", "back",
+            "data",
+            "frames",
+            "elapsed",
+            "timers",
+            "run",
+            "machine",
+            "async_ended",
+            "previous",
+            "back",
         ];
         read::entries(map, Self::WHAT, keys, 0, |key, map| {
             record.read_entry(key, map)
@@ -121,6 +129,7 @@ impl<'a, 'de, M: Load<'de, R>, const R: usize> Unfinished<'a, M, R> {
                 map.next_value_seed(MachineSeed(self))?;
             }
             "machine" => return Problem::MachineRemoved(name).refuse(),
+            "async_ended" => self.clocks.async_ended = map.next_value()?,
             "previous" => {
                 self.memories.previous = map.next_value_seed(memory(schema.keeps_previous))?
             }

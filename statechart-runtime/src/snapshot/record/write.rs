@@ -1,5 +1,6 @@
 use core::marker::PhantomData;
 
+use serde::ser::Error;
 use serde::{Serialize, Serializer};
 
 use super::{Clocks, Part, name_if_any};
@@ -49,6 +50,7 @@ impl<M: Save<R>, const R: usize> Serialize for Record<'_, M, R> {
             timers: write::map(timers),
             run: run,
             machine: schema.has_machine.then_some(SavedPart(self, Part::Machine)),
+            async_ended: clocks.async_ended.then_some(true),
             previous: name_if_any::<M::State>(memories.previous),
             back: name_if_any::<M::State>(memories.back),
         }
@@ -60,6 +62,17 @@ struct SavedPart<T>(T, Part);
 impl<M: Save<R>, const R: usize> Serialize for SavedPart<&Record<'_, M, R>> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.0.save_part(self.1, serializer)
+    }
+}
+
+/// The field of an inner machine is empty only in the middle of a transition.
+pub fn save_machine<S: Serializer>(
+    inner: &Option<impl Serialize>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    match inner {
+        Some(machine) => machine.serialize(serializer),
+        None => Err(S::Error::custom("an inner machine has not started")),
     }
 }
 

@@ -36,8 +36,10 @@ pub(super) fn save(cx: &Context, plan: &Save) -> TokenStream {
                     Some(quote!(__clocks.set_timer(#index, __snapshot::Timer::#progress #amount);))
                 },
             );
+            let ended = stored(RecordField::AsyncEnded)
+                .map(|local| quote!(__clocks.async_ended = *#local;));
             let bind = scope::bind_own(cx, state, fields.iter().copied(), Access::Read);
-            (!fields.is_empty()).then(|| quote!(#state => { #bind #(#clocks)* #(#timers)* }))
+            (!fields.is_empty()).then(|| quote!(#state => { #bind #(#clocks)* #(#timers)* #ended }))
         });
     quote!(match __state { #(#arms)* _ => {} })
 }
@@ -45,7 +47,11 @@ pub(super) fn save(cx: &Context, plan: &Save) -> TokenStream {
 fn is_clock(field: &RecordField) -> bool {
     matches!(
         field,
-        RecordField::Frames | RecordField::Elapsed | RecordField::Timer(_) | RecordField::Amount(_)
+        RecordField::AsyncEnded
+            | RecordField::Frames
+            | RecordField::Elapsed
+            | RecordField::Timer(_)
+            | RecordField::Amount(_)
     )
 }
 

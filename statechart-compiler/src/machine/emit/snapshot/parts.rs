@@ -173,8 +173,7 @@ fn store_arm(cx: &Context, plan: &Save, state: StateId) -> TokenStream {
     let values = record.fields.iter().map(|&field| match field {
         RecordField::Holder(holder) => storage::vacant(cx, holder),
         RecordField::Frames | RecordField::Elapsed => quote!(__clocks.#field()),
-        RecordField::Inner => quote!(__None),
-        RecordField::AsyncEnded => quote!(false),
+        RecordField::AsyncEnded => quote!(__clocks.async_ended),
         RecordField::Timer(rule) => clocks::loaded_timer(plan, state, rule),
         RecordField::Amount(rule) => clocks::loaded_amount(plan, state, rule),
         RecordField::Data if !parts.contains(&Part::Data) => {

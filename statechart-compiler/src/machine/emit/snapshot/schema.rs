@@ -25,13 +25,17 @@ pub(super) fn schema(cx: &Context, plan: &Save) -> TokenStream {
         layers: #layers,
         deferred: #deferred,
         can_be_unstarted: #can_be_unstarted,
-        reads_version_2: false,
+        has_limits: false,
     })
 }
 
 fn state(cx: &Context, plan: &Save, state: StateId) -> TokenStream {
     let layout = &cx.plan.layout;
     let flags = [
+        only_if(
+            plan.states[state].needs_version_2,
+            || quote!(needs_version_2: true,),
+        ),
         only_if(
             layout.records.of.contains_key(&state),
             || quote!(has_record: true,),
