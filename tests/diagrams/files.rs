@@ -302,3 +302,47 @@ fn rustdoc_shows_a_states_comment_and_no_hidden_trait() {
         }
     }
 }
+
+#[test]
+fn rustdoc_links_inner_machines_and_named_sequences_to_their_pages() {
+    let project = Project::new("linked", "");
+    project.write(
+        "src/lib.rs",
+        "#![deny(warnings)]
+        use statechart_runtime::{sequence, state_machine};
+        pub mod parts {
+            statechart_runtime::state_machine! { pub machine Swing { state Raised; } }
+        }
+        state_machine! { machine Secret { state Hidden; } }
+        state_machine! { pub trait Style {} }
+        sequence! { pub fn bow() |depth: &mut u8| { wait!(1 frame); *depth = 1; } }
+        state_machine! {
+            pub machine Boss<S: Style> {
+                let depth: u8 = 0;
+                state Attack { machine swing: parts::Swing(); after 1 frame => Plot; }
+                state Plot { machine secret: Secret(); after 1 frame => Fight; }
+                state Fight { machine style: S(); after 1 frame => Leave; }
+                state Leave { run { run!(bow(), depth); } }
+            }
+        }",
+    );
+    assert!(!project.cargo("doc --no-deps").contains("warning"));
+    let page = fs::read_to_string(target().join("doc/linked/struct.Boss.html")).unwrap();
+    assert!(page.contains(&project.diagram("lib/Boss.svg")));
+    let areas = page.split("<div class=\"sc-link\"").skip(1);
+    let links = areas.filter_map(|area| {
+        area.split_once("</div>")?
+            .0
+            .split('"')
+            .skip_while(|it| !it.ends_with("href="))
+            .nth(1)
+    });
+    assert_eq!(
+        links.collect::<Vec<_>>(),
+        [
+            "parts/struct.Swing.html",
+            "trait.Style.html",
+            "struct.bow.html"
+        ]
+    );
+}

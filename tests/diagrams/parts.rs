@@ -115,3 +115,71 @@ fn an_async_machine_shows_what_it_awaits() {
     shows("Client", &["Online", "await answer = dial::<2>(line)"]);
     assert!(Client::DOT.contains("await std::future::pending::<()>()"));
 }
+
+state_machine! { trait Style(x: &mut f32) {} }
+state_machine! { machine Swing(x: &mut f32) { state Raised; } }
+
+state_machine! {
+    machine Boss<S: Style>(x: &mut f32) {
+        #[scope]
+        state Phase1 {
+            state Idle { when *x > 1.0 => Attack; }
+            state Attack { machine swing: Swing(x); done => Phase2; }
+        }
+        #[scope]
+        state Phase2 {
+            history Last;
+            state Idle { when *x > 2.0 => Attack; }
+            state Attack { machine style: S(x); after 9 frames => Phase1::Idle; }
+        }
+    }
+}
+
+#[test]
+fn an_inner_machine_is_shown_in_its_state() {
+    shows("Boss", &["Attack", "machine swing: Swing"]);
+    shows("Boss", &["Attack", "machine style: S"]);
+}
+
+#[test]
+fn states_of_one_name_keep_apart_in_their_scopes() {
+    shows("Boss", &["Phase2", "«scope»"]);
+    let tooltips = contents("parts/Boss.svg", "title");
+    for path in ["Idle\nPhase1::Idle", "Idle\nPhase2::Idle"] {
+        assert!(tooltips.iter().any(|it| it == path), "{tooltips:?}");
+    }
+    let mermaid = written("parts/Boss.mmd");
+    let idle = mermaid
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("state \"Idle\" as "));
+    assert_eq!(idle.collect::<std::collections::BTreeSet<_>>().len(), 2);
+}
+
+state_machine! {
+    machine Link(port: Option<u8>) {
+        events { Jab }
+        error: u8;
+        state Up {
+            defer Jab for 6 frames if port.is_some();
+            when let Some(n) = port && n > 1 => Down;
+            on_error e if e > 3 => Down;
+        }
+        state Down { on_error _ { drop(port); } on Jab => Up; }
+    }
+}
+
+#[test]
+fn rules_that_bind_buffer_and_recover_are_shown_as_typed() {
+    shows(
+        "Link",
+        &["Up", "defer Jab for 6 frames", "if port.is_some()"],
+    );
+    shows("Link", &["when let Some(n) = port && n > 1"]);
+    shows("Link", &["Down", "on_error _"]);
+    let red = Link::DOT.lines().filter(|line| line.contains("#c22a3a"));
+    let red: Vec<_> = red.collect();
+    assert!(
+        red.len() == 1 && red[0].contains("on_error e if e > 3"),
+        "{red:?}"
+    );
+}

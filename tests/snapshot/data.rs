@@ -105,3 +105,25 @@ fn data_can_hold_its_own_struct_and_its_own_machine() {
         assert_eq!(format.reload(&shop).as_ref(), Ok(&shop), "{format:?}");
     }
 }
+
+state_machine! {
+    #[snapshot]
+    machine Till {
+        events { Go }
+        #[derive(Debug, Serialize)]
+        state Written { let coins: u8 = 1; on Go => Both; }
+        #[derive(Serialize, Deserialize)]
+        state Both { let notes: u8 = 2; }
+    }
+}
+
+#[test]
+fn a_state_may_derive_serdes_traits_itself() {
+    for format in Format::ALL {
+        let mut till: Till = format.reload(&Till::new()).unwrap();
+        assert_eq!(till.data::<TillWrittenData>().unwrap().coins, 1);
+        let _ = till.send(TillEvent::Go);
+        let till: Till = format.reload(&till).unwrap();
+        assert_eq!(till.data::<TillBothData>().unwrap().notes, 2);
+    }
+}

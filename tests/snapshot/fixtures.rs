@@ -1,10 +1,24 @@
-//! The files in `v1` were written by the first release. They are never changed, and every release
-//! must open them.
+//! The files in `v1` and `v2` were written by the first release of each version. They are never
+//! changed, and every release must open them.
 
 use crate::adventure::{
     Adventure, AdventureEvent, Step, after, assert_same_future, covered, jumping, talking,
 };
 use crate::formats::Format;
+use crate::raid::{self, Raid};
+
+const FILES: [(Format, &str); 3] = [
+    (Format::Json, "json"),
+    (Format::Ron, "ron"),
+    (Format::Postcard, "postcard"),
+];
+
+fn path(version: &str, name: &str, extension: &str) -> String {
+    format!(
+        "{}/tests/snapshot/{version}/{name}.{extension}",
+        env!("CARGO_MANIFEST_DIR")
+    )
+}
 
 #[test]
 fn version_1_opens_and_is_what_is_written() {
@@ -21,19 +35,28 @@ fn version_1_opens_and_is_what_is_written() {
         ("stopped", after(&[start, Step::Stop])),
     ];
     for (name, machine) in machines {
-        for (format, extension) in [
-            (Format::Json, "json"),
-            (Format::Ron, "ron"),
-            (Format::Postcard, "postcard"),
-        ] {
-            let path = format!(
-                "{}/tests/snapshot/v1/{name}.{extension}",
-                env!("CARGO_MANIFEST_DIR")
-            );
+        for (format, extension) in FILES {
+            let path = path("v1", name, extension);
             let file = std::fs::read(&path).unwrap();
             let loaded: Adventure = format.load(&file).unwrap();
             assert_eq!(format.save(&machine), file, "{path}");
             assert_same_future(machine.clone(), loaded, &mut fastrand::Rng::with_seed(3));
+        }
+    }
+}
+
+#[test]
+fn version_2_opens_and_is_what_is_written() {
+    for (name, machine) in [
+        ("marching", raid::marching()),
+        ("swinging", raid::swinging()),
+    ] {
+        for (format, extension) in FILES {
+            let path = path("v2", name, extension);
+            let file = std::fs::read(&path).unwrap();
+            let loaded: Raid = format.load(&file).unwrap();
+            assert_eq!(format.save(&machine), file, "{path}");
+            assert_eq!(raid::future(loaded), raid::future(machine.clone()));
         }
     }
 }

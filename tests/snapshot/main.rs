@@ -6,9 +6,12 @@ mod changes;
 mod data;
 mod fixtures;
 mod formats;
+mod inner;
+mod raid;
 mod random;
 mod refusals;
 mod strict;
+mod time;
 mod wrappers;
 
 #[test]

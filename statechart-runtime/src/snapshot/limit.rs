@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 use super::problem::Problem;
 use super::read::{self, ReadList, ReadMap};
 use super::{Storage, Time, write};
+use crate::machine::{Limit, StoredTime};
 
 /// `None` for an event that a plain `defer` keeps.
 pub(super) struct SavedLimit(pub Option<Time>);
@@ -59,5 +60,25 @@ impl<'de> ReadMap<'de> for LimitReader {
             }
         })?;
         Ok(limit)
+    }
+}
+
+impl From<Limit> for Option<Time> {
+    fn from(limit: Limit) -> Self {
+        match limit {
+            Limit::None => None,
+            Limit::Frames(frames) => Some(Time::Frames(frames)),
+            Limit::Time(time) => Some(Time::Duration(time.get())),
+        }
+    }
+}
+
+impl From<Option<Time>> for Limit {
+    fn from(left: Option<Time>) -> Self {
+        match left {
+            None => Self::None,
+            Some(Time::Frames(frames)) => Self::Frames(frames),
+            Some(Time::Duration(time)) => Self::Time(StoredTime::new(time)),
+        }
     }
 }

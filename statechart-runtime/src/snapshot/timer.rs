@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::problem::Problem;
 use super::read::{self, ReadMap, Word};
 use super::write;
-use crate::machine::{After, Every, StoredTime};
+use crate::machine::{After, CarriedEvery, Every, StoredTime};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Time {
@@ -125,6 +125,20 @@ impl Timer {
         }
     }
 
+    pub fn of_carried(every: CarriedEvery) -> Self {
+        let is_due = every.left == StoredTime::ZERO;
+        Self {
+            progress: if is_due {
+                Progress::Due
+            } else {
+                Progress::Waiting
+            },
+            left: Some(every.left.to_time()),
+            late: is_due.then(|| every.late.to_time()),
+            amount: None,
+        }
+    }
+
     pub fn computed(self, amount: impl Unit) -> Self {
         Self {
             amount: Some(amount.to_time()),
@@ -144,6 +158,13 @@ impl Timer {
         Every {
             left: T::from_time(self.left),
             due: self.progress == Progress::Due,
+        }
+    }
+
+    pub fn carried(self) -> CarriedEvery {
+        CarriedEvery {
+            left: Unit::from_time(self.left.filter(|_| self.progress != Progress::Due)),
+            late: Unit::from_time(self.late),
         }
     }
 

@@ -39,6 +39,7 @@ pub(crate) enum Part {
     /// A data struct with the derive.
     Data,
     Run(RuleId),
+    Machine,
 }
 
 impl Part {
@@ -46,6 +47,7 @@ impl Part {
         match self {
             Self::Field(_) | Self::Data => RecordField::Data,
             Self::Run(rule) => RecordField::Run(rule),
+            Self::Machine => RecordField::Inner,
         }
     }
 }
@@ -68,7 +70,7 @@ impl Save {
                     .records
                     .fields(state)
                     .iter()
-                    .any(|&field| needs_version_2(chart, field)),
+                    .any(|&field| needs_version_2(chart, layout, field)),
             }),
             stack_needs: layout
                 .layers
@@ -102,15 +104,19 @@ fn parts(chart: &Chart, layout: &Layout, state: StateId) -> Vec<Part> {
             .iter()
             .filter_map(|&field| match field {
                 RecordField::Run(rule) => Some(Part::Run(rule)),
+                RecordField::Inner => Some(Part::Machine),
                 _ => None,
             }),
     );
     parts
 }
 
-fn needs_version_2(chart: &Chart, field: RecordField) -> bool {
+fn needs_version_2(chart: &Chart, layout: &Layout, field: RecordField) -> bool {
     match field {
-        RecordField::AsyncEnded => true,
+        RecordField::AsyncEnded | RecordField::Inner => true,
+        RecordField::Timer(rule) => {
+            layout.carries(rule) && matches!(chart.rules[rule].trigger, Trigger::Every(_))
+        }
         RecordField::Run(_) => chart.header.carry_time.is_some(),
         _ => false,
     }

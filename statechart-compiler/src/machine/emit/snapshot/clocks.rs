@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::machine::chart::{RuleId, StateId};
+use crate::machine::chart::{RuleId, StateId, Trigger};
 use crate::machine::emit::Context;
 use crate::machine::emit::names::local;
 use crate::machine::emit::scope::{self, Access};
@@ -27,6 +27,9 @@ pub(super) fn save(cx: &Context, plan: &Save) -> TokenStream {
                 |(index, timer)| {
                     let amount = stored(RecordField::Amount(timer.rule));
                     let progress = match stored(RecordField::Timer(timer.rule)) {
+                        Some(local) if timer.is_periodic && cx.plan.layout.carries(timer.rule) => {
+                            quote!(of_carried(*#local))
+                        }
                         Some(local) if timer.is_periodic => quote!(of_every(*#local)),
                         Some(local) => quote!(of_after(*#local)),
                         None if amount.is_some() => quote!(WAITING),
@@ -56,16 +59,12 @@ fn is_clock(field: &RecordField) -> bool {
 }
 
 /// The value of a `Timer` field of a record that is being loaded.
-pub(super) fn loaded_timer(plan: &Save, state: StateId, rule: RuleId) -> TokenStream {
+pub(super) fn loaded_timer(cx: &Context, plan: &Save, state: StateId, rule: RuleId) -> TokenStream {
     let timer = loaded(plan, state, rule);
-    if plan.states[state]
-        .timers
-        .iter()
-        .any(|it| it.rule == rule && it.is_periodic)
-    {
-        quote!(#timer.every())
-    } else {
-        quote!(#timer.after())
+    match cx.chart.rules[rule].trigger {
+        Trigger::Every(_) if cx.plan.layout.carries(rule) => quote!(#timer.carried()),
+        Trigger::Every(_) => quote!(#timer.every()),
+        _ => quote!(#timer.after()),
     }
 }
 

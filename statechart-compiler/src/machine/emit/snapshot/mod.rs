@@ -21,7 +21,7 @@ pub(super) fn items(cx: &Context) -> Option<(SerdeAttributes, TokenStream, Token
     let plan = cx.plan.save.as_ref()?;
     let runtime = cx.runtime;
     let data = plan.states_with(Part::Data).map(|state| {
-        let derives = data::derives(cx, &cx.chart.states[state].attributes.derives);
+        let derives = data::derives(cx, &[]);
         // All data structs have one name, so that a save which holds it outlives a state's.
         (state, quote!(#derives #[serde(rename = "Data")]))
     });
@@ -118,7 +118,15 @@ fn bounded_types(cx: &Context, plan: &Save) -> Vec<TokenStream> {
         .states_with(Part::Data)
         .map(|state| public::data_type(cx.chart, state).into_token_stream());
     let kept = cx.runs.values().flat_map(|run| run.kept.iter().cloned());
-    data.chain(kept).chain(saved_event(cx)).collect()
+    let inner = cx
+        .chart
+        .states
+        .iter()
+        .filter_map(|state| Some(state.inner.as_ref()?.ty.to_token_stream()));
+    data.chain(kept)
+        .chain(inner)
+        .chain(saved_event(cx))
+        .collect()
 }
 
 /// Only a machine that defers events saves any.

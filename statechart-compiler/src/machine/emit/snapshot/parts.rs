@@ -31,6 +31,7 @@ impl ToTokens for Part {
             Self::Field(index) => quote!(__Part::Field(#index)),
             Self::Data => quote!(__Part::Data),
             Self::Run(_) => quote!(__Part::Run),
+            Self::Machine => quote!(__Part::Machine),
         });
     }
 }
@@ -49,6 +50,7 @@ pub(super) fn save(cx: &Context, plan: &Save) -> TokenStream {
                     quote!(__serde::Serialize::serialize(&#local.#name, __serializer))
                 }
                 Part::Data => quote!(__snapshot::save_data(#local, __serializer)),
+                Part::Machine => quote!(__snapshot::save_machine(#local, __serializer)),
                 // It has an error, which has been reported.
                 Part::Run(_) if !cx.runs.contains_key(&state) => {
                     quote!(__serializer.serialize_unit())
@@ -84,7 +86,7 @@ fn draft_variants(cx: &Context, plan: &Save) -> TokenStream {
                 let ty = public::data_type(cx.chart, state);
                 quote!(__Option<#ty>)
             }
-            Part::Run(_) => storage::record_field(cx, state, part.field()).ty,
+            Part::Run(_) | Part::Machine => storage::record_field(cx, state, part.field()).ty,
         });
         quote!(#variant(#(#types),*),)
     });
@@ -153,7 +155,9 @@ fn read_arm(state: StateId, parts: &[Part]) -> Option<TokenStream> {
         .iter()
         .zip(locals.clone())
         .filter_map(|(&part, local)| match part {
-            Part::Field(_) => Some((part, quote!(__snapshot::load_value(#local, __from)))),
+            Part::Field(_) | Part::Machine => {
+                Some((part, quote!(__snapshot::load_value(#local, __from))))
+            }
             Part::Data => Some((part, quote!(__snapshot::load_data(#local, __from)))),
             Part::Run(_) => None,
         });
@@ -174,7 +178,7 @@ fn store_arm(cx: &Context, plan: &Save, state: StateId) -> TokenStream {
         RecordField::Holder(holder) => storage::vacant(cx, holder),
         RecordField::Frames | RecordField::Elapsed => quote!(__clocks.#field()),
         RecordField::AsyncEnded => quote!(__clocks.async_ended),
-        RecordField::Timer(rule) => clocks::loaded_timer(plan, state, rule),
+        RecordField::Timer(rule) => clocks::loaded_timer(cx, plan, state, rule),
         RecordField::Amount(rule) => clocks::loaded_amount(plan, state, rule),
         RecordField::Data if !parts.contains(&Part::Data) => {
             let ty = names::data_type(cx.chart, state);
@@ -182,7 +186,9 @@ fn store_arm(cx: &Context, plan: &Save, state: StateId) -> TokenStream {
             let locals = (0..names.len()).map(part_local);
             quote!(#ty { #(#names: #locals),* })
         }
-        RecordField::Data | RecordField::Run(_) => local_of(field).into_token_stream(),
+        RecordField::Data | RecordField::Inner | RecordField::Run(_) => {
+            local_of(field).into_token_stream()
+        }
     });
     let fields = &record.fields;
     let place = loading_place(record.home);
@@ -194,7 +200,7 @@ fn store_arm(cx: &Context, plan: &Save, state: StateId) -> TokenStream {
     let variant = record_variant(state);
     let patterns = parts.iter().enumerate().map(|(index, part)| {
         let local = part_local(index);
-        if matches!(part, Part::Run(_)) {
+        if matches!(part, Part::Run(_) | Part::Machine) {
             quote!(#local)
         } else {
             quote!(__Some(#local))

@@ -18,6 +18,7 @@ pub(super) fn schema(cx: &Context, plan: &Save) -> TokenStream {
     });
     let layers = cx.plan.layout.layers.unwrap_or(1);
     let deferred = cx.plan.layout.deferred;
+    let has_limits = cx.plan.layout.has_limits();
     let can_be_unstarted = cx.chart.header.new.is_none();
     quote!(__snapshot::Schema {
         states: &[#(#states),*],
@@ -25,7 +26,7 @@ pub(super) fn schema(cx: &Context, plan: &Save) -> TokenStream {
         layers: #layers,
         deferred: #deferred,
         can_be_unstarted: #can_be_unstarted,
-        has_limits: false,
+        has_limits: #has_limits,
     })
 }
 
@@ -75,6 +76,7 @@ fn part(cx: &Context, state: StateId, part: Part) -> Option<TokenStream> {
             quote!(data: __snapshot::DataSchema::Fields(#keys),)
         }
         Part::Field(_) => return None,
+        Part::Machine => quote!(has_machine: true,),
         Part::Data => quote!(data: __snapshot::DataSchema::Whole,),
         Part::Run(_) => {
             let shape = &cx.runs.get(&state)?.shape;

@@ -55,6 +55,7 @@ pub(super) fn implementation(cx: &Context, plan: &Save, draft: &Named) -> TokenS
         history_methods(cx),
         stack_methods(cx),
         queue_methods(cx),
+        limit_methods(cx),
     ];
     quote!(#implement {
         type State = __State;
@@ -212,6 +213,20 @@ fn queue_methods(cx: &Context) -> TokenStream {
 
             fn defer(&mut self, __event: Self::Event) {
                 let _ = self.deferred.push(__event);
+            }
+        }
+    })
+}
+
+fn limit_methods(cx: &Context) -> TokenStream {
+    only_if(cx.plan.layout.has_limits(), || {
+        quote! {
+            fn limit(&self, __index: usize) -> __Option<__snapshot::Time> {
+                ::core::convert::From::from(*self.limits.get(__index)?)
+            }
+
+            fn add_limit(&mut self, __left: __Option<__snapshot::Time>) {
+                let _ = self.limits.push(::core::convert::From::from(__left));
             }
         }
     })
