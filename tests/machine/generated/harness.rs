@@ -133,6 +133,11 @@ impl World {
         self.random.u8(..odds) == 0
     }
 
+    /// True now and then, and the same until something is noted.
+    pub fn is_at_entry(&self, every: usize) -> bool {
+        self.trace.len().is_multiple_of(every)
+    }
+
     #[allow(clippy::result_unit_err)]
     pub fn risk(&mut self) -> Result<bool, ()> {
         if self.chance(15) { Err(()) } else { Ok(true) }

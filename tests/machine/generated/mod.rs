@@ -21,6 +21,7 @@ fn case(seed: u64) -> String {
         1 => Some(Padding::Cells),
         _ => None,
     });
+    paddings.extend((!chart.uses.regions).then_some(Padding::Regions));
     let (mut modules, mut runs) = (String::new(), String::new());
     for (number, &padding) in paddings.iter().enumerate() {
         let machine = Writer::machine(&chart, seed, padding);

@@ -14,6 +14,8 @@ pub enum Padding {
     Rules,
     /// More than 60,000 pairs of state and event.
     Cells,
+    /// A `parallel`, so that a chart without one is stepped as a region is.
+    Regions,
 }
 
 struct Target {
@@ -34,13 +36,18 @@ impl<'a> Writer<'a> {
         let random = Rng::with_seed(!seed);
         let body = Self { chart, random }.body(ROOT);
         let (leaves, rules, events) = match padding {
-            Padding::None => (0, 0, 0),
+            Padding::None | Padding::Regions => (0, 0, 0),
             Padding::Rules => (21, 10, 0),
             Padding::Cells => (120, 0, 500),
         };
         let events = names((0..events).map(|n| format!("Pad{n},")));
         let leaves = names((0..leaves).map(|n| format!("state Pad{n};")));
         let rules = "on _ if false {} ".repeat(rules);
+        let regions = if matches!(padding, Padding::Regions) {
+            "parallel PadBoth { state PadLeft; state PadRight; }"
+        } else {
+            ""
+        };
         let error = if chart.uses.errors { "error: ();" } else { "" };
         let stack = if chart.uses.stack { "stack 3;" } else { "" };
         format!(
@@ -53,7 +60,7 @@ impl<'a> Writer<'a> {
                     queue 3; {stack} {error}
                     on_fault(fault) {{ w.note(format!(\"fault {{fault}}\")); }}
                     {body}
-                    state Pad {{ {rules} {leaves} }}
+                    state Pad {{ {rules} {leaves} {regions} }}
                 }}
             }}
             impl Subject for M {{
@@ -182,7 +189,13 @@ impl<'a> Writer<'a> {
             parts.push(format!("{trigger} {ending}"));
         }
         if chart.uses.always && self.one_in(4) {
-            let (guard, target) = (self.guard(12), self.target(id, "Datum::loose()").text);
+            // With regions an update may ask `always` once more, so there the guard must have no effect.
+            let guard = if chart.uses.regions {
+                self.guard(12)
+            } else {
+                "w.is_at_entry(12)".into()
+            };
+            let target = self.target(id, "Datum::loose()").text;
             parts.push(format!("always if {guard} => {target};"));
         }
     }
