@@ -4,7 +4,9 @@ use std::path::Path;
 use std::{env, fs};
 
 use statechart_bench_charts::Chart;
-use statechart_bench_charts::Library::{HandWritten, RustFsm, Sml, Smlang, Statechart, Statig};
+use statechart_bench_charts::Library::{
+    AsyncStatechart, AsyncStatig, HandWritten, RustFsm, Sml, Smlang, Statechart, Statig,
+};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");
@@ -12,7 +14,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, chart, peers) in [
         ("flat", Chart::flat(12), [Statig, Smlang].as_slice()),
         ("bare", Chart::flat(12).without_blocks(), &[RustFsm]),
-        ("nested", Chart::nested(30), &[Statig]),
+        (
+            "nested",
+            Chart::nested(30),
+            &[Statig, AsyncStatechart, AsyncStatig],
+        ),
         ("parallel", Chart::parallel(), &[Sml]),
     ] {
         for library in [Statechart, HandWritten].iter().chain(peers) {

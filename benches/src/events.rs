@@ -81,6 +81,7 @@ machines! {
     flat_statechart flat_hand_written flat_statig flat_smlang
     bare_statechart bare_hand_written bare_rust_fsm
     nested_statechart nested_hand_written nested_statig
+    nested_async_statechart nested_async_statig
     parallel_statechart parallel_hand_written parallel_sml
 }
 

@@ -1,6 +1,7 @@
 //! The workloads of the benchmarks, each written for this library and for its peers.
 
 mod agents;
+pub mod client;
 mod events;
 mod rows;
 mod sequences;

@@ -115,6 +115,19 @@ pub const ROWS: &[Row] = &[
         ],
     ),
     of_events(
+        "async",
+        "30 states, 4 deep, random events, async blocks that are ready",
+        &[
+            shown(OURS, events::nested_async_statechart::feed::<RANDOM>),
+            shown(HAND_WRITTEN, events::nested_hand_written::feed::<RANDOM>),
+            at_most(
+                0.5,
+                "async statig",
+                events::nested_async_statig::feed::<RANDOM>,
+            ),
+        ],
+    ),
+    of_events(
         "parallel",
         "three parallel regions, random events",
         &[

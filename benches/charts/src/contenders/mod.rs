@@ -1,5 +1,6 @@
 //! Prints a chart for each library.
 
+mod awaiting;
 mod hand_written;
 mod rust_fsm;
 mod sml;
@@ -18,6 +19,10 @@ pub enum Library {
     HandWritten,
     /// statig, for charts with blocks and one region.
     Statig,
+    /// An `async machine`, for charts with blocks.
+    AsyncStatechart,
+    /// statig with `async` handlers and actions.
+    AsyncStatig,
     /// smlang, for flat charts with blocks.
     Smlang,
     /// rust-fsm, for flat charts without blocks.
@@ -45,6 +50,8 @@ impl Library {
             Self::Statechart => "statechart",
             Self::HandWritten => "hand_written",
             Self::Statig => "statig",
+            Self::AsyncStatechart => "async_statechart",
+            Self::AsyncStatig => "async_statig",
             Self::Smlang => "smlang",
             Self::RustFsm => "rust_fsm",
             Self::Sml => "sml",
@@ -64,6 +71,8 @@ impl Library {
             Self::Statechart => statechart::source(chart),
             Self::HandWritten => hand_written::source(chart),
             Self::Statig => statig::source(chart),
+            Self::AsyncStatechart => awaiting::statechart(chart),
+            Self::AsyncStatig => awaiting::statig(chart),
             Self::Smlang => smlang::source(chart),
             Self::RustFsm => rust_fsm::source(chart),
             Self::Sml => sml::source(chart),

@@ -1,6 +1,7 @@
 //! Prints the benchmark tables as Markdown. `docs/performance.md` describes the method.
 
 mod builds;
+mod futures;
 mod markdown;
 mod scratch;
 mod sizes;
@@ -19,7 +20,7 @@ usage: cargo run --release -p statechart-benches -- [PART..] [OPTION..]
 With no part, prints the table of targets: speed and build.
 
 parts
-  flat repeating bare nested parallel agent crowd sequence
+  flat repeating bare nested async parallel agent crowd sequence
                  one row of the table
   speed          all of those rows
   build          the rows for building 500 states, beside statig
@@ -86,6 +87,9 @@ fn run() -> Result<()> {
     }
     for row in rows {
         speed::compare(row, rounds)?;
+    }
+    if wanted("speed") || wanted("async") {
+        futures::compare();
     }
     if wanted("build") {
         builds::large_machine(repeats)?;
