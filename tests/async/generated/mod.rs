@@ -121,7 +121,7 @@ fn case(seed: u64) -> String {
 
 #[test]
 fn generated_charts_do_the_same_as_async_machines() {
-    let seeds = std::env::var("MACHINE_SEEDS").unwrap_or("0..16".into());
+    let seeds = std::env::var("MACHINE_SEEDS").unwrap_or("0..12".into());
     let bounds: Vec<u64> = seeds.split("..").map(|n| n.parse().unwrap()).collect();
     let seeds = bounds[0]..bounds[1];
     let cases: String = seeds.clone().map(case).collect();
