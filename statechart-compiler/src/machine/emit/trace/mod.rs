@@ -93,12 +93,8 @@ pub(super) fn either_copy(cx: &Context, body: impl Fn(&Context) -> TokenStream) 
         return traced;
     };
     let is_logged = only_if(cx.plan.listeners.log, || quote!(|| __rt::is_logged()));
-    // The optimiser keeps no memory in a register across an atomic load. With the leaves carried past it
-    // by hand, a loop of jumps does not wait for its own stores.
     quote! {
-        let __leaves = self.core.top.leaves;
         if __rt::trace::is_listening() #is_logged { return __rt::trace::out_of_line(move || { #traced }); }
-        self.core.top.leaves = __leaves;
         #untraced
     }
 }
