@@ -164,7 +164,8 @@ fn the_arguments_are_evaluated_before_the_exit_and_may_take_data() {
     let log = logged();
     assert_eq!(log.replace(" -spare", ""), "argument kept");
     assert_eq!(log.matches("-spare").count(), 1);
-    logs(drop(m), "-got -kept");
+    drop(m);
+    assert_eq!(logged(), "-got -kept");
 }
 
 #[test]
@@ -242,5 +243,6 @@ fn the_future_and_the_block_see_an_inner_machine() {
             final End;
         }
     }
-    logs(finish(M::unstarted().drive()), "true");
+    finish(M::unstarted().drive());
+    assert_eq!(logged(), "true");
 }

@@ -13,9 +13,9 @@ use tokio::time::{Instant, Sleep, sleep, sleep_until, timeout};
 
 #[allow(unused)]
 #[path = "../machine/support.rs"]
-mod shared;
+mod of_machines;
 
-pub use shared::*;
+pub use of_machines::*;
 
 thread_local! {
     static START: Cell<Option<Instant>> = const { Cell::new(None) };

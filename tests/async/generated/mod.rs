@@ -11,6 +11,7 @@ mod cuts;
 #[allow(dead_code, reason = "the generated program uses it")]
 #[path = "../../machine/generated/harness.rs"]
 mod harness;
+#[allow(dead_code, reason = "not every padding is used")]
 #[path = "../../machine/generated/source.rs"]
 mod source;
 

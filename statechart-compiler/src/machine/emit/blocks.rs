@@ -112,7 +112,12 @@ pub(super) fn statement(cx: &Context, block: &Code) -> TokenStream {
     let label = only_if(block.uses(Intrinsic::Goto), || quote!('__block:));
     let rust = plain_rust(cx.chart, cx.plan, block);
     let borrows = awaiting::borrow_exclusively(cx, block);
-    quote_spanned!(around(block.span)=> #borrows let (): () = #label { #rust };)
+    // In an `async` block, clippy takes a block that ends in `return` for a slip.
+    let allow = only_if(
+        cx.chart.header.is_async(),
+        || quote!(#[allow(clippy::diverging_sub_expression)]),
+    );
+    quote_spanned!(around(block.span)=> #borrows #allow let (): () = #label { #rust };)
 }
 
 /// Statements that an error ends alone, in a machine that has errors.
