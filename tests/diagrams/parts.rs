@@ -164,7 +164,7 @@ state_machine! {
             when let Some(n) = port && n > 1 => Down;
             on_error e if e > 3 => Down;
         }
-        state Down { on_error _ { drop(port); } on Jab => Up; }
+        state Down { on_error _ { assert!(port.is_none()); } on Jab => Up; }
     }
 }
 
