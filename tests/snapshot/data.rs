@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use statechart_runtime::state_machine;
 
-use crate::formats::Format;
+use crate::formats::{AnyFormat, Format};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Loose {
@@ -56,7 +56,7 @@ fn it_is_written_and_read_as_the_derive_would() {
         sale: Some(-1),
         loose: Loose::default(),
     };
-    for format in Format::ALL {
+    for format in AnyFormat::ALL {
         assert_eq!(format.save(data), format.save(&derived), "{format:?}");
         assert_eq!(
             format.reload(&derived).map(as_derived).as_ref(),

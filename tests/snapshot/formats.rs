@@ -9,28 +9,11 @@ pub enum Format {
     /// With its keys sorted.
     JsonValue,
     Ron,
-    Toml,
     Postcard,
-    Bincode,
-    /// With structs as lists.
-    MessagePack,
-    /// With structs as maps.
-    MessagePackNamed,
-    Cbor,
 }
 
 impl Format {
-    pub const ALL: [Self; 9] = [
-        Self::Json,
-        Self::JsonValue,
-        Self::Ron,
-        Self::Toml,
-        Self::Postcard,
-        Self::Bincode,
-        Self::MessagePack,
-        Self::MessagePackNamed,
-        Self::Cbor,
-    ];
+    pub const ALL: [Self; 4] = [Self::Json, Self::JsonValue, Self::Ron, Self::Postcard];
 
     pub fn save(self, machine: &impl Serialize) -> Vec<u8> {
         match self {
@@ -41,8 +24,56 @@ impl Format {
                 value.to_string().into()
             }
             Self::Ron => ron::to_string(machine).unwrap().into(),
-            Self::Toml => toml::to_string(machine).unwrap().into(),
             Self::Postcard => postcard::to_allocvec(machine).unwrap(),
+        }
+    }
+
+    pub fn load<M: DeserializeOwned>(self, save: &[u8]) -> Result<M, String> {
+        match self {
+            Self::Json | Self::JsonValue => {
+                serde_json::from_slice(save).map_err(|it| it.to_string())
+            }
+            Self::Ron => ron::de::from_bytes(save).map_err(|it| it.to_string()),
+            Self::Postcard => postcard::from_bytes(save).map_err(|it| it.to_string()),
+        }
+    }
+
+    pub fn reload<M: DeserializeOwned>(self, machine: &impl Serialize) -> Result<M, String> {
+        self.load(&self.save(machine))
+    }
+}
+
+/// Every format that the manual names. Each is compiled for each type that is saved through this,
+/// so only the few machines that hold everything are.
+#[derive(Clone, Copy, Debug)]
+pub enum AnyFormat {
+    Usual(Format),
+    Toml,
+    Bincode,
+    /// With structs as lists.
+    MessagePack,
+    /// With structs as maps.
+    MessagePackNamed,
+    Cbor,
+}
+
+impl AnyFormat {
+    pub const ALL: [Self; 9] = [
+        Self::Usual(Format::Json),
+        Self::Usual(Format::JsonValue),
+        Self::Usual(Format::Ron),
+        Self::Usual(Format::Postcard),
+        Self::Toml,
+        Self::Bincode,
+        Self::MessagePack,
+        Self::MessagePackNamed,
+        Self::Cbor,
+    ];
+
+    pub fn save(self, machine: &impl Serialize) -> Vec<u8> {
+        match self {
+            Self::Usual(format) => format.save(machine),
+            Self::Toml => toml::to_string(machine).unwrap().into(),
             Self::Bincode => {
                 bincode::serde::encode_to_vec(machine, bincode::config::standard()).unwrap()
             }
@@ -58,12 +89,8 @@ impl Format {
 
     pub fn load<M: DeserializeOwned>(self, save: &[u8]) -> Result<M, String> {
         match self {
-            Self::Json | Self::JsonValue => {
-                serde_json::from_slice(save).map_err(|it| it.to_string())
-            }
-            Self::Ron => ron::de::from_bytes(save).map_err(|it| it.to_string()),
+            Self::Usual(format) => format.load(save),
             Self::Toml => toml::from_slice(save).map_err(|it| it.to_string()),
-            Self::Postcard => postcard::from_bytes(save).map_err(|it| it.to_string()),
             Self::Bincode => bincode::serde::decode_from_slice(save, bincode::config::standard())
                 .map(|(machine, _)| machine)
                 .map_err(|it| it.to_string()),

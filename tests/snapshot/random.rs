@@ -10,7 +10,7 @@ use statechart_runtime::state_machine;
 use crate::adventure::{
     Adventure, AdventureState, Step, assert_same_future, covered, jumping, talking,
 };
-use crate::formats::Format;
+use crate::formats::{AnyFormat, Format};
 
 #[test]
 fn a_loaded_machine_goes_on_as_the_original_does() {
@@ -19,7 +19,7 @@ fn a_loaded_machine_goes_on_as_the_original_does() {
         let (mut random, mut machine) = (Rng::with_seed(seed), Adventure::unstarted());
         for _ in 0..100 {
             if random.u8(..8) == 0 {
-                let format = random.choice(Format::ALL).unwrap();
+                let format = random.choice(AnyFormat::ALL).unwrap();
                 let loaded: Adventure = format
                     .reload(&machine)
                     .unwrap_or_else(|it| panic!("{seed} {format:?}: {it}"));

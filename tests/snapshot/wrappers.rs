@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use statechart_runtime::state_machine;
 
-use crate::formats::Format;
+use crate::formats::{AnyFormat, Format};
+use crate::raid;
 
 state_machine! {
     #[snapshot]
@@ -100,11 +101,11 @@ fn a_machine_loads_inside_flatten_and_tagged_and_untagged_enums() {
         },
     };
     for format in [
-        Format::Json,
-        Format::Toml,
-        Format::MessagePack,
-        Format::MessagePackNamed,
-        Format::Cbor,
+        AnyFormat::Usual(Format::Json),
+        AnyFormat::Toml,
+        AnyFormat::MessagePack,
+        AnyFormat::MessagePackNamed,
+        AnyFormat::Cbor,
     ] {
         assert_eq!(format.reload(&wrapped).as_ref(), Ok(&wrapped), "{format:?}");
     }
@@ -112,8 +113,17 @@ fn a_machine_loads_inside_flatten_and_tagged_and_untagged_enums() {
 
 #[test]
 fn every_kind_of_event_loads_in_every_format() {
-    for format in Format::ALL {
+    for format in AnyFormat::ALL {
         assert_eq!(format.reload(&full_inbox()), Ok(full_inbox()), "{format:?}");
+    }
+}
+
+#[test]
+fn what_version_2_adds_loads_in_every_format() {
+    for format in AnyFormat::ALL {
+        for raid in [raid::marching(), raid::swinging()] {
+            assert_eq!(format.reload(&raid).as_ref(), Ok(&raid), "{format:?}");
+        }
     }
 }
 
@@ -141,7 +151,7 @@ fn a_kept_none_comes_back_from_toml_and_no_other_local_does() {
     let mut answers = Vec::new();
     for _ in 0..3 {
         machine.update(&mut answers);
-        let loaded: Asking = Format::Toml.reload(&machine).unwrap();
+        let loaded: Asking = toml::from_str(&toml::to_string(&machine).unwrap()).unwrap();
         assert_eq!(Format::Json.save(&loaded), Format::Json.save(&machine));
         machine = loaded;
     }
@@ -177,7 +187,8 @@ long_run! {
 
 #[test]
 fn a_shape_longer_than_cbors_buffer_loads() {
-    let save = Format::Cbor.save(&Long::new());
+    let mut save = Vec::new();
+    ciborium::into_writer(&Long::new(), &mut save).unwrap();
     assert!(save.len() > 4400, "{}", save.len());
-    Format::Cbor.load::<Long>(&save).unwrap();
+    ciborium::from_reader::<Long, _>(&save[..]).unwrap();
 }
