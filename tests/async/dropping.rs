@@ -3,11 +3,6 @@
 //! All code of the machine waits once, and first says which state a drop there must leave: `None`
 //! in a transition, which finishes the machine.
 
-#![allow(
-    clippy::duplicated_attributes,
-    reason = "the root's data gets its lints twice"
-)]
-
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 

@@ -1,5 +1,6 @@
 //! Async machines, on tokio's paused time or polled by hand.
 
+#![allow(clippy::unit_arg, reason = "`logs` takes the call whose log it checks")]
 #![cfg(feature = "async")]
 
 #[macro_use]

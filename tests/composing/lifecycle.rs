@@ -1,5 +1,7 @@
 //! When an inner machine is started, updated, viewed and stopped.
 
+#![allow(clippy::drop_non_drop, reason = "dropping must run no block")]
+
 use statechart_runtime::traits::Machine;
 
 use crate::support::*;

@@ -1,5 +1,7 @@
 //! Machines inside machines, traits of machines, and scopes.
 
+#![allow(clippy::unit_arg, reason = "`logs` takes the call whose log it checks")]
+
 #[macro_use]
 #[allow(dead_code, unused_imports)]
 #[path = "../machine/support.rs"]

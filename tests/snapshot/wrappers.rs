@@ -60,6 +60,7 @@ enum Tagged {
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
+#[allow(clippy::large_enum_variant)]
 enum Untagged {
     Score(Score),
     Whole(Inbox),

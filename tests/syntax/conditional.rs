@@ -1,5 +1,7 @@
 //! `#[cfg]` and `#[cfg_attr]` on the parts of a machine. In these tests `test` is set and `miri` is not.
 
+#![allow(clippy::vec_init_then_push, reason = "each push has its own `cfg`")]
+
 use std::time::Duration;
 
 use statechart_runtime::state_machine;

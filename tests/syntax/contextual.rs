@@ -1,5 +1,9 @@
 //! A word that begins an item only in some places is an ordinary name in the others.
 
+#![allow(
+    clippy::match_like_matches_macro,
+    reason = "the spelling is what is tested"
+)]
 #![allow(non_camel_case_types)]
 
 use statechart_runtime::state_machine;

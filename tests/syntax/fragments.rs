@@ -1,5 +1,7 @@
 //! A fragment of a user's `macro_rules!` means in both macros what it means in plain Rust.
 
+#![allow(clippy::nonminimal_bool, reason = "the spelling is what is tested")]
+
 use std::fmt::Debug;
 use std::time::Duration;
 

@@ -40,7 +40,7 @@ fn a_copy_is_another_instance_that_appears_where_it_was_copied() {
     let mut copy = lamp;
     assert_eq!(instance_of(|| lamp.send(LampEvent::Flip)), original);
 
-    let all = capture(|| drop(copy.send(LampEvent::Flip)));
+    let all = capture(|| _ = copy.send(LampEvent::Flip));
     assert_ne!(all[0].instance.number, original);
     assert_eq!(
         all[0].kind.to_string(),

@@ -246,7 +246,8 @@ fn data_struct(cx: &Context, state: StateId, serde: Option<&TokenStream>) -> Tok
         })
     });
     derives.extend(quote!(#(#[#own])*));
-    let lints = &owner.attributes.lints;
+    // Every public type has the lints of the root already.
+    let lints = owner.attributes.lints.iter().filter(|_| state != ROOT);
     let head = data_type(cx.chart, state).head();
     quote! {
         #[doc = #doc]
