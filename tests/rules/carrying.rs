@@ -1,0 +1,252 @@
+//! `#[carry_time]` on a machine.
+
+use crate::support::*;
+
+/// The `dt`s of `seconds` at `rate` updates a second, which add up exactly.
+fn frames(seconds: u32, rate: u32) -> impl Iterator<Item = Duration> {
+    let instant = move |frame: u32| Duration::from_secs(frame.into()) / rate;
+    (0..seconds * rate).map(move |frame| instant(frame + 1) - instant(frame))
+}
+
+const RATES: [u32; 4] = [7, 30, 144, 1000];
+
+in_every_setting! {
+    mod timers;
+    #[carry_time]
+    machine M(keys: &str);
+    root { update(dt: Duration); events { Go } }
+    starts [Swing, Ticking, Tied, Flood, Visited, Passing, Raising, Finishing, Guarded, Arriving, Running]
+    body {
+        state Swing { after 120ms => Recover { log("hit"); } }
+        state Recover { after 80ms => Swing; }
+        state Ticking {
+            every 30ms { log("a"); }
+            every 50ms if !has(keys, "no") { log("b"); }
+            after 110ms => Target { log("end"); }
+        }
+        state Tied {
+            state TiedChild { every 10ms { log("c"); } after 20ms { log("d"); } }
+            after 20ms { log("a"); }
+            every 20ms { log("b"); }
+        }
+        state Flood { every 1ms { log("."); } }
+        state Visited {
+            after 10ms { log("time"); }
+            after 1 frame { log("frame"); }
+            state VisitedChild { execute { log("execute"); } }
+            when has(keys, "leave") => Target;
+        }
+        state Passing { after 10ms => Passage; }
+        state Passage { always => Target; }
+        state Raising { after 10ms { raise!(Go); } on Go => Target; }
+        state Finishing {
+            done => Target;
+            state Unfinished { after 10ms => Finished; }
+            final Finished;
+        }
+        state Guarded { after 10ms if has(keys, "open") => Target; }
+        state Target { after 100ms { log("target"); } }
+        state Arriving { after 10ms => Arrived; }
+        state Arrived {
+            execute { log(format!("elapsed={}", elapsed!().as_millis())); }
+            after 0ms { log("zero"); }
+            after 1 frame { log("frame"); }
+            after 5ms { log("five"); }
+        }
+        state Running { run { loop { wait!(30ms); log("shot"); } } }
+    }
+    tests {
+        /// The time left on `Target`'s timer after one update.
+        fn left(state: &str, keys: &str, dt: Duration) -> Option<Duration> {
+            let mut m = M::new(state);
+            m.update(keys, dt);
+            m.next_deadline()
+        }
+
+        #[test]
+        fn a_loop_keeps_its_rate_at_any_frame_rate() {
+            for rate in RATES {
+                let mut m = M::new("Swing");
+                frames(60, rate).for_each(|dt| _ = m.update("", dt));
+                assert_eq!(logged().matches("hit").count(), 300, "{rate} a second");
+            }
+        }
+
+        #[test]
+        fn timers_fire_earliest_first_and_every_once_for_each_period() {
+            logs(M::new("Ticking").update("", ms(500)), "a b a a b end target");
+            logs(M::new("Ticking").update("no", ms(100)), "a a a");
+        }
+
+        #[test]
+        fn ties_go_outermost_first_and_then_in_the_order_written() {
+            logs(M::new("Tied").update("", ms(20)), "c a b c d");
+        }
+
+        #[test]
+        fn a_thousand_fire_in_one_update_and_the_rest_stay_due() {
+            let mut m = M::new("Flood");
+            for (dt, count, deadline) in [(2500, 1000, 0), (0, 1000, 0), (0, 500, 1), (0, 0, 1)] {
+                m.update("", ms(dt));
+                assert_eq!(logged().matches('.').count(), count);
+                assert_eq!(m.next_deadline(), Some(ms(deadline)));
+            }
+        }
+
+        #[test]
+        fn the_usual_visit_comes_first() {
+            logs(M::new("Visited").update("", ms(10)), "frame execute time");
+            assert_eq!(logs(left("Visited", "leave", ms(50)), "frame"), Some(ms(100)));
+        }
+
+        #[test]
+        fn the_overshoot_passes_through_always_and_raised_events() {
+            assert_eq!(left("Passing", "", ms(40)), Some(ms(70)));
+            assert_eq!(left("Raising", "", ms(40)), Some(ms(70)));
+        }
+
+        #[test]
+        fn no_time_passes_through_done() {
+            assert_eq!(left("Finishing", "", ms(40)), Some(ms(100)));
+        }
+
+        #[test]
+        fn an_after_whose_guard_had_refused_has_no_overshoot() {
+            assert_eq!(left("Guarded", "open", ms(40)), Some(ms(70)));
+            let mut m = M::new("Guarded");
+            m.update("", ms(40));
+            m.update("open", ms(40));
+            assert_eq!(m.next_deadline(), Some(ms(100)));
+        }
+
+        #[test]
+        fn a_state_just_entered_fires_only_timers_of_nonzero_duration() {
+            let mut m = M::new("Arriving");
+            logs(m.update("", ms(40)), "five");
+            logs(m.update("", ms(1)), "elapsed=31 frame zero");
+        }
+
+        #[test]
+        fn time_from_advance_is_carried_but_not_through_an_event() {
+            let mut m = M::new("Passing");
+            m.advance(ms(40));
+            m.update("", NO_TIME);
+            assert_eq!(m.next_deadline(), Some(ms(70)));
+
+            let mut m = M::new("Raising");
+            m.advance(ms(40));
+            m.send("", Go);
+            assert_eq!(m.next_deadline(), Some(ms(100)));
+        }
+
+        #[test]
+        fn a_run_carries_time_within_itself() {
+            let mut m = M::new("Running");
+            assert_eq!(each(3, || m.update("", ms(70))), "|shot shot|shot shot");
+        }
+    }
+}
+
+/// The length of a timer under the seed in `keys`. Whole milliseconds make ties common.
+fn length(keys: &str, timer: u64, longest: u64) -> Duration {
+    let seed: u64 = keys.rsplit(' ').next().unwrap().parse().unwrap();
+    ms(fastrand::Rng::with_seed(seed * 16 + timer).u64(1..=longest))
+}
+
+in_every_setting! {
+    mod at_any_rate;
+    #[carry_time]
+    machine M(keys: &str);
+    root { update(dt: Duration); events { Go } }
+    starts [Fight]
+    body {
+        parallel Fight {
+            after (length(keys, 0, 700)) => Rest { log("rest"); }
+            every (length(keys, 1, 90)) { log("drum"); }
+            state Arms {
+                every (length(keys, 2, 60)) { log("arms"); }
+                state Left { after (length(keys, 3, 40)) => Right { log("left"); } }
+                state Right {
+                    after (length(keys, 4, 40)) => Left { log("right"); }
+                    after (length(keys, 5, 40)) { log("feint"); }
+                }
+            }
+            state Legs {
+                state Step {
+                    after (length(keys, 6, 200)) => Stand { log("step"); }
+                    state Heel { after (length(keys, 7, 20)) => Toe { log("heel"); } }
+                    state Toe { after (length(keys, 8, 20)) => Heel { log("toe"); } }
+                }
+                state Stand { after (length(keys, 9, 50)) => Step { log("stand"); } }
+            }
+        }
+        state Rest {
+            every (length(keys, 10, 30)) { log("breath"); }
+            after (length(keys, 11, 100)) => Fight { log("fight"); }
+        }
+    }
+    tests {
+        #[test]
+        fn the_same_rules_fire_in_the_same_order() {
+            for seed in 0..40 {
+                let keys = format!("Fight {seed}");
+                let logs = RATES.map(|rate| {
+                    let mut m = M::new(&keys);
+                    frames(3, rate).for_each(|dt| _ = m.update(&keys, dt));
+                    logged()
+                });
+                assert!(logs[0].matches("fight").count() >= 3, "seed {seed}");
+                for (rate, log) in RATES.iter().zip(&logs) {
+                    assert_eq!(log, &logs[3], "seed {seed}, {rate} a second");
+                }
+            }
+        }
+    }
+}
+
+state_machine! {
+    #[carry_time]
+    machine Fuse {
+        update(dt: Duration);
+        state Burning { after 100ms => Spent; }
+        final Spent;
+    }
+}
+
+state_machine! {
+    #[carry_time]
+    machine Bomb {
+        update(dt: Duration);
+        state Arming { after 10ms => Armed; }
+        state Armed { machine fuse: Fuse() { update(dt); } done => Smoking; }
+        state Smoking { after 500ms => Arming; }
+    }
+}
+
+#[test]
+fn no_time_passes_into_or_out_of_an_inner_machine() {
+    let mut bomb = Bomb::new();
+    bomb.update(ms(400));
+    assert_eq!(bomb.next_deadline(), Some(ms(100)));
+    bomb.update(ms(400));
+    assert_eq!(bomb.next_deadline(), Some(ms(500)));
+}
+
+state_machine! {
+    #[carry_time]
+    machine Show {
+        update(dt: Duration);
+        state Playing {
+            after 10ms => push Banner;
+            after 50ms { log("playing"); }
+        }
+        state Banner { after 100ms => pop { log("pop"); } }
+    }
+}
+
+#[test]
+fn a_layer_that_a_timer_pushes_starts_at_the_overshoot_and_covers_the_timers_beneath() {
+    let mut show = Show::new();
+    logs(show.update(ms(70)), "");
+    assert_eq!(show.next_deadline(), Some(ms(40)));
+}

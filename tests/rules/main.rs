@@ -1,0 +1,15 @@
+//! Conditions that bind, caught errors, buffered events, `can_send` and true time.
+
+#[macro_use]
+mod support;
+
+mod advance;
+mod allocation;
+mod asking;
+mod binding;
+mod buffering;
+mod carrying;
+mod catching;
+mod payloads;
+mod starting;
+mod taking;
