@@ -43,17 +43,11 @@ state_machine! {
                         }
                     }
                     state Air {
-                        // An update asks outer states first, so this must leave `JumpBuffered` its turn.
-                        when body.grounded && !in_state!(JumpBuffered) => Ground;
+                        when body.grounded => Ground;
 
+                        /// A jump pressed just before landing is kept for the landing.
                         state Falling {
-                            on Jump => JumpBuffered;
-                            state Dropping;
-                            /// A jump pressed just before landing is kept for the landing.
-                            state JumpBuffered {
-                                when body.grounded => Rising;
-                                after 120ms => Dropping;
-                            }
+                            defer Jump for 120ms;
                         }
                         /// Just past a ledge, a jump still counts.
                         state Coyote {

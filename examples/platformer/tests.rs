@@ -85,6 +85,19 @@ fn a_second_press_renews_the_buffer_and_gives_one_jump() {
 }
 
 #[test]
+fn two_presses_in_the_buffer_give_one_jump() {
+    let flight = jumping().frames_until(Ground);
+    let mut game = jumping();
+    game.frames(flight - 2);
+    for _ in 0..2 {
+        assert!(matches!(game.send(Jump), Outcome::Deferred));
+        game.frame();
+    }
+    assert_eq!(game.hero.state(), Rising);
+    assert_eq!(game.frames_until(Ground), flight);
+}
+
+#[test]
 fn nothing_interrupts_a_dodge() {
     let mut game = Game::new(IN_THE_OPEN);
     game.send(Dodge);
@@ -116,7 +129,7 @@ fn a_dodge_off_a_ledge_gives_no_coyote_time() {
     let mut game = Game::new(BEFORE_THE_PIT);
     game.send(Dodge);
     game.frames(12);
-    assert_eq!(game.hero.state(), Dropping);
+    assert_eq!(game.hero.state(), Falling);
 }
 
 #[test]
@@ -204,7 +217,7 @@ fn the_script_shows_what_its_cues_say() {
     for (state, cue) in [
         ("Coyote", ""),
         ("Rising", "already past the ledge"),
-        ("JumpBuffered", "just before landing"),
+        ("Falling", "just before landing (deferred)"),
         ("Rising", ""),
         ("Dodging", "an arrow comes (ignored)"),
         ("Dodging", "fire during the dodge (deferred)"),

@@ -37,11 +37,15 @@ impl Motor {
         self.state
     }
 
+    pub fn advance(&mut self, dt: Duration) {
+        self.elapsed = self.elapsed.saturating_add(dt);
+    }
+
     pub fn update(&mut self, drive: &mut impl Drive, dt: Duration) -> Result<(), IoError> {
-        if drive.must_stop() {
+        if drive.must_stop() != Ok(false) {
             return self.halt(drive);
         }
-        self.elapsed = self.elapsed.saturating_add(dt);
+        self.advance(dt);
         if !self.is_powered() {
             if self.state == State::Cooling && self.elapsed >= COOLING {
                 self.go(State::Idle);
@@ -76,7 +80,9 @@ impl Motor {
                 self.go(State::Releasing);
             }
             (_, MotorEvent::Speed(speed @ 0..=100)) if self.is_powered() => self.target = speed,
-            (State::Halted, MotorEvent::Reset) if !drive.must_stop() => self.go(State::Idle),
+            (State::Halted, MotorEvent::Reset) if drive.must_stop() == Ok(false) => {
+                self.go(State::Idle)
+            }
             (_, event) => return Ok(Outcome::Ignored(event)),
         }
         Ok(Outcome::Handled)

@@ -6,6 +6,7 @@ use embedded_hal::pwm::SetDutyCycle;
 /// The pin that failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IoError {
+    EmergencyStop,
     Overload,
     Brake,
     Pwm,
@@ -13,8 +14,8 @@ pub enum IoError {
 
 /// A motor's power stage, brake and sensors.
 pub trait Drive {
-    /// Whether the emergency stop is pressed. A button that cannot be read counts as pressed.
-    fn must_stop(&mut self) -> bool;
+    /// Whether the emergency stop is pressed.
+    fn must_stop(&mut self) -> Result<bool, IoError>;
     fn is_overloaded(&mut self) -> Result<bool, IoError>;
     fn set_brake(&mut self, engaged: bool) -> Result<(), IoError>;
     fn set_duty(&mut self, percent: u8) -> Result<(), IoError>;
@@ -39,8 +40,9 @@ pub struct Pins<S, O, B, P> {
 }
 
 impl<S: InputPin, O: InputPin, B: OutputPin, P: SetDutyCycle> Drive for Pins<S, O, B, P> {
-    fn must_stop(&mut self) -> bool {
-        self.emergency_stop.is_low().unwrap_or(true)
+    fn must_stop(&mut self) -> Result<bool, IoError> {
+        let pressed = self.emergency_stop.is_low();
+        pressed.map_err(|_| IoError::EmergencyStop)
     }
 
     fn is_overloaded(&mut self) -> Result<bool, IoError> {

@@ -17,7 +17,9 @@ state_machine! {
         }
 
         // Holds while the button is down, so `Halted` is entered once.
-        when drive.must_stop() => Halted;
+        when drive.must_stop()? => Halted;
+        // A button that cannot be read may be pressed.
+        on_error IoError::EmergencyStop => Halted;
 
         state Idle {
             // A block and a `goto!`, so that a brake which will not release keeps the power off.
@@ -29,7 +31,7 @@ state_machine! {
         state Powered(target: u8) {
             let duty: u8 = 0;
             exit { drive.make_safe()?; }
-            // A sensor that fails is reported to the caller, and the motor goes on.
+            // No rule takes this sensor's error, so the caller gets it and the motor goes on.
             when drive.is_overloaded()? => Cooling;
             on Speed(speed @ 0..=100) { *target = speed; }
 
@@ -55,7 +57,7 @@ state_machine! {
             after 2s => Idle;
         }
         state Halted {
-            on Reset if !drive.must_stop() => Idle;
+            on Reset if !drive.must_stop()? => Idle;
         }
     }
 }

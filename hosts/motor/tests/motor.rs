@@ -6,6 +6,7 @@ use std::time::Duration;
 use embedded_hal::{digital, pwm};
 use statechart_motor::MotorEvent::{Reset, Speed};
 use statechart_motor::{IoError, Motor, MotorState, Pins, by_hand};
+use statechart_runtime::traits::Machine;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Access {
@@ -152,6 +153,24 @@ fn an_unreadable_button_brakes_even_if_the_power_cannot_be_cut() {
 }
 
 #[test]
+fn an_unreadable_button_halts_the_motor_and_refuses_a_reset() {
+    let (mut motor, mut rig) = turning();
+    rig.emergency_stop.broken = true;
+    run(&mut motor, &mut rig, 10);
+    assert_eq!(writes(&rig), [Duty(0), Brake(true)]);
+    assert!(!motor.send(&mut rig, Reset).unwrap().is_handled());
+    assert_eq!(motor.state(), MotorState::Halted);
+}
+
+#[test]
+fn an_unreadable_overload_sensor_is_reported_and_the_motor_goes_on() {
+    let (mut motor, mut rig) = turning();
+    rig.overload.broken = true;
+    assert_eq!(motor.update(&mut rig, MS), Err(IoError::Overload));
+    assert_eq!(motor.state(), MotorState::Steady);
+}
+
+#[test]
 fn a_brake_that_will_not_release_keeps_the_power_off() {
     let (mut motor, mut rig) = (Motor::unstarted(), rig());
     rig.brake.broken = true;
@@ -207,6 +226,9 @@ fn the_controller_written_by_hand_behaves_the_same() {
                 let speed = random.choice([0, 0, 3, 20, 100, 101, 255]).unwrap();
                 let reset = random.u8(..4) == 0;
                 let event = || if reset { Reset } else { Speed(speed) };
+                let dt = random.u32(..30) * MS;
+                machine.advance(dt);
+                by_hand.advance(dt);
                 let ours = machine.send(&mut rig, event()).map(|o| o.is_handled());
                 let ours = (ours, log.take());
                 let theirs = by_hand.send(&mut rig, event()).map(|o| o.is_handled());

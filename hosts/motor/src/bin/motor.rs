@@ -5,6 +5,7 @@
 
 use statechart_motor::Motor;
 use statechart_motor::board::Board;
+use statechart_runtime::traits::Machine;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
@@ -17,6 +18,8 @@ fn main() -> ! {
         let dt = board.lap();
         board.report(motor.update(&mut drive, dt));
         if let Some(command) = board.command() {
+            // So that the brake gets its whole time to release, counted from this command.
+            motor.advance(board.lap());
             board.report(motor.send(&mut drive, command));
         }
     }

@@ -17,6 +17,8 @@ fn main() -> ! {
         let dt = board.lap();
         board.report(motor.update(&mut drive, dt));
         if let Some(command) = board.command() {
+            // So that the brake gets its whole time to release, counted from this command.
+            motor.advance(board.lap());
             board.report(motor.send(&mut drive, command));
         }
     }
