@@ -234,19 +234,34 @@ fn no_time_passes_into_or_out_of_an_inner_machine() {
 
 state_machine! {
     #[carry_time]
-    machine Show {
+    machine Show(keys: &str) {
         update(dt: Duration);
+        every (length(keys, 0, 50)) { log("root"); }
         state Playing {
-            after 10ms => push Banner;
-            after 50ms { log("playing"); }
+            every (length(keys, 1, 90)) => push Banner { log("push"); }
+            every (length(keys, 2, 30)) { log("beat"); }
+            state Verse { after (length(keys, 3, 200)) => Chorus { log("chorus"); } }
+            state Chorus { after (length(keys, 4, 200)) => Verse { log("verse"); } }
         }
-        state Banner { after 100ms => pop { log("pop"); } }
+        state Banner {
+            every (length(keys, 5, 30)) { log("blink"); }
+            after (length(keys, 6, 200)) => pop { log("pop"); }
+        }
     }
 }
 
 #[test]
-fn a_layer_that_a_timer_pushes_starts_at_the_overshoot_and_covers_the_timers_beneath() {
-    let mut show = Show::new();
-    logs(show.update(ms(70)), "");
-    assert_eq!(show.next_deadline(), Some(ms(40)));
+fn a_layer_is_covered_from_one_timers_deadline_to_the_others_at_any_rate() {
+    for seed in 0..40 {
+        let keys = seed.to_string();
+        let logs = RATES.map(|rate| {
+            let mut show = Show::new(&keys);
+            frames(3, rate).for_each(|dt| _ = show.update(&keys, dt));
+            logged()
+        });
+        assert!(logs[0].matches("pop").count() >= 10, "seed {seed}");
+        for (rate, log) in RATES.iter().zip(&logs) {
+            assert_eq!(log, &logs[3], "seed {seed}, {rate} a second");
+        }
+    }
 }

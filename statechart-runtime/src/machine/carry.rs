@@ -37,6 +37,16 @@ impl CarriedEvery {
         }
     }
 
+    /// Takes back time that [`Self::tick`] gave.
+    #[inline]
+    pub fn rewind(&mut self, period: StoredTime, dt: StoredTime) {
+        let mut beyond_late = dt;
+        beyond_late.rewind(&self.late);
+        self.late.rewind(&dt);
+        self.left.advance(&beyond_late);
+        self.left = self.left.min(period);
+    }
+
     /// Uses up one period.
     #[inline]
     pub fn restart(&mut self, period: StoredTime) {
@@ -53,6 +63,14 @@ impl CarriedEvery {
     #[inline]
     pub fn time_left(&self) -> Option<Duration> {
         Some(self.left.get())
+    }
+}
+
+impl StoredTime {
+    /// Stops at zero.
+    #[inline]
+    pub fn rewind(&mut self, time: &Self) {
+        *self = self.checked_subtract(*time).unwrap_or(Self::ZERO);
     }
 }
 

@@ -6,9 +6,9 @@ use quote::quote;
 use super::context::Extra;
 use super::scope::Access;
 use super::tries::{self, Endings};
-use super::{Context, only_if, settle, timers};
-use crate::machine::chart::{RuleId, StateId, Trigger};
-use crate::machine::plan::Function;
+use super::{Context, only_if, scope, settle, timers};
+use crate::machine::chart::{ROOT, RuleId, StateId, Trigger};
+use crate::machine::plan::{Function, RecordField};
 
 fn index(cx: &Context, rule: RuleId) -> usize {
     cx.plan
@@ -39,6 +39,42 @@ pub(super) fn start(cx: &Context, rule: RuleId) -> TokenStream {
         )
     });
     quote!({ #spend #tick })
+}
+
+/// Before a layer is covered. Its clocks have had the whole update, but stopped at the timer's deadline.
+pub(super) fn take_back_overshoot(cx: &Context) -> TokenStream {
+    shift_layer(cx, quote!(rewind), quote!(rewind))
+}
+
+/// After a layer is uncovered, which has then run since the timer's deadline.
+pub(super) fn give_overshoot(cx: &Context) -> TokenStream {
+    shift_layer(cx, quote!(advance), quote!(tick))
+}
+
+/// Calls these methods, with the overshoot, on each clock and each `every` of the top layer.
+fn shift_layer(cx: &Context, of_clock: TokenStream, of_every: TokenStream) -> TokenStream {
+    let layout = &cx.plan.layout;
+    only_if(!layout.carried.is_empty(), || {
+        let timed = cx.chart.state_ids().filter(|&state| state != ROOT);
+        let shifts = timed.filter_map(|state| {
+            let clock = only_if(layout.records.has(state, RecordField::Elapsed), || {
+                let shift = |clock| quote!(#clock.#of_clock(&__call.carry.overshoot););
+                scope::with_field(cx, state, RecordField::Elapsed, Access::Write, shift)
+            });
+            let rules = cx.chart.states[state].rules.iter().copied();
+            let everys = rules
+                .filter(|&rule| layout.carries(rule) && is_periodic(cx, rule))
+                .map(|rule| {
+                    let amount = timers::read_amount(cx, rule);
+                    let shift = |timer| quote!(#timer.#of_every(__amount, __call.carry.overshoot););
+                    let shift = timers::with_timer(cx, rule, shift);
+                    quote!(let __amount = #amount; #shift)
+                });
+            let shifts = quote!(#clock #(#everys)*);
+            (!shifts.is_empty()).then(|| quote!(if __core.top.leaves.holds(#state) { #shifts }))
+        });
+        shifts.collect()
+    })
 }
 
 /// Statements that end an update's visit.

@@ -164,10 +164,13 @@ fn stack(cx: &Context) -> TokenStream {
         || quote!(__core.top.floor = __core.deferred.len() as u16;),
     );
     let [push, pop, clear] = [trace::push, trace::pop, trace::clear].map(|hook| hook(cx));
+    let rewind = super::carry::take_back_overshoot(cx);
+    let catch_up = super::carry::give_overshoot(cx);
     // Until the new layer has a leaf, it shows the old one as the last.
     let cover = quote! {
         #push
         #set_aside
+        #rewind
         let mut __fresh = <#layer>::EMPTY;
         __fresh.leaves.place_first(__core.top.leaves.leaf(0));
         __core.covered.cover(&mut __core.top, __fresh);
@@ -185,7 +188,7 @@ fn stack(cx: &Context) -> TokenStream {
         cx.procedure(Function::Resume, quote!(let __leaves = __core.top.leaves; for __state in __rt::Sweep::new(__leaves) { #resume })),
         cx.procedure(Function::ExitCovered, exit_covered),
         cx.procedure(Function::Cover, cover),
-        cx.procedure(Function::Uncover, quote!(#pop __core.covered.uncover(&mut __core.top); #take_up)),
+        cx.procedure(Function::Uncover, quote!(#pop __core.covered.uncover(&mut __core.top); #take_up #catch_up)),
         cx.procedure(Function::UncoverAll, quote!(#clear __core.covered.uncover_all(&mut __core.top); #discard)),
     ])
 }
