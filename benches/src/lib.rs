@@ -3,6 +3,7 @@
 mod agents;
 pub mod client;
 mod events;
+mod inner;
 mod rows;
 mod sequences;
 mod trace;

@@ -2,7 +2,7 @@
 
 use crate::agents::{CROWD, alone, boxed, crowd, hand_written, statechart};
 use crate::events::{self, RANDOM, REPEATING};
-use crate::{Start, sequences};
+use crate::{Start, inner, sequences};
 
 /// One piece of work.
 #[derive(Clone, Copy, Debug)]
@@ -175,5 +175,27 @@ pub const ROWS: &[Row] = &[
             at_most(0.55, "boxed closures", sequences::boxed_closures),
         ],
         empty: sequences::empty,
+    },
+    Row {
+        name: "named-sequence",
+        work: "named sequences in a `run`",
+        steps: ROUND,
+        machines: 1,
+        contenders: &[
+            shown(OURS, sequences::named),
+            at_most(1.2, "the same waits inline", sequences::inline),
+        ],
+        empty: sequences::empty,
+    },
+    Row {
+        name: "inner",
+        work: "an inner machine, updates and random events",
+        steps: ROUND,
+        machines: 1,
+        contenders: &[
+            shown(OURS, inner::composed),
+            at_most(1.2, "the same states in place", inner::in_place),
+        ],
+        empty: inner::empty,
     },
 ];

@@ -32,7 +32,8 @@ fn a_contender_that_does_other_work_is_named() {
     for row in ROWS {
         let mut runs = start(row);
         runs[1].advance(10);
-        let message = format!("{}: ours and hand-written give different results", row.name);
+        let other = row.contenders[1].name;
+        let message = format!("{}: ours and {other} give different results", row.name);
         assert_eq!(agree(row, &runs), Err(message));
     }
 }

@@ -116,7 +116,7 @@ pub(crate) enum Item {
     Block(Block),
     /// `async { .. }`, which is not the block of a view named `r#async`.
     Async(Block),
-    Rule(Rule),
+    Rule(Box<Rule>),
     Inner(Box<InnerMachine>),
 }
 

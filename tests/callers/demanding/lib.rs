@@ -19,6 +19,7 @@
 )]
 #![deny(clippy::all, clippy::pedantic, clippy::nursery)]
 
+pub mod composed;
 pub mod constructs;
 pub mod names;
 #[cfg(feature = "serde")]

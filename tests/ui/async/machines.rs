@@ -1,5 +1,6 @@
 //! What async machines refuse, and all that would restart an `async` block.
 
+#[allow(unused_imports)]
 use core::future::{pending, ready};
 use core::time::Duration;
 

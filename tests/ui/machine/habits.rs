@@ -25,6 +25,7 @@ state_machine! {
 }
 
 state_machine! {
+    #[allow(unused)]
     machine Chooser(near: bool) {
         state Idle {
             execute {

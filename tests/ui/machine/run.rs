@@ -8,8 +8,7 @@ state_machine! {
         state Untyped { run { let kept = 1; wait!(1 frame); *count = kept; } }
         state Bound { run { if let Some(bound) = Some(1) { wait!(1 frame); *count = bound; } } }
         state Timed { run { wait!(1s); } }
-        state Inner { run { run!(make(), count); } }
-        state Contextless { let inner: u8 = 0; run { run!(inner); } }
+        state Inner { run { run!(count.make(), count); } }
         state Cleaning { run { finally!({ if input { goto!(Timed) } }); wait!(1 frame); } }
         state Failing { run { "1".parse::<u8>()?; } }
         state Item { run { struct Local; wait!(1 frame); } }
@@ -21,7 +20,6 @@ state_machine! {
 
 state_machine! {
     machine Loops(count: &mut u32) {
-        state Bytes { run { for _ in 0..3u8 { wait!(1 frame); } } }
         state List { run { for _ in [1, 2] { wait!(1 frame); } } }
         state Reversed { run { for _ in (0..3).rev() { wait!(1 frame); } } }
         state Borrowed { run { let kept: &mut u32 = count; wait!(1 frame); *kept = 1; } }

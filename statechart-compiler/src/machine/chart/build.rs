@@ -304,7 +304,7 @@ impl Builder<'_> {
                 Item::Block(block) if is_first(&block.name, self.errors, "join the two blocks") => {
                     self.block(state, block);
                 }
-                Item::Rule(rule) => self.rule(state, rule),
+                Item::Rule(rule) => self.rule(state, *rule),
                 Item::Async(block) if is_first(&block.name, self.errors, "join the two blocks") => {
                     self.block_as_rule(state, block, Trigger::Async);
                 }

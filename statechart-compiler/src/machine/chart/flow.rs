@@ -220,26 +220,25 @@ impl VisitMut for Walk<'_> {
     }
 }
 
-/// `value`, with a warning at `keyword` unless its type is `()`. Only rustc knows the type: it
+/// Drops `value`, with a warning at `keyword` unless its type is `()`. Only rustc knows the type: it
 /// prefers the inherent method, and else takes the trait's, which is deprecated.
 fn warn_unless_unit(value: &Expr, keyword: Span) -> TokenStream {
     let method = Ident::new("returned", keyword);
     quote!({
+        #[allow(dead_code)]
         struct __Action<T>(T);
         #[allow(dead_code)]
         impl __Action<()> {
             fn returned(self) {}
         }
         #[allow(dead_code)]
-        trait __Value<T> {
+        trait __Value {
             #[deprecated(note = "the value of an action is dropped, and the transition goes on; \
                                  to refuse one write a guard, and to end the action `return;`")]
-            fn returned(self) -> T;
+            fn returned(self);
         }
-        impl<T> __Value<T> for __Action<T> {
-            fn returned(self) -> T {
-                self.0
-            }
+        impl<T> __Value for __Action<T> {
+            fn returned(self) {}
         }
         __Action(#value).#method()
     })

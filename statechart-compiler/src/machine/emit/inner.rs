@@ -235,7 +235,11 @@ impl Mount<'_> {
             match __called.value {
                 #runtime::Outcome::Handled => (__rt::Answer::Yes, #left),
                 #runtime::Outcome::Deferred => (__rt::Answer::Kept, #left),
-                #runtime::Outcome::Ignored(#ignored) => (__rt::Answer::No, __Some(__event)),
+                #runtime::Outcome::Ignored(#ignored) => {
+                    // A mismatch is reported here, where no hidden name is shown.
+                    let __same: #event = __event;
+                    (__rt::Answer::No, __Some(__same))
+                }
             }
         };
         let extra =

@@ -88,7 +88,7 @@ pub(super) fn machine(cx: &Context, picture: Option<TokenStream>) -> TokenStream
     quote! {
         #(#beside)*
 
-        #[allow(non_snake_case, private_interfaces, unused_imports, clippy::manual_async_fn, clippy::ptr_arg, clippy::too_many_arguments)]
+        #[allow(non_snake_case, private_interfaces, unused_imports, clippy::diverging_sub_expression, clippy::manual_async_fn, clippy::ptr_arg, clippy::too_many_arguments)]
         #(#lints)*
         const _: () = {
             use #runtime::__private as __rt;

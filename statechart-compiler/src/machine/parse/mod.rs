@@ -228,7 +228,7 @@ impl<'a> Parser<'a> {
                 Item::Inner(Box::new(self.inner_machine(cursor, attributes, keyword)?))
             }
             word if RULES.contains(&word) || word == "await" || word == "on_error" && !is_block => {
-                Item::Rule(self.rule(cursor, attributes, keyword))
+                Item::Rule(Box::new(self.rule(cursor, attributes, keyword)))
             }
             word if DECLARATIONS.contains(&word) => {
                 return self
