@@ -46,7 +46,12 @@ state_machine! {
         let lane: usize = LANES / 2;
 
         draw {
-            screen.text(PANEL, 7, Ink::Red, &format!("Lives {}", "<3 ".repeat(*lives as usize)));
+            screen.text(
+                PANEL,
+                7,
+                Ink::Red,
+                &format!("Lives {}", "<3 ".repeat(*lives as usize)),
+            );
         }
 
         parallel Flying {
@@ -74,7 +79,11 @@ state_machine! {
                     state Laser {
                         enter { field.blast(*lane); }
                         execute { field.blast(*lane); }
-                        draw { (0..SHIP_ROW).for_each(|row| sky.paint_behind(screen, *lane, row, Ink::Red, "|")); }
+                        draw {
+                            (0..SHIP_ROW).for_each(|row| {
+                                sky.paint_behind(screen, *lane, row, Ink::Red, "|")
+                            });
+                        }
                         after 200ms => Charging;
                     }
                     state Shield {
@@ -84,14 +93,24 @@ state_machine! {
                     }
                     state Magnet {
                         execute { (0..LANES).for_each(|lane| field.collect(lane, Tile::Gem)); }
-                        draw { (0..LANES).for_each(|lane| sky.paint_behind(screen, lane, SHIP_ROW, Ink::Gold, "~~~~~")); }
+                        draw {
+                            (0..LANES).for_each(|lane| {
+                                sky.paint_behind(screen, lane, SHIP_ROW, Ink::Gold, "~~~~~")
+                            });
+                        }
                         after 4s => Charging;
                     }
                 }
                 state Charging {
                     draw {
-                        let bars = (8.0 * elapsed!().div_duration_f32(pilot.charge_time())) as usize;
-                        screen.text(PANEL, 9, Ink::Dim, &format!("Power [{:8}]", "=".repeat(bars)));
+                        let bars =
+                            (8.0 * elapsed!().div_duration_f32(pilot.charge_time())) as usize;
+                        screen.text(
+                            PANEL,
+                            9,
+                            Ink::Dim,
+                            &format!("Power [{:8}]", "=".repeat(bars)),
+                        );
                     }
                     after (pilot.charge_time()) => Ready;
                 }
@@ -109,7 +128,11 @@ state_machine! {
                 /// Rocks pass through for a moment after a hit.
                 state Blinking {
                     draw {
-                        let ship = if elapsed!().as_millis() % 200 < 100 { "/x\\" } else { ". ." };
+                        let ship = if elapsed!().as_millis() % 200 < 100 {
+                            "/x\\"
+                        } else {
+                            ". ."
+                        };
                         Field::paint(screen, *lane, SHIP_ROW, Ink::Red, ship);
                     }
                     always if *lives == 0 => Exploding;

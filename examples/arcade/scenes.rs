@@ -37,7 +37,11 @@ state_machine! {
                 screen.centre(4, Ink::Gold, ".  *  .     *     .  *  .");
                 screen.centre(6, Ink::Cyan, "M E T E O R   R U N");
                 screen.centre(8, Ink::Gold, "*  .     .  *  .     .  *");
-                screen.centre(11, Ink::Plain, "Dodge the rocks, take the gems, last a minute.");
+                screen.centre(
+                    11,
+                    Ink::Plain,
+                    "Dodge the rocks, take the gems, last a minute.",
+                );
                 screen.centre(13, Ink::Gold, &format!("Best {best}"));
                 screen.centre(16, Ink::Dim, "Enter: start    Q: leave");
                 screen.dissolve(*light);
@@ -60,7 +64,9 @@ state_machine! {
             let light: f32 = 0.0;
             let menu: Menu<Pilot> = Menu::new(&Pilot::ALL);
             draw {
-                menu.draw(screen, (15, 6), "Choose a pilot", |pilot| format!("{pilot:?}"));
+                menu.draw(screen, (15, 6), "Choose a pilot", |pilot| {
+                    format!("{pilot:?}")
+                });
                 screen.centre(16, Ink::Cyan, menu.chosen().power());
                 screen.centre(18, Ink::Dim, "Up, Down: choose    Enter: fly    Esc: back");
                 screen.dissolve(*light);
@@ -133,7 +139,11 @@ state_machine! {
             draw {
                 screen.centre(6, Ink::Red, "G A M E   O V E R");
                 screen.centre(9, Ink::Plain, &format!("Score {score}"));
-                let record = if *is_record { "A new best!" } else { &format!("Best {best}") };
+                let record = if *is_record {
+                    "A new best!"
+                } else {
+                    &format!("Best {best}")
+                };
                 screen.centre(11, Ink::Gold, record);
                 screen.centre(16, Ink::Dim, "Enter: again    Esc: title");
                 screen.dissolve(*light);
@@ -156,17 +166,24 @@ state_machine! {
             execute { menu.steer(key); }
             when key == Some(Key::Back) || menu.picks(key, PauseItem::Resume) => pop;
             when menu.picks(key, PauseItem::Options) => push Options;
-            when key == Some(Key::Quit) || menu.picks(key, PauseItem::Quit) => push Confirm(Question::Quit);
+            when key == Some(Key::Quit) || menu.picks(key, PauseItem::Quit)
+                => push Confirm(Question::Quit);
         }
 
         #[overlay]
         state Options {
-            let menu: Menu<OptionItem> =
-                Menu::new(&[OptionItem::Pace, OptionItem::Colour, OptionItem::ForgetBest, OptionItem::Back]);
+            let menu: Menu<OptionItem> = Menu::new(&[
+                OptionItem::Pace,
+                OptionItem::Colour,
+                OptionItem::ForgetBest,
+                OptionItem::Back,
+            ]);
             draw {
                 menu.draw(screen, (4, 4), "Options", |item| match item {
                     OptionItem::Pace => format!("Pace: {:?}", settings.pace),
-                    OptionItem::Colour => format!("Colour: {}", if settings.colour { "on" } else { "off" }),
+                    OptionItem::Colour => {
+                        format!("Colour: {}", if settings.colour { "on" } else { "off" })
+                    }
                     OptionItem::ForgetBest => format!("Forget best: {best}"),
                     OptionItem::Back => "Back".into(),
                 });
@@ -184,7 +201,9 @@ state_machine! {
         state Confirm(question: Question) {
             let menu: Menu<bool> = Menu::new(&[false, true]);
             draw {
-                menu.draw(screen, (7, 10), question.text(), |yes| if yes { "Yes" } else { "No" }.into());
+                menu.draw(screen, (7, 10), question.text(), |yes| {
+                    if yes { "Yes" } else { "No" }.into()
+                });
             }
             execute { menu.steer(key); }
             when menu.picks(key, true) => pop { raise!(Confirmed(*question)); }

@@ -5,9 +5,7 @@ use crate::room::Robot;
 state_machine! {
     /// Wanders about and picks up trash.
     pub machine Cleaner(robot: &mut Robot) {
-        state Start {
-            execute { goto!(Turn) }
-        }
+        state Start { execute { goto!(Turn) } }
         #[label = "Pick a direction"]
         state Turn {
             enter { robot.turn_somewhere(); }

@@ -24,13 +24,10 @@ statechart_runtime::sequence! {
             }
         });
 
-        all!(
-            { run!(walk_to(KNIGHT_MARK, STRIDE), &mut stage.knight) },
-            {
-                wait!(0.5s);
-                run!(walk_to(SMITH_MARK, HURRY), &mut stage.smith);
-            }
-        );
+        all!({ run!(walk_to(KNIGHT_MARK, STRIDE), &mut stage.knight) }, {
+            wait!(0.5s);
+            run!(walk_to(SMITH_MARK, HURRY), &mut stage.smith);
+        });
         run!(say("Smith: You came. I finished it last night.".into()));
 
         let answer = run!(ask("Smith: Will you take it? 1. Yes 2. No".into(), 2));

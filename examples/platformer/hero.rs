@@ -46,9 +46,7 @@ state_machine! {
                         when body.grounded => Ground;
 
                         /// A jump pressed just before landing is kept for the landing.
-                        state Falling {
-                            defer Jump for 120ms;
-                        }
+                        state Falling { defer Jump for 120ms; }
                         /// Just past a ledge, a jump still counts.
                         state Coyote {
                             on Jump => Rising;
@@ -65,7 +63,11 @@ state_machine! {
                     enter { body.vx = body.facing * DODGE_SPEED; }
                     defer Jump | Fire;
                     after 240ms {
-                        if body.grounded { goto!(Stance) } else { goto!(Falling) }
+                        if body.grounded {
+                            goto!(Stance)
+                        } else {
+                            goto!(Falling)
+                        }
                     }
                 }
                 /// Lasts until the hero is back on the ground, in the stance last held there.
@@ -87,9 +89,7 @@ state_machine! {
                     always if *rounds == 0 => Reloading;
                     after 200ms => Ready;
                 }
-                state Reloading {
-                    after 1s => Ready { *rounds = MAGAZINE; }
-                }
+                state Reloading { after 1s => Ready { *rounds = MAGAZINE; } }
             }
             always if body.health == 0 || body.is_lost() => Dead;
         }

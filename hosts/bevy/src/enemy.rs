@@ -45,7 +45,9 @@ state_machine! {
             state Patrol {
                 let end: usize = 0;
                 execute {
-                    if position.approach(route.0[*end], 1.0, frame_time) { *end = 1 - *end; }
+                    if position.approach(route.0[*end], 1.0, frame_time) {
+                        *end = 1 - *end;
+                    }
                 }
             }
             state Investigate(place: f32) {

@@ -35,14 +35,16 @@ state_machine! {
                 done => Resting { *failures = 0; }
                 after 50ms => Failed;
             }
-            state Resting {
-                after 1s => Measuring;
-            }
+            state Resting { after 1s => Measuring; }
             state Failed {
                 enter { *failures += 1; }
                 always if *failures == FAILURES_BEFORE_GIVING_UP => Broken;
                 after 100ms {
-                    if *failures < FAILURES_BEFORE_RESET { goto!(Measuring) } else { goto!(Resetting) }
+                    if *failures < FAILURES_BEFORE_RESET {
+                        goto!(Measuring)
+                    } else {
+                        goto!(Resetting)
+                    }
                 }
             }
         }

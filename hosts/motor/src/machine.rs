@@ -35,9 +35,7 @@ state_machine! {
             when drive.is_overloaded()? => Cooling;
             on Speed(speed @ 0..=100) { *target = speed; }
 
-            state Releasing {
-                after 50ms => Ramping;
-            }
+            state Releasing { after 50ms => Ramping; }
             state Ramping {
                 every 10ms {
                     let next = (*target).clamp(duty.saturating_sub(5), *duty + 5);
@@ -49,15 +47,9 @@ state_machine! {
                 // The power stage keeps failing, or the speed asked for never settles.
                 after 5s => Halted;
             }
-            state Steady {
-                when duty != target => Ramping;
-            }
+            state Steady { when duty != target => Ramping; }
         }
-        state Cooling {
-            after 2s => Idle;
-        }
-        state Halted {
-            on Reset if !drive.must_stop()? => Idle;
-        }
+        state Cooling { after 2s => Idle; }
+        state Halted { on Reset if !drive.must_stop()? => Idle; }
     }
 }

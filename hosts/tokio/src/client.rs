@@ -57,7 +57,9 @@ state_machine! {
             state Listening {
                 await line = link.next_line() {
                     let line = line?;
-                    if line == "bye" { goto!(Done) }
+                    if line == "bye" {
+                        goto!(Done)
+                    }
                     // Only a line ends the back-off, since a server that is going down may still
                     // accept connections.
                     *failures = 0;
