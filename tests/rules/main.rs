@@ -1,5 +1,7 @@
 //! Conditions that bind, caught errors, buffered events, `can_send` and true time.
 
+#![allow(clippy::unit_arg, reason = "`logs` takes the call whose log it checks")]
+
 #[macro_use]
 mod support;
 
