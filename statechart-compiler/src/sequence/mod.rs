@@ -1,8 +1,8 @@
 //! The lowering of a sequence body to a resumable function, for `sequence!` and for `run`.
 //!
-//! [`build`] turns the body into a [`graph::Graph`], [`liveness`] finds the locals that each wait
-//! keeps, and [`emit`] prints one `match` arm for each place where the body can resume. The fields
-//! are the captures of a [`closure`], or are [`stored`] in the struct of a `run` or of a [`named`]
+//! `build` turns the body into a `graph::Graph`, `liveness` finds the locals that each wait
+//! keeps, and `emit` prints one `match` arm for each place where the body can resume. The fields
+//! are the captures of a `closure`, or are `stored` in the struct of a `run` or of a `named`
 //! sequence.
 
 mod build;

@@ -208,7 +208,7 @@ fn each_restriction_has_one_error() {
         ("{ struct S; wait!(1s); }", true, "move the item out"),
         ("wait!(1s);", false, "update(dt: Duration);"),
         ("over!(1s, |_| ());", false, "update(dt: Duration);"),
-        ("f()?;", false, "error: E;"),
+        ("f()?;", false, "needs an error type"),
     ] {
         let (_, errors) = lowered(body, full_host);
         assert!(errors.contains(expected), "{body}: {errors}");
