@@ -78,11 +78,13 @@ macro_rules! machines {
 }
 
 machines! {
-    flat_statechart flat_hand_written flat_statig flat_smlang
+    flat_statechart flat_hand_written flat_statig flat_smlang flat_over_type
     bare_statechart bare_hand_written bare_rust_fsm
-    nested_statechart nested_hand_written nested_statig
+    nested_statechart nested_hand_written nested_statig nested_over_type
     nested_async_statechart nested_async_statig
     parallel_statechart parallel_hand_written parallel_sml
+    guarded_statechart guarded_hand_written
+    wide_statechart wide_hand_written
 }
 
 /// The harness with no machine in it.

@@ -49,6 +49,7 @@ const fn at_most(target: f64, name: &'static str, start: Start) -> Contender {
 
 const OURS: &str = "ours";
 const HAND_WRITTEN: &str = "hand-written";
+const DECLARED: &str = "the same with declared events";
 const ROUND: usize = 1 << 15;
 
 const fn of_events(
@@ -73,7 +74,7 @@ pub const ROWS: &[Row] = &[
         "12 flat states, enter and exit blocks, random events",
         &[
             shown(OURS, events::flat_statechart::feed::<RANDOM>),
-            at_most(1.1, HAND_WRITTEN, events::flat_hand_written::feed::<RANDOM>),
+            at_most(1.0, HAND_WRITTEN, events::flat_hand_written::feed::<RANDOM>),
             shown("statig", events::flat_statig::feed::<RANDOM>),
             shown("smlang", events::flat_smlang::feed::<RANDOM>),
         ],
@@ -114,8 +115,10 @@ pub const ROWS: &[Row] = &[
             at_most(0.22, "statig", events::nested_statig::feed::<RANDOM>),
         ],
     ),
-    of_events(
-        "async",
+    of_events("nested-repeating", "30 states, 4 deep, a short repeating stream", &[shown(OURS, events::nested_statechart::feed::<REPEATING>), at_most(1.0, HAND_WRITTEN, events::nested_hand_written::feed::<REPEATING>),],),
+of_events("flat-type", "12 flat states over `events: Type;`, random events", &[shown(OURS, events::flat_over_type::feed::<RANDOM>), at_most(1.1, DECLARED, events::flat_statechart::feed::<RANDOM>),],),
+of_events("nested-type", "30 states, 4 deep, over `events: Type;`, random events", &[shown(OURS, events::nested_over_type::feed::<RANDOM>), at_most(1.1, DECLARED, events::nested_statechart::feed::<RANDOM>),],),
+of_events("async",
         "30 states, 4 deep, random events, async blocks that are ready",
         &[
             shown(OURS, events::nested_async_statechart::feed::<RANDOM>),
@@ -129,25 +132,25 @@ pub const ROWS: &[Row] = &[
     ),
     of_events(
         "parallel",
-        "three parallel regions, random events",
+        "three regions, random events",
         &[
             shown(OURS, events::parallel_statechart::feed::<RANDOM>),
-            at_most(
-                1.5,
-                HAND_WRITTEN,
+            at_most(0.95, HAND_WRITTEN,
                 events::parallel_hand_written::feed::<RANDOM>,
             ),
             shown("stateforward-sml", events::parallel_sml::feed::<RANDOM>),
         ],
     ),
-    Row {
-        name: "agent",
+    of_events("parallel-repeating", "three regions, a short repeating stream", &[shown(OURS, events::parallel_statechart::feed::<REPEATING>), at_most(1.2, HAND_WRITTEN, events::parallel_hand_written::feed::<REPEATING>),],),
+of_events("guarded", "three regions with guards and actions, random events", &[shown(OURS, events::guarded_statechart::feed::<RANDOM>), at_most(1.2, HAND_WRITTEN, events::guarded_hand_written::feed::<RANDOM>),],),
+of_events("wide", "eight regions, random events", &[shown(OURS, events::wide_statechart::feed::<RANDOM>), at_most(1.2, HAND_WRITTEN, events::wide_hand_written::feed::<RANDOM>),],),
+Row { name: "agent",
         work: "`update`, one agent",
         steps: ROUND,
         machines: 1,
         contenders: &[
             shown(OURS, alone::<statechart::Brain>),
-            at_most(1.4, HAND_WRITTEN, alone::<hand_written::State>),
+            at_most(1.05, HAND_WRITTEN, alone::<hand_written::State>),
         ],
         empty: alone::<()>,
     },
@@ -158,7 +161,7 @@ pub const ROWS: &[Row] = &[
         machines: CROWD,
         contenders: &[
             shown(OURS, statechart::grouped),
-            at_most(0.5, HAND_WRITTEN, crowd::<hand_written::State>),
+            at_most(0.33, HAND_WRITTEN, crowd::<hand_written::State>),
             at_most(0.3, "`Box<dyn State>`", crowd::<Box<dyn boxed::State>>),
             shown("a plain loop of our `update`", crowd::<statechart::Brain>),
         ],

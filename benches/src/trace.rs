@@ -5,7 +5,7 @@
 /// Each region has its own lane, since libraries interleave the blocks of regions differently.
 /// Every operation can be undone, so a lane never forgets a wrong block.
 #[derive(Clone, Copy, Default)]
-pub struct Trace([u64; 3]);
+pub struct Trace([u64; 8]);
 
 impl Trace {
     #[inline]
@@ -28,7 +28,14 @@ impl Trace {
         self.0[lane] = mark.wrapping_sub(self.0[lane].swap_bytes());
     }
 
+    /// A guard: false where the two bits from `bit` on are clear.
+    #[inline]
+    pub fn allows(&self, lane: usize, bit: u32) -> bool {
+        (self.0[lane] >> bit) & 3 != 0
+    }
+
     pub fn digest(&self) -> u64 {
-        self.0[0] ^ self.0[1].rotate_left(21) ^ self.0[2].rotate_left(42)
+        let lanes = self.0.iter();
+        lanes.fold(0, |digest: u64, lane| digest.rotate_left(7) ^ lane)
     }
 }

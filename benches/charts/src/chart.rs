@@ -37,10 +37,13 @@ pub(crate) struct Blocks {
 }
 
 /// The target is a leaf outside the rule's own state: there, all the libraries exit the same states.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Rule {
     pub event: usize,
     pub target: usize,
+    /// Both are method calls on a `Trace`.
+    pub guard: Option<String>,
+    pub action: Option<String>,
 }
 
 impl Chart {
@@ -61,9 +64,27 @@ impl Chart {
         Self::empty().with_region(&parents[..states], 3)
     }
 
-    /// Three regions of four flat states, each with three rules.
-    pub fn parallel() -> Self {
-        (0..3).fold(Self::empty(), |chart, _| chart.with_region(&[None; 4], 3))
+    /// Regions of four flat states, each with three rules.
+    pub fn parallel(regions: usize) -> Self {
+        (0..regions).fold(Self::empty(), |chart, _| chart.with_region(&[None; 4], 3))
+    }
+
+    /// The same, with an action in every rule and a guard, true three times in four, in every second.
+    pub fn with_guards_and_actions(mut self) -> Self {
+        let mut is_guarded = false;
+        for (lane, region) in self.regions.clone().into_iter().enumerate() {
+            for state in region {
+                for rule in 0..self.states[state].rules.len() {
+                    is_guarded = !is_guarded;
+                    let guard = format!("allows({lane}, {})", self.rng.u32(..62));
+                    let action = self.block(lane);
+                    let rule = &mut self.states[state].rules[rule];
+                    rule.guard = is_guarded.then_some(guard);
+                    rule.action = Some(action);
+                }
+            }
+        }
+        self
     }
 
     /// The same states and rules with no blocks.
@@ -86,8 +107,7 @@ impl Chart {
         let region = self.states.len()..self.states.len() + parents.len();
         for parent in parents {
             let blocks = Blocks {
-                enter: self.block(),
-                exit: self.block(),
+                enter: self.block(self.regions.len()), exit: self.block(self.regions.len()),
             };
             self.states.push(State {
                 parent: parent.map(|parent| region.start + parent),
@@ -103,9 +123,9 @@ impl Chart {
         self
     }
 
-    fn block(&mut self) -> String {
+    fn block(&mut self, lane: usize) -> String {
         let operation = OPERATIONS[self.rng.usize(..OPERATIONS.len())];
-        let lane = self.regions.len();
+        
         format!("{operation}({lane}, {})", self.rng.u32(1000..1_000_000))
     }
 
@@ -125,7 +145,7 @@ impl Chart {
         self.rng.shuffle(&mut events);
         let rules = events.into_iter().zip(targets);
         rules
-            .map(|(event, target)| Rule { event, target })
+            .map(|(event, target)| Rule { event, target, guard: None, action: None })
             .collect()
     }
 
@@ -154,9 +174,9 @@ impl Chart {
     }
 
     /// Every rule, with the state that it stands in.
-    pub(crate) fn transitions(&self) -> impl Iterator<Item = (usize, Rule)> {
+    pub(crate) fn transitions(&self) -> impl Iterator<Item = (usize, &Rule)> {
         let states = self.states.iter().enumerate();
-        states.flat_map(|(index, state)| state.rules.iter().map(move |&rule| (index, rule)))
+        states.flat_map(|(index, state)| state.rules.iter().map(move |rule| (index, rule)))
     }
 }
 

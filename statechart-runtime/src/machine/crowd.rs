@@ -11,12 +11,11 @@ pub struct Group<'a, M> {
     first_index: usize,
     first: u16,
     /// For each machine, the next of its group.
-    next: &'a [u16; CHUNK],
+    next: &'a mut [u16; CHUNK],
 }
 
 impl<M> Group<'_, M> {
-    /// Visits the members, all of which pass `is_member`. Asking tells the optimiser their state,
-    /// which turns the table lookup in an inlined `visit` into a direct call.
+    /// Visits the members for which `is_member` holds, which is all of them.
     #[inline(always)]
     pub fn visit(self, is_member: impl Fn(&M) -> bool, visit: &mut impl FnMut(usize, &mut M)) {
         let mut member = usize::from(self.first);
@@ -25,6 +24,28 @@ impl<M> Group<'_, M> {
                 visit(self.first_index + member, machine);
             }
             member = next.into();
+        }
+    }
+
+    /// Visits members whose `leaves_of` are all `leaves`.
+    ///
+    /// The optimiser puts `visit` in line here, since nothing else calls it. Where `leaves` is a
+    /// constant it then puts this in line too, and keeps only the code for that state.
+    #[inline]
+    pub fn visit_in<L: Copy + PartialEq>(self, leaves: L, leaves_of: impl Fn(&M) -> L, visit: &mut impl FnMut(usize, &mut M)) {
+        self.visit(|machine| leaves_of(machine) == leaves, visit);
+    }
+
+    /// Visits members that may differ, each as a group of its own, so that `visit` keeps its one caller.
+    #[inline]
+    pub fn visit_singly<L: Copy + PartialEq>(self, leaves_of: impl Fn(&M) -> L + Copy, visit: &mut impl FnMut(usize, &mut M)) {
+        let mut first = self.first;
+        while let Some(machine) = self.chunk.get(usize::from(first)) {
+            let leaves = leaves_of(machine);
+            let next = core::mem::replace(&mut self.next[usize::from(first)], END);
+            let single = Group { chunk: self.chunk, first, next: self.next, ..self };
+            single.visit_in(leaves, leaves_of, visit);
+            first = next;
         }
     }
 }
@@ -49,7 +70,7 @@ pub fn update_each<M, const KEYS: usize>(
                 chunk,
                 first_index: number * CHUNK,
                 first,
-                next: &next,
+                next: &mut next,
             };
             visit(key, group);
         }

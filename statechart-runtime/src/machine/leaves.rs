@@ -45,6 +45,19 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
         self.0[0].into().wrapping_sub(1)
     }
 
+    /// The first slot as it is stored, with its top bit.
+    #[inline(always)]
+    pub fn first(&self) -> S::Id {
+        self.0[0]
+    }
+
+    /// The leaf of each slot. Copying `self` would be one wide load, which has to wait for the narrow
+    /// stores of the last transition.
+    #[inline(always)]
+    pub fn each(&self) -> [usize; R] {
+        core::array::from_fn(|slot| self.leaf(slot))
+    }
+
     #[inline(always)]
     pub fn is_running(&self) -> bool {
         self.row() < S::STATES.len()

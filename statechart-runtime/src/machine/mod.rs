@@ -41,8 +41,7 @@ pub use limits::{Keeping, Limit, age_deferred};
 pub use list::List;
 pub use memory::{Memory, Trail};
 pub use regions::{
-    Answer, Link, Phases, Reaction, Regions, Row, Start, clone_event, peek_event, returned_event,
-    step_regions, take_event,
+    Answer, Link, Phases, Reaction, RegionStep, Regions, Row, Search, Start, Taken, clone_event, peek_event, returned_event, select_rows, take_event,
 };
 #[cfg(feature = "async")]
 pub use regions::{RegionSteps, RowCall};
@@ -52,7 +51,7 @@ pub use report::{
 };
 pub use shape::{Kind, Node, Shape};
 pub use stack::{Layer, Stack, find_from_top};
-pub use table::{call_cell, call_row, jump};
+pub use table::{call_cell, call_constant, call_row, jump};
 pub use time::StoredTime;
 pub use timers::{After, DueOrder, Every, earliest, next_deadline};
 pub use visit::Visit;

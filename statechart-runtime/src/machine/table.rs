@@ -60,6 +60,25 @@ pub fn call_row<F: Copy, T: Default, const ROWS: usize>(
     }
 }
 
+/// As [`call_row`], for a table of at most 16 rows. Each entry is read by a constant, so the
+/// optimiser knows its function and can put that in line.
+#[inline(always)]
+pub fn call_constant<F: Copy, T: Default, const ROWS: usize>(
+    table: &[Option<F>; ROWS],
+    row: usize,
+    call: impl FnOnce(F) -> T,
+) -> T {
+    macro_rules! call_if_at {
+        ($($index:literal)*) => {$(
+            if const { $index < ROWS } && row == $index && let Some(function) = table[$index] {
+                return call(function);
+            }
+        )*};
+    }
+    call_if_at!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    T::default()
+}
+
 /// Has the compiler lay out the other branch as the straight path. The call is the longer one, and
 /// gains more from that than an empty cell loses.
 #[cold]

@@ -38,6 +38,6 @@ impl<const R: usize> Visit<R> {
     /// The table rows of the leaves that are active as an update begins.
     #[inline]
     pub fn rows<S: Shape>(leaves: &Leaves<S, R>) -> [usize; R] {
-        core::array::from_fn(|slot| leaves.leaf(slot).wrapping_sub(1))
+        leaves.each().map(|leaf| leaf.wrapping_sub(1))
     }
 }

@@ -17,7 +17,7 @@ fn at_once<T>(future: impl Future<Output = T>) -> T {
 }";
 
 pub(super) fn statechart(chart: &Chart) -> Source {
-    let plain = statechart::source(chart);
+    let plain = statechart::source(chart, statechart::Events::Declared);
     let changes = [
         ("pub machine", "pub async machine"),
         ("{ trace.", &format!("{{ {READY} trace.")),

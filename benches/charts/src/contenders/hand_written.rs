@@ -46,7 +46,7 @@ fn send(&mut self, trace: &mut Trace, event: Event) {{
     }
 }
 
-/// An arm for each event that the leaf or an ancestor takes.
+/// An arm for each event that the leaf or an ancestor takes. No chart has both guards and ancestors.
 fn arms(chart: &Chart, region: usize, leaf: usize) -> String {
     let from = chart.ancestry(leaf);
     let rules = from.iter().flat_map(|&state| &chart.states[state].rules);
@@ -60,10 +60,12 @@ fn arms(chart: &Chart, region: usize, leaf: usize) -> String {
         );
         let entered = to.iter().rev().filter(|state| !from.contains(state));
         let entries = calls(chart, "enter", entered);
+        let guard = concat(&rule.guard, |guard| format!(" if trace.{guard}"));
+        let action = concat(&rule.action, |action| format!("trace.{action}; "));
         let (leaf, event, target) = (name(leaf), rule.event, name(rule.target));
         format!(
-            "    (State{region}::{leaf}, Event::E{event}) => \
-             {{ {exits}{entries}self.{region} = State{region}::{target}; }}\n"
+            "    (State{region}::{leaf}, Event::E{event}){guard} => \
+             {{ {exits}{action}{entries}self.{region} = State{region}::{target}; }}\n"
         )
     })
 }

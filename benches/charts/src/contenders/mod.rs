@@ -9,12 +9,15 @@ mod statechart;
 mod statig;
 
 use crate::chart::{Chart, EVENTS};
+use statechart::Events;
 
 /// A way to write a machine.
 #[derive(Clone, Copy, Debug)]
 pub enum Library {
     /// This project's `state_machine!`.
     Statechart,
+    /// The same over an existing enum, with `events: Event;`.
+    StatechartOverType,
     /// One `match` a region, with each transition's exits and entries written out in its arm.
     HandWritten,
     /// statig, for charts with blocks and one region.
@@ -48,6 +51,7 @@ impl Library {
     pub fn name(self) -> &'static str {
         match self {
             Self::Statechart => "statechart",
+Self::StatechartOverType => "over_type",
             Self::HandWritten => "hand_written",
             Self::Statig => "statig",
             Self::AsyncStatechart => "async_statechart",
@@ -68,7 +72,8 @@ impl Library {
             send,
             outcome,
         } = match self {
-            Self::Statechart => statechart::source(chart),
+            Self::Statechart => statechart::source(chart, Events::Declared),
+Self::StatechartOverType => statechart::source(chart, Events::Existing),
             Self::HandWritten => hand_written::source(chart),
             Self::Statig => statig::source(chart),
             Self::AsyncStatechart => awaiting::statechart(chart),

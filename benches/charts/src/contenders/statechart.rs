@@ -1,14 +1,21 @@
 use std::ops::Range;
 
-use super::{Source, TRACED, concat, event_variants, name};
+use super::{Source, TRACED, concat, event_enum, event_variants, name};
 use crate::chart::{Blocks, Chart};
 
-pub(super) fn source(chart: &Chart) -> Source {
+/// Where the type of a machine's events comes from.
+#[derive(Clone, Copy)]
+pub(super) enum Events {
+    Declared,
+    Existing,
+}
+
+pub(super) fn source(chart: &Chart, events: Events) -> Source {
     let body = match chart.regions.as_slice() {
-        [region] => children(chart, region, None),
+        [region] => children(chart, events, region, None),
         regions => {
             let regions = concat(regions.iter().enumerate(), |(index, region)| {
-                let states = children(chart, region, None);
+                let states = children(chart, events, region, None);
                 format!("state Region{index} {{\n{states}}}\n")
             });
             format!("parallel Regions {{\n{regions}}}\n")
@@ -21,16 +28,21 @@ pub(super) fn source(chart: &Chart) -> Source {
         let send = "let _ = machine.send(event)";
         ("", "Machine::new()", send, "machine.state() as u64")
     };
-    let events = event_variants();
+    let (declaration, event) = match events {
+        Events::Declared => (
+            format!("#[derive(Clone, Copy)]\nevents {{ {}}}", event_variants()),
+            "pub type Event = MachineEvent;".into(),
+        ),
+        Events::Existing => ("events: Event;".into(), event_enum()),
+    };
     let items = format!(
         "statechart_runtime::state_machine! {{
 pub machine Machine({context}) {{
-#[derive(Clone, Copy)]
-events {{ {events}}}
+{declaration}
 {body}}}
 }}
 
-pub type Event = MachineEvent;"
+{event}"
     );
     Source {
         items,
@@ -40,7 +52,7 @@ pub type Event = MachineEvent;"
     }
 }
 
-fn children(chart: &Chart, region: &Range<usize>, parent: Option<usize>) -> String {
+fn children(chart: &Chart, events: Events, region: &Range<usize>, parent: Option<usize>) -> String {
     let states = region.clone();
     concat(
         states.filter(|&index| chart.states[index].parent == parent),
@@ -50,9 +62,17 @@ fn children(chart: &Chart, region: &Range<usize>, parent: Option<usize>) -> Stri
                 format!("    enter {{ trace.{enter}; }}\n    exit {{ trace.{exit}; }}\n")
             });
             let rules = concat(&state.rules, |rule| {
-                format!("    on E{} => {};\n", rule.event, name(rule.target))
+                let (event, target) = (rule.event, name(rule.target));
+                let path = match events {
+                    Events::Declared => "",
+                    Events::Existing => "Event::",
+                };
+                let guard = concat(&rule.guard, |guard| format!(" if trace.{guard}"));
+                let action = rule.action.as_ref();
+                let action = action.map_or(";".into(), |call| format!(" {{ trace.{call}; }}"));
+                format!("    on {path}E{event}{guard} => {target}{action}\n")
             });
-            let children = children(chart, region, Some(index));
+            let children = children(chart, events, region, Some(index));
             format!("state {} {{\n{blocks}{rules}{children}}}\n", name(index))
         },
     )

@@ -20,7 +20,8 @@ usage: cargo run --release -p statechart-benches -- [PART..] [OPTION..]
 With no part, prints the table of targets: speed and build.
 
 parts
-  flat repeating bare nested async parallel agent crowd sequence
+  flat repeating bare nested nested-repeating flat-type nested-type async
+  parallel parallel-repeating guarded wide agent crowd sequence named-sequence inner
                  one row of the table
   speed          all of those rows
   build          the rows for building 500 states, beside statig

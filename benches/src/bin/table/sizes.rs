@@ -17,11 +17,11 @@ pub fn report() -> Result<()> {
         "code, bytes",
         "tables, bytes",
     ]);
-    // The repeating stream goes to the machines of the row before it.
+    // A repeating stream goes to the machines of another row.
     for (index, row) in ROWS
         .iter()
         .enumerate()
-        .filter(|(_, row)| row.name != "repeating")
+        .filter(|(_, row)| !row.name.ends_with("repeating"))
     {
         let (harness_code, harness_tables) = linked(&package, &format!("ROWS[{index}].empty"))?;
         for (position, contender) in row.contenders.iter().enumerate() {

@@ -26,7 +26,9 @@ pub(super) struct Builder<'a> {
     pub variants: HashMap<String, StateId>,
     /// The index of each declared event.
     pub events: HashMap<String, usize>,
-    /// Whether the lack of an `events` declaration has been reported.
+    /// The index of each of the chart's `event_paths`, by its text.
+pub event_paths: HashMap<String, usize>,
+/// Whether the lack of an `events` declaration has been reported.
     pub lacks_events: bool,
 }
 
@@ -55,6 +57,7 @@ pub(crate) fn build(
         edges: IdVec::default(),
         on_transition: None,
         on_fault: None,
+event_paths: Vec::new(),
         back_targets: BTreeMap::new(),
         skipped: machine.skipped,
         configuration,
@@ -65,7 +68,8 @@ pub(crate) fn build(
         nodes: HashMap::new(),
         variants: HashMap::new(),
         events,
-        lacks_events: false,
+        event_paths: HashMap::new(),
+lacks_events: false,
     };
     let mut contents = IdVec::default();
     let root = builder.with_a_state(machine.root);

@@ -30,7 +30,7 @@ pub(crate) use build::{build, build_trait};
 pub(crate) use code::{Code, Intrinsic, replace_intrinsics};
 pub(crate) use entry::{Entry, Recall};
 pub(crate) use inner::{InnerCall, InnerEvents, InnerMachine};
-pub(crate) use patterns::EventPattern;
+pub(crate) use patterns::{Alternative, EventPattern};
 pub(crate) use rules::Clause;
 
 id! {
@@ -53,6 +53,8 @@ pub(crate) struct Chart {
     pub edges: IdVec<EdgeId, Edge>,
     pub on_transition: Option<Hook>,
     pub on_fault: Option<Hook>,
+    /// The variants and constants of an existing event type that patterns begin with, as patterns.
+    pub event_paths: Vec<proc_macro2::TokenStream>,
     /// For each state with a `back` edge, where that can lead besides the initial state.
     pub back_targets: BTreeMap<StateId, BTreeSet<StateId>>,
     /// The words of the input that could not be parsed. That one of them is not declared is no

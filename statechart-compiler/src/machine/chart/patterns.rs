@@ -31,6 +31,19 @@ pub(crate) struct Alternative {
     pub is_certain: bool,
     /// What it says, to tell a repeat where it is not certain.
     pub text: String,
+    /// Where the events are of an existing type, the one of [`Chart::event_paths`](super::Chart) that
+    /// matches all that it does.
+    pub path: Option<usize>,
+    /// Whether it also matches all that this path does.
+    pub fills_path: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Matched {
+    /// One of `events { .. }`, so that a bare name is an event.
+    DeclaredEvent,
+    ExistingEvent,
+    Error,
 }
 
 impl EventPattern {
@@ -59,9 +72,12 @@ impl EventPattern {
 
 impl Builder<'_> {
     pub(super) fn pattern(&mut self, pattern: Option<Box<Pat>>, keyword: &Ident) -> EventPattern {
-        let is_declared = self.chart.header.event_variants().is_some();
+        let matched = match self.chart.header.event_variants() {
+            Some(_) => Matched::DeclaredEvent,
+            None => Matched::ExistingEvent,
+        };
         let has_events = pattern.is_some() && self.has_events(keyword);
-        self.resolve_pattern(pattern, has_events, is_declared)
+        self.resolve_pattern(pattern, has_events, matched)
     }
 
     /// That of an `on_error`, which is plain Rust as with `events: Type;`.
@@ -81,22 +97,22 @@ impl Builder<'_> {
                 format!("`on_error` needs an error type; {remedy}"),
             );
         }
-        self.resolve_pattern(pattern, has_error_type, false)
+        self.resolve_pattern(pattern, has_error_type, Matched::Error)
     }
 
-    /// `is_declared` says whether bare names are the events of `events { .. }`.
+    
     fn resolve_pattern(
         &mut self,
         pattern: Option<Box<Pat>>,
         has_type: bool,
-        is_declared: bool,
+        matched: Matched,
     ) -> EventPattern {
         let mut resolved = EventPattern::default();
         let Some(mut pattern) = pattern else {
             return resolved;
         };
         let is_sound =
-            has_type && self.resolve(&mut pattern, is_declared, &mut resolved.alternatives);
+            has_type && self.resolve(&mut pattern, matched,  &mut resolved.alternatives);
         Names(&mut resolved.bindings).visit_pat_mut(&mut pattern);
         resolved.tokens = is_sound.then(|| pattern.into_token_stream());
         resolved
@@ -149,25 +165,26 @@ impl Builder<'_> {
     fn resolve(
         &mut self,
         pattern: &mut Pat,
-        is_declared: bool,
+        matched: Matched,
         alternatives: &mut Vec<Alternative>,
     ) -> bool {
+        let is_declared = matched == Matched::DeclaredEvent;
         let event = match pattern {
             Pat::Or(or) => {
                 return or
                     .cases
                     .iter_mut()
                     .filter_map(|case| {
-                        (!self.resolve(case, is_declared, alternatives)).then_some(())
+                        (!self.resolve(case, matched,  alternatives)).then_some(())
                     })
                     .count()
                     == 0;
             }
-            Pat::Paren(paren) => return self.resolve(&mut paren.pat, is_declared, alternatives),
+            Pat::Paren(paren) => return self.resolve(&mut paren.pat, matched,  alternatives),
             Pat::Ident(PatIdent {
                 subpat: Some((_, inner)),
                 ..
-            }) => return self.resolve(inner, is_declared, alternatives),
+            }) => return self.resolve(inner, matched,  alternatives),
             Pat::Ident(PatIdent {
                 ident,
                 by_ref: None,
@@ -204,12 +221,23 @@ impl Builder<'_> {
         } else {
             pattern.to_token_stream().to_string()
         };
-        alternatives.push(Alternative {
+        let path = outer_path(pattern).filter(|_| matched == Matched::ExistingEvent);
+alternatives.push(Alternative {
             event,
             is_certain,
             text,
+            path: path.as_ref().map(|(path, _)| self.event_path(path)),
+            fills_path: path.is_some_and(|(_, is_whole)| is_whole),
         });
         true
+    }
+
+    fn event_path(&mut self, path: &TokenStream) -> usize {
+        let paths = &mut self.chart.event_paths;
+        *self.event_paths.entry(path.to_string()).or_insert_with(|| {
+            paths.push(path.clone());
+            paths.len() - 1
+        })
     }
 
     /// Whether a bare name is meant as an event and not as a binding. One that differs from an
@@ -329,6 +357,30 @@ fn is_irrefutable(pattern: &Pat) -> bool {
     }
 }
 
+/// The variant or constant that a pattern begins with, as a pattern for all of its values, and whether
+/// that is the same pattern. A name inside it may be a constant, so only `_` and `..` are sure to match.
+fn outer_path(pattern: &Pat) -> Option<(TokenStream, bool)> {
+    let is_wild = |pattern: &Pat| matches!(pattern, Pat::Wild(_) | Pat::Rest(_));
+    match pattern {
+        Pat::Path(path) => Some((path.to_token_stream(), true)),
+        Pat::Ident(PatIdent { ident, by_ref: None, mutability: None, .. }) if !is_binding(ident) => {
+            Some((as_path(ident), true))
+        }
+        Pat::TupleStruct(syn::PatTupleStruct { path, qself: None, elems, .. }) => {
+            Some((quote!(#path(..)), elems.iter().all(is_wild)))
+        }
+        Pat::Struct(syn::PatStruct { path, qself: None, fields, .. }) => {
+            Some((quote!(#path { .. }), fields.iter().all(|field| is_wild(&field.pat))))
+        }
+        _ => None,
+    }
+}
+
+/// Rust would take a misspelt constant as a catch-all, but reports `NAME::<>` with the nearest name.
+fn as_path(name: &Ident) -> TokenStream {
+    quote_spanned!(Span::call_site().located_at(name.span())=> #name::<>)
+}
+
 /// Also false if the pattern has the wrong shape, so that it is emitted and rustc reports that.
 fn takes_any_payload(pattern: &Pat, fields: &Fields) -> bool {
     let fits = |elements: &Punctuated<Pat, Token![,]>| {
@@ -377,8 +429,7 @@ pub(super) fn declared_in(statements: TokenStream) -> Vec<Ident> {
     names
 }
 
-/// Collects a pattern's bindings, and makes a path of each capitalised bare name. Rust would take
-/// a misspelt constant as a catch-all, but reports `NAME::<>` with the nearest name.
+/// Collects a pattern's bindings, and makes a path of each capitalised bare name.
 struct Names<'a>(&'a mut Vec<Ident>);
 
 impl VisitMut for Names<'_> {
@@ -391,9 +442,8 @@ impl VisitMut for Names<'_> {
                 subpat: None,
                 ..
             }) if !is_binding(ident) => {
-                let span = Span::call_site().located_at(ident.span());
-                *pattern = Pat::Verbatim(quote_spanned!(span=> #ident::<>));
-            }
+                *pattern = Pat::Verbatim(as_path(ident));
+}
             _ => visit_mut::visit_pat_mut(self, pattern),
         }
     }

@@ -160,9 +160,16 @@ fn update(cx: &Context) -> TokenStream {
         quote!(#begin #update #result)
     });
     let rest = awaiting::method(cx, output, body);
+    let inlining = match cx.plan.api.inlines_update {
+        true => quote! {
+            #[cfg_attr(any(debug_assertions, target_os = "none"), inline)]
+            #[cfg_attr(not(any(debug_assertions, target_os = "none")), inline(always))]
+        },
+        false => quote!(#[inline]),
+    };
     quote! {
         /// Runs one frame. A finished machine does nothing.
-        #[inline]
+        #inlining
         #visibility fn update #lifetimes(&mut self, #public) #rest
     }
 }
@@ -171,12 +178,18 @@ fn update_each(cx: &Context) -> TokenStream {
     let visibility = &cx.chart.header.visibility;
     let states = cx.chart.states.len() - 1;
     let groups = cx.plan.api.groups;
-    let rows = cx
-        .plan
-        .api
-        .specialised_groups
-        .iter()
-        .map(|leaf| leaf.index() - 1);
+    let leaves = &cx.plan.api.specialised_groups;
+    let rows = leaves.iter().map(|leaf| leaf.index() - 1);
+    let visit = match leaves.is_empty() {
+        true => quote!(__group.visit(|_| true, &mut visit)),
+        false => quote!({
+            let __leaves_of = |__machine: &Self| __machine.core.top.leaves.first();
+            match __key {
+                #(#rows => __group.visit_in(#leaves, __leaves_of, &mut visit),)*
+                _ => __group.visit_singly(__leaves_of, &mut visit),
+            }
+        }),
+    };
     quote! {
         /// Calls `visit` once for each machine, with its index. Machines in the same state go together, which is
         /// faster than a plain loop, in an order that depends only on their states.
@@ -185,10 +198,7 @@ fn update_each(cx: &Context) -> TokenStream {
             __rt::update_each::<Self, #groups>(
                 machines,
                 |__machine| ::core::cmp::min(__machine.core.top.leaves.row(), #states) % #groups,
-                |__key, __group| match __key {
-                    #(#rows => __group.visit(|__machine| __machine.core.top.leaves.row() == #rows, &mut visit),)*
-                    _ => __group.visit(|_| true, &mut visit),
-                },
+                |__key, __group| #visit,
             );
         }
     }

@@ -170,7 +170,7 @@ pub(super) fn step_regions(
         let mut __steps = __rt::RegionSteps::new(#tables);
         while let __Some(__rt::RowCall { function: __row, phases: __phases, slot: __slot }) = __steps.next(&mut __core.top.leaves) {
             let __answer = match __row { #arms _ => __rt::Answer::Yes };
-            __steps.answer(__answer, &mut __core.top.leaves);
+            __steps.answer::<__State>(__answer);
         }
         __steps.reply(__event)
     }

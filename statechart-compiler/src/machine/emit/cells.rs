@@ -9,6 +9,7 @@ use super::tries::{self, Endings};
 use super::{Context, number, only_if};
 use crate::machine::chart::StateId;
 use crate::machine::plan::{Cell, Cells, Function, Handler};
+use crate::machine::self_type;
 
 pub(super) fn functions(cx: &Context, cells: &Cells) -> TokenStream {
     let events = only_if(cx.types.event.is_some(), || {
@@ -33,6 +34,7 @@ pub(super) fn react(cx: &Context, body: TokenStream) -> TokenStream {
             let columns = (0..cx.plan.columns.len()).map(number);
             quote!(match __event { #(#name::#variants { .. } => #columns,)* })
         }
+        (None, [Some(_), ..]) => column_by_path(cx),
         _ => quote!(0),
     };
     let body = quote! {
@@ -45,6 +47,25 @@ pub(super) fn react(cx: &Context, body: TokenStream) -> TokenStream {
         &Extra::giving(quote!(__rt::Reply<#event>)).with(quote!(__event), event),
         body,
     )
+}
+
+/// The column of an event of an existing type: that of the one path that matches it, or else the last.
+/// Two paths can match one value, as a constant and a variant do, so they are tried in both orders.
+fn column_by_path(cx: &Context) -> TokenStream {
+    let paths = &cx.chart.event_paths;
+    let rest = number(paths.len());
+    // The guard keeps rustc from calling a path unreachable.
+    let arms = Vec::from_iter(paths.iter().enumerate().map(|(column, path)| {
+        let path = self_type::in_code(path.clone(), &cx.chart.header);
+        let column = number(column);
+        quote!(#path if true => #column,)
+    }));
+    let reversed = arms.iter().rev();
+    quote!({
+        let __first: ::core::primitive::u8 = match __event { #(#arms)* _ => #rest };
+        let __last = match __event { #(#reversed)* _ => #rest };
+        ::core::convert::From::from(if __first == __last { __first } else { #rest })
+    })
 }
 
 fn handler_extra(cx: &Context) -> Extra {

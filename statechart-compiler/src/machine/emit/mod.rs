@@ -36,6 +36,7 @@ mod snapshot;
 mod storage;
 mod timers;
 mod trace;
+mod transitions;
 mod tries;
 mod update;
 mod views;

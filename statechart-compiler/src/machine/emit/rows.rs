@@ -1,6 +1,6 @@
 //! `react` and `always` for a machine with regions: rows and links for the runtime's `Regions`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -8,14 +8,14 @@ use syn::spanned::Spanned;
 
 use super::context::Extra;
 
-use super::{Context, around, awaiting, cells, names, number, only_if, ops, rules, storage, tries};
+use super::{Context, around, awaiting, cells, names, number, only_if, ops, rules, storage, transitions, tries};
 use crate::machine::chart::{EdgeId, StateId};
-use crate::machine::ids::{Id, IdVec};
-use crate::machine::plan::{Chain, Choice, Function, Op, Row, RowWork, Rows, StackLimit, Start};
+use crate::machine::ids::IdVec;
+use crate::machine::plan::{Chain, Choice, Function, Op, Row, RowWork, Rows, Search, StackLimit, Start};
 
 /// One of the runtime's `Phases`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Phase {
+pub(super) enum Phase {
     Test,
     Choose,
     Admit,
@@ -29,6 +29,13 @@ impl ToTokens for Phase {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let name = format_ident!("{}", format!("{self:?}").to_uppercase());
         tokens.extend(quote!(__rt::Phases::#name));
+    }
+}
+
+impl ToTokens for Search {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let name = format_ident!("{}", format!("{self:?}").to_uppercase());
+        tokens.extend(quote!(__rt::Search::#name));
     }
 }
 
@@ -60,7 +67,8 @@ pub(super) fn functions(cx: &Context, rows: &Rows) -> TokenStream {
 fn starts(starts: &IdVec<StateId, Start>) -> TokenStream {
     let links = starts.iter().map(|start| number(start.link));
     let directs = starts.iter().map(|start| number(start.direct));
-    quote!([#(__rt::Start { link: #links, direct: #directs }),*])
+    let searches = starts.iter().map(|start| start.search);
+    quote!([#(__rt::Start { link: #links, direct: #directs, search: #searches }),*])
 }
 
 /// The function of each row, and the one that runs them.
@@ -79,16 +87,26 @@ fn step(cx: &Context, rows: &Rows) -> TokenStream {
     let mut used = BTreeSet::new();
     let mut entries = Vec::new();
     let mut by_row = vec![None];
+    let mut moves = Vec::new();
+    let is_async = cx.chart.header.is_async();
     for (index, row) in rows.rows.iter().enumerate() {
-        let busy = phases(cx, row, rows)
-            .into_iter()
-            .filter(|(_, code)| !code.is_empty());
-        let (phases, codes): (Vec<_>, Vec<_>) = busy.unzip();
+        let mut busy = BTreeMap::from_iter(phases(cx, row, rows));
+        busy.retain(|_, code| !code.is_empty());
+        if !is_async && matches!(row.work, RowWork::Transition { .. }) {
+            moves.push(transitions::Transition {
+                row: index + 1,
+                slot: cx.plan.layout.slots[row.subject.state(cx.chart)].start,
+                exit: busy.remove(&Phase::Exit).unwrap_or_default(),
+                acts: busy.contains_key(&Phase::Act),
+                enter: busy.remove(&Phase::Enter).unwrap_or_default(),
+            });
+        }
+        let (phases, codes): (Vec<_>, Vec<_>) = busy.into_iter().unzip();
         let function = (!phases.is_empty()).then_some(Function::Row(index + 1));
         let body = quote!(#(if __phases.has(#phases) { #codes })* __rt::Answer::Yes);
         functions.extend(function.map(|function| cx.define(function, &extra, body)));
         let source = row.subject.state(cx.chart);
-        let reaction = reaction(&row.work);
+        let reaction = reaction(&row.work, index + 1);
         by_row.push(function);
         let function = awaiting::entry(cx, function, index + 1);
         entries.push(quote!(__rt::Row {
@@ -101,24 +119,24 @@ fn step(cx: &Context, rows: &Rows) -> TokenStream {
         let tested = link.is_gated;
         quote!(__rt::Link { row: #row, tested: #tested, next: #next })
     });
-    let tables = |entry: TokenStream| {
-        let links = links.clone();
+    let search = rows.search();
+    let tables = |entry: TokenStream, rows: TokenStream| {
         quote!(__rt::Regions::<#entry> {
             links: const { &[#(#links),*] },
-            rows: const { &[__rt::Row::NONE, #(#entries),*] },
+            rows: #rows,
             starts: __starts,
             phases: __rt::Phases(0 #(| #used.0)*),
+            search: #search,
         })
     };
-    let body = if cx.chart.header.is_async() {
-        awaiting::step_regions(cx, tables(quote!(::core::primitive::u16)), &by_row)
+    let entries = quote!(const { &[__rt::Row::NONE, #(#entries),*] });
+    let body = if is_async {
+        awaiting::step_regions(cx, tables(quote!(::core::primitive::u16), entries), &by_row)
     } else {
-        let tables = tables(extra.pointer(&cx.with_event));
-        let arguments = &cx.with_event.arguments;
-        quote!(__rt::step_regions(
-            #tables, __core, __event, |__core| &mut __core.top.leaves,
-            |__function, __core, __phases, __event, __go| __function(#arguments __phases, __event, __go),
-        ))
+        let pointer = extra.pointer(&cx.with_event);
+        let step = transitions::Step::new(cx, rows, &event, &used);
+        functions.extend(step.functions(cx, &moves, &pointer, &entries));
+        step.body(cx, tables(pointer, entries))
     };
     let extra = Extra::giving(quote!(__rt::Reply<__Option<#event>>))
         .with(quote!(__event), quote!(__Option<#event>))
@@ -127,28 +145,17 @@ fn step(cx: &Context, rows: &Rows) -> TokenStream {
     functions
 }
 
-fn reaction(work: &RowWork) -> TokenStream {
+fn reaction(work: &RowWork, row: usize) -> TokenStream {
     match work {
         RowWork::Transition { chain, .. } => {
             let domain = chain.domain;
-            let lands = number(
-                chain
-                    .lands
-                    .filter(|_| !lands_in_function(chain))
-                    .map_or(0, Id::index),
-            );
-            quote!(Transition { domain: #domain, lands: #lands })
+            let row = number(row);
+            quote!(Transition { domain: #domain, row: #row })
         }
         RowWork::Block(_) => quote!(Block),
         RowWork::Back(_) => quote!(Choice),
         RowWork::Defer => quote!(Defer),
     }
-}
-
-/// Placing the leaf is cheaper in a row's function, where its slot is a constant, but is not worth a
-/// call of its own.
-fn lands_in_function(chain: &Chain) -> bool {
-    !chain.enter.is_empty()
 }
 
 fn phases(cx: &Context, row: &Row, rows: &Rows) -> Vec<(Phase, TokenStream)> {
@@ -242,7 +249,7 @@ fn transition_phases(
     }
     let place = chain
         .lands
-        .filter(|_| lands_in_function(chain))
+        
         .map(Op::Place);
     enter.extend(ops::print(cx, chain.enter.iter().chain(&place)));
     let admit = limit.map(|limit| tries::refusal(cx, limit, &quote!(return __rt::Answer::No;)));

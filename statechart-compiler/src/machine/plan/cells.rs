@@ -20,7 +20,7 @@ pub(crate) enum Cell {
 }
 
 /// A function that tries rules in order. Cells that would have the same code share one.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Handler {
     pub tries: Vec<Try>,
     /// The handler with the ancestors' rules.
@@ -33,13 +33,14 @@ pub(crate) struct Cells {
     pub handlers: Vec<Handler>,
     /// The `always` rules of each state that has any.
     pub always: BTreeMap<StateId, Vec<Try>>,
-}
+    }
 
 impl Cells {
     pub(super) fn new(router: Router, columns: &[Column]) -> Self {
         let chart = router.chart;
         let mut builder = Builder {
             router,
+            has_other_columns: columns.len() > 1,
             handlers: Vec::new(),
             known: HashMap::new(),
             shared: HashMap::new(),
@@ -54,15 +55,13 @@ impl Cells {
             .states
             .ids()
             .map(|state| (state, router.tries(state, Occasion::Always)));
-        let mut cells = Self {
+        
+        Self {
             rows,
             handlers: builder.handlers,
             always: always.filter(|(_, tries)| !tries.is_empty()).collect(),
-        };
-        if cells.is_dense_with_calls(chart) {
-            cells.fill_with_idle_calls();
+            
         }
-        cells
     }
 
     /// The innermost state from `state` outward that has `always` rules.
@@ -79,26 +78,11 @@ impl Cells {
             .any(|cell| matches!(cell, Cell::Jump { .. }))
     }
 
-    /// Whether inherited rules have made most cells calls. Asking if a cell is empty is then one more
-    /// branch to mispredict, and costs more than the calls that it saves.
-    fn is_dense_with_calls(&self, chart: &Chart) -> bool {
-        let cells = || chart.leaves().flat_map(|leaf| &self.rows[leaf]);
-        let calls = cells().filter(|cell| matches!(cell, Cell::Call(_))).count();
-        chart.state_ids().any(|state| !chart.is_leaf(state))
-            && 2 * calls > cells().count()
-            && !self.has_jumps()
     }
-
-    fn fill_with_idle_calls(&mut self) {
-        let idle = Cell::Call(self.handlers.len());
-        let filled = |&cell: &Cell| if cell == Cell::Empty { idle } else { cell };
-        self.rows = self.rows.map(|_, row| row.iter().map(filled).collect());
-        self.handlers.push(Handler::default());
-    }
-}
 
 struct Builder<'a> {
     router: Router<'a>,
+    has_other_columns: bool,
     handlers: Vec<Handler>,
     known: HashMap<Handler, usize>,
     /// The handler that serves every leaf below a state.
@@ -116,7 +100,8 @@ impl Builder<'_> {
         if !chart.is_leaf(leaf) || chart.is_top_level_final(leaf) {
             return Cell::Empty;
         }
-        if !is_fused && lifecycle.exits.contains_key(&leaf) {
+        // Beside other columns, this one is seldom used, and is kept small.
+        if column.is_none() && self.has_other_columns || !is_fused && lifecycle.exits.contains_key(&leaf) {
             return self.shared(leaf, column).map_or(Cell::Empty, Cell::Call);
         }
         let gates = inherited_gates(chart, leaf, column);

@@ -62,6 +62,12 @@ pub(crate) enum Function {
     React,
     Handler(usize),
     Row(usize),
+    /// A row's exits and entries, around those of the regions before it.
+    Transition(usize),
+    /// Calls the next `Transition` of a step.
+    NextTransition,
+    /// Runs a phase of the rows of a step.
+    EachRow,
     StepRegions,
     Always,
     AlwaysOf(StateId),

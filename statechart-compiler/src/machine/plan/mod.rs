@@ -2,6 +2,7 @@
 
 mod asking;
 mod cells;
+mod columns;
 #[cfg(feature = "async")]
 mod drive;
 mod function;
@@ -27,6 +28,7 @@ use super::ids::IdVec;
 use crate::Options;
 pub(crate) use asking::{Question, Verdict};
 pub(crate) use cells::{Cell, Cells, Handler};
+pub(crate) use columns::Column;
 #[cfg(feature = "async")]
 pub(crate) use drive::{Drive, Level, Sorted, Source};
 pub(crate) use function::{BlockKind, Function};
@@ -36,7 +38,7 @@ pub(crate) use op::{Announced, Op};
 pub(crate) use records::{HolderId, LAYER_HOLDER, ROOT_HOLDER, RecordField};
 use route::Router;
 pub(crate) use route::{Chain, Move, StackLimit};
-pub(crate) use rows::{Choice, Row, RowWork, Rows, Start};
+pub(crate) use rows::{Choice, Row, RowWork, Rows, Search, Start};
 use select::Occasion;
 pub(crate) use select::{Cost, Gate, Reaction, Subject, Try};
 pub(crate) use trace::{ClockUnit, Listeners, Step};
@@ -46,17 +48,14 @@ pub(crate) use visit::{Tick, Visit, VisitStep, Visits};
 /// chain in line. Past it, rules share code, so that the build stays quick.
 const FUSED_RULES: usize = 1024;
 
-/// Past this many cells, a table has one column, and a state's rules are tried in turn.
-const TABLE_CELLS: usize = 60_000;
+/// Up to this many rows, a table by state is read by constants, so that its functions can be inlined.
+const CONSTANT_ROWS: usize = 16;
 
 /// Up to this many states, `update_each` gets a loop of its own for each.
 const SPECIALISED_GROUPS: usize = 64;
 
 /// Past this many states, `update_each` puts several in one group.
 const GROUPS: usize = 256;
-
-/// The declared event that a table's column is for, or `None` for every event.
-pub(crate) type Column = Option<usize>;
 
 pub(crate) struct Plan {
     pub listeners: Listeners,
@@ -137,6 +136,8 @@ pub(crate) struct EdgePlan {
 pub(crate) struct Api {
     /// For each state but the root. Empty where every state can be started in.
     pub can_start_in: Vec<bool>,
+    /// Whether `update` is so little besides its table that it always goes in line, as a `match` would.
+    pub inlines_update: bool,
     /// How many groups `update_each` makes.
     pub groups: usize,
     /// The leaves that `update_each` has a loop of its own for.
@@ -159,6 +160,11 @@ impl Plan {
         }
     }
 
+    /// Whether a table by state of so many rows is read by constants.
+    pub fn reads_by_constant(&self, rows: usize) -> bool {
+        self.is_fused && rows <= CONSTANT_ROWS
+    }
+
     fn reporting_to(
         listeners: Listeners,
         chart: &Chart,
@@ -167,7 +173,7 @@ impl Plan {
     ) -> Self {
         let layout = Layout::new(chart, depth.layers, options.trace);
         let lifecycle = Lifecycle::new(chart, &layout, listeners);
-        let columns = columns(chart);
+        let columns = columns::columns(chart);
         let edges = chart.edges.map(|edge, _| EdgePlan::new(chart, edge));
         let is_fused =
             chart.edges.len() <= FUSED_RULES && select::tries_fit(chart, &columns, FUSED_RULES);
@@ -316,6 +322,10 @@ impl Api {
             can_start_in: starts
                 .map(|state| analysis::can_start_in(chart, state))
                 .collect(),
+            inlines_update: chart.state_ids().count() <= CONSTANT_ROWS
+                && layout.regions == 1
+                && !layout.settles()
+                && !chart.header.is_async(),
             groups: GROUPS.min(chart.states.len()),
             specialised_groups: chart.leaves().filter(|_| is_specialised).collect(),
             is_timed_at_start: deadlines.keys().any(|&state| at_start[state]),
@@ -325,13 +335,3 @@ impl Api {
     }
 }
 
-fn columns(chart: &Chart) -> Vec<Column> {
-    let events = chart.header.event_variants().map_or(0, <[_]>::len);
-    let patterns = chart.rules.iter().filter_map(|rule| rule.pattern());
-    let in_every_column =
-        patterns.filter(|pattern| pattern.alternatives.iter().any(|it| it.event.is_none()));
-    if events == 0 || events * chart.states.len().max(2 * in_every_column.count()) > TABLE_CELLS {
-        return vec![None];
-    }
-    (0..events).map(Some).collect()
-}

@@ -3,6 +3,7 @@
 //! Rows and links count from 1, so that 0 is none.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::iter::successors;
 
 use super::select::{Gate, Occasion, Subject, gates};
 use super::{Chain, Column, Move, Reaction, Router, StackLimit};
@@ -50,6 +51,18 @@ pub(crate) struct Start {
     pub link: usize,
     /// The link's row, if it is sure to be selected and is a transition that can conflict with no other.
     pub direct: usize,
+    pub search: Search,
+}
+
+/// What it takes to find a leaf's rule, as the runtime's `Search`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Search {
+    /// The leaf has a direct row, or no rule.
+    #[default]
+    None,
+    /// Its rules have tests, but all are transitions within its region.
+    Tests,
+    Full,
 }
 
 #[derive(Default)]
@@ -93,14 +106,36 @@ impl Rows {
             if link == 0 || !chart.is_leaf(state) {
                 return Start::default();
             }
-            let Link { row, is_gated, .. } = self.links[link - 1];
-            let is_local = matches!(&self.rows[row - 1].work, RowWork::Transition { chain, .. }
-                if router.layout.slots[chain.domain].len() == 1);
+            let first = self.links[link - 1];
+            let following = |link: &Link| self.links.get(link.next.checked_sub(1)?).copied();
+            let is_local = successors(Some(first), following).all(|link| {
+                let Row { work, gate, .. } = &self.rows[link.row - 1];
+                gate.cost.is_none()
+                    && matches!(work, RowWork::Transition { chain, .. } if router.layout.slots[chain.domain].len() == 1)
+            });
+            let search = match (is_local, first.is_gated) {
+                (true, false) => Search::None,
+                (true, true) => Search::Tests,
+                (false, _) => Search::Full,
+            };
             Start {
                 link,
-                direct: if is_local && !is_gated { row } else { 0 },
+                direct: if search == Search::None { first.row } else { 0 },
+                search,
             }
         })
+    }
+
+    /// The most that any leaf needs.
+    pub fn search(&self) -> Search {
+        let starts = self.on_event.iter().chain([&self.always]).flatten();
+        starts.map(|start| start.search).max().unwrap_or_default()
+    }
+
+    /// The bits of a row's number, and how many 64-bit words hold one for each of `regions`.
+    pub fn packing(&self, regions: usize) -> (usize, usize) {
+        let bits = if self.rows.len() <= u8::MAX.into() { 8 } else { 16 };
+        (bits, (bits * regions).div_ceil(64))
     }
 
     fn link(&mut self, router: Router, subject: Subject, gate: Gate, next: usize) -> usize {

@@ -1,6 +1,6 @@
 //! Selecting a rule. Events, `always`, `done` and an update's rules are all lists of [`Try`]s.
 
-use super::{Column, Function, Move, Op, Router};
+use super::{Column, Function, Move, Op, Router, columns};
 use crate::machine::chart::{Body, Chart, EdgeId, InnerEvents, Rule, RuleId, StateId, Trigger};
 
 /// What a state's rules are tried for.
@@ -95,9 +95,9 @@ impl Occasion {
     pub fn needs_test(self, rule: &Rule) -> Option<bool> {
         let is_guarded = rule.guard.is_some();
         match (self, &rule.trigger) {
-            (Self::Event(column), Trigger::On(pattern)) => pattern
-                .may_match(column)
-                .then(|| is_guarded || !pattern.must_match(column)),
+            (Self::Event(column), Trigger::On(pattern)) => {
+                columns::needs_test(pattern, column).map(|needs_test| needs_test || is_guarded)
+            }
             (Self::Always, Trigger::Always) | (Self::Done, Trigger::Done) => Some(is_guarded),
             (Self::Error, Trigger::OnError(pattern)) => {
                 Some(is_guarded || !pattern.must_match(None))
@@ -136,7 +136,7 @@ pub(super) fn gates(chart: &Chart, state: StateId, occasion: Occasion) -> Vec<(S
     let mut gates = Vec::new();
     if let (Occasion::Event(column), Some(inner)) = (occasion, &chart.states[state].inner)
         && (matches!(inner.events, Some(InnerEvents::All(_)))
-            || inner.arms().iter().any(|arm| arm.pattern.may_match(column)))
+            || inner.arms().iter().any(|arm| columns::needs_test(&arm.pattern, column).is_some()))
     {
         gates.push((
             Subject::Inner(state),
@@ -190,8 +190,8 @@ pub(super) fn inherited_gates(
 pub(super) fn tries_fit(chart: &Chart, columns: &[Column], limit: usize) -> bool {
     let mut count = 0;
     chart.leaves().all(|leaf| {
-        let each = columns
-            .iter()
+        // A column for the rest, beside others, has shared handlers.
+        let each = columns.iter().filter(|column| column.is_some() || columns.len() == 1)
             .map(|&column| inherited_gates(chart, leaf, column).len());
         count += each.sum::<usize>();
         count <= limit

@@ -1,5 +1,8 @@
 //! The step of a machine with parallel regions: every region selects a rule, conflicts are
 //! resolved as in SCXML, and the transitions that remain go through their phases together.
+//!
+//! In a plain machine each transition has a function that exits, calls the function of the region
+//! before it, and enters. The first region's runs all actions in place of that call.
 
 mod payload;
 mod select;
@@ -7,14 +10,14 @@ mod select;
 mod steps;
 mod taken;
 
-use core::hint::select_unpredictable;
 
-use super::{Leaves, Reply, Shape};
+
+use super::{Reply, Shape};
 pub use payload::{clone_event, peek_event, returned_event, take_event};
 use select::Selection;
 #[cfg(feature = "async")]
 pub use steps::{RegionSteps, RowCall};
-use taken::Taken;
+pub use taken::{RegionStep, Taken};
 
 /// Which parts of a row its function is to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,24 +31,18 @@ impl Phases {
     /// Whether the stack allows the transition. Answers `Yes` or `No`.
     pub const ADMIT: Self = Self(4);
     pub const ANNOUNCE: Self = Self(8);
+    /// This and `ENTER` are phases of a row only in an async machine.
     pub const EXIT: Self = Self(16);
     pub const ACT: Self = Self(32);
     pub const ENTER: Self = Self(64);
-    const TRANSITION: Self = Self::ANNOUNCE
-        .and(Self::EXIT)
-        .and(Self::ACT)
-        .and(Self::ENTER);
+    
 
-    #[inline(always)]
+#[inline(always)]
     pub fn has(self, phases: Self) -> bool {
         self.0 & phases.0 != 0
     }
 
-    #[inline(always)]
-    const fn and(self, phases: Self) -> Self {
-        Self(self.0 | phases.0)
     }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Answer {
@@ -62,12 +59,8 @@ pub enum Answer {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reaction {
-    /// Exits and enters states below `domain`. `lands` is a leaf to place after the phases, or 0
-    /// if `ENTER` does that.
-    Transition {
-        domain: u16,
-        lands: u16,
-    },
+    /// Exits and enters states below `domain`. `row` is the row's own number.
+    Transition { domain: u16, row: u16 },
     /// Runs a plain block, which may choose a transition.
     Block,
     /// Goes `back`.
@@ -109,6 +102,20 @@ pub struct Start {
     pub link: u16,
     /// The link's row, if it is sure to be selected and is a transition within the leaf's region.
     pub direct: u16,
+    pub search: Search,
+}
+
+/// What it takes to find a leaf's rule. Those of all regions are joined by `|`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Search(pub u8);
+
+impl Search {
+    /// The leaf has a direct row, or no rule.
+    pub const NONE: Self = Self(0);
+    /// Its rules have tests, but all are transitions within its region.
+    pub const TESTS: Self = Self(1);
+    /// A rule may run a block, or conflict with another region's.
+    pub const FULL: Self = Self(3);
 }
 
 pub struct Regions<'a, F> {
@@ -119,6 +126,8 @@ pub struct Regions<'a, F> {
     pub starts: &'a [Start],
     /// Those that any row has.
     pub phases: Phases,
+    /// The most that any leaf needs.
+    pub search: Search,
 }
 
 impl<'a, F> Regions<'a, F> {
@@ -128,67 +137,90 @@ impl<'a, F> Regions<'a, F> {
         let link = self.links.get(usize::from(number).wrapping_sub(1))?;
         Some((link, &self.rows[usize::from(link.row)]))
     }
+
+    /// The first row from the link `number` on that passes its test, or 0.
+    #[inline(always)]
+    fn first_passing(&self, mut number: u16, test: &mut impl FnMut(&Row<F>) -> Answer) -> u16 {
+        while let Some((link, row)) = self.link(number) {
+            if !link.tested || test(row) == Answer::Yes {
+                return link.row;
+            }
+            number = link.next;
+        }
+        0
+    }
 }
 
-/// Offers `event` to every region; `None` tries the `always` rules. `leaves_of` gives the top
-/// layer's leaves, and `call` calls a row's function with the phases, the event and a place for its
-/// target's arguments. The reply holds the event unless it was handled.
-#[inline]
-pub fn step_regions<F: Copy, M, S: Shape, E, G, const R: usize>(
-    tables: Regions<'_, F>,
-    machine: &mut M,
-    mut event: Option<E>,
-    leaves_of: impl Fn(&mut M) -> &mut Leaves<S, R>,
-    mut call: impl FnMut(F, &mut M, Phases, &mut Option<E>, &mut Option<G>) -> Answer,
-) -> Reply<Option<E>> {
-    let leaves = *leaves_of(machine);
-    let mut arguments = [const { None }; R];
-    let mut run = |machine: &mut M, row: &Row<F>, phases: Phases, slot: usize| match row.function {
-        Some(function) if row.phases.has(phases) => call(
-            function,
-            machine,
-            phases,
-            &mut event,
-            &mut arguments[slot % R],
-        ),
-        _ => Answer::Yes,
-    };
+/// Offers the event of `step` to every region; `None` tries the `always` rules. `call` calls a row's
+/// function with a phase, the event and a place for its target's arguments. Gives the transitions to
+/// take, and the reply in case there are none.
+#[inline(always)]
+pub fn select_rows<S: Shape, F: Copy, E, G, const R: usize, const BITS: u32, const WORDS: usize>(
+    tables: &Regions<'_, F>,
+    leaves: [usize; R],
+    step: &mut RegionStep<E, G, R>,
+    mut call: impl FnMut(F, Phases, &mut Option<E>, &mut Option<G>) -> Answer,
+) -> (Taken<BITS, WORDS>, Reply<()>) {
+    let start = |slot: usize| tables.starts[leaves[slot]];
+    let mut rows = [0; R];
+    let mut search = 0;
+    for (slot, row) in rows.iter_mut().enumerate() {
+        *row = start(slot).direct;
+        search |= start(slot).search.0;
+    }
+    let mut reply = Reply::Ignored(());
+    match Search(search & tables.search.0) {
+        Search::NONE => {}
+        Search::TESTS => {
+            for (slot, row) in rows.iter_mut().enumerate() {
+                if start(slot).search == Search::TESTS {
+                    let mut test = |row: &Row<F>| step.run(row, Phases::TEST, slot, &mut call);
+                    *row = tables.first_passing(start(slot).link, &mut test);
+                }
+            }
+        }
+        _ => (rows, reply) = select_in_full::<S, F, E, G, R>(tables, leaves, step, call),
+    }
+    if tables.phases.has(Phases::ANNOUNCE) || tables.phases.has(Phases::ACT) {
+        step.rows = rows;
+    }
+    let mut taken = Taken::NONE;
+    for row in rows {
+        taken.push(row);
+    }
+    (taken, reply)
+}
 
-    // Most often each region has a direct row or none. They are gathered without a branch.
-    let no_row = &tables.rows[0];
-    let mut taken = Taken::<F, R>::none(no_row);
-    let mut indirect_links = 0;
-    for slot in 0..R {
-        let Start { link, direct } = tables.starts[leaves.leaf(slot)];
-        taken.add_if(direct != 0, slot, &tables.rows[usize::from(direct)]);
-        indirect_links |= select_unpredictable(direct != 0, 0, link);
-    }
-    let (mut ran_block, mut defers, mut is_kept) = (false, false, false);
-    if indirect_links != 0 {
-        let selection = Selection::make(&tables, leaves, |row, phases, slot| {
-            run(machine, row, phases, slot)
-        });
-        taken = Taken::none(no_row);
-        for (slot, row) in selection.rows.into_iter().enumerate() {
-            taken.add_if(row.is_some(), slot, row.unwrap_or(no_row));
-        }
-        (ran_block, defers) = (selection.ran_block, selection.defers && taken.count == 0);
-        is_kept = selection.is_kept;
-        // A row that can be refused conflicts with all others, so it is alone.
-        let can_refuse = tables.phases.has(Phases::ADMIT) && taken.count == 1;
-        let (slot, row) = taken.last;
-        if can_refuse && run(machine, row, Phases::ADMIT, slot) == Answer::No {
-            taken.count = 0;
+/// The rows to take, each in the first slot of its source.
+fn select_in_full<S: Shape, F: Copy, E, G, const R: usize>(
+    tables: &Regions<'_, F>,
+    leaves: [usize; R],
+    step: &mut RegionStep<E, G, R>,
+    mut call: impl FnMut(F, Phases, &mut Option<E>, &mut Option<G>) -> Answer,
+) -> ([u16; R], Reply<()>) {
+    let selection = Selection::make::<S>(tables, leaves, |row, phase, slot| {
+        step.run(row, phase, slot, &mut call)
+    });
+    let mut rows = [0; R];
+    let mut defers = selection.defers;
+    for (slot, row) in selection.rows.into_iter().enumerate() {
+        if let Some(row) = row
+            && let Reaction::Transition { row: number, .. } = row.reaction
+        {
+            defers = false;
+            // A row that can be refused conflicts with all others, so it is alone.
+            if step.run(row, Phases::ADMIT, slot, &mut call) != Answer::No {
+                let first = S::slots(row.source.into()).start;
+                step.arguments.swap(first, slot);
+                rows[first] = number;
+            }
         }
     }
-    if taken.count == 0 {
-        return match (ran_block, defers) {
-            (true, _) => Reply::Handled,
-            (false, true) => Reply::Defer(event),
-            (false, false) if is_kept => Reply::Kept,
-            (false, false) => Reply::Ignored(event),
-        };
-    }
-    taken.perform(tables.phases, machine, leaves_of, run);
-    Reply::Handled
+    let reply = match selection {
+        Selection { ran_block: true, .. } => Reply::Handled,
+        _ if defers => Reply::Defer(()),
+        Selection { is_kept: true, .. } => Reply::Kept,
+        _ => Reply::Ignored(()),
+    };
+    (rows, reply)
 }

@@ -3,7 +3,7 @@
 use core::ops::ControlFlow;
 
 use super::{Answer, Phases, Reaction, Regions, Row};
-use crate::machine::{Leaves, Shape};
+use crate::machine::Shape;
 
 /// The rows that the regions have selected, by slot.
 pub(super) struct Selection<'a, F, const R: usize> {
@@ -29,13 +29,11 @@ impl<'a, F, const R: usize> Selection<'a, F, R> {
     #[inline]
     pub fn make<S: Shape>(
         tables: &Regions<'a, F>,
-        leaves: Leaves<S, R>,
+        leaves: [usize; R],
         mut run: impl FnMut(&Row<F>, Phases, usize) -> Answer,
     ) -> Self {
         let mut selection = Self::EMPTY;
-        for slot in 0..R {
-            if selection
-                .select::<S>(tables, leaves.leaf(slot), slot, &mut run)
+        for (slot, leaf) in leaves.into_iter().enumerate() { if selection .select::<S>(tables, leaf, slot, &mut run)
                 .is_break()
             {
                 break;

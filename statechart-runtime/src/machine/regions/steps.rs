@@ -1,8 +1,8 @@
-//! The step of [`step_regions`](super::step_regions), for an async machine. An `async` closure would
+//! The step of an async machine with regions. An `async` closure would
 //! keep its futures from being `Send`, so the caller asks what to run next, and runs it itself.
 
 use super::select::Selection;
-use super::{Answer, Phases, Reaction, Regions, Row};
+use super::{Answer, Phases, Regions, Row};
 use crate::machine::{Leaves, Reply, Shape};
 
 /// Phases of a row to run for the region in `slot`. What they give goes to [`RegionSteps::answer`].
@@ -55,12 +55,12 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
                         slot: self.slot(),
                     });
                 }
-                None => self.answer(Answer::Yes, leaves),
+                None => self.answer::<S>(Answer::Yes),
             }
         }
     }
 
-    pub fn answer<S: Shape>(&mut self, answer: Answer, leaves: &mut Leaves<S, R>) {
+    pub fn answer<S: Shape>(&mut self, answer: Answer) {
         let slot = self.slot();
         match (self.phase, self.selection.rows[slot]) {
             (Phases::TEST, _) => return self.tested(answer),
@@ -69,14 +69,6 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
                     .choose::<S>(&self.tables, slot, row, || answer)
             }
             (Phases::ADMIT, _) if answer == Answer::No => self.selection.rows[slot] = None,
-            (Phases::ENTER, Some(row)) => {
-                if let Reaction::Transition {
-                    lands: leaf @ 1.., ..
-                } = row.reaction
-                {
-                    leaves.place(leaf.into());
-                }
-            }
             _ => {}
         }
         self.done += 1;

@@ -1,90 +1,107 @@
-//! The transitions that one event has caused, going through their phases together.
+//! The transitions that one event has caused, from their selection to their entries.
 
 use core::hint::select_unpredictable;
 
-use super::{Answer, Phases, Reaction, Row};
-use crate::machine::{Leaves, Shape};
+use super::{Answer, Phases, Row};
+use crate::machine::Reply;
 
-/// Rows that do not conflict, each with its slot, in the order of the slots.
-pub(super) struct Taken<'a, F, const R: usize> {
-    rows: [(usize, &'a Row<F>); R],
-    pub count: usize,
-    /// Kept apart so that it stays in a register: it is called first.
-    pub last: (usize, &'a Row<F>),
+/// Rows that do not conflict, as a stack of `BITS`-bit numbers with the last region's on top. It is
+/// packed so that it stays in a register: after a mispredicted call, the next is then known soonest.
+#[derive(Clone, Copy)]
+pub struct Taken<const BITS: u32, const WORDS: usize>([u64; WORDS]);
+
+impl<const BITS: u32, const WORDS: usize> Taken<BITS, WORDS> {
+    pub(super) const NONE: Self = Self([0; WORDS]);
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0[0] == 0
+    }
+
+    /// Adds `row` unless it is 0, without a branch.
+    #[inline(always)]
+    pub(super) fn push(&mut self, row: u16) {
+        let mut carried = u64::from(row);
+        for word in &mut self.0 {
+            let shifted = *word << BITS | carried;
+            carried = *word >> (u64::BITS - BITS);
+            *word = select_unpredictable(row != 0, shifted, *word);
+        }
+    }
+
+    /// The row on top, or 0.
+    #[inline(always)]
+    pub fn pop(&mut self) -> usize {
+        let mut carried = 0;
+        for word in self.0.iter_mut().rev() {
+            let lowest = *word & ((1 << BITS) - 1);
+            *word = *word >> BITS | carried << (u64::BITS - BITS);
+            carried = lowest;
+        }
+        carried as usize
+    }
 }
 
-impl<'a, F, const R: usize> Taken<'a, F, R> {
+/// What the rows of one step share.
+pub struct RegionStep<E, G, const R: usize> {
+    pub event: Option<E>,
+    /// The arguments of each transition's target, in the first slot of its source.
+    pub arguments: [Option<G>; R],
+    /// The rows that are taken, in the same slots, if they have an `ANNOUNCE` or an `ACT` to run.
+    pub(super) rows: [u16; R],
+}
+
+impl<E, G, const R: usize> RegionStep<E, G, R> {
     #[inline(always)]
-    pub fn none(filler: &'a Row<F>) -> Self {
+    pub fn new(event: Option<E>) -> Self {
         Self {
-            rows: [(0, filler); R],
-            count: 0,
-            last: (0, filler),
+            event,
+            arguments: [const { None }; R],
+            rows: [0; R],
         }
     }
 
-    /// Has no branch. It is called at most once for each slot.
+    /// The reply of a step that took no transition.
     #[inline(always)]
-    pub fn add_if(&mut self, is_taken: bool, slot: usize, row: &'a Row<F>) {
-        self.rows[self.count % R] = (slot, row);
-        self.last.0 = select_unpredictable(is_taken, slot, self.last.0);
-        self.last.1 = select_unpredictable(is_taken, row, self.last.1);
-        self.count += usize::from(is_taken);
+    pub fn reply(self, reply: Reply<()>) -> Reply<Option<E>> {
+        match reply {
+            Reply::Handled => Reply::Handled,
+            Reply::Kept => Reply::Kept,
+            Reply::Defer(()) => Reply::Defer(self.event),
+            Reply::Ignored(()) => Reply::Ignored(self.event),
+        }
     }
 
-    /// Announces every transition, then runs all exits, the last row's first, all actions and all
-    /// entries. There is at least one row. `used` are the phases that any row of the machine has.
+    /// Runs a phase of `row` for `slot`, if the row has it.
     #[inline(always)]
-    pub fn perform<M, S: Shape>(
-        &self,
-        used: Phases,
-        machine: &mut M,
-        leaves_of: impl Fn(&mut M) -> &mut Leaves<S, R>,
-        mut run: impl FnMut(&mut M, &Row<F>, Phases, usize) -> Answer,
+    pub(super) fn run<F: Copy>(
+        &mut self,
+        row: &Row<F>,
+        phase: Phases,
+        slot: usize,
+        call: &mut impl FnMut(F, Phases, &mut Option<E>, &mut Option<G>) -> Answer,
+    ) -> Answer {
+        match row.function {
+            Some(function) if row.phases.has(phase) => {
+                call(function, phase, &mut self.event, &mut self.arguments[slot % R])
+            }
+            _ => Answer::Yes,
+        }
+    }
+
+    /// Runs a phase of the rows that are taken, from slot `first` on.
+    #[inline(always)]
+    pub fn run_each<F: Copy>(
+        &mut self,
+        rows: &[Row<F>],
+        phase: Phases,
+        first: usize,
+        mut call: impl FnMut(F, Phases, &mut Option<E>, &mut Option<G>) -> Answer,
     ) {
-        let rows = &self.rows[..self.count.min(R)];
-        let land = |machine: &mut M, row: &Row<F>| {
-            if let Reaction::Transition {
-                lands: leaf @ 1.., ..
-            } = row.reaction
-            {
-                leaves_of(machine).place(leaf.into());
-            }
-        };
-        leaves_of(machine).halt();
-        if used.has(Phases::ANNOUNCE) && self.count > 1 {
-            for &(slot, row) in rows {
-                run(machine, row, Phases::ANNOUNCE, slot);
+        for slot in first..R {
+            if let row @ 1.. = usize::from(self.rows[slot]) {
+                self.run(&rows[row], phase, slot, &mut call);
             }
         }
-        // This call comes before any branch on the count, which the processor guesses better once
-        // it has seen the row.
-        let (slot, last) = self.last;
-        let phases = select_unpredictable(self.count == 1, Phases::TRANSITION, Phases::EXIT);
-        run(machine, last, phases, slot);
-        if let [(first_slot, first), ref between @ .., _] = *rows {
-            for &(slot, row) in between.iter().rev() {
-                run(machine, row, Phases::EXIT, slot);
-            }
-            // The first row is the last to exit and the first to enter, so it takes one call
-            // unless another's action stands between the two.
-            let (others, mut phases) = (&rows[1..], Phases::EXIT.and(Phases::ACT));
-            if used.has(Phases::ACT) && others.iter().any(|(_, row)| row.phases.has(Phases::ACT)) {
-                run(machine, first, phases, first_slot);
-                for &(slot, row) in others {
-                    run(machine, row, Phases::ACT, slot);
-                }
-                phases = Phases(0);
-            }
-            run(machine, first, phases.and(Phases::ENTER), first_slot);
-            land(machine, first);
-            for &(slot, row) in others {
-                run(machine, row, Phases::ENTER, slot);
-                land(machine, row);
-            }
-        } else {
-            land(machine, last);
-        }
-        leaves_of(machine).commit();
     }
 }
