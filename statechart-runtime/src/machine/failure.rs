@@ -21,6 +21,18 @@ impl<E> Failure<E> {
         is_offering: false,
     };
 
+    /// Every block that can fail calls it, so on bare metal there is one copy.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    fn note(&mut self, error: E, state: u16) {
+        if self.first.is_some() || self.is_offering {
+            self.later.get_or_insert(error);
+        } else {
+            self.first = Some(error);
+            self.state = state;
+        }
+    }
+
     /// Notes that `state`, which is below `domain`, cannot get the error since it was exited or covered.
     #[inline]
     pub fn note_exits<S: Shape>(&mut self, domain: usize) {
@@ -54,12 +66,7 @@ pub fn note_failure<T: Default, E>(
     state: u16,
 ) -> T {
     result.unwrap_or_else(|error| {
-        if failure.first.is_some() || failure.is_offering {
-            failure.later.get_or_insert(error);
-        } else {
-            failure.first = Some(error);
-            failure.state = state;
-        }
-        T::default()
+        failure.note(error, state);
+T::default()
     })
 }

@@ -51,8 +51,8 @@ pub use report::{
 };
 pub use shape::{Kind, Node, Shape};
 pub use stack::{Layer, Stack, find_from_top};
-pub use table::{call_cell, call_constant, call_row, jump};
-pub use time::StoredTime;
+pub use table::{call_cell, call_constant_cell, call_constant_row, call_row, jump};
+pub use time::{Nanos, StoredTime};
 pub use timers::{After, DueOrder, Every, earliest, next_deadline};
 pub use visit::Visit;
 pub use walk::{Ascent, Descent, Descents, Path, Sweep};

@@ -5,6 +5,19 @@
 
 use super::{Leaves, Reply, Shape};
 
+/// Returns `$found` if `$table`, of at most 16 entries, has a function at `$index`. Each entry is read
+/// by a constant, so the optimiser knows its function and can put that in line.
+macro_rules! return_by_constant {
+    ($table:expr, $length:expr, $index:expr, |$function:ident| $found:expr) => {
+        return_by_constant!($table, $length, $index, $function, $found, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    ($table:expr, $length:expr, $index:expr, $function:ident, $found:expr, $($entry:literal)*) => {$(
+        if const { $entry < $length } && $index == $entry && let Some($function) = $table[$entry] {
+            return $found;
+        }
+    )*};
+}
+
 /// Calls the function of the active leaf for an event's column. `leaves_of` gives the leaves of
 /// the machine, which is running.
 #[inline(always)]
@@ -23,6 +36,22 @@ pub fn call_cell<F: Copy, M, S: Shape, E, const ROWS: usize, const COLUMNS: usiz
     let (leaves, reply) = call(function, machine, event);
     *leaves_of(machine) = leaves;
     reply
+}
+
+/// As [`call_cell`], for a table of at most 16 cells.
+#[inline(always)]
+pub fn call_constant_cell<F: Copy, M, S: Shape, E, const ROWS: usize, const COLUMNS: usize>(
+    table: &[[Option<F>; COLUMNS]; ROWS],
+    machine: &mut M,
+    leaves_of: impl Fn(&mut M) -> &mut Leaves<S, 1>,
+    column: usize,
+    event: E,
+    call: impl FnOnce(F, &mut M, E) -> (Leaves<S, 1>, Reply<E>),
+) -> Reply<E> {
+    let cell = leaves_of(machine).row() * COLUMNS + column;
+    let cells = table.as_flattened();
+    return_by_constant!(cells, ROWS * COLUMNS, cell, |function| call(function, machine, event).1);
+    Reply::Ignored(event)
 }
 
 /// Takes a rule that has no guard and no blocks. A cell holds the next leaf and whether there is
@@ -60,22 +89,14 @@ pub fn call_row<F: Copy, T: Default, const ROWS: usize>(
     }
 }
 
-/// As [`call_row`], for a table of at most 16 rows. Each entry is read by a constant, so the
-/// optimiser knows its function and can put that in line.
+/// As [`call_row`], for a table of at most 16 rows.
 #[inline(always)]
-pub fn call_constant<F: Copy, T: Default, const ROWS: usize>(
+pub fn call_constant_row<F: Copy, T: Default, const ROWS: usize>(
     table: &[Option<F>; ROWS],
     row: usize,
     call: impl FnOnce(F) -> T,
 ) -> T {
-    macro_rules! call_if_at {
-        ($($index:literal)*) => {$(
-            if const { $index < ROWS } && row == $index && let Some(function) = table[$index] {
-                return call(function);
-            }
-        )*};
-    }
-    call_if_at!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    return_by_constant!(table, ROWS, row, |function| call(function));
     T::default()
 }
 

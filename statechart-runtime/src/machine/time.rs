@@ -62,3 +62,66 @@ impl StoredTime {
         self.nanos = self.nanos + if borrow { SECOND } else { 0 } - time.nanos;
     }
 }
+
+/// Time in half the space, for a machine whose timers are literals below 2⁶⁰ nanoseconds and whose clocks
+/// nothing else reads. That it saturates sooner than a `Duration` then makes no difference.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Nanos(pub u64);
+
+impl Nanos {
+    #[inline(always)]
+    pub(super) fn saturating_from(time: &StoredTime) -> Self {
+        Self(match u32::try_from(time.seconds) {
+            Ok(seconds) => u64::from(seconds) * u64::from(SECOND) + u64::from(time.nanos),
+            Err(_) => u64::MAX,
+        })
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    pub fn advance(&mut self, time: &StoredTime) {
+        self.0 = self.0.saturating_add(Self::saturating_from(time).0);
+    }
+
+    /// What is left of `time` after all whole periods of this length, which is not zero.
+    #[inline]
+    pub(super) fn remainder_of(self, time: &StoredTime) -> u64 {
+        // One decimal digit at a time, so that nothing overflows.
+        let mut rest = self.reduce(time.seconds);
+        for _ in 0..SECOND.ilog10() {
+            rest = self.reduce(rest * 10);
+        }
+        self.reduce(rest + u64::from(time.nanos))
+    }
+
+    /// `number % self`, since a 64-bit division is large on a microcontroller.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    fn reduce(self, mut number: u64) -> u64 {
+        let mut stride = self.0;
+        while number >= self.0 {
+            number -= stride;
+            stride = if number / 2 >= stride { 2 * stride } else { self.0 };
+        }
+        number
+    }
+}
+
+/// Either way to store time.
+pub trait Time: Copy {
+    fn duration(self) -> Duration;
+}
+
+impl Time for StoredTime {
+    #[inline]
+    fn duration(self) -> Duration {
+        self.get()
+    }
+}
+
+impl Time for Nanos {
+    #[inline]
+    fn duration(self) -> Duration {
+        Duration::from_nanos(self.0)
+    }
+}

@@ -1,9 +1,10 @@
-//! The state of `after` and `every` rules. Time is a `StoredTime` or a `u32` of frames.
+//! The state of `after` and `every` rules. Time is a `StoredTime`, `Nanos` or a `u32` of frames.
 
 use core::time::Duration;
 
 use super::shape::{ROOT, Shape};
-use super::{Leaves, StoredTime};
+use super::time::Time;
+use super::{Leaves, Nanos, StoredTime};
 
 /// How far an `after` rule has got in this entry of its state.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,8 +23,8 @@ impl After {
     }
 
     #[inline]
-    pub fn left(self, deadline: StoredTime, now: StoredTime) -> Option<Duration> {
-        (self == Self::Waiting).then(|| deadline.get().saturating_sub(now.get()))
+    pub fn left<T: Time>(self, deadline: T, now: T) -> Option<Duration> {
+        (self == Self::Waiting).then(|| deadline.duration().saturating_sub(now.duration()))
     }
 }
 
@@ -81,13 +82,32 @@ impl Every<StoredTime> {
         }
         self.left.subtract(&dt);
     }
+}
+
+impl Every<Nanos> {
+    /// As for `StoredTime`. The period is not zero.
+    #[cfg_attr(not(target_os = "none"), inline)]
+    pub fn tick(&mut self, period: Nanos, dt: StoredTime) {
+        let mut passed = Nanos::saturating_from(&dt).0;
+        self.due |= passed >= self.left.0;
+        if passed >= period.0 {
+            passed = period.remainder_of(&dt);
+        }
+        if passed >= self.left.0 {
+            self.left.0 += period.0;
+        }
+        self.left.0 -= passed;
+    }
+}
+
+impl<T: Time> Every<T> {
 
     #[inline]
     pub fn time_left(&self) -> Option<Duration> {
         Some(if self.due {
             Duration::ZERO
         } else {
-            self.left.get()
+            self.left.duration()
         })
     }
 }

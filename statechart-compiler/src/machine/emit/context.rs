@@ -248,7 +248,7 @@ impl<'a> Context<'a> {
     pub(super) fn call_row(&self, rows: &[Option<Function>], row: TokenStream, extra: &Extra) -> TokenStream {
         let count = rows.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
         match self.plan.reads_by_constant(count) {
-            true => self.call_through(quote!(call_constant), rows, row, extra),
+            true => self.call_through(quote!(call_constant_row), rows, row, extra),
             false => self.call_indexed(rows, row, extra),
         }
     }

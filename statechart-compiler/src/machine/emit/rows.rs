@@ -66,9 +66,9 @@ pub(super) fn functions(cx: &Context, rows: &Rows) -> TokenStream {
 
 fn starts(starts: &IdVec<StateId, Start>) -> TokenStream {
     let links = starts.iter().map(|start| number(start.link));
-    let directs = starts.iter().map(|start| number(start.direct));
+    let rows = starts.iter().map(|start| number(start.row));
     let searches = starts.iter().map(|start| start.search);
-    quote!([#(__rt::Start { link: #links, direct: #directs, search: #searches }),*])
+    quote!([#(__rt::Start { link: #links, row: #rows, search: #searches }),*])
 }
 
 /// The function of each row, and the one that runs them.

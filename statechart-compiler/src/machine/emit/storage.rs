@@ -160,10 +160,10 @@ pub(super) fn record_field(cx: &Context, state: StateId, field: RecordField) -> 
                 (quote!(::core::option::Option<#ty>), quote!(__None))
             }
             RecordField::Frames => (quote!(::core::primitive::u32), quote!(0)),
-            RecordField::Elapsed => (
-                quote!(#runtime::__private::StoredTime),
-                quote!(__rt::StoredTime::ZERO),
-            ),
+            RecordField::Elapsed => {
+                let timers::StoredAmount { ty, constant } = timers::StoredAmount::no_time(cx);
+                (ty, constant)
+            }
             RecordField::Timer(rule)
                 if matches!(cx.chart.rules[rule].trigger, Trigger::After(_)) =>
             {

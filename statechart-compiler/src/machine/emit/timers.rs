@@ -1,6 +1,6 @@
 //! Reading and advancing clocks and timers.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 use super::names::local;
@@ -36,20 +36,28 @@ pub(super) struct StoredAmount {
 
 impl StoredAmount {
     pub fn of(cx: &Context, rule: RuleId) -> Self {
+        match cx.chart.rules[rule].time().map(|time| &time.amount) {
+            Some(Amount::Frames(frames)) => Self::frames(*frames),
+            Some(Amount::Duration(duration)) => Self::time(cx, duration.nanos, duration.expression()),
+            _ if in_frames(cx, rule) => Self::frames(0),
+            _ => Self::no_time(cx),
+        }
+    }
+
+    fn frames(frames: u32) -> Self {
+        Self { ty: quote!(::core::primitive::u32), constant: quote!(#frames) }
+    }
+
+    pub fn no_time(cx: &Context) -> Self {
+        Self::time(cx, 0, quote!(::core::time::Duration::ZERO))
+    }
+
+    fn time(cx: &Context, nanos: u128, duration: TokenStream) -> Self {
         let runtime = cx.runtime;
-        let in_frames = in_frames(cx, rule);
-        Self {
-            ty: if in_frames {
-                quote!(::core::primitive::u32)
-            } else {
-                quote!(#runtime::__private::StoredTime)
-            },
-            constant: match cx.chart.rules[rule].time().map(|time| &time.amount) {
-                Some(Amount::Frames(frames)) => quote!(#frames),
-                Some(Amount::Duration(duration)) => stored_time(duration.expression()),
-                _ if in_frames => quote!(0),
-                _ => quote!(__rt::StoredTime::ZERO),
-            },
+        let nanos = Literal::u128_unsuffixed(nanos);
+        match cx.plan.layout.has_short_time {
+            true => Self { ty: quote!(#runtime::__private::Nanos), constant: quote!(__rt::Nanos(#nanos)) },
+            false => Self { ty: quote!(#runtime::__private::StoredTime), constant: stored_time(duration) },
         }
     }
 }
@@ -315,15 +323,21 @@ pub(super) fn pass_time_functions(cx: &Context) -> TokenStream {
 
 /// The body of `Machine::advance`.
 pub(super) fn advance(cx: &Context) -> TokenStream {
-    let function =
-        |state| (!advance_state(cx, state).is_empty()).then_some(Function::PassTime(state));
-    let pass = cx.call_state(function, &super::context::Extra::default());
-    let states = only_if(!pass.is_empty(), || {
+    let function = |state| (!advance_state(cx, state).is_empty()).then_some(Function::PassTime(state));
+    let timed = Vec::from_iter(cx.plan.visits.0.keys().filter_map(|&state| Some((state, function(state)?))));
+    let states = if cx.plan.asks_each_timed_state(timed.len()) {
+        let tests = timed.iter().map(|&(state, function)| {
+            let pass = cx.run(function);
+            quote!(if __core.top.leaves.holds(#state) { #pass })
+        });
+        tests.collect()
+    } else {
+        let pass = cx.call_state(function, &super::context::Extra::default());
         quote! {
-        let __leaves = __core.top.leaves;
-        for __state in ::core::iter::Iterator::chain(::core::iter::once(0), __leaves.outermost_first()) { #pass }
+            let __leaves = __core.top.leaves;
+            for __state in ::core::iter::Iterator::chain(::core::iter::once(0), __leaves.outermost_first()) { #pass }
         }
-    });
+    };
     let age = super::limits::age(cx, 0, quote!(__rt::StoredTime::new(__passed)));
     let clocks = super::trace::clocks::advance(cx, quote!(__passed));
     // An event that expires is the only step that time alone can cause.

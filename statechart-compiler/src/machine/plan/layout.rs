@@ -3,14 +3,20 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use proc_macro2::Ident;
+
 use super::records::{RecordField, Records};
 use super::trace::{ClockUnit, Clocks};
 use crate::machine::chart::{
     Body, Chart, HistoryId, Intrinsic, ROOT, Rule, RuleId, StateId, Trigger,
 };
+use crate::machine::derives;
 use crate::machine::ids::IdVec;
 
 const DEFAULT_QUEUE: usize = 8;
+
+/// The amounts, in nanoseconds, that the runtime's `Nanos` can time.
+const SHORT_TIMES: Range<u128> = 1..1 << 60;
 
 pub(crate) struct Layout {
     pub records: Records,
@@ -27,8 +33,12 @@ pub(crate) struct Layout {
     /// The states that have a `done` rule.
     pub hearing_done: BTreeSet<StateId>,
     pub has_always: bool,
+/// Whether a state besides the root has `on_error`, so that it matters where an error arose.
+pub catches_below_root: bool,
     /// The timers that fire after the visit, under `#[carry_time]`, in the order written.
     pub carried: Vec<RuleId>,
+    /// Whether clocks and timers are stored as 64 bits of nanoseconds.
+    pub has_short_time: bool,
     /// With `trace`.
     pub clocks: Option<Clocks>,
     pub layer: BTreeSet<LayerField>,
@@ -184,8 +194,10 @@ impl Layout {
             deferred,
             hearing_done,
             has_always,
-            carried,
-            clocks,
+catches_below_root: catches && rules().any(|rule| rule.error_pattern().is_some() && rule.state != ROOT),
+carried,
+has_short_time: !is_traced && can_shorten_time(chart),
+clocks,
             layer,
             core,
             call,
@@ -235,6 +247,20 @@ pub(super) fn settles_in_visit(rule: &Rule, hearing_done: &BTreeSet<StateId>) ->
         }
         _ => false,
     }
+}
+
+/// Whether no program can tell if the clocks saturate after centuries: only literal timers read them.
+fn can_shorten_time(chart: &Chart) -> bool {
+    let header = &chart.header;
+    let mut times = chart.rules.iter().filter_map(Rule::time).filter(|time| !time.in_frames);
+    let is_comparison = &mut |name: &Ident| name != "Clone" && name != "Copy";
+    let mut attributes = header.attributes.iter();
+    times.all(|time| time.constant().is_some_and(|nanos| SHORT_TIMES.contains(&nanos)))
+        && !chart.codes().any(|code| code.uses(Intrinsic::Elapsed))
+        && !attributes.any(|it| derives::filter(&it.meta, false, is_comparison).is_some())
+        && header.snapshot.is_none()
+        && header.carry_time.is_none()
+        && !header.is_async()
 }
 
 fn present<T: Ord, const N: usize>(fields: [(T, bool); N]) -> BTreeSet<T> {

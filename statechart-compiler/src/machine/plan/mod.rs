@@ -48,8 +48,11 @@ pub(crate) use visit::{Tick, Visit, VisitStep, Visits};
 /// chain in line. Past it, rules share code, so that the build stays quick.
 const FUSED_RULES: usize = 1024;
 
-/// Up to this many rows, a table by state is read by constants, so that its functions can be inlined.
-const CONSTANT_ROWS: usize = 16;
+/// Up to this many entries, a table is read by constants, so that its functions can be inlined.
+const CONSTANT_ENTRIES: usize = 16;
+
+/// Where no more states than this keep time, asking each is less code than a walk.
+const ASKED_TIMED_STATES: usize = 16;
 
 /// Up to this many states, `update_each` gets a loop of its own for each.
 const SPECIALISED_GROUPS: usize = 64;
@@ -160,9 +163,14 @@ impl Plan {
         }
     }
 
-    /// Whether a table by state of so many rows is read by constants.
-    pub fn reads_by_constant(&self, rows: usize) -> bool {
-        self.is_fused && rows <= CONSTANT_ROWS
+    /// Whether a table of so many entries is read by constants.
+    pub fn reads_by_constant(&self, entries: usize) -> bool {
+        self.is_fused && entries <= CONSTANT_ENTRIES
+    }
+
+    /// Whether `advance` asks each of so many timed states if it is active, and walks no tree.
+    pub fn asks_each_timed_state(&self, states: usize) -> bool {
+        states <= ASKED_TIMED_STATES
     }
 
     fn reporting_to(
@@ -322,7 +330,7 @@ impl Api {
             can_start_in: starts
                 .map(|state| analysis::can_start_in(chart, state))
                 .collect(),
-            inlines_update: chart.state_ids().count() <= CONSTANT_ROWS
+            inlines_update: chart.state_ids().count() <= CONSTANT_ENTRIES
                 && layout.regions == 1
                 && !layout.settles()
                 && !chart.header.is_async(),

@@ -193,7 +193,7 @@ impl Router<'_> {
 
         chain
             .act
-            .extend(layout.catches_errors().then_some(Op::NoteExits(domain)));
+            .extend(layout.catches_below_root.then_some(Op::NoteExits(domain)));
         let aim = has_trail.then_some(Op::AimTrail(domain));
         let clear = layout
             .records

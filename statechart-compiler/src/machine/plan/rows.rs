@@ -49,15 +49,15 @@ pub(crate) struct Link {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Start {
     pub link: usize,
-    /// The link's row, if it is sure to be selected and is a transition that can conflict with no other.
-    pub direct: usize,
+    /// That link's row.
+    pub row: usize,
     pub search: Search,
 }
 
 /// What it takes to find a leaf's rule, as the runtime's `Search`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Search {
-    /// The leaf has a direct row, or no rule.
+    /// The leaf has no rule, or an untested transition within its region.
     #[default]
     None,
     /// Its rules have tests, but all are transitions within its region.
@@ -120,8 +120,8 @@ impl Rows {
             };
             Start {
                 link,
-                direct: if search == Search::None { first.row } else { 0 },
-                search,
+                row: first.row,
+search,
             }
         })
     }

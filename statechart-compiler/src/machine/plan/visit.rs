@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::layout::settles_in_visit;
 use super::select::{Gate, Occasion, Subject, gates};
-use super::{Function, Layout, Op, RecordField, Router, Try};
+use super::{Function, Layout, Op, Reaction, RecordField, Router, Try};
 use crate::machine::chart::{Chart, RuleId, StateId, Trigger};
 
 /// For each state in which `update` has anything to do.
@@ -114,6 +114,7 @@ impl Visit {
             .filter_map(|(subject, gate)| Some((subject.rule()?, gate)));
         for (rule, gate) in rules {
             let attempt = attempt(router, rule, gate);
+            let can_fail = can_fail_and_stay(&attempt);
             if layout.carries(rule) {
                 visit.carried.push((rule, attempt));
                 continue;
@@ -129,7 +130,9 @@ impl Visit {
                     None => VisitStep::Try(attempt),
                 },
             );
-            visit.steps.extend(catch());
+            // A sorted timer may try others first.
+            let is_sorted = unsorted.iter().any(|rules| rules.contains(&rule));
+            visit.steps.extend(catch().filter(|_| can_fail || is_sorted));
         }
         if chart.states[state].inner.is_some() {
             visit
@@ -159,6 +162,12 @@ fn attempt(router: Router, id: RuleId, gate: Gate) -> Try {
             .extend([Op::Call(Function::Settle), Op::LeaveIfEnded(rule.state)]);
     }
     attempt
+}
+
+/// Whether the user's code can run in a try after which the visit goes on.
+fn can_fail_and_stay(attempt: &Try) -> bool {
+    let is_transition = matches!(&attempt.reaction, Reaction::Move(movement) if movement.limit.is_none());
+    !is_transition || attempt.gate.test.is_some() || attempt.gate.acts.is_some()
 }
 
 fn unsorted_afters(chart: &Chart, state: StateId, in_frames: bool) -> Option<Vec<RuleId>> {

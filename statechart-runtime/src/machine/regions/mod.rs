@@ -12,6 +12,8 @@ mod taken;
 
 
 
+use core::iter::successors;
+
 use super::{Reply, Shape};
 pub use payload::{clone_event, peek_event, returned_event, take_event};
 use select::Selection;
@@ -100,8 +102,8 @@ pub struct Link {
 #[derive(Clone, Copy)]
 pub struct Start {
     pub link: u16,
-    /// The link's row, if it is sure to be selected and is a transition within the leaf's region.
-    pub direct: u16,
+    /// That link's row.
+    pub row: u16,
     pub search: Search,
 }
 
@@ -110,7 +112,7 @@ pub struct Start {
 pub struct Search(pub u8);
 
 impl Search {
-    /// The leaf has a direct row, or no rule.
+    /// The leaf has no rule, or an untested transition within its region.
     pub const NONE: Self = Self(0);
     /// Its rules have tests, but all are transitions within its region.
     pub const TESTS: Self = Self(1);
@@ -138,16 +140,13 @@ impl<'a, F> Regions<'a, F> {
         Some((link, &self.rows[usize::from(link.row)]))
     }
 
-    /// The first row from the link `number` on that passes its test, or 0.
+    /// The first row after the link `number` that passes its test, or 0.
     #[inline(always)]
-    fn first_passing(&self, mut number: u16, test: &mut impl FnMut(&Row<F>) -> Answer) -> u16 {
-        while let Some((link, row)) = self.link(number) {
-            if !link.tested || test(row) == Answer::Yes {
-                return link.row;
-            }
-            number = link.next;
-        }
-        0
+    fn next_passing(&self, number: u16, test: &mut impl FnMut(&Row<F>) -> Answer) -> u16 {
+        let after = |(link, _): &(&Link, _)| self.link(link.next);
+        let mut later = successors(self.link(number), after).skip(1);
+        let passing = later.find(|(link, row)| !link.tested || test(row) == Answer::Yes);
+        passing.map_or(0, |(link, _)| link.row)
     }
 }
 
@@ -165,21 +164,21 @@ pub fn select_rows<S: Shape, F: Copy, E, G, const R: usize, const BITS: u32, con
     let mut rows = [0; R];
     let mut search = 0;
     for (slot, row) in rows.iter_mut().enumerate() {
-        *row = start(slot).direct;
+        *row = start(slot).row;
         search |= start(slot).search.0;
     }
     let mut reply = Reply::Ignored(());
-    match Search(search & tables.search.0) {
-        Search::NONE => {}
-        Search::TESTS => {
-            for (slot, row) in rows.iter_mut().enumerate() {
-                if start(slot).search == Search::TESTS {
-                    let mut test = |row: &Row<F>| step.run(row, Phases::TEST, slot, &mut call);
-                    *row = tables.first_passing(start(slot).link, &mut test);
+    if tables.search == Search::FULL && Search(search) == Search::FULL {
+        (rows, reply) = select_in_full::<S, F, E, G, R>(tables, leaves, step, call);
+    } else if tables.search != Search::NONE {
+        for (slot, row) in rows.iter_mut().enumerate() {
+            if start(slot).search == Search::TESTS {
+                let mut test = |row: &Row<F>| step.run(row, Phases::TEST, slot, &mut call);
+                if test(&tables.rows[usize::from(*row)]) != Answer::Yes {
+                    *row = tables.next_passing(start(slot).link, &mut test);
                 }
             }
         }
-        _ => (rows, reply) = select_in_full::<S, F, E, G, R>(tables, leaves, step, call),
     }
     if tables.phases.has(Phases::ANNOUNCE) || tables.phases.has(Phases::ACT) {
         step.rows = rows;
