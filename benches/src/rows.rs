@@ -115,10 +115,36 @@ pub const ROWS: &[Row] = &[
             at_most(0.22, "statig", events::nested_statig::feed::<RANDOM>),
         ],
     ),
-    of_events("nested-repeating", "30 states, 4 deep, a short repeating stream", &[shown(OURS, events::nested_statechart::feed::<REPEATING>), at_most(1.0, HAND_WRITTEN, events::nested_hand_written::feed::<REPEATING>),],),
-of_events("flat-type", "12 flat states over `events: Type;`, random events", &[shown(OURS, events::flat_over_type::feed::<RANDOM>), at_most(1.1, DECLARED, events::flat_statechart::feed::<RANDOM>),],),
-of_events("nested-type", "30 states, 4 deep, over `events: Type;`, random events", &[shown(OURS, events::nested_over_type::feed::<RANDOM>), at_most(1.1, DECLARED, events::nested_statechart::feed::<RANDOM>),],),
-of_events("async",
+    of_events(
+        "nested-repeating",
+        "30 states, 4 deep, a short repeating stream",
+        &[
+            shown(OURS, events::nested_statechart::feed::<REPEATING>),
+            at_most(
+                1.0,
+                HAND_WRITTEN,
+                events::nested_hand_written::feed::<REPEATING>,
+            ),
+        ],
+    ),
+    of_events(
+        "flat-type",
+        "12 flat states over `events: Type;`, random events",
+        &[
+            shown(OURS, events::flat_over_type::feed::<RANDOM>),
+            at_most(1.1, DECLARED, events::flat_statechart::feed::<RANDOM>),
+        ],
+    ),
+    of_events(
+        "nested-type",
+        "30 states, 4 deep, over `events: Type;`, random events",
+        &[
+            shown(OURS, events::nested_over_type::feed::<RANDOM>),
+            at_most(1.1, DECLARED, events::nested_statechart::feed::<RANDOM>),
+        ],
+    ),
+    of_events(
+        "async",
         "30 states, 4 deep, random events, async blocks that are ready",
         &[
             shown(OURS, events::nested_async_statechart::feed::<RANDOM>),
@@ -135,16 +161,48 @@ of_events("async",
         "three regions, random events",
         &[
             shown(OURS, events::parallel_statechart::feed::<RANDOM>),
-            at_most(0.95, HAND_WRITTEN,
+            at_most(
+                0.95,
+                HAND_WRITTEN,
                 events::parallel_hand_written::feed::<RANDOM>,
             ),
             shown("stateforward-sml", events::parallel_sml::feed::<RANDOM>),
         ],
     ),
-    of_events("parallel-repeating", "three regions, a short repeating stream", &[shown(OURS, events::parallel_statechart::feed::<REPEATING>), at_most(1.2, HAND_WRITTEN, events::parallel_hand_written::feed::<REPEATING>),],),
-of_events("guarded", "three regions with guards and actions, random events", &[shown(OURS, events::guarded_statechart::feed::<RANDOM>), at_most(1.2, HAND_WRITTEN, events::guarded_hand_written::feed::<RANDOM>),],),
-of_events("wide", "eight regions, random events", &[shown(OURS, events::wide_statechart::feed::<RANDOM>), at_most(1.2, HAND_WRITTEN, events::wide_hand_written::feed::<RANDOM>),],),
-Row { name: "agent",
+    of_events(
+        "parallel-repeating",
+        "three regions, a short repeating stream",
+        &[
+            shown(OURS, events::parallel_statechart::feed::<REPEATING>),
+            at_most(
+                1.2,
+                HAND_WRITTEN,
+                events::parallel_hand_written::feed::<REPEATING>,
+            ),
+        ],
+    ),
+    of_events(
+        "guarded",
+        "three regions with guards and actions, random events",
+        &[
+            shown(OURS, events::guarded_statechart::feed::<RANDOM>),
+            at_most(
+                1.2,
+                HAND_WRITTEN,
+                events::guarded_hand_written::feed::<RANDOM>,
+            ),
+        ],
+    ),
+    of_events(
+        "wide",
+        "eight regions, random events",
+        &[
+            shown(OURS, events::wide_statechart::feed::<RANDOM>),
+            at_most(1.2, HAND_WRITTEN, events::wide_hand_written::feed::<RANDOM>),
+        ],
+    ),
+    Row {
+        name: "agent",
         work: "`update`, one agent",
         steps: ROUND,
         machines: 1,

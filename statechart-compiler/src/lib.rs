@@ -19,6 +19,7 @@ mod options;
 pub mod outline;
 #[cfg(feature = "sequence")]
 pub mod sequence;
+mod sorted;
 
 pub use options::{Diagrams, Options};
 

@@ -107,7 +107,8 @@ impl Chart {
         let region = self.states.len()..self.states.len() + parents.len();
         for parent in parents {
             let blocks = Blocks {
-                enter: self.block(self.regions.len()), exit: self.block(self.regions.len()),
+                enter: self.block(self.regions.len()),
+                exit: self.block(self.regions.len()),
             };
             self.states.push(State {
                 parent: parent.map(|parent| region.start + parent),
@@ -125,7 +126,7 @@ impl Chart {
 
     fn block(&mut self, lane: usize) -> String {
         let operation = OPERATIONS[self.rng.usize(..OPERATIONS.len())];
-        
+
         format!("{operation}({lane}, {})", self.rng.u32(1000..1_000_000))
     }
 
@@ -145,7 +146,12 @@ impl Chart {
         self.rng.shuffle(&mut events);
         let rules = events.into_iter().zip(targets);
         rules
-            .map(|(event, target)| Rule { event, target, guard: None, action: None })
+            .map(|(event, target)| Rule {
+                event,
+                target,
+                guard: None,
+                action: None,
+            })
             .collect()
     }
 

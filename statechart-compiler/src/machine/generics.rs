@@ -1,13 +1,12 @@
 //! Which generic parameters and lifetimes a generated type or function needs.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericParam, Generics, Lifetime, Type};
 
 use crate::input::refill;
+use crate::sorted::SortedSet;
 
 /// A generated type, with those of the machine's generic parameters that it needs.
 #[derive(Clone)]
@@ -56,8 +55,12 @@ fn used_by(generics: &Generics, tokens: &dyn ToTokens) -> Generics {
         .params
         .iter()
         .partition(|p| named.contains(&name_of(p)));
-    let unused: BTreeSet<String> = unused.into_iter().map(name_of).collect();
-    let fits = |tokens: &dyn ToTokens| names(tokens.to_token_stream()).is_disjoint(&unused);
+    let unused: SortedSet<String> = unused.into_iter().map(name_of).collect();
+    let fits = |tokens: &dyn ToTokens| {
+        names(tokens.to_token_stream())
+            .iter()
+            .all(|name| !unused.contains(name))
+    };
     let mut subset = Generics {
         params: used.into_iter().cloned().collect(),
         ..Generics::default()
@@ -94,8 +97,8 @@ fn name_of(parameter: &GenericParam) -> String {
 }
 
 /// The identifiers and lifetimes in `tokens`.
-fn names(tokens: TokenStream) -> BTreeSet<String> {
-    let mut found = BTreeSet::new();
+fn names(tokens: TokenStream) -> SortedSet<String> {
+    let mut found = SortedSet::new();
     let mut prefix = "";
     for tree in tokens {
         match &tree {
@@ -137,7 +140,7 @@ pub(super) fn free_lifetimes<'a>(
     types: impl Iterator<Item = &'a Type>,
 ) -> Vec<Lifetime> {
     struct Free {
-        bound: BTreeSet<String>,
+        bound: SortedSet<String>,
         found: Vec<Lifetime>,
     }
     impl VisitMut for Free {

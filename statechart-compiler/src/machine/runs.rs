@@ -1,7 +1,5 @@
 //! Lowers each `run` with the compiler of sequences, to a struct in its state's record.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::{Ident, TokenStream};
 
 use super::chart::{Body, Chart, Code, StateId, Trigger};
@@ -9,9 +7,10 @@ use super::generics::Named;
 use super::plan::Plan;
 use crate::Options;
 use crate::errors::Errors;
+use crate::sorted::SortedMap;
 
 /// A `run` that could not be lowered has been reported, and is left out.
-pub(crate) type Runs = BTreeMap<StateId, Run>;
+pub(crate) type Runs = SortedMap<StateId, Run>;
 
 /// Its code expects a reference to the struct as `__run`, and a place for an error as `__error`.
 pub(crate) struct Run {

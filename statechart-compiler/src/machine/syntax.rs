@@ -1,11 +1,10 @@
 //! A machine as it was written. Users' Rust stays tokens, with its spans.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Attribute, Generics, LitStr, Pat, Path, Type, Variant, Visibility};
 
 use crate::literal::DurationLiteral;
+use crate::sorted::SortedSet;
 
 /// What one `state_machine!` holds.
 pub(crate) enum Definition {
@@ -18,7 +17,7 @@ pub(crate) struct Machine {
     pub header: Header,
     pub root: State,
     /// The words of whatever the parser had to skip, which may have been declarations.
-    pub skipped: BTreeSet<String>,
+    pub skipped: SortedSet<String>,
 }
 
 /// The signature and the declarations: all that is not part of the tree of states.

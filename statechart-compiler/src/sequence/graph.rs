@@ -1,12 +1,13 @@
 //! A body's control flow, as far as it concerns waits and `finally!`s. All other Rust stays tokens.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Lifetime;
 
+use std::collections::BTreeSet;
+
 use super::label;
 use super::stored::WaitSummary;
+use crate::sorted::{SortedMap, SortedSet};
 
 /// Entries are numbered in source order, so leaving a scope handles them in descending order.
 pub(super) type EntryId = usize;
@@ -168,7 +169,7 @@ pub(super) struct Code {
     pub watches: Locals,
     /// It has a `break` in a macro's arguments, left for whichever loop is nearest once expanded.
     pub macro_break: Option<MacroBreak>,
-    pub jumps: BTreeSet<Jump>,
+    pub jumps: SortedSet<Jump>,
     pub diverges: bool,
 }
 
@@ -331,7 +332,7 @@ pub(super) struct Thread {
     /// In source order, the start first.
     pub points: Vec<PointId>,
     /// Where the thread around it takes over each jump out of this one.
-    pub escapes: BTreeMap<Jump, PointId>,
+    pub escapes: SortedMap<Jump, PointId>,
     /// The outer locals that it names, that it gives their value, and that its `finally!`s name.
     pub uses: Locals,
     pub assigns: Locals,

@@ -32,18 +32,32 @@ impl<M> Group<'_, M> {
     /// The optimiser puts `visit` in line here, since nothing else calls it. Where `leaves` is a
     /// constant it then puts this in line too, and keeps only the code for that state.
     #[inline]
-    pub fn visit_in<L: Copy + PartialEq>(self, leaves: L, leaves_of: impl Fn(&M) -> L, visit: &mut impl FnMut(usize, &mut M)) {
+    pub fn visit_in<L: Copy + PartialEq>(
+        self,
+        leaves: L,
+        leaves_of: impl Fn(&M) -> L,
+        visit: &mut impl FnMut(usize, &mut M),
+    ) {
         self.visit(|machine| leaves_of(machine) == leaves, visit);
     }
 
     /// Visits members that may differ, each as a group of its own, so that `visit` keeps its one caller.
     #[inline]
-    pub fn visit_singly<L: Copy + PartialEq>(self, leaves_of: impl Fn(&M) -> L + Copy, visit: &mut impl FnMut(usize, &mut M)) {
+    pub fn visit_singly<L: Copy + PartialEq>(
+        self,
+        leaves_of: impl Fn(&M) -> L + Copy,
+        visit: &mut impl FnMut(usize, &mut M),
+    ) {
         let mut first = self.first;
         while let Some(machine) = self.chunk.get(usize::from(first)) {
             let leaves = leaves_of(machine);
             let next = core::mem::replace(&mut self.next[usize::from(first)], END);
-            let single = Group { chunk: self.chunk, first, next: self.next, ..self };
+            let single = Group {
+                chunk: self.chunk,
+                first,
+                next: self.next,
+                ..self
+            };
             single.visit_in(leaves, leaves_of, visit);
             first = next;
         }

@@ -67,6 +67,6 @@ pub fn note_failure<T: Default, E>(
 ) -> T {
     result.unwrap_or_else(|error| {
         failure.note(error, state);
-T::default()
+        T::default()
     })
 }

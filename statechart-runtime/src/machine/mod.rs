@@ -41,7 +41,8 @@ pub use limits::{Keeping, Limit, age_deferred};
 pub use list::List;
 pub use memory::{Memory, Trail};
 pub use regions::{
-    Answer, Link, Phases, Reaction, RegionStep, Regions, Row, Search, Start, Taken, clone_event, peek_event, returned_event, select_rows, take_event,
+    Answer, Link, Phases, Reaction, RegionStep, Regions, Row, Search, Start, Taken, clone_event,
+    peek_event, returned_event, select_rows, take_event,
 };
 #[cfg(feature = "async")]
 pub use regions::{RegionSteps, RowCall};

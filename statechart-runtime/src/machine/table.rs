@@ -50,7 +50,10 @@ pub fn call_constant_cell<F: Copy, M, S: Shape, E, const ROWS: usize, const COLU
 ) -> Reply<E> {
     let cell = leaves_of(machine).row() * COLUMNS + column;
     let cells = table.as_flattened();
-    return_by_constant!(cells, ROWS * COLUMNS, cell, |function| call(function, machine, event).1);
+    return_by_constant!(cells, ROWS * COLUMNS, cell, |function| call(
+        function, machine, event
+    )
+    .1);
     Reply::Ignored(event)
 }
 

@@ -101,7 +101,11 @@ impl Nanos {
         let mut stride = self.0;
         while number >= self.0 {
             number -= stride;
-            stride = if number / 2 >= stride { 2 * stride } else { self.0 };
+            stride = if number / 2 >= stride {
+                2 * stride
+            } else {
+                self.0
+            };
         }
         number
     }

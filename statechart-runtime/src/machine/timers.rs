@@ -101,7 +101,6 @@ impl Every<Nanos> {
 }
 
 impl<T: Time> Every<T> {
-
     #[inline]
     pub fn time_left(&self) -> Option<Duration> {
         Some(if self.due {

@@ -51,7 +51,7 @@ impl Library {
     pub fn name(self) -> &'static str {
         match self {
             Self::Statechart => "statechart",
-Self::StatechartOverType => "over_type",
+            Self::StatechartOverType => "over_type",
             Self::HandWritten => "hand_written",
             Self::Statig => "statig",
             Self::AsyncStatechart => "async_statechart",
@@ -73,7 +73,7 @@ Self::StatechartOverType => "over_type",
             outcome,
         } = match self {
             Self::Statechart => statechart::source(chart, Events::Declared),
-Self::StatechartOverType => statechart::source(chart, Events::Existing),
+            Self::StatechartOverType => statechart::source(chart, Events::Existing),
             Self::HandWritten => hand_written::source(chart),
             Self::Statig => statig::source(chart),
             Self::AsyncStatechart => awaiting::statechart(chart),

@@ -4,11 +4,12 @@
 //! beginning finds the `push`es and `pop`s that the layer can come to; the pushes then form a graph
 //! between beginnings, whose longest path is the deepest stack.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
 use super::shadowing;
 use crate::machine::chart::{Chart, EdgeId, ROOT, Recall, Rule, StateId, Target, Trigger};
 use crate::machine::ids::IdVec;
+use crate::sorted::{SortedMap, SortedSet};
 
 /// The edges that can be taken while `leaf` is active. An unguarded rule hides its ancestors'.
 fn open_edges(chart: &Chart, leaf: StateId) -> Vec<EdgeId> {
@@ -34,14 +35,14 @@ fn open_edges(chart: &Chart, leaf: StateId) -> Vec<EdgeId> {
 /// What one layer can come to.
 struct Layer {
     /// The leaves that it can be in, each with the one before on a shortest way there.
-    came_from: BTreeMap<StateId, Option<StateId>>,
+    came_from: SortedMap<StateId, Option<StateId>>,
     /// Its `push`, `pop` and `clear_to` edges, each with the first leaf that can take it.
-    stack_edges: BTreeMap<EdgeId, StateId>,
+    stack_edges: SortedMap<EdgeId, StateId>,
 }
 
 struct Analysis<'a> {
     chart: &'a Chart,
-    open_edges: BTreeMap<StateId, Vec<EdgeId>>,
+    open_edges: SortedMap<StateId, Vec<EdgeId>>,
     /// By edge, the leaves that it may enter.
     leaves: IdVec<EdgeId, Vec<StateId>>,
 }
@@ -68,10 +69,10 @@ impl<'a> Analysis<'a> {
     fn layer(&self, beginnings: &[StateId]) -> Layer {
         let mut layer = Layer {
             came_from: beginnings.iter().map(|&leaf| (leaf, None)).collect(),
-            stack_edges: BTreeMap::new(),
+            stack_edges: SortedMap::new(),
         };
         let mut pending: VecDeque<_> = beginnings.iter().copied().collect();
-        let mut followed = BTreeSet::new();
+        let mut followed = SortedSet::new();
         let mut backs = Vec::new();
         while let Some(leaf) = pending.pop_front() {
             let mut onward = Vec::new();
@@ -100,7 +101,7 @@ impl<'a> Analysis<'a> {
     fn follow(&self, edges: &[(StateId, EdgeId)], layer: &mut Layer, new: &mut VecDeque<StateId>) {
         for &(leaf, edge) in edges {
             for next in self.leads_to(edge, layer) {
-                layer.came_from.entry(next).or_insert_with(|| {
+                layer.came_from.get_or_insert(next, || {
                     new.push_back(next);
                     Some(leaf)
                 });
@@ -114,11 +115,11 @@ impl<'a> Analysis<'a> {
         let chart = self.chart;
         let has_been_in = |&leaf: &StateId| {
             let scene = chart.child_toward(ROOT, leaf);
-            layer
+            let inside = layer
                 .came_from
-                .range(scene..=chart.states[scene].last)
-                .next()
-                .is_some()
+                .key_after(&scene)
+                .is_some_and(|&leaf| chart.contains(scene, leaf));
+            inside || layer.came_from.contains_key(&scene)
         };
         let is_back = matches!(chart.edges[edge].target, Target::Back);
         self.leaves[edge]
@@ -204,8 +205,8 @@ fn measure(chart: &Chart, depth: &mut StackDepth) -> usize {
         layer,
         height: 1,
     };
-    let mut heights: BTreeMap<&[StateId], usize> = BTreeMap::new();
-    let mut reported = BTreeSet::new();
+    let mut heights: SortedMap<&[StateId], usize> = SortedMap::new();
+    let mut reported = SortedSet::new();
     // `start_in` can begin the lowest layer anywhere. The ways from the initial state come first,
     // as the ones to show in an error.
     let anywhere = analysis.layer(&Vec::from_iter(chart.leaves()));
@@ -216,7 +217,7 @@ fn measure(chart: &Chart, depth: &mut StackDepth) -> usize {
             path.extend(bases.next().map(|base| frame(&[], base)));
         }
         let Some(top) = path.last() else {
-            return heights[&[][..]];
+            return heights[&&[][..]];
         };
         let Some(&push) = top.pushes.last() else {
             heights.insert(top.beginning, top.height);
@@ -259,7 +260,7 @@ pub(crate) struct StackNeeds {
 pub(crate) fn stack_needs(chart: &Chart, layers: usize) -> IdVec<StateId, StackNeeds> {
     let analysis = Analysis::new(chart);
     let stack_edges =
-        |leaves: &[StateId]| Vec::from_iter(analysis.layer(leaves).stack_edges.into_keys());
+        |leaves: &[StateId]| Vec::from_iter(analysis.layer(leaves).stack_edges.keys().copied());
     let pushes = chart
         .edges
         .ids()

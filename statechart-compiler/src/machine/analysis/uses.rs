@@ -1,7 +1,5 @@
 //! Which payloads and data the user's code uses.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::Ident;
 use syn::ext::IdentExt;
 
@@ -9,6 +7,7 @@ use crate::machine::chart::{
     Body, Chart, Code, EventPattern, InnerEvents, Intrinsic, Rule, RuleId, StateId,
 };
 use crate::machine::suggest;
+use crate::sorted::SortedSet;
 
 /// The names of the rule's pattern that `codes` use, and for which they need the event by value.
 pub(crate) fn payload_used(rule: &Rule, codes: &[&Code]) -> Vec<Ident> {
@@ -109,7 +108,7 @@ pub(crate) fn data_in_scope<'a>(
 }
 
 /// The rules that get a clone of the event, since another region's rule may take its payload too.
-pub(crate) fn cloning_rules(chart: &Chart) -> BTreeSet<RuleId> {
+pub(crate) fn cloning_rules(chart: &Chart) -> SortedSet<RuleId> {
     let taking = Vec::from_iter(chart.rules.ids().filter(|&rule| takes_payload(chart, rule)));
     let shares = |&a: &RuleId| {
         let rule = &chart.rules[a];

@@ -1,6 +1,6 @@
 //! Syntax to chart: numbers the states, then resolves every name.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span};
 use quote::format_ident;
@@ -16,6 +16,7 @@ use crate::machine::conditional::{Configuration, Part};
 use crate::machine::ids::IdVec;
 use crate::machine::syntax::{self, Item};
 use crate::machine::{limits, parse, self_type, suggest};
+use crate::sorted::SortedMap;
 
 pub(super) struct Builder<'a> {
     pub chart: Chart,
@@ -27,8 +28,8 @@ pub(super) struct Builder<'a> {
     /// The index of each declared event.
     pub events: HashMap<String, usize>,
     /// The index of each of the chart's `event_paths`, by its text.
-pub event_paths: HashMap<String, usize>,
-/// Whether the lack of an `events` declaration has been reported.
+    pub event_paths: HashMap<String, usize>,
+    /// Whether the lack of an `events` declaration has been reported.
     pub lacks_events: bool,
 }
 
@@ -57,8 +58,8 @@ pub(crate) fn build(
         edges: IdVec::default(),
         on_transition: None,
         on_fault: None,
-event_paths: Vec::new(),
-        back_targets: BTreeMap::new(),
+        event_paths: Vec::new(),
+        back_targets: SortedMap::new(),
         skipped: machine.skipped,
         configuration,
     };
@@ -69,7 +70,7 @@ event_paths: Vec::new(),
         variants: HashMap::new(),
         events,
         event_paths: HashMap::new(),
-lacks_events: false,
+        lacks_events: false,
     };
     let mut contents = IdVec::default();
     let root = builder.with_a_state(machine.root);
@@ -182,7 +183,7 @@ impl Builder<'_> {
             exit: None,
             pause: None,
             resume: None,
-            views: BTreeMap::new(),
+            views: SortedMap::new(),
             inner: None,
             rules: Vec::new(),
         });

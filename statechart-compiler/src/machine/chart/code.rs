@@ -3,8 +3,6 @@
 //! Intrinsics are found among tokens, not in a syntax tree, so that they work inside other macros
 //! and in a block that is only half typed.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Attribute;
@@ -18,6 +16,7 @@ use crate::input::refill;
 use crate::machine::conditional::Part;
 use crate::machine::syntax::Rust;
 use crate::machine::{parse, suggest};
+use crate::sorted::SortedSet;
 
 pub(crate) struct Code {
     /// Each `goto!` and `in_state!` is empty here, and stands for the next of `gotos` and
@@ -35,15 +34,15 @@ pub(crate) struct Code {
     pub is_transitional: bool,
     /// Whether a `?` that is not inside a macro leaves it.
     pub can_fail: bool,
-    pub intrinsics: BTreeSet<Intrinsic>,
+    pub intrinsics: SortedSet<Intrinsic>,
     pub gotos: Vec<EdgeId>,
     pub tested_states: Vec<StateId>,
     /// Each `take!`: the name, and the state that owns it.
     pub takes: Vec<(Ident, StateId)>,
     /// Its identifiers outside `take!`.
-    pub words: BTreeSet<String>,
+    pub words: SortedSet<String>,
     /// Those of its words that stand where a variable can.
-    pub variables: BTreeSet<String>,
+    pub variables: SortedSet<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,7 +116,7 @@ pub(crate) fn replace_intrinsics(
 /// What one look at some tokens finds.
 #[derive(Default)]
 struct Survey {
-    words: BTreeSet<String>,
+    words: SortedSet<String>,
     has_intrinsic: bool,
     /// Whether there is a `goto`, a `return`, an `await` or a `?`, for which [`flow`] needs the syntax tree.
     has_jump: bool,
@@ -201,7 +200,7 @@ impl Builder<'_> {
             state,
             is_transitional: place.is_transitional(),
             can_fail: false,
-            intrinsics: BTreeSet::new(),
+            intrinsics: SortedSet::new(),
             gotos: Vec::new(),
             tested_states: Vec::new(),
             takes: Vec::new(),
@@ -269,7 +268,7 @@ impl Builder<'_> {
                     .into_iter()
                     .flat_map(|to| to.values())
                 {
-                    code.intrinsics.extend(&value.intrinsics);
+                    code.intrinsics.extend(value.intrinsics.iter().copied());
                 }
                 code.gotos.push(edge);
                 Some(TokenStream::new())

@@ -1,8 +1,7 @@
 //! What a transition exits and enters, as SCXML has it.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::{Chart, Destination, EdgeId, HistoryId, Node, ROOT, StateId, Target};
+use crate::sorted::{SortedMap, SortedSet};
 
 /// One step of an entry, in the order of entry.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -139,7 +138,7 @@ impl Chart {
     pub fn entered(&self, entries: &[Entry], recall: Recall) -> Vec<StateId> {
         let mut states = Vec::new();
         let mut pending: Vec<Entry> = entries.iter().rev().copied().collect();
-        let mut defaulted = BTreeSet::new();
+        let mut defaulted = SortedSet::new();
         while let Some(entry) = pending.pop() {
             let next = match entry {
                 Entry::State(state) => {
@@ -205,7 +204,7 @@ impl Chart {
     }
 
     /// The domains of the remembered states that `back` can lead to from `source`.
-    pub fn back_domains(&self, source: StateId) -> BTreeSet<StateId> {
+    pub fn back_domains(&self, source: StateId) -> SortedSet<StateId> {
         self.back_targets[&source]
             .iter()
             .map(|&target| self.states[target].parent)
@@ -233,13 +232,13 @@ impl Chart {
 
     /// Works out [`Chart::back_targets`]. A `back` is itself a way into states, so each target that
     /// is found is followed in turn.
-    pub(super) fn find_back_targets(&self) -> BTreeMap<StateId, BTreeSet<StateId>> {
+    pub(super) fn find_back_targets(&self) -> SortedMap<StateId, SortedSet<StateId>> {
         let backs = self
             .edges
             .iter()
             .filter(|edge| matches!(edge.target, Target::Back));
-        let mut targets: BTreeMap<_, _> =
-            backs.map(|edge| (edge.source, BTreeSet::new())).collect();
+        let mut targets: SortedMap<_, _> =
+            backs.map(|edge| (edge.source, SortedSet::new())).collect();
         if targets.is_empty() {
             return targets;
         }

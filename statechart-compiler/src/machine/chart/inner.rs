@@ -1,7 +1,5 @@
 //! A machine inside a state.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::{Ident, Span};
 use syn::Type;
 
@@ -11,6 +9,7 @@ use super::{Attributes, Clause, Code, EventPattern, ROOT, StateId};
 use crate::machine::conditional::Part;
 use crate::machine::syntax::{self, Rust};
 use crate::machine::{self_type, suggest};
+use crate::sorted::SortedMap;
 
 pub(crate) struct InnerMachine {
     pub attributes: Attributes,
@@ -22,7 +21,7 @@ pub(crate) struct InnerMachine {
     pub update: Option<InnerCall>,
     pub events: Option<InnerEvents>,
     /// By index into the outer machine's views.
-    pub views: BTreeMap<usize, InnerCall>,
+    pub views: SortedMap<usize, InnerCall>,
 }
 
 /// The arguments that one of an inner machine's methods takes after the context.
@@ -106,7 +105,7 @@ impl Builder<'_> {
             events: inner
                 .events
                 .and_then(|events| self.inner_events(events, state)),
-            views: BTreeMap::new(),
+            views: SortedMap::new(),
         };
         for call in inner.views {
             match self.chart.header.view_named(&call.name) {

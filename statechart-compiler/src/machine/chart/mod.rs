@@ -17,8 +17,6 @@ mod targets;
 mod variables;
 mod waits;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Pat;
 use syn::ext::IdentExt;
@@ -26,6 +24,7 @@ use syn::ext::IdentExt;
 use super::conditional::{Configuration, Part};
 use super::ids::{self, Id, IdVec, id};
 pub(crate) use super::syntax::{Amount, Attributes, Events, Header, Parameter, StateKind, Time};
+use crate::sorted::{SortedMap, SortedSet};
 pub(crate) use build::{build, build_trait};
 pub(crate) use code::{Code, Intrinsic, replace_intrinsics};
 pub(crate) use entry::{Entry, Recall};
@@ -56,10 +55,10 @@ pub(crate) struct Chart {
     /// The variants and constants of an existing event type that patterns begin with, as patterns.
     pub event_paths: Vec<proc_macro2::TokenStream>,
     /// For each state with a `back` edge, where that can lead besides the initial state.
-    pub back_targets: BTreeMap<StateId, BTreeSet<StateId>>,
+    pub back_targets: SortedMap<StateId, SortedSet<StateId>>,
     /// The words of the input that could not be parsed. That one of them is not declared is no
     /// further error.
-    pub skipped: BTreeSet<String>,
+    pub skipped: SortedSet<String>,
     /// What `cfg`s have left out.
     pub configuration: Configuration,
 }
@@ -87,7 +86,7 @@ pub(crate) struct State {
     pub pause: Option<Code>,
     pub resume: Option<Code>,
     /// By index into [`Header::views`].
-    pub views: BTreeMap<usize, Code>,
+    pub views: SortedMap<usize, Code>,
     /// Only a state without children has one.
     pub inner: Option<InnerMachine>,
     /// In the order written, `execute`, `run` and `async` among them.

@@ -100,7 +100,6 @@ impl Builder<'_> {
         self.resolve_pattern(pattern, has_error_type, Matched::Error)
     }
 
-    
     fn resolve_pattern(
         &mut self,
         pattern: Option<Box<Pat>>,
@@ -111,8 +110,7 @@ impl Builder<'_> {
         let Some(mut pattern) = pattern else {
             return resolved;
         };
-        let is_sound =
-            has_type && self.resolve(&mut pattern, matched,  &mut resolved.alternatives);
+        let is_sound = has_type && self.resolve(&mut pattern, matched, &mut resolved.alternatives);
         Names(&mut resolved.bindings).visit_pat_mut(&mut pattern);
         resolved.tokens = is_sound.then(|| pattern.into_token_stream());
         resolved
@@ -174,17 +172,15 @@ impl Builder<'_> {
                 return or
                     .cases
                     .iter_mut()
-                    .filter_map(|case| {
-                        (!self.resolve(case, matched,  alternatives)).then_some(())
-                    })
+                    .filter_map(|case| (!self.resolve(case, matched, alternatives)).then_some(()))
                     .count()
                     == 0;
             }
-            Pat::Paren(paren) => return self.resolve(&mut paren.pat, matched,  alternatives),
+            Pat::Paren(paren) => return self.resolve(&mut paren.pat, matched, alternatives),
             Pat::Ident(PatIdent {
                 subpat: Some((_, inner)),
                 ..
-            }) => return self.resolve(inner, matched,  alternatives),
+            }) => return self.resolve(inner, matched, alternatives),
             Pat::Ident(PatIdent {
                 ident,
                 by_ref: None,
@@ -222,7 +218,7 @@ impl Builder<'_> {
             pattern.to_token_stream().to_string()
         };
         let path = outer_path(pattern).filter(|_| matched == Matched::ExistingEvent);
-alternatives.push(Alternative {
+        alternatives.push(Alternative {
             event,
             is_certain,
             text,
@@ -363,15 +359,27 @@ fn outer_path(pattern: &Pat) -> Option<(TokenStream, bool)> {
     let is_wild = |pattern: &Pat| matches!(pattern, Pat::Wild(_) | Pat::Rest(_));
     match pattern {
         Pat::Path(path) => Some((path.to_token_stream(), true)),
-        Pat::Ident(PatIdent { ident, by_ref: None, mutability: None, .. }) if !is_binding(ident) => {
-            Some((as_path(ident), true))
-        }
-        Pat::TupleStruct(syn::PatTupleStruct { path, qself: None, elems, .. }) => {
-            Some((quote!(#path(..)), elems.iter().all(is_wild)))
-        }
-        Pat::Struct(syn::PatStruct { path, qself: None, fields, .. }) => {
-            Some((quote!(#path { .. }), fields.iter().all(|field| is_wild(&field.pat))))
-        }
+        Pat::Ident(PatIdent {
+            ident,
+            by_ref: None,
+            mutability: None,
+            ..
+        }) if !is_binding(ident) => Some((as_path(ident), true)),
+        Pat::TupleStruct(syn::PatTupleStruct {
+            path,
+            qself: None,
+            elems,
+            ..
+        }) => Some((quote!(#path(..)), elems.iter().all(is_wild))),
+        Pat::Struct(syn::PatStruct {
+            path,
+            qself: None,
+            fields,
+            ..
+        }) => Some((
+            quote!(#path { .. }),
+            fields.iter().all(|field| is_wild(&field.pat)),
+        )),
         _ => None,
     }
 }
@@ -443,7 +451,7 @@ impl VisitMut for Names<'_> {
                 ..
             }) if !is_binding(ident) => {
                 *pattern = Pat::Verbatim(as_path(ident));
-}
+            }
             _ => visit_mut::visit_pat_mut(self, pattern),
         }
     }

@@ -1,19 +1,18 @@
 //! The words of some Rust that can be uses of a variable.
 
-use std::collections::BTreeSet;
-
+use crate::sorted::SortedSet;
 use proc_macro2::{TokenStream, TokenTree};
 use syn::ext::IdentExt;
 
 /// Leaves out fields, methods, parts of paths, the names of macros and the inside of `take!`. What a
 /// macro makes of its arguments is unknown, so there the placeholders of strings count too.
-pub(super) fn named_in(tokens: TokenStream) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
+pub(super) fn named_in(tokens: TokenStream) -> SortedSet<String> {
+    let mut names = SortedSet::new();
     collect(tokens, false, &mut names);
     names
 }
 
-fn collect(tokens: TokenStream, is_in_macro: bool, names: &mut BTreeSet<String>) {
+fn collect(tokens: TokenStream, is_in_macro: bool, names: &mut SortedSet<String>) {
     let trees = Vec::from_iter(tokens);
     let is = |at: Option<usize>, punct: char| {
         let tree = at.and_then(|at| trees.get(at));

@@ -1,12 +1,11 @@
 //! Rules that could never fire, or never stop.
 
-use std::collections::BTreeMap;
-
 use crate::errors::Errors;
 use crate::machine::analysis::shadowing;
 use crate::machine::chart::{
     Amount, Body, Chart, ROOT, Recall, Rule, RuleId, StateId, StateKind, Target, Trigger,
 };
+use crate::sorted::SortedMap;
 
 /// As [`shadowing`], for an `on_error`. Only its own state's rules can hide one, since an error is
 /// offered first to the state whose code failed.
@@ -119,7 +118,7 @@ pub(super) fn always_cycles(chart: &Chart, errors: &mut Errors) {
     {
         return;
     }
-    let mut steps: BTreeMap<_, _> = chart
+    let mut steps: SortedMap<_, _> = chart
         .leaves()
         .filter_map(|leaf| Some((leaf, forced_step(chart, leaf)?)))
         .collect();

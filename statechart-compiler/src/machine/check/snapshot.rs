@@ -1,12 +1,11 @@
 //! `#[snapshot]`, and the `#[serde(..)]` attributes that go with it.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::Span;
 
 use crate::Options;
 use crate::errors::Errors;
 use crate::machine::chart::{Attributes, Chart};
+use crate::sorted::SortedMap;
 
 const NEEDS_SNAPSHOT: &str =
     "`#[serde(..)]` says how a machine is saved; put `#[snapshot]` on the machine";
@@ -58,7 +57,7 @@ pub(super) fn misplaced_serde_attributes(chart: &Chart, errors: &mut Errors) {
 }
 
 pub(super) fn clashing_aliases(chart: &Chart, errors: &mut Errors) {
-    let mut taken: BTreeMap<_, _> = named(chart)
+    let mut taken: SortedMap<_, _> = named(chart)
         .map(|(key, span, _)| (key.to_owned(), span))
         .collect();
     for alias in named(chart).flat_map(|(_, _, attributes)| &attributes.aliases) {

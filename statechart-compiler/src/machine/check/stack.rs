@@ -1,10 +1,9 @@
 //! Mistakes in the use of `push` and `pop`.
 
-use std::collections::BTreeSet;
-
 use crate::errors::Errors;
 use crate::machine::analysis::StackDepth;
 use crate::machine::chart::{Chart, Node, ROOT, Recall, StateId, Target};
+use crate::sorted::SortedSet;
 
 pub(super) fn push_of_inner_state(chart: &Chart, errors: &mut Errors) {
     for edge in &chart.edges {
@@ -31,7 +30,7 @@ pub(super) fn back_where_push_leads(chart: &Chart, errors: &mut Errors) {
         .edges
         .ids()
         .filter(|&edge| matches!(chart.edges[edge].target, Target::Push(_)));
-    let pushed: BTreeSet<_> = pushes
+    let pushed: SortedSet<_> = pushes
         .flat_map(|edge| chart.entered_by(edge, Recall::Anything))
         .collect();
     for edge in chart

@@ -61,7 +61,7 @@ pub(super) fn untaken_events(chart: &Chart, errors: &mut Errors) {
         .filter_map(|rule| rule.pattern())
         .chain(arms);
     let alternatives = patterns.flat_map(|pattern| &pattern.alternatives);
-    let taken: std::collections::BTreeSet<_> =
+    let taken: crate::sorted::SortedSet<_> =
         alternatives.map(|alternative| alternative.event).collect();
     if taken.contains(&None)
         || inner_machines().any(|inner| matches!(inner.events, Some(InnerEvents::All(_))))

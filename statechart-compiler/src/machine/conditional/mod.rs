@@ -8,8 +8,6 @@ mod inquiry;
 mod predicate;
 mod statements;
 
-use std::collections::BTreeMap;
-
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
@@ -20,6 +18,7 @@ use super::parse;
 use super::syntax::Definition;
 use crate::errors::Errors;
 use crate::input::Input;
+use crate::sorted::SortedMap;
 use inquiry::Inquiry;
 use predicate::{CfgOption, Predicate};
 
@@ -63,11 +62,11 @@ pub(super) fn parse_configured(input: TokenStream) -> Result<Parsed, TokenStream
 #[derive(Default)]
 pub(crate) struct Configuration {
     /// By [`CfgOption::text`].
-    answers: BTreeMap<String, bool>,
+    answers: SortedMap<String, bool>,
     /// The options that were met without an answer, each once.
     unanswered: Vec<CfgOption>,
     /// The condition that left out each part.
-    removed: BTreeMap<(Part, String), String>,
+    removed: SortedMap<(Part, String), String>,
 }
 
 /// A part of a machine that other parts can name.

@@ -1,7 +1,6 @@
 //! What stands in a `cfg(..)`.
 
-use std::collections::BTreeMap;
-
+use crate::sorted::SortedMap;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
@@ -50,7 +49,7 @@ impl Predicate {
     }
 
     /// `None` if it depends on an option without an answer.
-    pub fn value(&self, answers: &BTreeMap<String, bool>) -> Option<bool> {
+    pub fn value(&self, answers: &SortedMap<String, bool>) -> Option<bool> {
         let decided_by = |list: &[Self], decisive: bool| {
             let values: Vec<_> = list.iter().map(|inner| inner.value(answers)).collect();
             if values.contains(&Some(decisive)) {

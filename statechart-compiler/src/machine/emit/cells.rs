@@ -90,7 +90,10 @@ fn look_up(cx: &Context, cells: &Cells) -> TokenStream {
         });
         let pointer = handler_extra(cx).pointer(&cx.with_event);
         let arguments = &cx.with_event.arguments;
-let call = match cx.plan.reads_by_constant(rows * columns) { true => quote!(call_constant_cell), false => quote!(call_cell) };
+        let call = match cx.plan.reads_by_constant(rows * columns) {
+            true => quote!(call_constant_cell),
+            false => quote!(call_cell),
+        };
         quote! {
             let __table: &[[__Option<#pointer>; #columns]; #rows] = const { &[#(#table),*] };
             let __reply = __rt::#call(

@@ -143,9 +143,8 @@ impl<'a> Context<'a> {
                 rule if matches!(rule.trigger, Trigger::On(_)) => &self.with_event,
                 _ => &self.plain,
             },
-            React | Ask(_) | AskInner(_) | OfferInner(_) | Handler(_) | Row(_) | Transition(_) | NextTransition | EachRow | StepRegions => {
-                &self.with_event
-            }
+            React | Ask(_) | AskInner(_) | OfferInner(_) | Handler(_) | Row(_) | Transition(_)
+            | NextTransition | EachRow | StepRegions => &self.with_event,
             Update | UpdateInner(_) | Visit(_) | Timer(_) => &self.with_update,
             Start => &self.with_new,
             View(view, _) => &self.views[view],
@@ -224,7 +223,9 @@ impl<'a> Context<'a> {
 
     pub(super) fn inlining(&self, function: Function) -> TokenStream {
         match function {
-            Function::React | Function::Update | Function::NextTransition => quote!(#[inline(always)]),
+            Function::React | Function::Update | Function::NextTransition => {
+                quote!(#[inline(always)])
+            }
             Function::Wake => quote!(#[cold] #[inline]),
             Function::Descend | Function::Deadline(_) => quote!(),
             // Many transitions call it, so in a large machine inlining it would take most of the build.
@@ -245,8 +246,16 @@ impl<'a> Context<'a> {
 
     /// An expression that calls the function in a row of a table. Without one, it gives the default
     /// of their output.
-    pub(super) fn call_row(&self, rows: &[Option<Function>], row: TokenStream, extra: &Extra) -> TokenStream {
-        let count = rows.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+    pub(super) fn call_row(
+        &self,
+        rows: &[Option<Function>],
+        row: TokenStream,
+        extra: &Extra,
+    ) -> TokenStream {
+        let count = rows
+            .iter()
+            .rposition(Option::is_some)
+            .map_or(0, |last| last + 1);
         match self.plan.reads_by_constant(count) {
             true => self.call_through(quote!(call_constant_row), rows, row, extra),
             false => self.call_indexed(rows, row, extra),
@@ -254,12 +263,23 @@ impl<'a> Context<'a> {
     }
 
     /// As `call_row`, but always by an indirect call.
-    pub(super) fn call_indexed(&self, rows: &[Option<Function>], row: TokenStream, extra: &Extra) -> TokenStream {
+    pub(super) fn call_indexed(
+        &self,
+        rows: &[Option<Function>],
+        row: TokenStream,
+        extra: &Extra,
+    ) -> TokenStream {
         self.call_through(quote!(call_row), rows, row, extra)
     }
 
     /// `call` is the runtime's function that reads the table.
-    fn call_through(&self, call: TokenStream, rows: &[Option<Function>], row: TokenStream, extra: &Extra) -> TokenStream {
+    fn call_through(
+        &self,
+        call: TokenStream,
+        rows: &[Option<Function>],
+        row: TokenStream,
+        extra: &Extra,
+    ) -> TokenStream {
         let Some(last) = rows.iter().rposition(Option::is_some) else {
             return only_if(!extra.output.is_empty(), || {
                 quote!(::core::default::Default::default())

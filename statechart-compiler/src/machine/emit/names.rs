@@ -49,7 +49,7 @@ pub(super) fn function(chart: &Chart, function: Function) -> Ident {
         Function::Recall(history) => format!("recall_{history}"),
         Function::Handler(index) => format!("handler_{index}"),
         Function::Row(index) => format!("row_{index}"),
-Function::Transition(index) => format!("transition_{index}"),
+        Function::Transition(index) => format!("transition_{index}"),
         // The machine has one of each of the others.
         single => snake_case(&format!("{single:?}")),
     };

@@ -1,7 +1,5 @@
 //! The public types: the machine, its state and event enums, and its data structs.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Type;
@@ -12,6 +10,7 @@ use crate::machine::chart::{Chart, Entry, Events, Header, Parameter, ROOT, State
 use crate::machine::derives;
 use crate::machine::generics::{self, Named};
 use crate::machine::ids::Id;
+use crate::sorted::SortedMap;
 
 /// The derives that need every type inside the machine to have them too.
 const STRUCTURAL: [&str; 7] = [
@@ -27,7 +26,7 @@ const STRUCTURAL: [&str; 7] = [
 /// What `#[snapshot]` adds to the public types.
 #[derive(Default)]
 pub(super) struct SerdeAttributes {
-    pub data: BTreeMap<StateId, TokenStream>,
+    pub data: SortedMap<StateId, TokenStream>,
     pub events: TokenStream,
 }
 

@@ -1,17 +1,21 @@
 //! `react` and `always` for a machine with regions: rows and links for the runtime's `Regions`.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::context::Extra;
+use crate::sorted::{SortedMap, SortedSet};
 
-use super::{Context, around, awaiting, cells, names, number, only_if, ops, rules, storage, transitions, tries};
+use super::{
+    Context, around, awaiting, cells, names, number, only_if, ops, rules, storage, transitions,
+    tries,
+};
 use crate::machine::chart::{EdgeId, StateId};
 use crate::machine::ids::IdVec;
-use crate::machine::plan::{Chain, Choice, Function, Op, Row, RowWork, Rows, Search, StackLimit, Start};
+use crate::machine::plan::{
+    Chain, Choice, Function, Op, Row, RowWork, Rows, Search, StackLimit, Start,
+};
 
 /// One of the runtime's `Phases`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,14 +88,14 @@ fn step(cx: &Context, rows: &Rows) -> TokenStream {
         .with(quote!(__event), quote!(&mut __Option<#event>))
         .with(quote!(__go), quote!(&mut __Option<#go>));
     let mut functions = TokenStream::new();
-    let mut used = BTreeSet::new();
+    let mut used = SortedSet::new();
     let mut entries = Vec::new();
     let mut by_row = vec![None];
     let mut moves = Vec::new();
     let is_async = cx.chart.header.is_async();
     for (index, row) in rows.rows.iter().enumerate() {
-        let mut busy = BTreeMap::from_iter(phases(cx, row, rows));
-        busy.retain(|_, code| !code.is_empty());
+        let all = phases(cx, row, rows).into_iter();
+        let mut busy = SortedMap::from_iter(all.filter(|(_, code)| !code.is_empty()));
         if !is_async && matches!(row.work, RowWork::Transition { .. }) {
             moves.push(transitions::Transition {
                 row: index + 1,
@@ -247,10 +251,7 @@ fn transition_phases(
         act = quote!(#enter #act *__go = __Some(#ready););
         enter = fetch(&ready);
     }
-    let place = chain
-        .lands
-        
-        .map(Op::Place);
+    let place = chain.lands.map(Op::Place);
     enter.extend(ops::print(cx, chain.enter.iter().chain(&place)));
     let admit = limit.map(|limit| tries::refusal(cx, limit, &quote!(return __rt::Answer::No;)));
     [

@@ -1,7 +1,5 @@
 //! Reaching the records of a state and its ancestors, and binding the names of their data.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -10,6 +8,7 @@ use super::{Context, storage};
 use crate::machine::analysis::{data_in_scope, inner_in_scope};
 use crate::machine::chart::{Code, Intrinsic, ROOT, StateId};
 use crate::machine::plan::{HolderId, LAYER_HOLDER, ROOT_HOLDER, RecordField};
+use crate::sorted::SortedSet;
 
 /// How records are reached.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,7 +38,7 @@ pub(super) fn bind(
     access: Access,
 ) -> TokenStream {
     let records = &cx.plan.layout.records;
-    let mut wanted = BTreeSet::from_iter(wanted);
+    let mut wanted = SortedSet::from_iter(wanted);
     let mut next = wanted.last().map(|&(innermost, _)| innermost);
     while let Some(home) = next.map(|state| records.of[&state].home) {
         next = records.holders[home].owner;
@@ -53,7 +52,7 @@ pub(super) fn bind(
         Access::Find { mutable: true } => (quote!(&mut), quote!(__layer), quote!(return __None)),
         Access::Find { mutable: false } => (quote!(&), quote!(__layer), quote!(return __None)),
     };
-    let statements = BTreeSet::from_iter(wanted.iter().map(|&(state, _)| state))
+    let statements = SortedSet::from_iter(wanted.iter().map(|&(state, _)| state))
         .into_iter()
         .map(|state| {
             let home = records.of[&state].home;

@@ -38,14 +38,19 @@ impl StoredAmount {
     pub fn of(cx: &Context, rule: RuleId) -> Self {
         match cx.chart.rules[rule].time().map(|time| &time.amount) {
             Some(Amount::Frames(frames)) => Self::frames(*frames),
-            Some(Amount::Duration(duration)) => Self::time(cx, duration.nanos, duration.expression()),
+            Some(Amount::Duration(duration)) => {
+                Self::time(cx, duration.nanos, duration.expression())
+            }
             _ if in_frames(cx, rule) => Self::frames(0),
             _ => Self::no_time(cx),
         }
     }
 
     fn frames(frames: u32) -> Self {
-        Self { ty: quote!(::core::primitive::u32), constant: quote!(#frames) }
+        Self {
+            ty: quote!(::core::primitive::u32),
+            constant: quote!(#frames),
+        }
     }
 
     pub fn no_time(cx: &Context) -> Self {
@@ -56,8 +61,14 @@ impl StoredAmount {
         let runtime = cx.runtime;
         let nanos = Literal::u128_unsuffixed(nanos);
         match cx.plan.layout.has_short_time {
-            true => Self { ty: quote!(#runtime::__private::Nanos), constant: quote!(__rt::Nanos(#nanos)) },
-            false => Self { ty: quote!(#runtime::__private::StoredTime), constant: stored_time(duration) },
+            true => Self {
+                ty: quote!(#runtime::__private::Nanos),
+                constant: quote!(__rt::Nanos(#nanos)),
+            },
+            false => Self {
+                ty: quote!(#runtime::__private::StoredTime),
+                constant: stored_time(duration),
+            },
         }
     }
 }
@@ -323,8 +334,15 @@ pub(super) fn pass_time_functions(cx: &Context) -> TokenStream {
 
 /// The body of `Machine::advance`.
 pub(super) fn advance(cx: &Context) -> TokenStream {
-    let function = |state| (!advance_state(cx, state).is_empty()).then_some(Function::PassTime(state));
-    let timed = Vec::from_iter(cx.plan.visits.0.keys().filter_map(|&state| Some((state, function(state)?))));
+    let function =
+        |state| (!advance_state(cx, state).is_empty()).then_some(Function::PassTime(state));
+    let timed = Vec::from_iter(
+        cx.plan
+            .visits
+            .0
+            .keys()
+            .filter_map(|&state| Some((state, function(state)?))),
+    );
     let states = if cx.plan.asks_each_timed_state(timed.len()) {
         let tests = timed.iter().map(|&(state, function)| {
             let pass = cx.run(function);

@@ -3,8 +3,6 @@
 //! Each has a function that exits, calls that of the region before it, and enters. So exits go last
 //! region first and entries first region first, with one call for each transition.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -12,6 +10,7 @@ use super::context::Extra;
 use super::rows::Phase;
 use super::{Context, number, only_if};
 use crate::machine::plan::{Function, Rows};
+use crate::sorted::SortedSet;
 
 pub(super) struct Transition {
     pub row: usize,
@@ -34,7 +33,7 @@ pub(super) struct Step {
 
 impl Step {
     /// `used` are the phases that any row has.
-    pub fn new(cx: &Context, rows: &Rows, event: &TokenStream, used: &BTreeSet<Phase>) -> Self {
+    pub fn new(cx: &Context, rows: &Rows, event: &TokenStream, used: &SortedSet<Phase>) -> Self {
         let go = &cx.types.go;
         let regions = cx.plan.layout.regions;
         let (bits, words) = rows.packing(regions);
@@ -49,7 +48,9 @@ impl Step {
 
     /// The body of [`Function::StepRegions`].
     pub fn body(&self, cx: &Context, tables: TokenStream) -> TokenStream {
-        let Self { shared, packing, .. } = self;
+        let Self {
+            shared, packing, ..
+        } = self;
         let regions = cx.plan.layout.regions;
         let call = call_row(cx);
         let announce = only_if(self.announces, || each_row(cx, Phase::Announce, 0));
@@ -70,8 +71,16 @@ impl Step {
     }
 
     /// `rows` is the table of rows, whose functions are of the type `pointer`.
-    pub fn functions(&self, cx: &Context, transitions: &[Transition], pointer: &TokenStream, rows: &TokenStream) -> TokenStream {
-        let Self { shared, packing, .. } = self;
+    pub fn functions(
+        &self,
+        cx: &Context,
+        transitions: &[Transition],
+        pointer: &TokenStream,
+        rows: &TokenStream,
+    ) -> TokenStream {
+        let Self {
+            shared, packing, ..
+        } = self;
         let with_step = || Extra::default().with(quote!(__step), quote!(&mut #shared));
         let extra = with_step().with(quote!(__taken), quote!(__rt::Taken<#packing>));
         let mut table = vec![None; transitions.last().map_or(0, |last| last.row + 1)];
@@ -85,7 +94,9 @@ impl Step {
         let next = quote!(let mut __taken = __taken; let __row = __taken.pop(); #next);
         functions.extend(cx.define(Function::NextTransition, &extra, next));
         functions.extend(only_if(self.announces || self.acts, || {
-            let extra = with_step().with(quote!(__phase), quote!(__rt::Phases)).with(quote!(__first), quote!(usize));
+            let extra = with_step()
+                .with(quote!(__phase), quote!(__rt::Phases))
+                .with(quote!(__first), quote!(usize));
             let call = call_row(cx);
             let body = quote!(__step.run_each::<#pointer>(#rows, __phase, __first, #call););
             cx.define(Function::EachRow, &extra, body)
@@ -95,9 +106,16 @@ impl Step {
 
     /// The first region's transition runs all actions, its own in line.
     fn transition(&self, cx: &Context, transition: &Transition) -> TokenStream {
-        let Transition { row, slot, exit, enter, .. } = transition;
+        let Transition {
+            row,
+            slot,
+            exit,
+            enter,
+            ..
+        } = transition;
         let own = only_if(transition.acts, || {
-            let arguments = quote!(__rt::Phases::ACT, &mut __step.event, &mut __step.arguments[#slot]);
+            let arguments =
+                quote!(__rt::Phases::ACT, &mut __step.event, &mut __step.arguments[#slot]);
             let call = cx.call(Function::Row(*row), arguments);
             quote!(#call;)
         });

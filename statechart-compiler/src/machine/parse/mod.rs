@@ -13,8 +13,6 @@ mod signature;
 mod target;
 mod time;
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::parse::ParseStream;
 use syn::{Attribute, Error, Result, Visibility};
@@ -23,6 +21,7 @@ use super::conditional::{Configuration, Part};
 use super::outline::{Kind, Node};
 use super::syntax::{Definition, Events, Item, Machine, Rust, State, StateKind};
 use crate::errors::Errors;
+use crate::sorted::SortedSet;
 use boundary::skip_to_next_item;
 use cursor::Cursor;
 use declaration::{DECLARATIONS, Declaration, Declared};
@@ -71,7 +70,7 @@ struct Parser<'a> {
     configuration: &'a mut Configuration,
     errors: &'a mut Errors,
     declarations: Vec<Declaration>,
-    skipped: BTreeSet<String>,
+    skipped: SortedSet<String>,
     /// Whether it reads a `goto!`, which is found too late to ask rustc about a `cfg`.
     is_in_block: bool,
 }
@@ -88,7 +87,7 @@ impl<'a> Parser<'a> {
             configuration,
             errors,
             declarations: Vec::new(),
-            skipped: BTreeSet::new(),
+            skipped: SortedSet::new(),
             is_in_block: false,
         }
     }

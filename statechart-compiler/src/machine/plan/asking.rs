@@ -1,10 +1,9 @@
 //! What `can_send` asks of each state.
 
-use std::collections::BTreeMap;
-
 use super::select::{Occasion, Subject, gates};
 use super::{Reaction, Router, StackLimit};
 use crate::machine::chart::{RuleId, StateId};
+use crate::sorted::SortedMap;
 
 pub(crate) enum Question {
     Inner,
@@ -24,7 +23,7 @@ pub(crate) enum Verdict {
 }
 
 /// Empty without `#[can_send]`.
-pub(super) fn questions(router: Router) -> BTreeMap<StateId, Vec<Question>> {
+pub(super) fn questions(router: Router) -> SortedMap<StateId, Vec<Question>> {
     let chart = router.chart;
     let question = |(subject, gate)| {
         let Subject::Rule(rule) = subject else {

@@ -1,11 +1,12 @@
 //! The dispatch of a machine without regions: a table with a cell for each leaf and event.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::select::{Gate, Occasion, Subject, ends_selection, gates, inherited_gates};
 use super::{Column, Reaction, Router, Try};
 use crate::machine::chart::{Chart, StateId};
 use crate::machine::ids::IdVec;
+use crate::sorted::SortedMap;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cell {
@@ -32,8 +33,8 @@ pub(crate) struct Cells {
     pub rows: IdVec<StateId, Vec<Cell>>,
     pub handlers: Vec<Handler>,
     /// The `always` rules of each state that has any.
-    pub always: BTreeMap<StateId, Vec<Try>>,
-    }
+    pub always: SortedMap<StateId, Vec<Try>>,
+}
 
 impl Cells {
     pub(super) fn new(router: Router, columns: &[Column]) -> Self {
@@ -55,12 +56,11 @@ impl Cells {
             .states
             .ids()
             .map(|state| (state, router.tries(state, Occasion::Always)));
-        
+
         Self {
             rows,
             handlers: builder.handlers,
             always: always.filter(|(_, tries)| !tries.is_empty()).collect(),
-            
         }
     }
 
@@ -77,8 +77,7 @@ impl Cells {
             .flatten()
             .any(|cell| matches!(cell, Cell::Jump { .. }))
     }
-
-    }
+}
 
 struct Builder<'a> {
     router: Router<'a>,
@@ -101,7 +100,9 @@ impl Builder<'_> {
             return Cell::Empty;
         }
         // Beside other columns, this one is seldom used, and is kept small.
-        if column.is_none() && self.has_other_columns || !is_fused && lifecycle.exits.contains_key(&leaf) {
+        if column.is_none() && self.has_other_columns
+            || !is_fused && lifecycle.exits.contains_key(&leaf)
+        {
             return self.shared(leaf, column).map_or(Cell::Empty, Cell::Call);
         }
         let gates = inherited_gates(chart, leaf, column);

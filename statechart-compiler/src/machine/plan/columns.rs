@@ -15,12 +15,18 @@ pub(crate) type Column = Option<usize>;
 pub(super) fn columns(chart: &Chart) -> Vec<Column> {
     let declared = chart.header.event_variants().map(<[_]>::len);
     // The paths are matched outside their rules, where an `#[allow]` on one would not reach.
-    let has_lints = chart.state_ids().any(|state| !chart.states[state].attributes.lints.is_empty())
-        || chart.rules.iter().any(|rule| !rule.attributes.lints.is_empty());
+    let has_lints = chart
+        .state_ids()
+        .any(|state| !chart.states[state].attributes.lints.is_empty())
+        || chart
+            .rules
+            .iter()
+            .any(|rule| !rule.attributes.lints.is_empty());
     let paths = Some(chart.event_paths.len()).filter(|paths| PATHS.contains(paths) && !has_lints);
     let count = declared.or(paths).unwrap_or(0);
     let patterns = chart.rules.iter().filter_map(|rule| rule.pattern());
-    let in_every_column = patterns.filter(|pattern| pattern.alternatives.iter().any(|it| column(it).is_none()));
+    let in_every_column =
+        patterns.filter(|pattern| pattern.alternatives.iter().any(|it| column(it).is_none()));
     if count == 0 || count * chart.states.len().max(2 * in_every_column.count()) > TABLE_CELLS {
         return vec![None];
     }
@@ -35,9 +41,12 @@ fn column(alternative: &Alternative) -> Column {
 
 /// Whether the pattern needs its test in a column, or `None` if it matches nothing there.
 pub(super) fn needs_test(pattern: &EventPattern, within: Column) -> Option<bool> {
-    let candidates = pattern.alternatives.iter().filter(|it| {
-        column(it).is_none() || within.is_none() || column(it) == within
-    });
-    let is_sure = |it: &Alternative| (it.is_certain || it.fills_path) && (column(it).is_none() || within.is_some());
+    let candidates = pattern
+        .alternatives
+        .iter()
+        .filter(|it| column(it).is_none() || within.is_none() || column(it) == within);
+    let is_sure = |it: &Alternative| {
+        (it.is_certain || it.fills_path) && (column(it).is_none() || within.is_some())
+    };
     candidates.map(|it| !is_sure(it)).min()
 }

@@ -3,14 +3,13 @@
 //! A **source** is an `await` rule or an `async` block. The sources of the active states wait
 //! together, as futures that are nested like the states.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use proc_macro2::Ident;
 
 use super::select::{Gate, inherited_gates};
 use super::{Op, RecordField, Router, Try};
 use crate::machine::analysis::{data_in_scope, inner_in_scope};
 use crate::machine::chart::{Body, Chart, Intrinsic, ROOT, RuleId, StateId, Trigger};
+use crate::sorted::{SortedMap, SortedSet};
 
 pub(crate) struct Drive {
     /// In the order of polling, which is that of the states.
@@ -20,7 +19,7 @@ pub(crate) struct Drive {
     /// The states with a `run` or an inner machine, whose waits begin without a transition.
     pub with_own_waits: Vec<StateId>,
     /// For each state with an `async` block, the rules that an event is matched against while that waits.
-    pub sortings: BTreeMap<StateId, Vec<(RuleId, Sorted)>>,
+    pub sortings: SortedMap<StateId, Vec<(RuleId, Sorted)>>,
 }
 
 pub(crate) struct Source {
@@ -121,8 +120,8 @@ fn sorting(chart: &Chart, leaf: StateId) -> Vec<(RuleId, Sorted)> {
 /// What all sources together need of the records.
 #[derive(Default)]
 struct Needs {
-    fields: BTreeSet<(StateId, RecordField)>,
-    data: BTreeSet<(StateId, Ident)>,
+    fields: SortedSet<(StateId, RecordField)>,
+    data: SortedSet<(StateId, Ident)>,
 }
 
 impl Needs {
@@ -184,7 +183,7 @@ impl Needs {
     }
 }
 
-fn of_state<T: Clone>(all: &BTreeSet<(StateId, T)>, state: StateId) -> impl Iterator<Item = T> {
+fn of_state<T: Clone>(all: &SortedSet<(StateId, T)>, state: StateId) -> impl Iterator<Item = T> {
     all.iter()
         .filter(move |(owner, _)| *owner == state)
         .map(|(_, item)| item.clone())

@@ -1,6 +1,5 @@
 //! What a machine stores, and what lives for one call.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use proc_macro2::Ident;
@@ -12,6 +11,7 @@ use crate::machine::chart::{
 };
 use crate::machine::derives;
 use crate::machine::ids::IdVec;
+use crate::sorted::SortedSet;
 
 const DEFAULT_QUEUE: usize = 8;
 
@@ -31,19 +31,19 @@ pub(crate) struct Layout {
     /// The capacity for deferred events, or 0.
     pub deferred: usize,
     /// The states that have a `done` rule.
-    pub hearing_done: BTreeSet<StateId>,
+    pub hearing_done: SortedSet<StateId>,
     pub has_always: bool,
-/// Whether a state besides the root has `on_error`, so that it matters where an error arose.
-pub catches_below_root: bool,
+    /// Whether a state besides the root has `on_error`, so that it matters where an error arose.
+    pub catches_below_root: bool,
     /// The timers that fire after the visit, under `#[carry_time]`, in the order written.
     pub carried: Vec<RuleId>,
     /// Whether clocks and timers are stored as 64 bits of nanoseconds.
     pub has_short_time: bool,
     /// With `trace`.
     pub clocks: Option<Clocks>,
-    pub layer: BTreeSet<LayerField>,
-    pub core: BTreeSet<CoreField>,
-    pub call: BTreeSet<CallField>,
+    pub layer: SortedSet<LayerField>,
+    pub core: SortedSet<CoreField>,
+    pub call: SortedSet<CallField>,
 }
 
 /// A field of one layer of the stack.
@@ -116,7 +116,7 @@ impl Layout {
         let can_defer = header.events.is_some() && !header.has_borrowed_events();
         let deferred = capacity(can_defer && rules().any(|rule| matches!(rule.body, Body::Defer)));
         let dones = rules().filter(|rule| matches!(rule.trigger, Trigger::Done));
-        let hearing_done = BTreeSet::from_iter(dones.map(|rule| rule.state));
+        let hearing_done = SortedSet::from_iter(dones.map(|rule| rule.state));
         let has_always = rules().any(|rule| matches!(rule.trigger, Trigger::Always));
         let catches = header.error.is_some() && rules().any(|rule| rule.error_pattern().is_some());
         let has_limits = deferred > 0 && rules().any(|rule| rule.limit.is_some());
@@ -194,10 +194,11 @@ impl Layout {
             deferred,
             hearing_done,
             has_always,
-catches_below_root: catches && rules().any(|rule| rule.error_pattern().is_some() && rule.state != ROOT),
-carried,
-has_short_time: !is_traced && can_shorten_time(chart),
-clocks,
+            catches_below_root: catches
+                && rules().any(|rule| rule.error_pattern().is_some() && rule.state != ROOT),
+            carried,
+            has_short_time: !is_traced && can_shorten_time(chart),
+            clocks,
             layer,
             core,
             call,
@@ -233,13 +234,16 @@ clocks,
     pub fn needs_trail(&self, chart: &Chart, state: StateId) -> bool {
         let first = LayerField::Memo(state, Memo::IsActive);
         let last = LayerField::Memo(chart.states[state].last, Memo::Back);
-        (self.layer.range(first..=last))
+        let from_first = &self.layer[self.layer.partition_point(|field| *field < first)..];
+        from_first
+            .iter()
+            .take_while(|field| **field <= last)
             .any(|field| !matches!(field, LayerField::Memo(_, Memo::IsActive)))
     }
 }
 
 /// Whether the rule can fire in the middle of its state's visit without ending it.
-pub(super) fn settles_in_visit(rule: &Rule, hearing_done: &BTreeSet<StateId>) -> bool {
+pub(super) fn settles_in_visit(rule: &Rule, hearing_done: &SortedSet<StateId>) -> bool {
     match rule.trigger {
         Trigger::Run => hearing_done.contains(&rule.state),
         Trigger::When | Trigger::After(_) | Trigger::Every(_) => {
@@ -252,18 +256,24 @@ pub(super) fn settles_in_visit(rule: &Rule, hearing_done: &BTreeSet<StateId>) ->
 /// Whether no program can tell if the clocks saturate after centuries: only literal timers read them.
 fn can_shorten_time(chart: &Chart) -> bool {
     let header = &chart.header;
-    let mut times = chart.rules.iter().filter_map(Rule::time).filter(|time| !time.in_frames);
+    let mut times = chart
+        .rules
+        .iter()
+        .filter_map(Rule::time)
+        .filter(|time| !time.in_frames);
     let is_comparison = &mut |name: &Ident| name != "Clone" && name != "Copy";
     let mut attributes = header.attributes.iter();
-    times.all(|time| time.constant().is_some_and(|nanos| SHORT_TIMES.contains(&nanos)))
-        && !chart.codes().any(|code| code.uses(Intrinsic::Elapsed))
+    times.all(|time| {
+        time.constant()
+            .is_some_and(|nanos| SHORT_TIMES.contains(&nanos))
+    }) && !chart.codes().any(|code| code.uses(Intrinsic::Elapsed))
         && !attributes.any(|it| derives::filter(&it.meta, false, is_comparison).is_some())
         && header.snapshot.is_none()
         && header.carry_time.is_none()
         && !header.is_async()
 }
 
-fn present<T: Ord, const N: usize>(fields: [(T, bool); N]) -> BTreeSet<T> {
+fn present<T: Ord, const N: usize>(fields: [(T, bool); N]) -> SortedSet<T> {
     let kept = fields.into_iter().filter(|(_, is_present)| *is_present);
     kept.map(|(field, _)| field).collect()
 }

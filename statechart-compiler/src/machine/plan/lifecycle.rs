@@ -1,28 +1,26 @@
 //! The ops of each state's entry and exit, and of the functions that enter or exit many.
 
-use std::collections::BTreeMap;
-use std::ops::Bound::{Excluded, Included};
-
 use super::{BlockKind, Function, LAYER_HOLDER, Layout, Memo, Op, RecordField, Router};
 use super::{Listeners, Step};
 use crate::machine::chart::{Chart, Destination, Entry, ROOT, StateId, StateKind};
+use crate::sorted::SortedMap;
 
 /// Where no more states than this have anything to do on exit, asking each is less code than a walk.
 const TESTED_EXITS: usize = 3;
 
 /// A state with nothing to do is left out.
 pub(crate) struct Lifecycle {
-    pub entries: BTreeMap<StateId, Vec<Op>>,
-    pub exits: BTreeMap<StateId, Vec<Op>>,
+    pub entries: SortedMap<StateId, Vec<Op>>,
+    pub exits: SortedMap<StateId, Vec<Op>>,
     /// For each state with an inner machine, what follows when that ends.
-    pub inner_ends: BTreeMap<StateId, Vec<Op>>,
+    pub inner_ends: SortedMap<StateId, Vec<Op>>,
 }
 
 impl Lifecycle {
     pub(super) fn new(chart: &Chart, layout: &Layout, listeners: Listeners) -> Self {
         let busy = |ops: &dyn Fn(StateId) -> Vec<Op>| {
             let all = chart.states.ids().map(|state| (state, ops(state)));
-            BTreeMap::from_iter(all.filter(|(_, ops)| !ops.is_empty()))
+            SortedMap::from_iter(all.filter(|(_, ops)| !ops.is_empty()))
         };
         let exits = busy(&|state| exit(chart, layout, listeners, state));
         let has_finish = exits.contains_key(&ROOT) || layout.layers.is_some();
@@ -48,8 +46,8 @@ impl Lifecycle {
     }
 
     pub fn has_exit_below(&self, chart: &Chart, state: StateId) -> bool {
-        let below = (Excluded(state), Included(chart.states[state].last));
-        self.exits.range(below).next().is_some()
+        let next = self.exits.key_after(&state);
+        next.is_some_and(|&next| chart.contains(state, next))
     }
 }
 

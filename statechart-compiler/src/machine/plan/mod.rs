@@ -20,12 +20,11 @@ mod tests;
 mod trace;
 mod visit;
 
-use std::collections::BTreeMap;
-
 use super::analysis::{self, StackDepth};
 use super::chart::{Body, Chart, Code, EdgeId, ROOT, RuleId, StateId, Trigger};
 use super::ids::IdVec;
 use crate::Options;
+use crate::sorted::SortedMap;
 pub(crate) use asking::{Question, Verdict};
 pub(crate) use cells::{Cell, Cells, Handler};
 pub(crate) use columns::Column;
@@ -72,10 +71,10 @@ pub(crate) struct Plan {
     pub columns: Vec<Column>,
     pub dispatch: Dispatch,
     /// The `done` rules of each state that has any.
-    pub dones: BTreeMap<StateId, Vec<Try>>,
+    pub dones: SortedMap<StateId, Vec<Try>>,
     /// The same for `on_error`.
-    pub catches: BTreeMap<StateId, Vec<Try>>,
-    pub questions: BTreeMap<StateId, Vec<Question>>,
+    pub catches: SortedMap<StateId, Vec<Try>>,
+    pub questions: SortedMap<StateId, Vec<Question>>,
     pub visits: Visits,
     pub api: Api,
     #[cfg(feature = "async")]
@@ -146,7 +145,7 @@ pub(crate) struct Api {
     /// The leaves that `update_each` has a loop of its own for.
     pub specialised_groups: Vec<StateId>,
     /// For each state that has any, or an inner machine, the timers and the `run` that `next_deadline` asks.
-    pub deadlines: BTreeMap<StateId, Vec<RuleId>>,
+    pub deadlines: SortedMap<StateId, Vec<RuleId>>,
     /// Whether starting can set a timer going, so that an unstarted machine has to be woken.
     pub is_timed_at_start: bool,
     /// Indexes into the header's views.
@@ -306,12 +305,12 @@ impl EdgePlan {
 
 impl Api {
     fn new(chart: &Chart, layout: &Layout) -> Self {
-        let mut deadlines = BTreeMap::<_, Vec<_>>::new();
+        let mut deadlines = SortedMap::<_, Vec<_>>::new();
         for (id, rule) in chart.rules.enumerate() {
             if rule.time().is_some_and(|time| !time.in_frames)
                 || matches!(rule.trigger, Trigger::Run)
             {
-                deadlines.entry(rule.state).or_default().push(id);
+                deadlines.get_or_insert(rule.state, Vec::new).push(id);
             }
         }
         for (id, _) in chart
@@ -319,7 +318,7 @@ impl Api {
             .enumerate()
             .filter(|(_, state)| state.inner.is_some())
         {
-            deadlines.entry(id).or_default();
+            deadlines.get_or_insert(id, Vec::new);
         }
         let has_parameters = chart.states.iter().any(|state| state.has_parameters());
         let starts = chart.state_ids().filter(|_| has_parameters);
@@ -342,4 +341,3 @@ impl Api {
         }
     }
 }
-

@@ -4,10 +4,9 @@
 //! can be in it, and a vacant one. A record includes the holders of its descendants. A state that
 //! stores nothing has no record, and its descendants use the holder that it would have been in.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use crate::machine::chart::{Body, Chart, Intrinsic, ROOT, RuleId, StateId, Target, Trigger};
 use crate::machine::ids::{IdVec, id};
+use crate::sorted::{SortedMap, SortedSet};
 
 id!(HolderId);
 
@@ -49,11 +48,11 @@ pub(crate) struct Holder {
 }
 
 pub(crate) struct Records {
-    pub of: BTreeMap<StateId, Record>,
+    pub of: SortedMap<StateId, Record>,
     /// A holder comes before those inside it.
     pub holders: IdVec<HolderId, Holder>,
     /// For a state whose descendants store anything, the holder to empty when they are exited.
-    pub holder_below: BTreeMap<StateId, HolderId>,
+    pub holder_below: SortedMap<StateId, HolderId>,
 }
 
 impl Records {
@@ -64,9 +63,9 @@ impl Records {
             stores[chart.states[state].parent] |= stores[state];
         }
         let mut records = Self {
-            of: BTreeMap::new(),
+            of: SortedMap::new(),
             holders: IdVec::default(),
-            holder_below: BTreeMap::new(),
+            holder_below: SortedMap::new(),
         };
         let mut homes = chart.states.map(|_, _| LAYER_HOLDER);
         homes[ROOT] = records.holders.push(Holder::default());
@@ -116,10 +115,10 @@ impl Records {
 }
 
 /// What each state stores for itself.
-fn own_fields(chart: &Chart) -> IdVec<StateId, BTreeSet<RecordField>> {
+fn own_fields(chart: &Chart) -> IdVec<StateId, SortedSet<RecordField>> {
     let mut fields = chart
         .states
-        .map(|_, state| BTreeSet::from_iter(state.data.first().map(|_| RecordField::Data)));
+        .map(|_, state| SortedSet::from_iter(state.data.first().map(|_| RecordField::Data)));
     for (id, state) in chart.states.enumerate() {
         fields[id].extend(state.inner.as_ref().map(|_| RecordField::Inner));
     }

@@ -2,7 +2,7 @@
 //!
 //! Rows and links count from 1, so that 0 is none.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::iter::successors;
 
 use super::select::{Gate, Occasion, Subject, gates};
@@ -10,6 +10,7 @@ use super::{Chain, Column, Move, Reaction, Router, StackLimit};
 use crate::machine::analysis::{cloning_rules, shares_event};
 use crate::machine::chart::{Chart, EdgeId, InnerEvents, ROOT, StateId};
 use crate::machine::ids::IdVec;
+use crate::sorted::{SortedMap, SortedSet};
 
 /// A rule, or a transition that a rule may choose.
 pub(crate) struct Row {
@@ -73,8 +74,8 @@ pub(crate) struct Rows {
     pub on_event: Vec<IdVec<StateId, Start>>,
     pub always: IdVec<StateId, Start>,
     /// The rules that get a clone of the event.
-    pub cloning: BTreeSet<Subject>,
-    row_of: BTreeMap<Subject, usize>,
+    pub cloning: SortedSet<Subject>,
+    row_of: SortedMap<Subject, usize>,
     link_of: HashMap<Link, usize>,
 }
 
@@ -134,7 +135,11 @@ search,
 
     /// The bits of a row's number, and how many 64-bit words hold one for each of `regions`.
     pub fn packing(&self, regions: usize) -> (usize, usize) {
-        let bits = if self.rows.len() <= u8::MAX.into() { 8 } else { 16 };
+        let bits = if self.rows.len() <= u8::MAX.into() {
+            8
+        } else {
+            16
+        };
         (bits, (bits * regions).div_ceil(64))
     }
 
@@ -217,7 +222,7 @@ search,
     }
 }
 
-fn cloning(chart: &Chart) -> BTreeSet<Subject> {
+fn cloning(chart: &Chart) -> SortedSet<Subject> {
     let takes_all = |&state: &StateId| {
         chart.states[state]
             .inner

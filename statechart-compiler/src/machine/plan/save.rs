@@ -1,7 +1,5 @@
 //! The names in a machine's saves, and what a save is checked against.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 
@@ -10,6 +8,7 @@ use crate::machine::analysis::{self, StackNeeds};
 use crate::machine::chart::{Chart, Code, Datum, RuleId, StateId, Time, Trigger};
 use crate::machine::derives;
 use crate::machine::ids::IdVec;
+use crate::sorted::SortedMap;
 
 /// A data struct with more fields gets serde's derive, which has no limit on them.
 const MAX_FIELDS: usize = 32;
@@ -19,7 +18,7 @@ pub(crate) struct Save {
     /// `None` where there is no stack, or the machine expects its faults.
     pub stack_needs: Option<IdVec<StateId, StackNeeds>>,
     /// For each state with `back`, whether that can lead to the initial state.
-    pub can_restart: BTreeMap<StateId, bool>,
+    pub can_restart: SortedMap<StateId, bool>,
 }
 
 pub(crate) struct SavedState {
@@ -149,14 +148,13 @@ fn is_generic(ty: TokenStream, parameters: &[&Ident]) -> bool {
 }
 
 fn timers(chart: &Chart, state: StateId) -> Vec<SavedTimer> {
-    let mut counts = BTreeMap::new();
+    let mut counts = SortedMap::new();
     let timers = chart.rules_of(state).filter_map(|(id, rule)| {
         let is_periodic = matches!(rule.trigger, Trigger::Every(_));
         let mut name = timer_name(is_periodic, rule.time()?);
-        let count = *counts
-            .entry(name.clone())
-            .and_modify(|count| *count += 1)
-            .or_insert(1);
+        let count = counts.get_or_insert(name.clone(), || 0);
+        *count += 1;
+        let count = *count;
         if count > 1 {
             name = format!("{name} #{count}");
         }

@@ -136,7 +136,10 @@ pub(super) fn gates(chart: &Chart, state: StateId, occasion: Occasion) -> Vec<(S
     let mut gates = Vec::new();
     if let (Occasion::Event(column), Some(inner)) = (occasion, &chart.states[state].inner)
         && (matches!(inner.events, Some(InnerEvents::All(_)))
-            || inner.arms().iter().any(|arm| columns::needs_test(&arm.pattern, column).is_some()))
+            || inner
+                .arms()
+                .iter()
+                .any(|arm| columns::needs_test(&arm.pattern, column).is_some()))
     {
         gates.push((
             Subject::Inner(state),
@@ -191,7 +194,9 @@ pub(super) fn tries_fit(chart: &Chart, columns: &[Column], limit: usize) -> bool
     let mut count = 0;
     chart.leaves().all(|leaf| {
         // A column for the rest, beside others, has shared handlers.
-        let each = columns.iter().filter(|column| column.is_some() || columns.len() == 1)
+        let each = columns
+            .iter()
+            .filter(|column| column.is_some() || columns.len() == 1)
             .map(|&column| inherited_gates(chart, leaf, column).len());
         count += each.sum::<usize>();
         count <= limit

@@ -87,7 +87,7 @@ fn a_large_machine_shares_its_ancestors_handlers_and_one_exit_walk() {
 }
 
 #[test]
-fn an_existing_type_or_too_many_cells_make_one_column() {
+fn literals_or_too_many_cells_make_one_column() {
     assert_eq!(plan("events { A, B } state S;").columns, [Some(0), Some(1)]);
     assert_eq!(plan("events: char; state S { on 'a' {} }").columns, [None]);
     let events = String::from_iter((0..300).map(|n| format!("E{n},")));
@@ -99,7 +99,7 @@ fn an_existing_type_or_too_many_cells_make_one_column() {
 }
 
 #[test]
-fn only_an_unguarded_transition_within_its_region_is_direct() {
+fn only_rules_that_can_conflict_need_the_full_search() {
     let plan = plan(
         "events { Go }
          parallel P {
@@ -113,8 +113,56 @@ fn only_an_unguarded_transition_within_its_region_is_direct() {
     };
     let starts = [3, 4, 5].map(|leaf| rows.on_event[0][state(leaf)]);
     assert_eq!(
-        starts.map(|it| (it.link > 0, it.direct > 0)),
-        [(true, true), (true, false), (true, false)]
+        starts.map(|it| it.search),
+        [Search::None, Search::Tests, Search::Full]
+    );
+}
+
+#[test]
+fn the_paths_of_an_existing_type_get_a_column_each_and_one_for_the_rest() {
+    let rules = "on E::A {} on E::B(_) {} on E::C(n) {} on E::A | E::C(1) if a {}";
+    let open = plan(&format!("events: E; state S {{ {rules} }}"));
+    assert_eq!(open.columns, [Some(0), Some(1), Some(2), None]);
+    let tests = |column| {
+        Vec::from_iter(
+            handler(&open, 1, column)
+                .tries
+                .iter()
+                .map(|it| it.gate.test.map(Id::index)),
+        )
+    };
+    assert_eq!([tests(0), tests(1)], [[None], [None]]);
+    assert_eq!(tests(2), [Some(2), Some(3)]);
+    assert_eq!(tests(3), [0, 1, 2, 3].map(Some));
+    let allowing = plan(&format!(
+        "events: E; #[allow(deprecated)] state S {{ {rules} }}"
+    ));
+    assert_eq!(allowing.columns, [None]);
+}
+
+#[test]
+fn time_is_short_only_where_nothing_but_literal_timers_reads_it() {
+    let is_short = |body: &str| {
+        plan(&format!("update(dt: Duration); state A {{ {body} }}"))
+            .layout
+            .has_short_time
+    };
+    assert!(is_short("after 5s {} every 10ms {}"));
+    assert!(!is_short("after (wait) {}"));
+    assert!(!is_short("after 5s { show(elapsed!()); }"));
+    assert!(!is_short("after 2000000000s {}"));
+}
+
+#[test]
+fn only_a_tiny_machine_has_its_update_in_line() {
+    let inlines = |count| {
+        let states =
+            String::from_iter((0..count).map(|n| format!("state S{n} {{ execute {{}} }}")));
+        plan(&states).api.inlines_update
+    };
+    assert_eq!(
+        [CONSTANT_ENTRIES, CONSTANT_ENTRIES + 1].map(inlines),
+        [true, false]
     );
 }
 

@@ -1,14 +1,13 @@
 //! One update's visit of each state: its clocks, and its blocks and rules in the order written.
 
-use std::collections::BTreeMap;
-
 use super::layout::settles_in_visit;
 use super::select::{Gate, Occasion, Subject, gates};
 use super::{Function, Layout, Op, Reaction, RecordField, Router, Try};
 use crate::machine::chart::{Chart, RuleId, StateId, Trigger};
+use crate::sorted::SortedMap;
 
 /// For each state in which `update` has anything to do.
-pub(crate) struct Visits(pub BTreeMap<StateId, Visit>);
+pub(crate) struct Visits(pub SortedMap<StateId, Visit>);
 
 pub(crate) struct Visit {
     pub ticks: Vec<Tick>,
@@ -132,7 +131,9 @@ impl Visit {
             );
             // A sorted timer may try others first.
             let is_sorted = unsorted.iter().any(|rules| rules.contains(&rule));
-            visit.steps.extend(catch().filter(|_| can_fail || is_sorted));
+            visit
+                .steps
+                .extend(catch().filter(|_| can_fail || is_sorted));
         }
         if chart.states[state].inner.is_some() {
             visit
@@ -166,7 +167,8 @@ fn attempt(router: Router, id: RuleId, gate: Gate) -> Try {
 
 /// Whether the user's code can run in a try after which the visit goes on.
 fn can_fail_and_stay(attempt: &Try) -> bool {
-    let is_transition = matches!(&attempt.reaction, Reaction::Move(movement) if movement.limit.is_none());
+    let is_transition =
+        matches!(&attempt.reaction, Reaction::Move(movement) if movement.limit.is_none());
     !is_transition || attempt.gate.test.is_some() || attempt.gate.acts.is_some()
 }
 

@@ -30,7 +30,7 @@ struct Arms {
 
 impl Arms {
     fn push(&mut self, head: Code, binds: Vec<EntryId>, (body, flow): (BlockId, Flow)) {
-        self.flow.jumps.extend(&head.jumps);
+        self.flow.jumps.extend(head.jumps.iter().copied());
         self.flow.merge(flow);
         self.arms.push(Arm { head, binds, body });
     }
@@ -115,7 +115,7 @@ impl Builder<'_> {
         };
         arms.flow
             .jumps
-            .extend(scrutinee.iter().flat_map(|it| &it.jumps));
+            .extend(scrutinee.iter().flat_map(|it| &it.jumps).copied());
         fill(self, &mut arms);
         let choice = Choice {
             scrutinee,

@@ -11,7 +11,7 @@ mod syntax;
 mod waits;
 mod watches;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Lifetime, Pat, PatIdent, Stmt};
@@ -27,6 +27,7 @@ use super::graph::{
 use super::liveness;
 use super::stored::Host;
 use crate::errors::Errors;
+use crate::sorted::SortedSet;
 
 /// What a body is part of.
 #[derive(Clone, Copy)]
@@ -79,7 +80,7 @@ pub(super) fn build(statements: Vec<Stmt>, form: Form, errors: &mut Errors) -> G
         depth: 0,
         spent: Locals::new(),
         doubts: Vec::new(),
-        foreign_macros: BTreeSet::new(),
+        foreign_macros: SortedSet::new(),
         hoisted_static: None,
         taken_result: None,
         holders: HashMap::new(),
@@ -142,7 +143,7 @@ struct Builder<'a> {
     spent: Locals,
     doubts: Vec<Doubt>,
     /// The kinds of code that hold a foreign macro.
-    foreign_macros: BTreeSet<Place>,
+    foreign_macros: SortedSet<Place>,
     /// A `static` among the outermost items of a `run`, and the words in those items.
     hoisted_static: Option<(Span, Vec<String>)>,
     /// What stands for the `run!` in the statement being read, which takes its result.
@@ -197,9 +198,9 @@ impl<P> Target<P> {
 /// The ways out of a piece of the body.
 #[derive(Default)]
 struct Flow {
-    jumps: BTreeSet<Jump>,
+    jumps: SortedSet<Jump>,
     /// The jumps that a wait inside the piece leads to.
-    resumed: BTreeSet<Jump>,
+    resumed: SortedSet<Jump>,
 }
 
 impl Flow {

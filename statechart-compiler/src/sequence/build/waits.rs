@@ -1,7 +1,5 @@
 //! The macros of the sequence language: every wait, and `finally!`.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::Parse;
@@ -21,6 +19,7 @@ use crate::sequence::graph::{
 };
 use crate::sequence::stored::WaitSummary;
 use crate::sequence::{hidden, label, recover};
+use crate::sorted::SortedMap;
 
 const MAX_WAITS: usize = 8192;
 const MAX_BRANCHES: usize = 256;
@@ -285,13 +284,13 @@ impl Builder<'_> {
         let next = self.point(draft.following());
         self.place(stop, Role::Stop);
         let mut branches = Vec::new();
-        let mut escapes = BTreeMap::new();
+        let mut escapes = SortedMap::new();
         let mut ending = 0;
         for body in bodies {
             let (branch, mut flow) = self.thread(statements(body), Jump::End);
             ending += usize::from(flow.jumps.remove(&Jump::End));
             for jump in flow.jumps {
-                let escape = *escapes.entry(jump).or_insert_with(|| {
+                let escape = *escapes.get_or_insert(jump, || {
                     let escape = self.point(Resume::Jump(jump));
                     self.place(escape, Role::Join);
                     escape
@@ -301,7 +300,7 @@ impl Builder<'_> {
             branches.push(branch);
         }
         draft.resumed = true;
-        draft.leave(escapes.into_keys());
+        draft.leave(escapes.keys().copied());
         draft.reachable = ending >= if race { 1 } else { branches.len() };
         if draft.reachable {
             self.place(next, Role::Join);

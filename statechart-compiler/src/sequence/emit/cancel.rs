@@ -1,13 +1,12 @@
 //! Cancellation: leaving every scope from wherever a thread stands.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 use super::piece::Piece;
 use super::{Emitter, Register, labels, thread_label};
 use crate::sequence::graph::{Jump, Locals, PointId, ROOT, ThreadId, WaitKind};
+use crate::sorted::SortedMap;
 
 impl Emitter<'_> {
     /// Statements that end the sequence and run its pending `finally!`s.
@@ -26,7 +25,7 @@ impl Emitter<'_> {
         let outer = std::mem::replace(&mut self.thread, thread);
         let mut arms = TokenStream::new();
         // Plain waits with the same pending clean-up share an arm.
-        let mut plain: BTreeMap<_, Vec<PointId>> = BTreeMap::new();
+        let mut plain: SortedMap<_, Vec<PointId>> = SortedMap::new();
         let start = (thread == ROOT).then_some(graph.threads[ROOT].points[0]);
         for stop in start.into_iter().chain(graph.stops(thread)) {
             match graph.wait_at(stop).map(|wait| (wait, &wait.kind)) {
@@ -53,12 +52,11 @@ impl Emitter<'_> {
                     });
                 }
                 _ => plain
-                    .entry(graph.points[stop].scope)
-                    .or_default()
+                    .get_or_insert(graph.points[stop].scope, Vec::new)
                     .push(stop),
             }
         }
-        for stops in plain.into_values() {
+        for (_, stops) in plain {
             arms.extend(self.unwind(&stops, &TokenStream::new(), Piece::default()));
         }
         self.thread = outer;

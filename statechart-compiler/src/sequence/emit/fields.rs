@@ -13,7 +13,7 @@
 //! holds a wait keeps `for_N_next`, and `for_N_left` or, unless it counts in `usize`, `for_N_last`.
 //! A named sequence that `run!` calls is a kept local of its own name.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
@@ -22,6 +22,7 @@ use syn::ext::IdentExt;
 use crate::sequence::graph::{EntryId, Graph, Locals, ROOT, Role, ThreadId, WaitKind};
 use crate::sequence::hidden;
 use crate::sequence::stored::StoredField;
+use crate::sorted::{SortedMap, SortedSet};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::sequence) enum Register {
@@ -45,9 +46,9 @@ pub(in crate::sequence) struct Fields<'a> {
     owner: Option<&'a Ident>,
     /// Each thread's position once it has ended.
     ended: Vec<usize>,
-    registers: BTreeSet<(ThreadId, Register)>,
+    registers: SortedSet<(ThreadId, Register)>,
     /// The field of each local that may need one.
-    slots: BTreeMap<EntryId, Ident>,
+    slots: SortedMap<EntryId, Ident>,
     filled: Locals,
     taken: HashMap<String, usize>,
 }
@@ -62,8 +63,8 @@ impl<'a> Fields<'a> {
             graph,
             owner,
             ended: threads.map(|it| graph.stops(it).count() + 1).collect(),
-            registers: BTreeSet::new(),
-            slots: BTreeMap::new(),
+            registers: SortedSet::new(),
+            slots: SortedMap::new(),
             filled: Locals::new(),
             taken: reserved.collect(),
         };

@@ -13,8 +13,6 @@ mod scopes;
 mod waits;
 mod watches;
 
-use std::collections::BTreeMap;
-
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -23,6 +21,7 @@ use self::piece::{Outcome, Transfer};
 use super::build::{Form, Kind};
 use super::graph::{EntryId, Graph, Locals, PointId, ROOT, Resume, Role, ThreadId, WaitKind};
 use super::{hidden, label};
+use crate::sorted::SortedMap;
 
 pub(super) struct Emitter<'a> {
     pub graph: &'a Graph,
@@ -36,7 +35,7 @@ pub(super) struct Emitter<'a> {
     numbers: Vec<usize>,
     /// The locals whose fields may hold a value at each point, named again or not.
     occupied: Vec<Locals>,
-    transfers: BTreeMap<Transfer, usize>,
+    transfers: SortedMap<Transfer, usize>,
     thread: ThreadId,
     /// Where the arm being printed began.
     origin: PointId,
@@ -77,7 +76,7 @@ impl<'a> Emitter<'a> {
             carry,
             numbers,
             occupied: graph.points.iter().map(|it| it.live.clone()).collect(),
-            transfers: BTreeMap::new(),
+            transfers: SortedMap::new(),
             thread: ROOT,
             origin: 0,
             pinned: Vec::new(),

@@ -5,9 +5,6 @@
 //! same label further out. So a local is put away, and a `finally!` runs, only after everything
 //! declared later has been dropped, and where its names mean what they did when it was written.
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
-
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Lifetime;
@@ -15,6 +12,7 @@ use syn::Lifetime;
 use super::{Emitter, local, thread_label};
 use crate::sequence::graph::{Code, Jump, Locals, MacroBreak, PointId, Role};
 use crate::sequence::{hidden, label};
+use crate::sorted::{SortedMap, SortedSet};
 
 #[derive(Default)]
 pub(super) struct Piece {
@@ -22,9 +20,9 @@ pub(super) struct Piece {
     /// The outer locals that it needs in scope.
     pub named: Locals,
     /// The exits that leave scopes, each with the locals surely spent before it.
-    pub jumps: BTreeMap<Jump, Locals>,
+    pub jumps: SortedMap<Jump, Locals>,
     /// The exits that leave the arm while their scopes stay open.
-    pub transfers: BTreeSet<Transfer>,
+    pub transfers: SortedSet<Transfer>,
     /// It has a `break` without a label, which needs a loop inside the nearest labelled block.
     pub macro_break: Option<MacroBreak>,
 }
@@ -64,9 +62,9 @@ impl Piece {
         self.macro_break = self.macro_break.max(other.macro_break);
         self.transfers.extend(other.transfers);
         for (jump, spent) in other.jumps {
-            match self.jumps.entry(jump) {
-                Entry::Vacant(entry) => drop(entry.insert(spent)),
-                Entry::Occupied(mut entry) => entry.get_mut().retain(|id| spent.contains(id)),
+            match self.jumps.get_mut(&jump) {
+                None => drop(self.jumps.insert(jump, spent)),
+                Some(known) => known.retain(|id| spent.contains(id)),
             }
         }
         other.tokens
@@ -118,7 +116,7 @@ impl Emitter<'_> {
             tokens: code.tokens.clone(),
             named: &code.uses | &code.assigns,
             jumps: jumps.collect(),
-            transfers: BTreeSet::new(),
+            transfers: SortedSet::new(),
             macro_break: code.macro_break,
         };
         let spends = code
@@ -132,21 +130,21 @@ impl Emitter<'_> {
     pub(super) fn jump(&self, jump: Jump) -> Piece {
         let label = jump.label();
         Piece {
-            jumps: [(jump, self.spent.clone())].into(),
+            jumps: SortedMap::from_iter([(jump, self.spent.clone())]),
             ..Piece::of(quote!(break #label;))
         }
     }
 
     pub(super) fn transfer_label(&mut self, transfer: &Transfer) -> Lifetime {
         let count = self.transfers.len();
-        let number = *self.transfers.entry(transfer.clone()).or_insert(count);
+        let number = *self.transfers.get_or_insert(transfer.clone(), || count);
         label(&format!("leave_{number}"))
     }
 
     pub(super) fn transfer(&mut self, transfer: Transfer) -> Piece {
         let label = self.transfer_label(&transfer);
         Piece {
-            transfers: [transfer].into(),
+            transfers: SortedSet::from_iter([transfer]),
             ..Piece::of(quote!(break #label;))
         }
     }

@@ -1,15 +1,15 @@
 //! The text that a save holds to tell whether the fields still mean the same. It is part of the
 //! saved format, so the text of a given body may never change.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use proc_macro2::Ident;
 
 use crate::sequence::graph::{BlockId, EntryId, Graph, ROOT, ReprintedKind, Statement, WaitKind};
+use crate::sorted::SortedMap;
 
 /// The kept locals, with their fields' names.
-type Kept<'a> = BTreeMap<EntryId, &'a Ident>;
+type Kept<'a> = SortedMap<EntryId, &'a Ident>;
 
 /// The first `parameters` entries are the parameters of a named sequence.
 pub(super) fn of(graph: &Graph, parameters: usize, kept: &Kept) -> String {

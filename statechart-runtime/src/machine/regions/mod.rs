@@ -10,8 +10,6 @@ mod select;
 mod steps;
 mod taken;
 
-
-
 use core::iter::successors;
 
 use super::{Reply, Shape};
@@ -37,14 +35,12 @@ impl Phases {
     pub const EXIT: Self = Self(16);
     pub const ACT: Self = Self(32);
     pub const ENTER: Self = Self(64);
-    
 
-#[inline(always)]
+    #[inline(always)]
     pub fn has(self, phases: Self) -> bool {
         self.0 & phases.0 != 0
     }
-
-    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Answer {
@@ -62,7 +58,10 @@ pub enum Answer {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reaction {
     /// Exits and enters states below `domain`. `row` is the row's own number.
-    Transition { domain: u16, row: u16 },
+    Transition {
+        domain: u16,
+        row: u16,
+    },
     /// Runs a plain block, which may choose a transition.
     Block,
     /// Goes `back`.
@@ -216,7 +215,9 @@ fn select_in_full<S: Shape, F: Copy, E, G, const R: usize>(
         }
     }
     let reply = match selection {
-        Selection { ran_block: true, .. } => Reply::Handled,
+        Selection {
+            ran_block: true, ..
+        } => Reply::Handled,
         _ if defers => Reply::Defer(()),
         Selection { is_kept: true, .. } => Reply::Kept,
         _ => Reply::Ignored(()),

@@ -33,7 +33,9 @@ impl<'a, F, const R: usize> Selection<'a, F, R> {
         mut run: impl FnMut(&Row<F>, Phases, usize) -> Answer,
     ) -> Self {
         let mut selection = Self::EMPTY;
-        for (slot, leaf) in leaves.into_iter().enumerate() { if selection .select::<S>(tables, leaf, slot, &mut run)
+        for (slot, leaf) in leaves.into_iter().enumerate() {
+            if selection
+                .select::<S>(tables, leaf, slot, &mut run)
                 .is_break()
             {
                 break;

@@ -82,9 +82,12 @@ impl<E, G, const R: usize> RegionStep<E, G, R> {
         call: &mut impl FnMut(F, Phases, &mut Option<E>, &mut Option<G>) -> Answer,
     ) -> Answer {
         match row.function {
-            Some(function) if row.phases.has(phase) => {
-                call(function, phase, &mut self.event, &mut self.arguments[slot % R])
-            }
+            Some(function) if row.phases.has(phase) => call(
+                function,
+                phase,
+                &mut self.event,
+                &mut self.arguments[slot % R],
+            ),
             _ => Answer::Yes,
         }
     }

@@ -1,11 +1,11 @@
 //! The analysis against a search of everything that small random machines can do.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use fastrand::Rng;
 
 use crate::machine::check;
+use crate::sorted::SortedSet;
 
 const SCENES: usize = 4;
 
@@ -88,7 +88,7 @@ impl Machine {
 
     /// The deepest stack from `start`, up to one past `limit`, and whether it can be emptied.
     fn search(&self, start: Layer, limit: usize) -> (usize, bool) {
-        let (mut seen, mut pending) = (BTreeSet::new(), vec![vec![start]]);
+        let (mut seen, mut pending) = (SortedSet::new(), vec![vec![start]]);
         let mut can_empty = false;
         while let Some(stack) = pending.pop() {
             let Some((&top, beneath)) = stack.split_last() else {

@@ -31,14 +31,10 @@ pub(super) fn of_layer<'a>(cx: &'a Context) -> impl Iterator<Item = LayerField> 
 /// Calls `method` of the running clocks that count in `unit`.
 fn call(cx: &Context, unit: ClockUnit, method: TokenStream) -> TokenStream {
     let layout = &cx.plan.layout;
-    let of_layer = layout
-        .layer
-        .get(&LayerField::Clock(unit))
-        .map(|field| quote!(__core.top.#field.0.#method;));
-    let of_root = layout
-        .core
-        .get(&CoreField::Clock(unit))
-        .map(|field| quote!(__core.#field.0.#method;));
+    let of_layer = Some(LayerField::Clock(unit)).filter(|field| layout.layer.contains(field));
+    let of_layer = of_layer.map(|field| quote!(__core.top.#field.0.#method;));
+    let of_root = Some(CoreField::Clock(unit)).filter(|field| layout.core.contains(field));
+    let of_root = of_root.map(|field| quote!(__core.#field.0.#method;));
     quote!(#of_layer #of_root)
 }
 
