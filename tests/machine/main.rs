@@ -8,6 +8,7 @@ mod contexts;
 mod corners;
 mod crowd;
 mod data;
+mod dispatch;
 mod done;
 mod errors;
 mod events;

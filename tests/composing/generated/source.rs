@@ -154,7 +154,7 @@ impl<'a> Writer<'a> {
         for event in &events[..self.random.usize(1..3)] {
             // Outer rules are rarer, so that inner machines live for a while.
             let guard = self.guard(if is_inside { 1 } else { 3 });
-            if !is_inside && !self.chart.uses.regions && self.one_in(4) {
+            if !is_inside && !self.chart.uses.regions && self.one_in(2) {
                 let work = self.work(id, "raise");
                 parts.push(format!(
                     "on {event} if {guard} {{ if w.may_raise() {{ raise!({}); }} {work} }}",

@@ -19,6 +19,7 @@ fn case(seed: u64) -> String {
     paddings.extend(match seed % 8 {
         0 | 4 => Some(Padding::Rules),
         1 => Some(Padding::Cells),
+        2 | 7 => Some(Padding::ExistingType),
         _ => None,
     });
     paddings.extend((!chart.uses.regions).then_some(Padding::Regions));

@@ -16,6 +16,8 @@ pub enum Padding {
     Cells,
     /// A `parallel`, so that a chart without one is stepped as a region is.
     Regions,
+    /// Nothing, but the events are of an existing type.
+    ExistingType,
 }
 
 struct Target {
@@ -36,11 +38,19 @@ impl<'a> Writer<'a> {
         let random = Rng::with_seed(!seed);
         let body = Self { chart, random }.body(ROOT);
         let (leaves, rules, events) = match padding {
-            Padding::None | Padding::Regions => (0, 0, 0),
+            Padding::None | Padding::Regions | Padding::ExistingType => (0, 0, 0),
             Padding::Rules => (21, 10, 0),
             Padding::Cells => (120, 0, 500),
         };
         let events = names((0..events).map(|n| format!("Pad{n},")));
+        let variants = format!("{{ A, B, C, P(Datum), Q(Datum), {events} }}");
+        let (existing, events) = match padding {
+            Padding::ExistingType => (
+                format!("#[derive(Clone)] pub enum MEvent {variants} use MEvent::*;"),
+                "events: MEvent;".into(),
+            ),
+            _ => (String::new(), format!("#[derive(Clone)] events {variants}")),
+        };
         let leaves = names((0..leaves).map(|n| format!("state Pad{n};")));
         let rules = "on _ if false {} ".repeat(rules);
         let regions = if matches!(padding, Padding::Regions) {
@@ -51,11 +61,12 @@ impl<'a> Writer<'a> {
         let error = if chart.uses.errors { "error: ();" } else { "" };
         let stack = if chart.uses.stack { "stack 3;" } else { "" };
         format!(
-            "statechart_runtime::state_machine! {{
+            "{existing}
+            statechart_runtime::state_machine! {{
                 #[allow(unused)]
                 pub machine M(w: &mut World) {{
                     update(dt: std::time::Duration);
-                    #[derive(Clone)] events {{ A, B, C, P(Datum), Q(Datum), {events} }}
+                    {events}
                     view draw(seen: &mut Vec<usize>);
                     queue 3; {stack} {error}
                     on_fault(fault) {{ w.note(format!(\"fault {{fault}}\")); }}

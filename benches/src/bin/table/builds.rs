@@ -7,6 +7,9 @@ use crate::markdown::{Comparison, best, comparison_header, header, line, verdict
 use crate::scratch::{Cost, Package, Profile, path_dependency};
 
 const BUILD_TARGET: f64 = 1.25;
+const COLD_TARGET: f64 = 2.0;
+const SAVING_TARGET: f64 = 3.0;
+const SAVED_STATES: usize = 200;
 const GROWTH_TARGET: f64 = 12.0;
 const GROWTH_SIZES: [usize; 3] = [100, 300, 1000];
 
@@ -58,7 +61,7 @@ fn build_chart(
 /// Prints a line for each profile. `build` gives our cost, then statig's.
 fn beside_statig(
     work: &str,
-    target: Option<f64>,
+    target: f64,
     repeats: usize,
     build: impl Fn(Profile) -> Result<(Cost, Cost)>,
 ) -> Result<()> {
@@ -72,7 +75,7 @@ fn beside_statig(
             ours: &ours,
             theirs: &theirs,
             unit: "s",
-            target,
+            target: Some(target),
         }
         .print();
     }
@@ -83,7 +86,7 @@ pub fn large_machine(repeats: usize) -> Result<()> {
     let (ours, statig) = (warmed(ours()?)?, warmed(statig()?)?);
     let chart = Chart::flat(500);
     let work = "building 500 states and 2,000 rules";
-    beside_statig(work, Some(BUILD_TARGET), repeats, |profile| {
+    beside_statig(work, BUILD_TARGET, repeats, |profile| {
         Ok((
             build_chart(&ours, Library::Statechart, &chart, profile)?,
             build_chart(&statig, Library::Statig, &chart, profile)?,
@@ -94,9 +97,59 @@ pub fn large_machine(repeats: usize) -> Result<()> {
 pub fn cold(repeats: usize) -> Result<()> {
     let (ours, statig) = (ours()?, statig()?);
     comparison_header();
-    beside_statig("cold build of the dependency", None, repeats, |profile| {
-        Ok((ours.build_cold(profile)?, statig.build_cold(profile)?))
-    })
+    beside_statig(
+        "cold build of the dependency",
+        COLD_TARGET,
+        repeats,
+        |profile| Ok((ours.build_cold(profile)?, statig.build_cold(profile)?)),
+    )
+}
+
+/// 200 states with data and a timer, with or without a function that saves and loads them.
+fn saving_crate(is_saved: bool) -> String {
+    let state = |n: usize| {
+        let next = (n + 1) % SAVED_STATES;
+        format!(
+            "state S{n} {{ let count: u32 = {n}; on Go if *count > 0 => S{next}; after 3 frames => S0; }}\n"
+        )
+    };
+    let states = String::from_iter((0..SAVED_STATES).map(state));
+    let (attribute, reload) = match is_saved {
+        true => (
+            "#[snapshot]",
+            "*machine = serde_json::from_str(&serde_json::to_string(machine).unwrap()).unwrap();",
+        ),
+        false => ("", ""),
+    };
+    format!(
+        "statechart_runtime::state_machine! {{ {attribute} pub machine Machine {{ events {{ Go }} {states} }} }}
+        pub fn run(machine: &mut Machine) {{ machine.update(); machine.send(MachineEvent::Go); {reload} }}"
+    )
+}
+
+pub fn saving(repeats: usize) -> Result<()> {
+    let dependency = path_dependency("statechart-runtime", "../statechart-runtime");
+    let dependencies = format!(
+        "{dependency}\nserde_json = \"*\"\n[features]\ndefault = [\"statechart-runtime/serde\"]"
+    );
+    let package = Package::new("saving", &dependencies)?;
+    package.build(Profile::Debug)?;
+    let seconds = |is_saved| -> Result<f64> {
+        package.write("src/lib.rs", &saving_crate(is_saved))?;
+        Ok(package.rebuild(Profile::Debug)?.seconds)
+    };
+    let pairs = (0..repeats).map(|_| Ok((seconds(true)?, seconds(false)?)));
+    let (ours, theirs): (Vec<f64>, Vec<f64>) = pairs.collect::<Result<_>>()?;
+    Comparison {
+        work: "building 200 states with `#[snapshot]` and serde_json, debug",
+        against: "the same without",
+        ours: &ours,
+        theirs: &theirs,
+        unit: "s",
+        target: Some(SAVING_TARGET),
+    }
+    .print();
+    Ok(())
 }
 
 pub fn growth(repeats: usize) -> Result<()> {

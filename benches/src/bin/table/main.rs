@@ -24,7 +24,7 @@ parts
   parallel parallel-repeating guarded wide agent crowd sequence named-sequence inner
                  one row of the table
   speed          all of those rows
-  build          the rows for building 500 states, beside statig
+  build          the rows for building 500 states, and 200 with `#[snapshot]`
   sizes          each machine's size, and that of its code and tables
   cold           the cold build of the dependency, beside statig's
   growth         build time and memory from 100 to 1,000 states
@@ -94,6 +94,7 @@ fn run() -> Result<()> {
     }
     if wanted("build") {
         builds::large_machine(repeats)?;
+        builds::saving(repeats)?;
     }
     if wanted("sizes") {
         sizes::report()?;

@@ -75,19 +75,21 @@ impl Package {
     /// Builds the package's own crate from nothing, with its dependencies ready.
     pub fn rebuild(&self, profile: Profile) -> Result<Cost> {
         self.cargo(&["clean", "--package=scratch", profile.flag()])?;
-        self.net_build(profile)
+        self.net_build(&[profile.flag()])
     }
 
     /// Builds the package and its dependencies from nothing.
     pub fn build_cold(&self, profile: Profile) -> Result<Cost> {
         self.cargo(&["clean"])?;
-        self.net_build(profile)
+        // Cargo builds a dependency by path incrementally, and one from git or a registry not.
+        self.net_build(&[profile.flag(), "--config=build.incremental=false"])
     }
 
     /// A build, less the time that cargo takes to find that it has nothing to do.
-    fn net_build(&self, profile: Profile) -> Result<Cost> {
-        let mut cost = self.build(profile)?;
-        cost.seconds -= self.build(profile)?.seconds;
+    fn net_build(&self, flags: &[&str]) -> Result<Cost> {
+        let command = [&["build"], flags].concat();
+        let mut cost = self.cargo(&command)?;
+        cost.seconds -= self.cargo(&command)?.seconds;
         Ok(cost)
     }
 
