@@ -29,7 +29,8 @@ fn a_state_that_is_off_was_never_written() {
     assert!(tool.send(ToolEvent::Next).is_handled());
     assert!(!tool.send(ToolEvent::Next).is_handled());
     assert!(tool.send(ToolEvent::Reset).is_handled());
-    assert_eq!(size_of::<Tool>(), 1);
+    state_machine! { machine Plain { state First; state Second; } }
+    assert_eq!(size_of::<Tool>(), size_of::<Plain>());
 }
 
 #[test]
