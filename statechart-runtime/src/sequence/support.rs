@@ -102,9 +102,6 @@ impl<N: Copy> Position<'_, N> {
     /// optimiser would otherwise load the fields of them all before it looks which one runs.
     #[inline(always)]
     pub fn go_on(&self) {
-        #[cold]
-        #[inline]
-        const fn rare() {}
         rare();
         core::hint::black_box(&*self.now);
     }
@@ -124,6 +121,18 @@ impl<N: Copy> Drop for Position<'_, N> {
         *self.now = self.ended;
     }
 }
+
+/// Keeps the places that are no waits out of the choice between the waits. With few left, that is a
+/// comparison or two, and sequences that call each other do not each pay for an indirect jump.
+#[inline(always)]
+pub const fn between_waits(place: u32) -> u32 {
+    rare();
+    core::hint::black_box(place)
+}
+
+#[cold]
+#[inline]
+const fn rare() {}
 
 const KEPT: &str = "a sequence stores each kept local before it waits";
 

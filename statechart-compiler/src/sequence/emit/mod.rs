@@ -161,12 +161,18 @@ impl<'a> Emitter<'a> {
 
     fn advance_thread(&mut self, thread: ThreadId) -> TokenStream {
         let outer = std::mem::replace(&mut self.thread, thread);
+        let has_named = self.graph.waits.iter().any(|wait| wait.sequence.is_some());
+        let is_nested = has_named || matches!(self.form.kind, Kind::Named(_));
         let mut arms = TokenStream::new();
+        let mut rare_arms = TokenStream::new();
         for &point in &self.graph.threads[thread].points {
             if self.graph.points[point].role != Role::Inline {
                 let number = self.number(point);
                 let body = self.arm(point);
-                arms.extend(quote!(#number => { #body }));
+                let is_rare =
+                    is_nested && !matches!(self.graph.points[point].resume, Resume::Wait(..));
+                let list = if is_rare { &mut rare_arms } else { &mut arms };
+                list.extend(quote!(#number => { #body }));
             }
         }
         let ended = self.conclude(Outcome::Aborted);
@@ -180,9 +186,11 @@ impl<'a> Emitter<'a> {
         let dispatch = label("dispatch");
         let support = &self.support;
         let progress = hidden("progress");
-        let has_named = self.graph.waits.iter().any(|wait| wait.sequence.is_some());
-        let again = (has_named || matches!(self.form.kind, Kind::Named(_)))
-            .then(|| quote!(#position.go_on();));
+        let again = is_nested.then(|| quote!(#position.go_on();));
+        let otherwise = match is_nested {
+            true => quote!(match #support::between_waits(#at) { #rare_arms _ => { #ended } }),
+            false => ended,
+        };
         // A `break` or `continue` that a foreign macro hides cannot pass the labelled block, so it
         // is an error rather than a jump in this loop.
         quote!({
@@ -191,7 +199,7 @@ impl<'a> Emitter<'a> {
             let mut #starting = false;
             let #progress = #leave: loop {
                 #dispatch: {
-                    match #at { #arms _ => { #ended } }
+                    match #at { #arms _ => { #otherwise } }
                 }
                 #again
             };
