@@ -21,9 +21,17 @@ fn expand(machine: TokenStream) -> String {
 fn dispatch(machine: TokenStream) -> String {
     let whole = expand(machine);
     let is_wanted = |line: &&str| {
-        ["fn react", "fn step_regions", "fn handler_", "fn row_"]
-            .iter()
-            .any(|name| line.trim_start().starts_with(name))
+        [
+            "fn react",
+            "fn step_regions",
+            "fn handler_",
+            "fn row_",
+            "fn transition_",
+            "fn next_transition",
+            "fn each_row",
+        ]
+        .iter()
+        .any(|name| line.trim_start().starts_with(name))
     };
     let mut lines = whole.lines();
     let mut kept = Vec::new();
@@ -66,6 +74,21 @@ fn one_column() {
 }
 
 #[test]
+fn columns_by_path() {
+    insta::assert_snapshot!(dispatch(quote! {
+        machine M { events: Key; state A { on Key::Up => B {} } state B { on Key::Digit(0) {} } }
+    }));
+}
+
+#[test]
+fn indexed_cells() {
+    // Too many cells to read by constants.
+    insta::assert_snapshot!(dispatch(quote! {
+        machine M { events { A, B, C, D, E, F } state S { on A {} } state T; state U; }
+    }));
+}
+
+#[test]
 fn shared_handlers() {
     // The transitions are too many to fuse.
     let blocks = std::iter::repeat_n(quote!(goto!(A);), 1025);
@@ -86,6 +109,7 @@ fn regions() {
             events { Go }
             parallel P {
                 state Left { state A { exit { leave(); } on Go => B; } state B; }
+                state Middle { state C { on Go if near() => D { turn(); } } state D { enter { arrive(); } } }
                 state Right { on Go if ready() { count(); } }
             }
         }

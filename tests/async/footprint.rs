@@ -1,30 +1,10 @@
 //! An async machine allocates nothing, and needs no executor.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+#[path = "../sequence/counting.rs"]
+mod counting;
 
 use crate::support::*;
-
-thread_local! {
-    static BYTES: Cell<usize> = const { Cell::new(0) };
-}
-
-#[global_allocator]
-static METER: Meter = Meter;
-
-struct Meter;
-
-// SAFETY: the system allocator does all the work.
-unsafe impl GlobalAlloc for Meter {
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
-    }
-
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        BYTES.set(BYTES.get() + layout.size());
-        unsafe { System.alloc(layout) }
-    }
-}
+use counting::allocations;
 
 state_machine! {
     async machine Everything(count: &mut u32) {
@@ -52,20 +32,23 @@ state_machine! {
 fn nothing_is_allocated() {
     let mut count = 0;
     let mut clock = Leaping::default();
-    let before = BYTES.get();
-    let mut m = finish(Everything::new(&mut count));
-    finish(m.send(&mut count, EverythingEvent::Later));
-    finish(m.update(&mut count, ms(1)));
-    finish(m.drive(
-        &mut count,
-        &mut clock,
-        &mut at_once([EverythingEvent::Ping]),
-    ));
-    assert_eq!(BYTES.get(), before);
+    let made = allocations(|| {
+        let mut m = finish(Everything::new(&mut count));
+        finish(m.send(&mut count, EverythingEvent::Later));
+        finish(m.update(&mut count, ms(1)));
+        finish(m.drive(
+            &mut count,
+            &mut clock,
+            &mut at_once([EverythingEvent::Ping]),
+        ));
+    });
+    assert_eq!(made, 0);
     assert_eq!(count, 2121);
 
-    drop(std::hint::black_box(Box::new(0u32)));
-    assert_eq!(BYTES.get(), before + 4);
+    assert_eq!(
+        allocations(|| drop(std::hint::black_box(Box::new(0u32)))),
+        1
+    );
 }
 
 #[test]

@@ -1,30 +1,10 @@
 //! A machine is as small as what it uses, and allocates nothing.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+#[path = "../sequence/counting.rs"]
+mod counting;
 
 use crate::support::*;
-
-thread_local! {
-    static BYTES: Cell<usize> = const { Cell::new(0) };
-}
-
-#[global_allocator]
-static METER: Meter = Meter;
-
-struct Meter;
-
-// SAFETY: the system allocator does all the work.
-unsafe impl GlobalAlloc for Meter {
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
-    }
-
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        BYTES.set(BYTES.get() + layout.size());
-        unsafe { System.alloc(layout) }
-    }
-}
+use counting::allocations;
 
 state_machine! {
     machine Flat(count: &mut u32) {
@@ -81,22 +61,25 @@ state_machine! {
 #[test]
 fn nothing_is_allocated() {
     let (mut count, mut seen) = (0, 0);
-    let before = BYTES.get();
-    let mut flat = Flat::new(&mut count);
-    while flat.update(&mut count).is_running() {
-        flat.send(&mut count, FlatEvent::Go(1));
-    }
-    let mut crowd = [const { Everything::unstarted() }; 3];
-    for _ in 0..40 {
-        Everything::update_each(&mut crowd, |_, machine| {
-            machine.update(&mut count, ms(10));
-            machine.draw(&mut seen);
-        });
-    }
-    crowd[0].stop(&mut count);
-    assert_eq!(BYTES.get(), before);
+    let made = allocations(|| {
+        let mut flat = Flat::new(&mut count);
+        while flat.update(&mut count).is_running() {
+            flat.send(&mut count, FlatEvent::Go(1));
+        }
+        let mut crowd = [const { Everything::unstarted() }; 3];
+        for _ in 0..40 {
+            Everything::update_each(&mut crowd, |_, machine| {
+                machine.update(&mut count, ms(10));
+                machine.draw(&mut seen);
+            });
+        }
+        crowd[0].stop(&mut count);
+    });
+    assert_eq!(made, 0);
     assert!(count > 10 && seen > 0);
 
-    drop(std::hint::black_box(Box::new(0u32)));
-    assert_eq!(BYTES.get(), before + 4);
+    assert_eq!(
+        allocations(|| drop(std::hint::black_box(Box::new(0u32)))),
+        1
+    );
 }

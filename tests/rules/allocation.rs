@@ -1,30 +1,12 @@
 //! None of these rules allocates.
 
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+#[path = "../sequence/counting.rs"]
+mod counting;
+
 use crate::support::*;
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every call is passed on to the system allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
+use counting::allocations;
 
 thread_local! {
     static LAPS: Cell<u32> = const { Cell::new(0) };
@@ -49,19 +31,19 @@ in_every_setting! {
     tests {
         #[test]
         fn nothing_is_allocated() {
-            let before = ALLOCATIONS.get();
-            let mut m = M::new("Busy").unwrap();
-            for _ in 0..10 {
-                assert!(!m.can_send("", &Jab(1)));
-                m.send("", Jab(1)).unwrap();
-                m.advance(ms(10));
-                m.update("", ms(10)).unwrap();
-                m.update("", NO_TIME).unwrap();
-            }
-            assert_eq!((ALLOCATIONS.get(), LAPS.take()), (before, 10));
+            let made = allocations(|| {
+                let mut m = M::new("Busy").unwrap();
+                for _ in 0..10 {
+                    assert!(!m.can_send("", &Jab(1)));
+                    m.send("", Jab(1)).unwrap();
+                    m.advance(ms(10));
+                    m.update("", ms(10)).unwrap();
+                    m.update("", NO_TIME).unwrap();
+                }
+            });
+            assert_eq!((made, LAPS.take()), (0, 10));
 
-            drop(std::hint::black_box(Box::new(0u32)));
-            assert_eq!(ALLOCATIONS.get(), before + 1);
+            assert_eq!(allocations(|| drop(std::hint::black_box(Box::new(0u32)))), 1);
         }
     }
 }

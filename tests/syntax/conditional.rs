@@ -29,7 +29,7 @@ fn a_state_that_is_off_was_never_written() {
     assert!(tool.send(ToolEvent::Next).is_handled());
     assert!(!tool.send(ToolEvent::Next).is_handled());
     assert!(tool.send(ToolEvent::Reset).is_handled());
-    state_machine! { machine Plain { state First; state Second; } }
+    state_machine! { machine Plain { state First { when true => Second; } state Second; } }
     assert_eq!(size_of::<Tool>(), size_of::<Plain>());
 }
 

@@ -100,15 +100,15 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
 
     /// Whether `state` is active, or was when the machine halted.
     #[inline]
-    pub fn holds(&self, state: usize) -> bool {
+    pub fn is_active(&self, state: usize) -> bool {
         S::contains(state, self.leaf_below(state))
     }
 
     /// Whether `state` is active and a descendant of `top`.
     #[inline]
-    pub fn holds_below(&self, top: usize, state: usize) -> bool {
+    pub fn is_active_below(&self, top: usize, state: usize) -> bool {
         // Without regions, the active states are one path, and `top` is on it.
-        top < state && (R == 1 || S::contains(top, state)) && self.holds(state)
+        top < state && (R == 1 || S::contains(top, state)) && self.is_active(state)
     }
 
     /// What a user sees as active: of a finished machine, only the `final` that ended it.

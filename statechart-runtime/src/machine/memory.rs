@@ -93,7 +93,7 @@ impl<S: Shape, const R: usize> Trail<S, R> {
     /// Notes where `back` leads from `state`, unless this transition has only entered it again.
     #[inline]
     pub fn note_back(&self, state: usize, back: &mut Memory<S, 1>) {
-        if !self.before.holds(state) {
+        if !self.before.is_active(state) {
             *back = Memory::child_of(self.domain, &self.before);
         }
     }

@@ -41,7 +41,7 @@ impl<S: Shape, const R: usize> Configuration<S, R> {
         self.added[S::slots(state).start] & depth_bit::<S>(state) != 0
     }
 
-    pub fn holds(&self, state: usize) -> bool {
+    pub fn is_active(&self, state: usize) -> bool {
         self.states().any(|inner| S::contains(state, inner))
     }
 
@@ -54,7 +54,7 @@ impl<S: Shape, const R: usize> Configuration<S, R> {
         let mut leaves = Leaves::UNSTARTED;
         for state in self.states() {
             for parallel in S::ancestry(state).filter(|&it| is_parallel::<S>(it)) {
-                if let Some(region) = S::children(parallel).find(|&it| !self.holds(it)) {
+                if let Some(region) = S::children(parallel).find(|&it| !self.is_active(it)) {
                     let [parallel, region] = [parallel, region].map(S::name_of);
                     return Err(Problem::NoRegion { parallel, region });
                 }

@@ -104,7 +104,7 @@ fn check<M: Storage<R>, const R: usize>(
     index: usize,
     leaves: Leaves<M::State, R>,
 ) -> Result<(), Problem<'static>> {
-    if let Some(state) = pending_dones(machine, index).find(|&state| !leaves.holds(state)) {
+    if let Some(state) = pending_dones(machine, index).find(|&state| !leaves.is_active(state)) {
         return Err(Problem::StrayDone(M::State::name_of(state)));
     }
     for state in leaves.outermost_first() {
@@ -203,7 +203,7 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Inactive<'_, M, R> {
     fn read<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(state) = map.next_key_seed(read::name(state_if_known::<M, R>))? {
             let memories = map.next_value_seed(read::Map(Stale::<M, R>(PhantomData)))?;
-            if state != ROOT && !self.states.holds(state) {
+            if state != ROOT && !self.states.is_active(state) {
                 self.machine.remember(state, memories);
             }
         }

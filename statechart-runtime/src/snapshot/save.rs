@@ -123,7 +123,7 @@ impl<M: Save<R>, const R: usize> Serialize for Layer<'_, M, R> {
         let events = || self.deferred().map(|(_, event)| ByName(event));
         let dones = || (0..).map_while(|index| M::pending_done(layer, index).map(name));
         let inactive = || {
-            let states = (1..M::SCHEMA.states.len()).filter(|&state| !leaves.holds(state));
+            let states = (1..M::SCHEMA.states.len()).filter(|&state| !leaves.is_active(state));
             states.filter_map(|state| {
                 let memories = M::memories(layer, state);
                 let stale = Stale::<M::State>(memories, PhantomData);

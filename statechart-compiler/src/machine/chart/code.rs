@@ -22,8 +22,7 @@ pub(crate) struct Code {
     /// Each `goto!` and `in_state!` is empty here, and stands for the next of `gotos` and
     /// `tested_states`. A `raise!` holds a whole expression.
     pub tokens: TokenStream,
-    /// As the user wrote it, for diagrams.
-    #[allow(dead_code)]
+    /// As the user wrote it.
     pub written: TokenStream,
     pub span: Span,
     /// Of the word before a block, or else the same as `span`.

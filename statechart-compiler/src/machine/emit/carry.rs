@@ -71,7 +71,7 @@ fn shift_layer(cx: &Context, of_clock: TokenStream, of_every: TokenStream) -> To
                     quote!(let __amount = #amount; #shift)
                 });
             let shifts = quote!(#clock #(#everys)*);
-            (!shifts.is_empty()).then(|| quote!(if __core.top.leaves.holds(#state) { #shifts }))
+            (!shifts.is_empty()).then(|| quote!(if __core.top.leaves.is_active(#state) { #shifts }))
         });
         shifts.collect()
     })

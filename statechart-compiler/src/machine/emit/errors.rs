@@ -31,7 +31,7 @@ pub(super) fn offer_function(cx: &Context) -> TokenStream {
     let states = cx.plan.catches.iter().rev().map(|(state, own)| {
         let own = tries::list(cx, own, &endings);
         quote! {
-            let __event = match <__State as __rt::Shape>::contains(#state, __state) && __core.top.leaves.holds(#state) {
+            let __event = match <__State as __rt::Shape>::contains(#state, __state) && __core.top.leaves.is_active(#state) {
                 true => { #own __event }
                 false => __event,
             };

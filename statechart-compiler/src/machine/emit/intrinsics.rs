@@ -129,7 +129,7 @@ impl Expander<'_> {
         Some(if self.plan.layout.layer.contains(&flag) {
             quote!(#layer.#flag)
         } else {
-            quote!(#layer.leaves.holds(#state))
+            quote!(#layer.leaves.is_active(#state))
         })
     }
 

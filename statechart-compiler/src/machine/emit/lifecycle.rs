@@ -44,7 +44,7 @@ fn exit_below(cx: &Context) -> TokenStream {
         ExitWalk::Tests(exits) => {
             let states = exits.iter().map(|(state, _)| state);
             let calls = exits.iter().map(|&(_, function)| cx.run(function));
-            quote!(#(if __leaves.holds_below(__top, #states) { #calls })*)
+            quote!(#(if __leaves.is_active_below(__top, #states) { #calls })*)
         }
         ExitWalk::Table => {
             let exit = cx.call_state(

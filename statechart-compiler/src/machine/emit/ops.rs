@@ -107,15 +107,7 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
         Op::ForgetDone(state) => quote!(__call.agenda.forget_done(#state)),
         Op::IfDone(state, ref ops) => {
             let ops = print(cx, ops);
-            let regions = cx
-                .chart
-                .descendants(state)
-                .filter(|&it| cx.chart.is_parallel(cx.chart.states[it].parent));
-            let runtime = cx.runtime;
-            let ended = regions.filter_map(|region| {
-let ask = super::inner::with_inner(cx, region, Access::Read, |inner| quote!(#inner.as_ref().is_some_and(#runtime::traits::Machine::is_finished)))?;
-Some(quote!(__region == #region && { let __layer = &__core.top; #ask }))
-});
+            let ended = ended_regions(cx, state);
             quote!(if __core.top.leaves.is_done(#state, &|__region| false #(|| #ended)*) { #ops })
         }
         Op::Record(history) => {
@@ -140,6 +132,22 @@ Some(quote!(__region == #region && { let __layer = &__core.top; #ask }))
             quote!(if __call.visit.has_ended::<__State>(#state) { return true; })
         }
     }
+}
+
+/// For each region below `state` with an inner machine, whether it is `__region` and that has ended.
+fn ended_regions(cx: &Context, state: StateId) -> Vec<TokenStream> {
+    let chart = cx.chart;
+    let runtime = cx.runtime;
+    let is_finished = quote!(#runtime::traits::Machine::is_finished);
+    let has_ended = |region| {
+        let ask = |inner| quote!(#inner.as_ref().is_some_and(#is_finished));
+        let ask = super::inner::with_inner(cx, region, Access::Read, ask)?;
+        Some(quote!(__region == #region && { let __layer = &__core.top; #ask }))
+    };
+    let regions = chart
+        .descendants(state)
+        .filter(|&it| chart.is_parallel(chart.states[it].parent));
+    regions.filter_map(has_ended).collect()
 }
 
 fn if_true(cx: &Context, function: Function, ops: &[Op]) -> TokenStream {
@@ -182,7 +190,7 @@ fn announced(cx: &Context, to: &Announced) -> TokenStream {
             let recorded = recorded(cx, *history);
             let memory = match may_record {
                 true => {
-                    quote!(if __core.top.leaves.holds(#parent) { #recorded } else { __core.#field })
+                    quote!(if __core.top.leaves.is_active(#parent) { #recorded } else { __core.#field })
                 }
                 false => quote!(__core.#field),
             };

@@ -62,7 +62,7 @@ pub(super) fn methods(cx: &Context) -> TokenStream {
             #[inline]
             #[must_use]
             #visibility fn is_in(&self, state: #state) -> bool {
-                self.core.top.leaves.shown().holds(state as usize + 1)
+                self.core.top.leaves.shown().is_active(state as usize + 1)
             }
 
             /// The active states of the top layer, in the order written.
@@ -128,7 +128,7 @@ fn data_of(cx: &Context, state: StateId) -> TokenStream {
         };
         // A panic leaves the data of states that are no longer active.
         let check = only_if(state != ROOT, || {
-            quote!(if __core.top.leaves.is_halted() && !__core.top.leaves.shown().holds(#state) { return __None; })
+            quote!(if __core.top.leaves.is_halted() && !__core.top.leaves.shown().is_active(#state) { return __None; })
         });
         quote!(let __core = #reference __machine.core; #check #found)
     });

@@ -10,7 +10,7 @@ use super::scope::{self, Access};
 use super::trace;
 use super::{Context, around, names, timers};
 use crate::machine::analysis::data_in_scope;
-use crate::machine::chart::{Body, Code, EdgeId, EventPattern, RuleId, Trigger};
+use crate::machine::chart::{Body, Code, EdgeId, EventPattern, RuleId, StateId, Trigger};
 use crate::machine::plan::{Function, RecordField};
 use crate::machine::self_type;
 
@@ -203,6 +203,20 @@ fn body_function(cx: &Context, id: RuleId, block: &Code) -> TokenStream {
     )
 }
 
+/// The statements that give a `run` a place for its error, and those that pass the error on.
+fn own_error(cx: &Context, state: StateId) -> Option<(TokenStream, TokenStream)> {
+    let ty = cx.chart.header.error.as_ref()?;
+    let result = quote!(::core::result::Result);
+    let note = super::errors::note(
+        cx,
+        state,
+        quote!(__own_error.map_or(#result::Ok(()), #result::Err)),
+    );
+    let declare =
+        quote!(let mut __own_error: __Option<#ty> = __None; let __error = &mut __own_error;);
+    Some((declare, quote!(#note;)))
+}
+
 /// One that advances the run and says whether it has just ended, and one that cancels it.
 fn run_functions(cx: &Context, id: RuleId, block: &Code) -> TokenStream {
     let state = block.state;
@@ -220,15 +234,16 @@ fn run_functions(cx: &Context, id: RuleId, block: &Code) -> TokenStream {
             let names = scope::bind_names(data_in_scope(cx.chart, state, &[block]), Access::Write);
             let local = names::local(state, RecordField::Run(id));
             let inner = scope::bind_inner(cx, state, &[block]);
-let (error, pass_on) = cx.chart.header.error.as_ref().map(|ty| {
-let note = super::errors::note(cx, state, quote!(__own_error.map_or(::core::result::Result::Ok(()), ::core::result::Result::Err)));
-(quote!(let mut __own_error: __Option<#ty> = __None; let __error = &mut __own_error;), quote!(#note;))
-}).unwrap_or_default();
-let scope = quote!(#records #names #inner let __run = #local; #error);
-let advance = &run.advance;
-let cancel = &run.cancel;
-(quote!(#scope let __has_ended = ::core::matches!(#advance, __rt::Progress::Ended); #pass_on __has_ended), quote!(#scope { #cancel }; #pass_on))
-});
+            let (error, pass_on) = own_error(cx, state).unwrap_or_default();
+            let scope = quote!(#records #names #inner let __run = #local; #error);
+            let advance = &run.advance;
+            let cancel = &run.cancel;
+            let has_ended = quote!(::core::matches!(#advance, __rt::Progress::Ended));
+            (
+                quote!(#scope let __has_ended = #has_ended; #pass_on __has_ended),
+                quote!(#scope { #cancel }; #pass_on),
+            )
+        });
     let advance = rule_function(
         cx,
         Function::Body(id),

@@ -346,7 +346,7 @@ pub(super) fn advance(cx: &Context) -> TokenStream {
     let states = if cx.plan.asks_each_timed_state(timed.len()) {
         let tests = timed.iter().map(|&(state, function)| {
             let pass = cx.run(function);
-            quote!(if __core.top.leaves.holds(#state) { #pass })
+            quote!(if __core.top.leaves.is_active(#state) { #pass })
         });
         tests.collect()
     } else {

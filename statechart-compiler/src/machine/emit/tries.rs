@@ -120,7 +120,7 @@ pub(super) fn admission(cx: &Context, gate: &Gate) -> TokenStream {
     let targets = &gate.holds_while;
     let hold = gate.holding_rule.map(|rule| {
         let report = trace::hold(cx, rule);
-        quote!(if #(__core.top.leaves.holds(#targets))&&* { #report __rt::Answer::Holds } else)
+        quote!(if #(__core.top.leaves.is_active(#targets))&&* { #report __rt::Answer::Holds } else)
     });
     let stop = gate.cost.map(|cost| match cost {
         Cost::Step => quote!(if !__call.agenda.spend() { __rt::Answer::Stop } else),

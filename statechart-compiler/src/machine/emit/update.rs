@@ -119,16 +119,18 @@ fn visit(cx: &Context, state: StateId, visit: &Visit) -> TokenStream {
     let steps = visit.steps.iter().map(|step| match step {
         VisitStep::Try(attempt) => tries::one(cx, attempt, &endings),
         VisitStep::Op(op) => ops::print(cx, [op]),
-VisitStep::Timer(rule, attempt) => {
+        VisitStep::Timer(rule, attempt) => {
             let is_due = timers::take_due(cx, *rule);
             let attempt = tries::one(cx, attempt, &endings);
             quote!(if #is_due { #attempt })
         }
         VisitStep::SortedTimer { list, position } => {
             let order = order(*list);
-            let rows = visit.sorted_timers[*list].iter().map(|&(rule, _)| Some(Function::Timer(rule)));
-            let call = cx.call_row(&Vec::from_iter(rows), quote!(__index), &extra);
-            quote!(while let __Some(__index) = #order.next_at(#position) { if #call { return true; } })
+            let timers = visit.sorted_timers[*list].iter();
+            let rows = Vec::from_iter(timers.map(|&(rule, _)| Some(Function::Timer(rule))));
+            let call = cx.call_row(&rows, quote!(__index), &extra);
+            let next = quote!(#order.next_at(#position));
+            quote!(while let __Some(__index) = #next { if #call { return true; } })
         }
     });
     let body = quote!(#above #leave #tick #(#orders)* #holding #(#steps)* false);

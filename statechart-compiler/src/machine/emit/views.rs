@@ -94,6 +94,6 @@ pub(super) fn overlays(cx: &Context) -> TokenStream {
     let implement = cx.types.layer.implement(quote!(__rt::Layer for));
     only_if(
         cx.plan.layout.layers.is_some(),
-        || quote!(#implement { fn is_overlay(&self) -> bool { false #(|| self.leaves.holds(#overlays))* } }),
+        || quote!(#implement { fn is_overlay(&self) -> bool { false #(|| self.leaves.is_active(#overlays))* } }),
     )
 }

@@ -261,13 +261,13 @@ fn can_shorten_time(chart: &Chart) -> bool {
         .iter()
         .filter_map(Rule::time)
         .filter(|time| !time.in_frames);
-    let is_comparison = &mut |name: &Ident| name != "Clone" && name != "Copy";
+    let may_compare = &mut |name: &Ident| name != "Clone" && name != "Copy";
     let mut attributes = header.attributes.iter();
     times.all(|time| {
         time.constant()
             .is_some_and(|nanos| SHORT_TIMES.contains(&nanos))
     }) && !chart.codes().any(|code| code.uses(Intrinsic::Elapsed))
-        && !attributes.any(|it| derives::filter(&it.meta, false, is_comparison).is_some())
+        && !attributes.any(|it| derives::filter(&it.meta, false, may_compare).is_some())
         && header.snapshot.is_none()
         && header.carry_time.is_none()
         && !header.is_async()

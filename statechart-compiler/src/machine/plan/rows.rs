@@ -79,6 +79,16 @@ pub(crate) struct Rows {
     link_of: HashMap<Link, usize>,
 }
 
+impl Row {
+    /// Whether it is a transition that can conflict with no other region's, and costs no step.
+    fn is_local(&self, router: Router) -> bool {
+        let RowWork::Transition { chain, .. } = &self.work else {
+            return false;
+        };
+        self.gate.cost.is_none() && router.layout.slots[chain.domain].len() == 1
+    }
+}
+
 impl Rows {
     pub(super) fn new(router: Router, columns: &[Column]) -> Self {
         let mut rows = Self {
@@ -109,11 +119,8 @@ impl Rows {
             }
             let first = self.links[link - 1];
             let following = |link: &Link| self.links.get(link.next.checked_sub(1)?).copied();
-            let is_local = successors(Some(first), following).all(|link| {
-                let Row { work, gate, .. } = &self.rows[link.row - 1];
-                gate.cost.is_none()
-                    && matches!(work, RowWork::Transition { chain, .. } if router.layout.slots[chain.domain].len() == 1)
-            });
+            let is_local = successors(Some(first), following)
+                .all(|link| self.rows[link.row - 1].is_local(router));
             let search = match (is_local, first.is_gated) {
                 (true, false) => Search::None,
                 (true, true) => Search::Tests,
@@ -122,7 +129,7 @@ impl Rows {
             Start {
                 link,
                 row: first.row,
-search,
+                search,
             }
         })
     }

@@ -6,8 +6,10 @@
 //! `Aborted`, as does a failed `?`. The names of the fields are part of the saved format; see
 //! [`super::emit::Fields`].
 
-// The machine does not use all of this interface yet.
-#![allow(dead_code)]
+#![cfg_attr(
+    not(all(feature = "serde", feature = "trace")),
+    allow(dead_code, reason = "saves, traces and diagrams each read a part")
+)]
 
 mod queries;
 mod save;

@@ -44,9 +44,9 @@ impl<const BITS: u32, const WORDS: usize> Taken<BITS, WORDS> {
 
 /// What the rows of one step share.
 pub struct RegionStep<E, G, const R: usize> {
-    pub event: Option<E>,
     /// The arguments of each transition's target, in the first slot of its source.
     pub arguments: [Option<G>; R],
+    pub event: Option<E>,
     /// The rows that are taken, in the same slots, if they have an `ANNOUNCE` or an `ACT` to run.
     pub(super) rows: [u16; R],
 }
@@ -55,8 +55,8 @@ impl<E, G, const R: usize> RegionStep<E, G, R> {
     #[inline(always)]
     pub fn new(event: Option<E>) -> Self {
         Self {
-            event,
             arguments: [const { None }; R],
+            event,
             rows: [0; R],
         }
     }

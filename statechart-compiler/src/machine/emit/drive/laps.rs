@@ -27,7 +27,7 @@ pub(super) fn functions(cx: &Context, drive: &Drive) -> TokenStream {
         let clocks = timers::pass_clocks(cx, state, visit);
         let waits = timers::pass_waits(cx, state);
         let waits = only_if(!waits.is_empty(), || quote!(if !__core.turns.has_new_wait() { #waits }));
-        let has_spent_lap = quote!(__core.top.leaves.holds(#state) && __core.turns.has_spent_lap_in::<__State>(#state));
+        let has_spent_lap = quote!(__core.top.leaves.is_active(#state) && __core.turns.has_spent_lap_in::<__State>(#state));
         (!clocks.is_empty() || !waits.is_empty()).then(|| quote!(if #has_spent_lap { #clocks #waits }))
     });
     let age = limits::age(cx, 0, timers::stored_dt(cx));
@@ -53,7 +53,7 @@ fn waits_function(cx: &Context, drive: &Drive) -> TokenStream {
         let runs = runs.map(|(rule, _)| timers::time_left(cx, rule));
         let inner = inner::with_inner(cx, state, Access::Read, |inner| quote!(#runtime::traits::Machine::next_deadline(__rt::started(#inner))));
         let deadlines = runs.chain(inner);
-        quote!(if __layer.leaves.is_running() && __layer.leaves.holds(#state) { #(__digest.add(#deadlines);)* })
+        quote!(if __layer.leaves.is_running() && __layer.leaves.is_active(#state) { #(__digest.add(#deadlines);)* })
     });
     only_if(!drive.with_own_waits.is_empty(), || {
         quote! {

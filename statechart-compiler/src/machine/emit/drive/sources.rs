@@ -78,7 +78,7 @@ fn level(cx: &Context, drive: &Drive, level: &Level) -> TokenStream {
 fn active_child(cx: &Context, drive: &Drive, children: &[Level]) -> TokenStream {
     let states = children.iter().map(|child| child.state);
     let levels = children.iter().map(|child| level(cx, drive, child));
-    quote!(match () { #(() if __core.top.leaves.holds(#states) => { #levels })* () => __rt::drive::pending().await })
+    quote!(match () { #(() if __core.top.leaves.is_active(#states) => { #levels })* () => __rt::drive::pending().await })
 }
 
 /// The holder that it is in has been bound by the level of its owner.

@@ -80,7 +80,7 @@ pub(super) fn implementation(cx: &Context, plan: &Save, draft: &Named) -> TokenS
 
         fn set_leaves(&mut self, __leaves: __rt::Leaves<__State, #regions>) {
             self.top.leaves = __leaves;
-            #(self.top.#flags = __leaves.holds(#watched);)*
+            #(self.top.#flags = __leaves.is_active(#watched);)*
         }
 
         fn is_filled(&self, __root: bool) -> bool {
