@@ -22,9 +22,9 @@ fn continued() {
 
 fn consumed() {
     let _ = sequence!(|_: &mut u32| {
-        let _guard = String::new();
+        let _guard = Guard;
         wait!(1 frame);
-        _guard.into_bytes();
+        _guard.into_parts();
         wait!(1 frame);
     });
 }
@@ -40,3 +40,9 @@ fn capitalised(T: u32) {
 }
 
 fn main() {}
+
+struct Guard;
+
+impl Guard {
+    fn into_parts(self) {}
+}

@@ -13,7 +13,7 @@ sequence! {
     fn guarded() |n: &mut u32| { if let Some(_guard) = n.checked_add(1) { wait!(1s); } }
     fn each() |n: &mut u32| { for _ in [1, 2] { wait!(1s); *n += 1; } }
     fn pause() |_: &mut u32| { wait!(1s); }
-    fn elsewhere() |_: &mut String| { run!(pause()); }
+    fn elsewhere() |_: &mut char| { run!(pause()); }
     fn unnamed() |_: &mut u32| { run!(closure()); }
 }
 
