@@ -1,5 +1,7 @@
 //! `react` and `always` for a machine without regions.
 
+use std::ops::Range;
+
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -49,11 +51,12 @@ pub(super) fn react(cx: &Context, body: TokenStream) -> TokenStream {
     )
 }
 
-/// The column of an event of an existing type: that of the one path that matches it, or else the last.
+/// The column of an event of an existing type: that of the path that matches it, or the one for none.
 /// Two paths can match one value, as a constant and a variant do, so they are tried in both orders.
 fn column_by_path(cx: &Context) -> TokenStream {
     let paths = &cx.chart.event_paths;
     let rest = number(paths.len());
+    let overlap = number(paths.len() + 1);
     // The guard keeps rustc from calling a path unreachable.
     let arms = Vec::from_iter(paths.iter().enumerate().map(|(column, path)| {
         let path = self_type::in_code(path.clone(), &cx.chart.header);
@@ -64,7 +67,7 @@ fn column_by_path(cx: &Context) -> TokenStream {
     quote!({
         let __first: ::core::primitive::u8 = match __event { #(#arms)* _ => #rest };
         let __last = match __event { #(#reversed)* _ => #rest };
-        ::core::convert::From::from(if __first == __last { __first } else { #rest })
+        ::core::convert::From::from(if __first == __last { __first } else { #overlap })
     })
 }
 
@@ -74,37 +77,55 @@ fn handler_extra(cx: &Context) -> Extra {
         .with(quote!(__event), event)
 }
 
-fn look_up(cx: &Context, cells: &Cells) -> TokenStream {
+/// Statements that call the cell for `column` in a table of `columns`, and return unless it ignores `__event`.
+fn call_cell(
+    cx: &Context,
+    cells: &Cells,
+    columns: Range<usize>,
+    column: TokenStream,
+) -> TokenStream {
     let rows = cx.chart.states.len() - 1;
-    let columns = cx.plan.columns.len();
-    if cx.chart.header.is_async() {
-        return super::awaiting::call_cell(cx, cells);
-    }
-    let calls = only_if(!cells.handlers.is_empty(), || {
-        let table = cx.chart.state_ids().map(|state| {
-            let entries = cells.rows[state].iter().map(|cell| match *cell {
+    let width = columns.len();
+    let table = cx.chart.state_ids().map(|state| {
+        let entries = cells.rows[state][columns.clone()]
+            .iter()
+            .map(|cell| match *cell {
                 Cell::Call(handler) => cx.entry(Some(Function::Handler(handler))),
                 _ => cx.entry(None),
             });
-            quote!([#(#entries),*])
-        });
-        let pointer = handler_extra(cx).pointer(&cx.with_event);
-        let arguments = &cx.with_event.arguments;
-        let call = match cx.plan.reads_by_constant(rows * columns) {
-            true => quote!(call_constant_cell),
-            false => quote!(call_cell),
+        quote!([#(#entries),*])
+    });
+    let pointer = handler_extra(cx).pointer(&cx.with_event);
+    let arguments = &cx.with_event.arguments;
+    let call = match cx.plan.reads_by_constant(rows * width) {
+        true => quote!(call_constant_cell),
+        false => quote!(call_cell),
+    };
+    quote! {
+        let __table: &[[__Option<#pointer>; #width]; #rows] = const { &[#(#table),*] };
+        let __reply = __rt::#call(
+            __table, __core, |__core| &mut __core.top.leaves, #column, __event,
+            |__function, __core, __event| __function(#arguments __event),
+        );
+        let __event = match __reply {
+            __rt::Reply::Ignored(__event) => __event,
+            __reply => return __reply,
         };
-        quote! {
-            let __table: &[[__Option<#pointer>; #columns]; #rows] = const { &[#(#table),*] };
-            let __reply = __rt::#call(
-                __table, __core, |__core| &mut __core.top.leaves, __column, __event,
-                |__function, __core, __event| __function(#arguments __event),
-            );
-            let __event = match __reply {
-                __rt::Reply::Ignored(__event) => __event,
-                __reply => return __reply,
-            };
-        }
+    }
+}
+
+fn look_up(cx: &Context, cells: &Cells) -> TokenStream {
+    if cx.chart.header.is_async() {
+        return super::awaiting::call_cell(cx, cells);
+    }
+    let columns = cells.overlap_column.unwrap_or(cx.plan.columns.len());
+    let calls = only_if(!cells.handlers.is_empty(), || {
+        let overlap = cells.overlap_column.map(|last| {
+            let call = call_cell(cx, cells, last..last + 1, quote!(0));
+            quote!(if __column == #last { #call return __rt::Reply::Ignored(__event); })
+        });
+        let call = call_cell(cx, cells, 0..columns, quote!(__column));
+        quote!(#overlap #call)
     });
     if !cells.has_jumps() {
         return quote!(#calls __rt::Reply::Ignored(__event));

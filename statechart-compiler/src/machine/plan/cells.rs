@@ -34,14 +34,21 @@ pub(crate) struct Cells {
     pub handlers: Vec<Handler>,
     /// The `always` rules of each state that has any.
     pub always: SortedMap<StateId, Vec<Try>>,
+    /// The last column, if it is for events that two paths match. It has a table of its own, which the
+    /// optimiser leaves out of the program where it sees that there are none.
+    pub overlap_column: Option<usize>,
 }
 
 impl Cells {
     pub(super) fn new(router: Router, columns: &[Column]) -> Self {
         let chart = router.chart;
+        let overlap_column = columns
+            .iter()
+            .position(Option::is_none)
+            .filter(|&index| index > 0);
         let mut builder = Builder {
             router,
-            has_other_columns: columns.len() > 1,
+            has_overlap_column: overlap_column.is_some(),
             handlers: Vec::new(),
             known: HashMap::new(),
             shared: HashMap::new(),
@@ -60,6 +67,7 @@ impl Cells {
         Self {
             rows,
             handlers: builder.handlers,
+            overlap_column,
             always: always.filter(|(_, tries)| !tries.is_empty()).collect(),
         }
     }
@@ -81,7 +89,7 @@ impl Cells {
 
 struct Builder<'a> {
     router: Router<'a>,
-    has_other_columns: bool,
+    has_overlap_column: bool,
     handlers: Vec<Handler>,
     known: HashMap<Handler, usize>,
     /// The handler that serves every leaf below a state.
@@ -99,10 +107,9 @@ impl Builder<'_> {
         if !chart.is_leaf(leaf) || chart.is_top_level_final(leaf) {
             return Cell::Empty;
         }
-        // Beside other columns, this one is seldom used, and is kept small.
-        if column.is_none() && self.has_other_columns
-            || !is_fused && lifecycle.exits.contains_key(&leaf)
-        {
+
+        let is_seldom_used = column.is_none() && self.has_overlap_column;
+        if is_seldom_used || !is_fused && lifecycle.exits.contains_key(&leaf) {
             return self.shared(leaf, column).map_or(Cell::Empty, Cell::Call);
         }
         let gates = inherited_gates(chart, leaf, column);

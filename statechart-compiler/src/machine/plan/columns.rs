@@ -5,7 +5,7 @@ use crate::machine::chart::{Alternative, Chart, EventPattern};
 /// Past this many cells, a table has one column, and a state's rules are tried in turn.
 const TABLE_CELLS: usize = 60_000;
 
-/// How many paths of an existing type get a column each. The last number of a `u8` is for the rest.
+/// How many paths of an existing type get a column each. A `u8` numbers these and two more.
 const PATHS: std::ops::Range<usize> = 2..u8::MAX as usize;
 
 /// The declared event, or the path of an existing type, that a table's column is for. `None` is for
@@ -30,7 +30,10 @@ pub(super) fn columns(chart: &Chart) -> Vec<Column> {
     if count == 0 || count * chart.states.len().max(2 * in_every_column.count()) > TABLE_CELLS {
         return vec![None];
     }
-    let rest = declared.is_none().then_some(None);
+    // One for the events that no path matches, and one for those that several do.
+    let rest = [Some(count), None]
+        .into_iter()
+        .filter(|_| declared.is_none());
     (0..count).map(Some).chain(rest).collect()
 }
 

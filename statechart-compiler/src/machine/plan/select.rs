@@ -193,7 +193,7 @@ pub(super) fn inherited_gates(
 pub(super) fn tries_fit(chart: &Chart, columns: &[Column], limit: usize) -> bool {
     let mut count = 0;
     chart.leaves().all(|leaf| {
-        // A column for the rest, beside others, has shared handlers.
+        // The column for overlapping paths has shared handlers.
         let each = columns
             .iter()
             .filter(|column| column.is_some() || columns.len() == 1)

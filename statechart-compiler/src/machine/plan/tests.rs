@@ -119,10 +119,10 @@ fn only_rules_that_can_conflict_need_the_full_search() {
 }
 
 #[test]
-fn the_paths_of_an_existing_type_get_a_column_each_and_one_for_the_rest() {
+fn the_paths_of_an_existing_type_get_a_column_each() {
     let rules = "on E::A {} on E::B(_) {} on E::C(n) {} on E::A | E::C(1) if a {}";
     let open = plan(&format!("events: E; state S {{ {rules} }}"));
-    assert_eq!(open.columns, [Some(0), Some(1), Some(2), None]);
+    assert_eq!(open.columns, [Some(0), Some(1), Some(2), Some(3), None]);
     let tests = |column| {
         Vec::from_iter(
             handler(&open, 1, column)
@@ -133,7 +133,8 @@ fn the_paths_of_an_existing_type_get_a_column_each_and_one_for_the_rest() {
     };
     assert_eq!([tests(0), tests(1)], [[None], [None]]);
     assert_eq!(tests(2), [Some(2), Some(3)]);
-    assert_eq!(tests(3), [0, 1, 2, 3].map(Some));
+    assert_eq!(cells(&open).rows[state(1)][3], Cell::Empty);
+    assert_eq!(tests(4), [0, 1, 2, 3].map(Some));
     let allowing = plan(&format!(
         "events: E; #[allow(deprecated)] state S {{ {rules} }}"
     ));
