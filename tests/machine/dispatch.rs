@@ -144,10 +144,18 @@ timed!(
 );
 
 #[test]
-fn literal_timers_keep_the_same_time_in_less_space() {
+#[cfg_attr(
+    feature = "trace",
+    ignore = "a report shows the clocks, so `trace` keeps them whole"
+)]
+fn literal_timers_take_less_space() {
+    assert!(size_of::<Short>() < size_of::<Long>());
+}
+
+#[test]
+fn literal_timers_keep_the_same_time() {
     use statechart_runtime::traits::Machine;
 
-    assert!(cfg!(feature = "trace") || size_of::<Short>() < size_of::<Long>());
     let mut random = fastrand::Rng::with_seed(1);
     let (mut short, mut long) = (Short::new(false), Long::new(false));
     for _ in 0..3000 {
