@@ -33,6 +33,13 @@ pub struct Writer<'a> {
 
 const EVENTS: [&str; 5] = ["A", "B", "C", "P(payload)", "Q(payload)"];
 
+/// Has a trace show an event of an existing type as it shows a declared one.
+const DEBUG: &str = r#"impl std::fmt::Debug for MEvent {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self { A => "A", B => "B", C => "C", P(_) => "P(..)", Q(_) => "Q(..)" })
+    }
+}"#;
+
 impl<'a> Writer<'a> {
     pub fn machine(chart: &'a Chart, seed: u64, padding: Padding) -> String {
         let random = Rng::with_seed(!seed);
@@ -46,7 +53,7 @@ impl<'a> Writer<'a> {
         let variants = format!("{{ A, B, C, P(Datum), Q(Datum), {events} }}");
         let (existing, events) = match padding {
             Padding::ExistingType => (
-                format!("#[derive(Clone)] pub enum MEvent {variants} use MEvent::*;"),
+                format!("#[derive(Clone)] pub enum MEvent {variants} use MEvent::*; {DEBUG}"),
                 "events: MEvent;".into(),
             ),
             _ => (String::new(), format!("#[derive(Clone)] events {variants}")),
