@@ -9,6 +9,7 @@ use super::{Leaves, Reply, Shape};
 /// by a constant, so the optimiser knows its function and can put that in line.
 macro_rules! return_by_constant {
     ($table:expr, $length:expr, $index:expr, |$function:ident| $found:expr) => {
+        const { assert!($length <= 16) };
         return_by_constant!($table, $length, $index, $function, $found, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
     };
     ($table:expr, $length:expr, $index:expr, $function:ident, $found:expr, $($entry:literal)*) => {$(
@@ -50,10 +51,9 @@ pub fn call_constant_cell<F: Copy, M, S: Shape, E, const ROWS: usize, const COLU
 ) -> Reply<E> {
     let cell = leaves_of(machine).row() * COLUMNS + column;
     let cells = table.as_flattened();
-    return_by_constant!(cells, ROWS * COLUMNS, cell, |function| call(
-        function, machine, event
-    )
-    .1);
+    return_by_constant!(cells, ROWS * COLUMNS, cell, |function| {
+        call(function, machine, event).1
+    });
     Reply::Ignored(event)
 }
 
