@@ -1,10 +1,6 @@
 //! An async machine allocates nothing, and needs no executor.
 
-#[path = "../sequence/counting.rs"]
-mod counting;
-
 use crate::support::*;
-use counting::allocations;
 
 state_machine! {
     async machine Everything(count: &mut u32) {

@@ -11,11 +11,7 @@ pub use futures_core::Stream;
 pub use statechart_runtime::clock::{Clock, TokioClock};
 use tokio::time::{Instant, Sleep, sleep, sleep_until, timeout};
 
-#[allow(unused)]
-#[path = "../machine/support.rs"]
-mod of_machines;
-
-pub use of_machines::*;
+pub use test_support::*;
 
 thread_local! {
     static START: Cell<Option<Instant>> = const { Cell::new(None) };

@@ -4,9 +4,6 @@ use statechart_runtime::traits::Machine;
 
 use crate::support::*;
 
-#[path = "../sequence/counting.rs"]
-mod counting;
-
 struct Tick;
 
 state_machine! {
@@ -32,7 +29,7 @@ state_machine! {
 #[test]
 fn starting_running_cloning_and_stopping_allocate_nothing() {
     let mut count = 0;
-    let made = counting::allocations(|| {
+    let made = allocations(|| {
         let mut lamp = Lamp::new(&mut count);
         for _ in 0..5 {
             lamp.send(&mut count, Tick);

@@ -2,11 +2,6 @@
 
 #![allow(clippy::unit_arg, reason = "`logs` takes the call whose log it checks")]
 
-#[macro_use]
-#[allow(dead_code, unused_imports)]
-#[path = "../machine/support.rs"]
-mod support;
-
 mod allocation;
 mod events;
 mod failures;
@@ -16,3 +11,5 @@ mod lifecycle;
 mod saves;
 mod scopes;
 mod traits;
+
+use test_support as support;

@@ -1,7 +1,5 @@
 //! Ids at the edges of a byte. `.ci/limits` has the larger limits.
 
-use std::path::Path;
-
 /// Walks a ring of `count` states by events and by updates, and then stops it.
 fn ring(count: usize) -> String {
     let state = |n| {
@@ -35,8 +33,6 @@ fn ring(count: usize) -> String {
 #[test]
 fn machines_of_about_128_and_256_states_run() {
     let rings = [126, 127, 128, 255, 256].map(ring).concat();
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("machine_edges.rs");
     let program = format!("use statechart_runtime::state_machine; fn main() {{ {rings} }}");
-    std::fs::write(&path, program).unwrap();
-    trybuild::TestCases::new().pass(path);
+    test_support::build_and_run("machine_edges", &program);
 }

@@ -5,8 +5,8 @@
 use roxmltree::Document;
 use statechart_runtime::state_machine;
 
-use crate::awkward::{LABELS, awkward_labels, sets_direction, shown_by_mermaid};
 use crate::geometry::Drawing;
+use crate::support::awkward_labels::{LABELS, sets_direction, shown_by_mermaid};
 use crate::written;
 
 /// Puts each label on a state, on the state inside it, and on a rule.
@@ -27,7 +27,7 @@ macro_rules! awkward {
     };
 }
 
-awkward_labels!(awkward);
+crate::support::with_awkward_labels!(awkward);
 
 state_machine! {
     machine Keywords(go: bool) {

@@ -1,6 +1,5 @@
 //! The feature `diagrams`.
 
-mod awkward;
 mod charts;
 mod files;
 mod geometry;
@@ -12,6 +11,8 @@ mod robot;
 mod snapshots;
 
 use std::path::{Path, PathBuf};
+
+use test_support as support;
 
 /// A file that building this test has written, such as `charts/Hero.svg`.
 fn written(file: &str) -> String {

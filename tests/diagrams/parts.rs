@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use statechart_runtime::{sequence, state_machine};
 
-use crate::awkward::shown_by_mermaid;
 use crate::geometry::Drawing;
 use crate::labels::contents;
+use crate::support::awkward_labels::shown_by_mermaid;
 use crate::written;
 
 /// Checks that each format shows these lines in a row, and that the SVG is well laid out.

@@ -1,5 +1,5 @@
-use crate::awkward::{LABELS, sets_direction, shown_by_mermaid};
 use crate::host::Rig;
+use crate::support::awkward_labels::{LABELS, sets_direction, shown_by_mermaid};
 
 fn lines(script: &str) -> Vec<String> {
     let diagram = Rig::new(script).machine.mermaid();

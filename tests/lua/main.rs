@@ -11,12 +11,11 @@ mod reload;
 mod robots;
 mod steps;
 
-#[path = "../diagrams/awkward.rs"]
-#[expect(unused_imports)]
-mod awkward;
 #[path = "../../examples/cleaner_robot/machine.rs"]
 mod machine;
 #[path = "../../examples/scripted_robot/methods.rs"]
 mod methods;
 #[path = "../../examples/cleaner_robot/room.rs"]
 mod room;
+
+use test_support as support;

@@ -1,10 +1,6 @@
 //! A machine is as small as what it uses, and allocates nothing.
 
-#[path = "../sequence/counting.rs"]
-mod counting;
-
 use crate::support::*;
-use counting::allocations;
 
 state_machine! {
     machine Flat(count: &mut u32) {

@@ -1,26 +1,25 @@
-//! `state_machine!`, through the public API.
+//! A machine's states, data, transitions and generated API.
 
-#[macro_use]
-mod support;
+#![allow(clippy::unit_arg, reason = "`logs` takes the call whose log it checks")]
 
+mod allocation;
+mod always_at_start;
 mod api;
 mod contexts;
 mod corners;
 mod crowd;
 mod data;
-mod dispatch;
 mod done;
-mod errors;
-mod events;
-mod faults;
 mod footprint;
 mod generated;
 mod history;
 mod large;
-mod panics;
+mod let_conditions;
 mod regions;
 mod run;
 mod stack;
+mod take_in_goto;
 mod targets;
-mod timers;
 mod updates;
+
+use test_support as support;

@@ -3,12 +3,7 @@
 use statechart_runtime::{Sequence, Tasks};
 
 use crate::strict::{every_construct, every_named_construct};
-use crate::support::TICK;
-
-#[path = "counting.rs"]
-mod counting;
-
-use counting::allocations;
+use crate::support::{TICK, allocations};
 
 #[test]
 fn making_running_cloning_and_cancelling_allocate_nothing() {

@@ -3,10 +3,7 @@ pub use std::time::Duration;
 
 pub use statechart_runtime::state_machine;
 pub use statechart_runtime::trace::{Step, StepKind, TimeLeft, Traced, capture};
-
-pub const fn ms(milliseconds: u64) -> Duration {
-    Duration::from_millis(milliseconds)
-}
+pub use test_support::ms;
 
 /// What `work` reports, without appearances and locations, with `; ` between the steps.
 pub fn steps<T>(work: impl FnOnce() -> T) -> String {

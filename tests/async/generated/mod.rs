@@ -1,23 +1,13 @@
-//! The random charts of `tests/machine/generated`, each as a plain machine and as an async one in
+//! The random charts of `test_support::charts`, each as a plain machine and as an async one in
 //! which all code yields. They must give the same traces, also when the async one's futures are
 //! dropped where the plain one panics.
-//!
-//! `MACHINE_SEEDS=1000..1100` tries others.
 
-#[path = "../../machine/generated/chart.rs"]
-mod chart;
 #[allow(dead_code, reason = "the generated program uses it")]
 mod cuts;
-#[allow(dead_code, reason = "the generated program uses it")]
-#[path = "../../machine/generated/harness.rs"]
-mod harness;
-#[allow(dead_code, reason = "not every padding is used")]
-#[path = "../../machine/generated/source.rs"]
-mod source;
 
+use crate::support::charts::chart::{self, Chart};
+use crate::support::charts::source::{Padding, Writer};
 use crate::support::*;
-use chart::Chart;
-use source::{Padding, Writer};
 
 /// Replaces `from`, which must be there.
 fn replace(text: &str, from: &str, to: &str) -> String {
@@ -122,19 +112,13 @@ fn case(seed: u64) -> String {
 
 #[test]
 fn generated_charts_do_the_same_as_async_machines() {
-    let seeds = std::env::var("MACHINE_SEEDS").unwrap_or("0..12".into());
-    let bounds: Vec<u64> = seeds.split("..").map(|n| n.parse().unwrap()).collect();
-    let seeds = bounds[0]..bounds[1];
+    let seeds = seeds(12);
     let cases: String = seeds.clone().map(case).collect();
     let runs = names(seeds.map(|seed| format!("case_{seed}::run(),")));
-    let harness = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/tests/machine/generated/harness.rs"
-    );
     let cuts = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/async/generated/cuts.rs");
     let program = format!(
         "#![allow(unused)]
-        #[path = {harness:?}] mod harness;
+        use test_support::charts::harness;
         #[path = {cuts:?}] mod cuts;
         {cases}
         fn main() {{

@@ -5,8 +5,8 @@
 
 use fastrand::Rng;
 
-use super::chart::Chart;
-use super::harness::{Kind, ROOT};
+use crate::support::charts::chart::Chart;
+use crate::support::charts::harness::{Kind, ROOT};
 use crate::support::names;
 
 const EVENTS: [&str; 4] = ["Event::A", "Event::B", "Event::C", "Event::D"];

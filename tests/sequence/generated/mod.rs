@@ -1,7 +1,5 @@
 //! Seeded random bodies, compiled through the macro, agree with a reference run, and with the same
 //! tokens as a plain function.
-//!
-//! `SEQUENCE_SEEDS=1000..1500` tries others.
 
 mod body;
 mod plain;
@@ -9,6 +7,7 @@ mod reference;
 
 use std::fmt::Write;
 
+use crate::support::{build_and_run, seeds};
 use body::{Generator, Source};
 
 /// Each body is cancelled after each of these numbers of updates, unless it has ended.
@@ -46,11 +45,9 @@ fn check(seed: u64, body: impl Sequence<World> + Clone, expected: &[(u32, &str)]
 
 #[test]
 fn generated_bodies_agree_with_the_reference() {
-    let seeds = std::env::var("SEQUENCE_SEEDS").unwrap_or("0..100".into());
-    let (first, end) = seeds.split_once("..").unwrap();
     let mut program = [PRELUDE, plain::PRELUDE].concat();
     let mut calls = String::new();
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in seeds(100) {
         let body = Generator::body(seed);
         let expected = LENGTHS.map(|updates| (updates, reference::trace(&body, updates)));
         let sequence = format!("sequence!(|w: &mut World| {})", Source(&body, 0));
@@ -65,5 +62,8 @@ fn generated_bodies_agree_with_the_reference() {
             writeln!(calls, "plain_{seed}();").unwrap();
         }
     }
-    crate::support::build_and_run("generated", &format!("{program} fn main() {{ {calls} }}"));
+    build_and_run(
+        "generated_sequences",
+        &format!("{program} fn main() {{ {calls} }}"),
+    );
 }

@@ -2,11 +2,10 @@
 
 use std::cell::Cell;
 
-#[path = "../sequence/counting.rs"]
-mod counting;
+use statechart_runtime::traits::Machine;
 
+use crate::support::keys::Broken;
 use crate::support::*;
-use counting::allocations;
 
 thread_local! {
     static LAPS: Cell<u32> = const { Cell::new(0) };

@@ -1,5 +1,8 @@
 //! `defer .. for`.
 
+use statechart_runtime::traits::Machine;
+
+use crate::support::keys::has;
 use crate::support::*;
 
 in_every_setting! {

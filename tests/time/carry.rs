@@ -1,5 +1,8 @@
 //! `#[carry_time]` on a machine.
 
+use statechart_runtime::traits::Machine;
+
+use crate::support::keys::has;
 use crate::support::*;
 
 /// The `dt`s of `seconds` at `rate` updates a second, which add up exactly.

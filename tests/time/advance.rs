@@ -4,6 +4,9 @@ use std::cell::Cell;
 
 use statechart_runtime::sequence;
 
+use statechart_runtime::traits::Machine;
+
+use crate::support::keys::has;
 use crate::support::*;
 
 sequence! {

@@ -1,17 +1,10 @@
-//! Seeded random charts, compiled through the macro, keep the rules of `harness.rs` under random
+//! Seeded random charts, compiled through the macro, keep the rules of the harness under random
 //! events, updates, errors and panics. Some are also padded until the macro compiles them another
 //! way, and must then do exactly the same. With `trace`, so must each while it is listened to.
-//!
-//! `MACHINE_SEEDS=1000..1100` tries others.
 
-mod chart;
-#[allow(dead_code, reason = "the generated program uses it")]
-mod harness;
-mod source;
-
+use crate::support::charts::chart::Chart;
+use crate::support::charts::source::{Padding, Writer};
 use crate::support::*;
-use chart::Chart;
-use source::{Padding, Writer};
 
 fn case(seed: u64) -> String {
     let chart = Chart::new(seed);
@@ -48,15 +41,9 @@ fn case(seed: u64) -> String {
 
 #[test]
 fn generated_charts_keep_every_invariant() {
-    let seeds = std::env::var("MACHINE_SEEDS").unwrap_or("0..24".into());
-    let bounds: Vec<u64> = seeds.split("..").map(|n| n.parse().unwrap()).collect();
-    let seeds = bounds[0]..bounds[1];
+    let seeds = seeds(24);
     let cases: String = seeds.clone().map(case).collect();
     let runs = names(seeds.map(|seed| format!("case_{seed}::run(),")));
-    let harness = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/tests/machine/generated/harness.rs"
-    );
     let replay = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/trace/replay.rs");
     let replay = if cfg!(feature = "trace") {
         format!("#[path = {replay:?}] mod replay;")
@@ -65,7 +52,7 @@ fn generated_charts_keep_every_invariant() {
     };
     let program = format!(
         "#![allow(unused)]
-        #[path = {harness:?}] mod harness;
+        use test_support::charts::harness;
         {replay}
         {cases}
         fn main() {{ harness::assert_covered(&[{runs}].concat()); }}"

@@ -1,5 +1,6 @@
 //! `let` in a `when` or a guard.
 
+use crate::support::keys::{Broken, has, work};
 use crate::support::*;
 
 /// The first number among the `keys`. Logs `?`.

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::chart::Chart;
 use super::harness::{Kind, ROOT};
-use crate::support::names;
+use crate::names;
 
 /// States and events that are never reached, but make the machine large.
 #[derive(Clone, Copy)]

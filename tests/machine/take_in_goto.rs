@@ -1,5 +1,6 @@
 //! `take!` as an argument of `goto!`.
 
+use crate::support::keys::has;
 use crate::support::*;
 
 in_every_setting! {

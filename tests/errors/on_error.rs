@@ -1,5 +1,6 @@
 //! `on_error`.
 
+use crate::support::keys::{Broken, has, work};
 use crate::support::*;
 
 fn caught(by: &str, error: Broken) {

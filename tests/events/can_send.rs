@@ -1,5 +1,6 @@
 //! `#[can_send]`.
 
+use crate::support::keys::{Broken, has, work};
 use crate::support::*;
 
 in_every_setting! {

@@ -1,8 +1,8 @@
-//! Labels that could be taken for syntax. The compiler and the Lua runtime each escape them for
-//! Mermaid, and the tests of both use this file.
+//! Labels that could be taken for syntax.
 
 /// Calls `$with!` with two names of states and a label, for each label.
-macro_rules! awkward_labels {
+#[macro_export]
+macro_rules! with_awkward_labels {
     ($with:ident) => {
         $with! {
             A1 A2 "向きを「変更」する；😀",
@@ -30,14 +30,13 @@ macro_rules! awkward_labels {
         }
     };
 }
-pub(crate) use awkward_labels;
 
 macro_rules! list {
     ($($outer:ident $inner:ident $label:literal,)*) => {
         pub const LABELS: &[&str] = &[$($label),*];
     };
 }
-awkward_labels!(list);
+with_awkward_labels!(list);
 
 /// Checks that every label of `diagram` is only text to Mermaid, Markdown and HTML, and gives the
 /// lines that it shows.

@@ -1,0 +1,10 @@
+//! Sending, matching, raising and deferring events.
+
+#![allow(clippy::unit_arg, reason = "`logs` takes the call whose log it checks")]
+
+mod can_send;
+mod dispatch;
+mod payloads;
+mod send;
+
+use test_support as support;
