@@ -10,6 +10,46 @@ fn step(kind: &str, more: &str) -> String {
     format!("{{\"step\":\"{kind}\",\"time\":60,\"instance\":1,\"frame\":3,\"call\":6{more}}}\n")
 }
 
+/// The release 391d2f3 wrote it.
+#[test]
+fn the_frozen_trace_of_format_1_opens_whole() {
+    let trace = include_str!("format-1/kitchen.jsonl");
+    let export = Export::of_trace(trace);
+    assert_eq!(
+        export.stderr,
+        "171 steps of 5 instances written to page.html\n"
+    );
+    let charts = export.news("charts");
+    let names = Vec::from_iter(charts.iter().map(|chart| &chart["name"]));
+    assert_eq!(names, ["Oven", "Whisk", "Timer"]);
+    assert!(charts.iter().all(|chart| chart["svg"]["Ok"].is_string()));
+
+    let contents = export.news("contents");
+    let texts = export.news("texts");
+    let lines = trace
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let steps = Vec::from_iter(lines.filter(|line| line["step"].is_string()));
+    let rows = export.rows();
+    assert_eq!(rows.len(), steps.len());
+    for (step, (time, content, text)) in steps.iter().zip(rows) {
+        let content = &contents[content];
+        assert_eq!(
+            (&step["step"], &step["time"]),
+            (&content["kind"], &time.into())
+        );
+        for key in ["state", "rule", "edge"] {
+            assert!(
+                step[key].is_null() || step[key] == content["subject"],
+                "{step}"
+            );
+        }
+        for key in ["event", "error", "fault", "name"] {
+            assert!(step[key].is_null() || step[key] == texts[text], "{step}");
+        }
+    }
+}
+
 #[test]
 fn a_trace_saved_another_way_gives_the_same_page() {
     let clean = Export::of_trace(DOOR);

@@ -57,23 +57,37 @@ impl Export {
         Self::new(folder_with(&[("run.jsonl", trace)]).path(), &["run.jsonl"])
     }
 
+    /// The news and the rows of each of the page's batches.
+    fn batches(&self) -> impl Iterator<Item = (Value, Vec<u8>)> {
+        let page = self.page.as_ref().expect(&self.stderr);
+        page.split(r#"class="batch">"#).skip(1).map(|rest| {
+            let text = rest.split('<').next().unwrap();
+            let batch = BASE64_STANDARD.decode(text).unwrap();
+            let length = u32::from_le_bytes(batch[..4].try_into().unwrap()) as usize;
+            let (news, rows) = batch[8..].split_at(length);
+            (serde_json::from_slice(news).unwrap(), rows.to_vec())
+        })
+    }
+
     /// All that the page's batches hold under `key`.
     fn news(&self, key: &str) -> Vec<Value> {
-        let page = self.page.as_ref().expect(&self.stderr);
-        let mut all = Vec::new();
-        for rest in page.split(r#"class="batch">"#).skip(1) {
-            let batch = BASE64_STANDARD
-                .decode(rest.split('<').next().unwrap())
-                .unwrap();
-            let length = u32::from_le_bytes(batch[..4].try_into().unwrap()) as usize;
-            let news: Value = serde_json::from_slice(&batch[8..][..length]).unwrap();
-            match &news[key] {
-                Value::Array(items) => all.extend_from_slice(items),
-                Value::Null => {}
-                item => all.push(item.clone()),
-            }
-        }
-        all
+        let items = |(mut news, _): (Value, _)| match news[key].take() {
+            Value::Array(items) => items,
+            Value::Null => Vec::new(),
+            item => vec![item],
+        };
+        self.batches().flat_map(items).collect()
+    }
+
+    /// Each step's time, and the places of its content and its text.
+    fn rows(&self) -> Vec<(u64, usize, usize)> {
+        let bytes = Vec::from_iter(self.batches().flat_map(|(_, rows)| rows));
+        let row = |row: &[u8]| {
+            let word = |at: usize| u32::from_le_bytes(row[at..][..4].try_into().unwrap()) as usize;
+            let time = f64::from_le_bytes(row[..8].try_into().unwrap());
+            (time as u64, word(20), word(28) >> 1)
+        };
+        bytes.chunks(32).map(row).collect()
     }
 
     #[track_caller]
