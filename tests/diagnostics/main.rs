@@ -5,11 +5,11 @@ mod edges;
 
 #[test]
 fn messages() {
-    trybuild::TestCases::new().compile_fail("tests/ui/machine/*.rs");
+    test_support::assert_messages("tests/ui/machine");
 }
 
 #[cfg(feature = "async")]
 #[test]
 fn messages_of_async_machines() {
-    trybuild::TestCases::new().compile_fail("tests/ui/async/*.rs");
+    test_support::assert_messages("tests/ui/async");
 }

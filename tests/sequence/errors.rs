@@ -2,14 +2,11 @@
 
 use std::fmt::Write;
 
-use crate::support::{build_and_run, temporary_source};
+use crate::support::{assert_messages, build_and_run, refusal};
 
 #[test]
 fn messages() {
-    let cases = trybuild::TestCases::new();
-    cases.compile_fail("tests/ui/sequence/*.rs");
-    // With a case that passes, trybuild builds all and does not just check them, as `late_checks` needs.
-    cases.pass(temporary_source("empty", "fn main() {}"));
+    assert_messages("tests/ui/sequence");
 }
 
 /// Checks that `body`, which counts in `n`, reaches `count` in `updates` updates.
@@ -68,9 +65,6 @@ fn bodies_past_the_limits_are_refused() {
         )
         .unwrap();
     }
-    let path = temporary_source("past_limits", &(program + "}"));
     let expected = include_str!("../ui/sequence/past_limits.txt");
-    let expected = expected.replace("$FILE", path.to_str().unwrap());
-    std::fs::write(path.with_extension("stderr"), expected).unwrap();
-    trybuild::TestCases::new().compile_fail(path);
+    assert_eq!(refusal("past_limits", &(program + "}")), expected);
 }

@@ -16,5 +16,5 @@ mod wrappers;
 
 #[test]
 fn messages() {
-    trybuild::TestCases::new().compile_fail("tests/ui/snapshot/*.rs");
+    test_support::assert_messages("tests/ui/snapshot");
 }

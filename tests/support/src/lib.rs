@@ -5,7 +5,9 @@ pub mod awkward_labels;
 pub mod charts;
 pub mod keys;
 mod log;
+mod messages;
 mod programs;
+mod rustc;
 mod settings;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -16,6 +18,7 @@ pub use statechart_runtime::{Fault, Outcome, Status, state_machine};
 
 pub use self::allocator::allocations;
 pub use self::log::{Noisy, each, log, logged, logs, noted, quietly};
+pub use self::messages::{assert_messages, refusal};
 pub use self::programs::{build_and_run, seeds, temporary_source};
 
 pub const NO_TIME: Duration = Duration::ZERO;
