@@ -48,6 +48,7 @@ impl Errors {
         quote!((#error))
     }
 
+    #[cfg(feature = "extents")]
     pub fn into_errors(self) -> Vec<syn::Error> {
         self.errors
     }

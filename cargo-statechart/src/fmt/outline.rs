@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
-pub use statechart_compiler::machine::outline::Kind;
-use statechart_compiler::machine::outline::Node;
+pub use statechart_compiler::machine::extents::Kind;
+use statechart_compiler::machine::extents::Node;
 use statechart_compiler::{machine, sequence};
 
 use super::scan::{Invocation, Macro};
@@ -24,10 +24,10 @@ pub fn read(source: &Source, invocation: &Invocation) -> Result<Vec<Part>, Probl
         tokens = fill_fragments(tokens, &invocation.fragments);
     }
     let nodes = match invocation.called {
-        Macro::StateMachine => machine::outline::read(tokens)
+        Macro::StateMachine => machine::extents::read(tokens)
             .map(|machine| vec![machine])
             .map_err(|mut errors| errors.swap_remove(0)),
-        Macro::Sequence => sequence::outline::read(tokens),
+        Macro::Sequence => sequence::extents::read(tokens),
     };
     match nodes {
         Ok(nodes) => Ok(nodes.iter().map(Part::new).collect()),

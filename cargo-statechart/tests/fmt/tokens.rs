@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use proc_macro2::{TokenStream, TokenTree};
-use statechart_compiler::machine::outline::{Kind, Node};
+use statechart_compiler::machine::extents::{Kind, Node};
 use statechart_compiler::{machine, sequence};
 
 /// The extent of each token and doc comment of `text`.
@@ -68,8 +68,8 @@ pub fn lasting(text: &str) -> Vec<&str> {
     let mut rust = Vec::new();
     for (name, group) in invocations(text.parse().unwrap()) {
         let nodes = match name.as_str() {
-            "sequence" => sequence::outline::read(group.stream()).ok(),
-            _ => machine::outline::read(group.stream())
+            "sequence" => sequence::extents::read(group.stream()).ok(),
+            _ => machine::extents::read(group.stream())
                 .ok()
                 .map(|it| vec![it]),
         };

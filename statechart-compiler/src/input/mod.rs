@@ -8,6 +8,7 @@ use proc_macro2::{Delimiter, Group, Span, TokenStream};
 use syn::parse::Parser;
 
 pub(crate) use macro_calls::restore_macro_arguments;
+#[cfg(feature = "extents")]
 pub(crate) use nesting::check as check_nesting;
 
 /// An invocation, as the `macro_rules!` front in the runtime crate passes it on: `$crate` and then

@@ -9,7 +9,7 @@ mod emit;
 mod generics;
 pub(crate) mod ids;
 mod limits;
-pub mod outline;
+
 mod parse;
 mod plan;
 mod runs;
@@ -22,7 +22,9 @@ use quote::quote;
 
 use crate::Options;
 use crate::input::restore_macro_arguments;
-use conditional::Parsed;
+use parse::Parsed;
+#[cfg(feature = "extents")]
+pub use parse::extents;
 use syntax::Definition;
 
 #[derive(Default)]
@@ -39,7 +41,7 @@ pub struct Expansion {
 /// for the code that uses them, and rustc checks its blocks in the same run.
 pub fn expand(input: TokenStream, options: &Options) -> Expansion {
     let mut expansion = Expansion::default();
-    expansion.tokens = match conditional::parse_configured(input.clone()) {
+    expansion.tokens = match parse::configured(input.clone()) {
         Ok(parsed) => restore_macro_arguments(input, compile(parsed, options, &mut expansion)),
         Err(tokens) => tokens,
     };
@@ -70,7 +72,14 @@ fn compile(parsed: Parsed, options: &Options, expansion: &mut Expansion) -> Toke
         let depth = analysis::stack_depth(&chart);
         check::all(&chart, &depth, options, &mut errors);
         let plan = plan::Plan::new(&chart, &depth, options);
-        let runs = runs::lower(&chart, &plan, &runtime, options, &mut errors);
+        let runs = runs::lower(
+            &chart,
+            &plan,
+            emit::run_source,
+            &runtime,
+            options,
+            &mut errors,
+        );
         let cx = emit::Context::new(&chart, &plan, &runs, &runtime);
         #[cfg(feature = "diagrams")]
         if options.diagrams != crate::Diagrams::None {
@@ -102,7 +111,7 @@ fn chart_of(source: &str) -> (chart::Chart, crate::errors::Errors) {
         configuration,
         mut errors,
         ..
-    }) = conditional::parse_configured(input)
+    }) = parse::configured(input)
     else {
         panic!("not a machine: {source}");
     };

@@ -35,9 +35,11 @@ pub(crate) struct Run {
     pub shape: String,
 }
 
+/// `source` gives the name of the struct for a `run`, and its body as plain Rust.
 pub(super) fn lower(
     chart: &Chart,
     plan: &Plan,
+    source: fn(&Chart, &Plan, &Code) -> (Ident, TokenStream),
     runtime: &TokenStream,
     options: &Options,
     errors: &mut Errors,
@@ -49,7 +51,15 @@ pub(super) fn lower(
         };
         if options.sequence {
             runs.extend(
-                lower_one(chart, plan, runtime, block, errors).map(|run| (rule.state, run)),
+                lower_one(
+                    chart,
+                    plan,
+                    runtime,
+                    block,
+                    source(chart, plan, block),
+                    errors,
+                )
+                .map(|run| (rule.state, run)),
             );
         } else {
             errors.at(
@@ -62,7 +72,14 @@ pub(super) fn lower(
 }
 
 #[cfg(not(feature = "sequence"))]
-fn lower_one(_: &Chart, _: &Plan, _: &TokenStream, _: &Code, _: &mut Errors) -> Option<Run> {
+fn lower_one(
+    _: &Chart,
+    _: &Plan,
+    _: &TokenStream,
+    _: &Code,
+    _: (Ident, TokenStream),
+    _: &mut Errors,
+) -> Option<Run> {
     None
 }
 
@@ -72,12 +89,13 @@ fn lower_one(
     plan: &Plan,
     runtime: &TokenStream,
     block: &Code,
+    (name, rust): (Ident, TokenStream),
     errors: &mut Errors,
 ) -> Option<Run> {
     use quote::{format_ident, quote, quote_spanned};
 
+    use super::analysis;
     use super::chart::Parameter;
-    use super::{analysis, emit};
     use crate::sequence::{recover, stored};
 
     let header = &chart.header;
@@ -104,16 +122,12 @@ fn lower_one(
             .map(|error| (error, format_ident!("__error"))),
         ..stored::Host::new(runtime.clone(), format_ident!("__run"))
     };
-    let rust = emit::plain_rust(chart, plan, block);
+
     let braced = quote_spanned!(block.span=> { #rust });
     let body = errors.ok(recover::parse(syn::parse::Parse::parse, braced, block.span))?;
     let stored = stored::lower(body, &host, errors);
     let types = stored.fields.iter().map(|field| &field.ty);
-    let ty = Named::new(
-        &header.generics,
-        emit::run_type(header, block.state),
-        &quote!(#(#types)*),
-    );
+    let ty = Named::new(&header.generics, name, &quote!(#(#types)*));
     Some(Run {
         #[cfg(feature = "serde")]
         save_impls: plan

@@ -8,11 +8,12 @@
 mod build;
 mod closure;
 mod emit;
+#[cfg(feature = "extents")]
+pub mod extents;
 mod graph;
 mod header;
 mod liveness;
 pub(crate) mod named;
-pub mod outline;
 pub(crate) mod recover;
 pub(crate) mod stored;
 

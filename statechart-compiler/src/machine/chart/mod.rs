@@ -129,7 +129,7 @@ pub(crate) struct Rule {
     /// The names that the chain binds, or the pattern of an `await` rule.
     pub bindings: Vec<Ident>,
     /// The time of a `defer .. for`.
-    pub limit: Option<Time<Code>>,
+    pub expiry: Option<Time<Code>>,
     pub body: Body,
 }
 
@@ -247,7 +247,7 @@ impl Rule {
     }
 
     /// Whether its code is part of `drive`: an `async` block, or a rule that binds a future's result.
-    pub fn is_in_line(&self) -> bool {
+    pub fn is_part_of_drive(&self) -> bool {
         matches!(
             self.trigger,
             Trigger::Async

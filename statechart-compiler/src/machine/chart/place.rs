@@ -21,7 +21,7 @@ pub(super) enum Place {
     /// The time of an `after` or an `every`.
     Timer,
     /// The time of a `defer .. for`.
-    Limit,
+    Expiry,
     /// What an `await` rule waits for.
     Future,
     /// An inner machine's context, or an argument of its `new`.
@@ -39,11 +39,11 @@ impl Place {
     /// Whether code here can run in the middle of a transition.
     pub fn is_transitional(self) -> bool {
         use Place::{
-            Block, EarlyArgument, Future, GotoArgument, Guard, InnerArgument, Limit, View,
+            Block, EarlyArgument, Expiry, Future, GotoArgument, Guard, InnerArgument, View,
         };
         !matches!(
             self,
-            Block | EarlyArgument | Future | GotoArgument | Guard | InnerArgument | Limit | View
+            Block | EarlyArgument | Future | GotoArgument | Guard | InnerArgument | Expiry | View
         )
     }
 
@@ -87,7 +87,7 @@ impl Place {
                 "this future is made again each time that the machine wakes, so it cannot `raise!`; \
                  do that in the rule's block"
             }
-            (Intrinsic::Raise, Self::InnerSetup | Self::InnerArgument | Self::Limit) => {
+            (Intrinsic::Raise, Self::InnerSetup | Self::InnerArgument | Self::Expiry) => {
                 "`raise!` cannot stand in this value; do that in a block"
             }
             _ => return None,
@@ -106,7 +106,7 @@ impl Place {
                 "`?` cannot stand in the future of an `await` rule; bind its result, as in \
                  `await result = future { result?; }`"
             }
-            Self::InnerSetup | Self::InnerArgument | Self::Limit => {
+            Self::InnerSetup | Self::InnerArgument | Self::Expiry => {
                 "`?` cannot stand in this value; do the fallible work in a block, and keep its \
                  result in the state's data"
             }
@@ -128,7 +128,7 @@ impl Place {
             Self::Run => {
                 "a `run` cannot `.await`; use `wait!`, or an `async { .. }` block in an `async machine`"
             }
-            Self::Timer | Self::Limit | Self::InnerSetup | Self::InnerArgument => {
+            Self::Timer | Self::Expiry | Self::InnerSetup | Self::InnerArgument => {
                 "`.await` cannot stand in this value; wait in a `let` of the state, and name that here"
             }
             _ if chart.header.asyncness.is_some() => return None,

@@ -196,7 +196,7 @@ impl Chart {
                 .iter()
                 .chain(body)
                 .chain(rule.time().and_then(Time::computed))
-                .chain(rule.limit.as_ref().and_then(Time::computed))
+                .chain(rule.expiry.as_ref().and_then(Time::computed))
                 .chain(rule.future())
         });
         let destinations = self

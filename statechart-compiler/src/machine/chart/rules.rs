@@ -39,7 +39,7 @@ impl Builder<'_> {
             guard: None,
             chain: Vec::new(),
             bindings: Vec::new(),
-            limit: None,
+            expiry: None,
             body,
         });
     }
@@ -82,7 +82,7 @@ impl Builder<'_> {
         };
         let guard = self.guard(guard, state, Place::Guard);
         bindings.extend(guard.bindings);
-        let mut limit = None;
+        let mut expiry = None;
         let body = match body {
             syntax::Body::Arrow { target, action } => {
                 let arguments = if binds {
@@ -97,7 +97,7 @@ impl Builder<'_> {
             }
             syntax::Body::Block(block) => Body::Block(self.code(block, state, Place::Block)),
             syntax::Body::Defer(time) => {
-                limit = time.map(|time| self.time(time, state, Place::Limit));
+                expiry = time.map(|time| self.time(time, state, Place::Expiry));
                 Body::Defer
             }
         };
@@ -110,7 +110,7 @@ impl Builder<'_> {
             guard: guard.whole,
             chain: guard.chain,
             bindings,
-            limit,
+            expiry,
             body,
         });
     }

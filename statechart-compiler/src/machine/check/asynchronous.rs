@@ -101,7 +101,7 @@ fn interruptions(chart: &Chart, leaf: StateId) -> Vec<(Span, &'static str, &'sta
             found.push((inner.keyword.span(), cause, "give it a state of its own"));
         }
         for (_, rule) in chart.rules_of(id) {
-            let is_hidden = rule.limit.is_none()
+            let is_hidden = rule.expiry.is_none()
                 && matches!(rule.trigger, Trigger::On(_))
                 && shadowing(rule, earlier.iter().copied()).is_some();
             let interruption = interruption(chart, rule).filter(|_| !is_hidden);
@@ -123,7 +123,7 @@ fn interruption(chart: &Chart, rule: &Rule) -> Option<(&'static str, &'static st
         Trigger::After(time) | Trigger::Every(time) if time.in_frames => {
             return Some(("a count of frames needs updates", "write a duration"));
         }
-        Trigger::On(_) if rule.limit.is_some() => {
+        Trigger::On(_) if rule.expiry.is_some() => {
             return Some((
                 "`defer .. for` offers its event on every update",
                 "remove the `for`",

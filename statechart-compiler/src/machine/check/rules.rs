@@ -184,7 +184,7 @@ pub(super) fn duration_without_dt(chart: &Chart, errors: &mut Errors) {
             errors.over(&rule.trigger_tokens, &message);
         }
         match rule
-            .limit
+            .expiry
             .as_ref()
             .filter(|limit| !limit.in_frames)
             .map(|limit| &limit.amount)

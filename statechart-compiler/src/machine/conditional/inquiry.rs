@@ -11,7 +11,7 @@ use crate::machine::limits;
 
 /// It is passed on as `@[(option) (option)] [true] { machine }`. Until the last answer, the machine
 /// is one token that is not looked into.
-pub(super) struct Inquiry {
+pub(crate) struct Inquiry {
     options: Vec<TokenTree>,
     /// To the first of `options`.
     answers: Vec<bool>,

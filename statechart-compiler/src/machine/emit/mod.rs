@@ -1,5 +1,8 @@
 //! Prints the plan. It decides nothing and reports no error.
 //!
+//! Each folder uses only those after it: `api`; `drive`, `snapshot` and `trace`; `dispatch`; `step`; `user_code`;
+//! `storage`; `base`.
+//!
 //! The public types and the storage stand beside the invocation. All code is in one `const _`, as
 //! private functions of the hidden struct that the machine wraps, its **core**.
 //!
@@ -7,49 +10,30 @@
 //! them; the underscores keep them apart from users' constants.
 
 mod api;
-mod asking;
-mod awaiting;
-mod blocks;
-mod carry;
-mod cells;
-mod conditions;
-mod context;
+mod base;
+mod dispatch;
 #[cfg(feature = "async")]
 mod drive;
-mod errors;
-mod inner;
-mod intrinsics;
-mod lifecycle;
-mod limits;
-mod mounting;
-mod names;
-mod ops;
-mod public;
-mod queries;
-mod rows;
-mod rules;
-mod scope;
-mod settle;
-mod signature;
 #[cfg(feature = "serde")]
 mod snapshot;
+mod step;
 mod storage;
-mod timers;
+#[cfg(feature = "trace")]
 mod trace;
-mod transitions;
-mod tries;
-mod update;
-mod views;
+mod user_code;
 
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::chart::ROOT;
 use super::plan::Dispatch;
-pub(super) use context::Context;
-pub(super) use mounting::machine_trait;
-#[cfg(feature = "sequence")]
-pub(super) use {intrinsics::plain_rust, names::run_type};
+use api::{can_send, methods, public, queries, traits, views};
+use dispatch::{cells, rows, settle, update};
+use step::{carry, errors, lifecycle};
+use storage::clocks;
+use user_code::{blocks, inner, rules};
+
+pub(super) use {api::traits::machine_trait, base::Context, user_code::rules::run_source};
 
 /// `picture` is an attribute for the machine's struct.
 pub(super) fn machine(cx: &Context, picture: Option<TokenStream>) -> TokenStream {
@@ -69,13 +53,15 @@ pub(super) fn machine(cx: &Context, picture: Option<TokenStream>) -> TokenStream
     let inside = [
         storage::call_types(cx),
         public::state_impls(cx),
-        api::methods(cx),
+        methods::methods(cx),
         queries::methods(cx),
-        mounting::impls(cx),
+        traits::impls(cx),
+        #[cfg(feature = "trace")]
         trace::items(cx),
     ];
     let user_functions = [
         blocks::functions(cx),
+        lifecycle::start_function(cx),
         rules::functions(cx),
         views::functions(cx),
         inner::functions(cx),
@@ -119,22 +105,7 @@ fn plumbing(cx: &Context) -> TokenStream {
         settle::functions(cx),
         errors::offer_function(cx),
         carry::functions(cx),
-        asking::functions(cx),
-        timers::pass_time_functions(cx),
+        can_send::functions(cx),
+        clocks::pass_time_functions(cx),
     ])
-}
-
-fn number(number: usize) -> Literal {
-    Literal::usize_unsuffixed(number)
-}
-
-/// `tokens` if `condition` holds, and otherwise nothing.
-fn only_if(condition: bool, tokens: impl FnOnce() -> TokenStream) -> TokenStream {
-    condition.then(tokens).unwrap_or_default()
-}
-
-/// A span for generated tokens around the user's. Errors point at the user's line, and lints know
-/// that the user did not write them.
-fn around(span: Span) -> Span {
-    Span::call_site().located_at(span)
 }

@@ -7,9 +7,9 @@ use syn::{Attribute, Error, Expr, Lit, LitStr, Meta, Result, Token};
 
 use super::Parser;
 use super::cursor::Cursor;
+use super::extents::Kind;
 use crate::errors::Errors;
 use crate::machine::conditional::Resolved;
-use crate::machine::outline::Kind;
 use crate::machine::syntax::Attributes;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -9,15 +9,15 @@ use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree
 use syn::parse::Parser;
 use syn::{Error, Result};
 
+use super::extents::{Kind, Node};
 use crate::input::parse_within;
-use crate::machine::outline::{Kind, Node};
 
 pub(super) struct Cursor {
     tokens: Vec<TokenTree>,
     at: usize,
     /// Where to report something that is missing from an empty list.
     enclosing: Span,
-    /// The outline so far: each node that is yet to become part of another, with its position.
+    /// The extents so far: each node that is yet to become part of another, with its position.
     notes: Vec<(usize, Node)>,
 }
 
@@ -217,10 +217,13 @@ impl Cursor {
     }
 }
 
-/// Noting the outline.
+/// Noting the extents.
 impl Cursor {
     /// Notes the tokens since `start`, if there are any. What was noted among them becomes its parts.
     pub fn note(&mut self, kind: Kind, start: usize) {
+        if cfg!(not(feature = "extents")) {
+            return;
+        }
         let (Some(first), Some(last)) = (self.tokens[..self.at].get(start), self.last()) else {
             return;
         };
@@ -277,6 +280,7 @@ impl Cursor {
             .extend(inside.notes.into_iter().map(|(_, node)| (position, node)));
     }
 
+    #[cfg(feature = "extents")]
     pub fn into_last_note(mut self) -> Option<Node> {
         self.notes.pop().map(|(_, node)| node)
     }

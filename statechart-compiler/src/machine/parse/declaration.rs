@@ -11,12 +11,12 @@ use super::Parser;
 use super::attributes::{self, Place};
 use super::boundary::rest_of_item;
 use super::cursor::Cursor;
+use super::extents::Kind;
 use super::parameters::{broken_type, written_type};
 use super::signature::generics;
 use crate::errors::Errors;
 use crate::machine::conditional::Part;
 use crate::machine::limits;
-use crate::machine::outline::Kind;
 use crate::machine::syntax::{Events, Header, Parameter, View};
 
 pub(super) const DECLARATIONS: [&str; 7] =

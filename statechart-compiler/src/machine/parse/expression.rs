@@ -7,8 +7,8 @@ use syn::{Expr, Pat, Result};
 
 use super::boundary::{ends_operand, ends_rust};
 use super::cursor::Cursor;
+use super::extents::Kind;
 use crate::errors::Errors;
-use crate::machine::outline::Kind;
 use crate::machine::syntax::{Clause, Guard, Rust};
 
 /// Follows an expression that stands before a block, as the head of an `if` does.

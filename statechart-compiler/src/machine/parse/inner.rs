@@ -7,10 +7,10 @@ use syn::{Attribute, Error, Pat, Result};
 use super::attributes::{self, Place};
 use super::boundary::ends_rust;
 use super::cursor::Cursor;
+use super::extents::Kind;
 use super::parameters::written_type;
 use super::rule::ends_trigger;
 use super::{Parser, expression};
-use crate::machine::outline::Kind;
 use crate::machine::syntax::{EventArm, InnerCall, InnerEvents, InnerMachine, Rust};
 
 const FORM: &str = "`machine name: Type(context);`";

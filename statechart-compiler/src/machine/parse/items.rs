@@ -6,9 +6,9 @@ use syn::{Attribute, Error, Pat, Result, Visibility};
 use super::attributes::{self, Place};
 use super::boundary::{ends_rust, is_keyword, rest_of_item, surely_begins_item};
 use super::cursor::Cursor;
+use super::extents::Kind;
 use super::parameters::{broken_type, written_type};
 use super::{HOOKS, Parser, keywords, statements, target};
-use crate::machine::outline::Kind;
 use crate::machine::syntax::{Block, History, Item, Parameter, Rust, State, StateKind};
 use crate::machine::{limits, suggest};
 

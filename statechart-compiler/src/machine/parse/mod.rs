@@ -2,9 +2,11 @@
 
 mod attributes;
 mod boundary;
+mod configured;
 mod cursor;
 mod declaration;
 mod expression;
+pub mod extents;
 mod inner;
 mod items;
 mod parameters;
@@ -18,13 +20,14 @@ use syn::parse::ParseStream;
 use syn::{Attribute, Error, Result, Visibility};
 
 use super::conditional::{Configuration, Part};
-use super::outline::{Kind, Node};
 use super::syntax::{Definition, Events, Item, Machine, Rust, State, StateKind};
 use crate::errors::Errors;
 use crate::sorted::SortedSet;
 use boundary::skip_to_next_item;
+pub(crate) use configured::{Parsed, configured};
 use cursor::Cursor;
 use declaration::{DECLARATIONS, Declaration, Declared};
+use extents::Kind;
 pub(crate) use target::{goto_target, tested_state};
 
 pub(crate) const BLOCKS: [&str; 6] = ["enter", "execute", "exit", "pause", "resume", "run"];
@@ -49,21 +52,13 @@ pub(crate) fn keywords() -> impl Iterator<Item = &'static str> {
 }
 
 /// `None` if there is not even a name to go on, or if a `cfg` leaves out the whole.
-pub(crate) fn definition(
+fn definition(
     tokens: TokenStream,
     configuration: &mut Configuration,
     errors: &mut Errors,
 ) -> Option<Definition> {
     let mut cursor = Cursor::new(tokens, Span::call_site());
     Parser::new(configuration, errors).definition(&mut cursor)
-}
-
-pub(super) fn outline(tokens: TokenStream, errors: &mut Errors) -> Option<Node> {
-    let mut cursor = Cursor::new(tokens, Span::call_site());
-    let mut configuration = Configuration::default();
-    let mut parser = Parser::new(&mut configuration, errors);
-    cursor.part(Kind::Definition, |cursor| parser.definition(cursor));
-    cursor.into_last_note()
 }
 
 struct Parser<'a> {

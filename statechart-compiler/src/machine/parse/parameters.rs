@@ -6,10 +6,10 @@ use syn::parse::ParseStream;
 use syn::{Error, Result, Type, Visibility};
 
 use super::cursor::Cursor;
+use super::extents::Kind;
 use super::{Parser, visibility};
 use crate::errors::Errors;
 use crate::machine::conditional::Part;
-use crate::machine::outline::Kind;
 use crate::machine::syntax::Parameter;
 
 impl Parser<'_> {

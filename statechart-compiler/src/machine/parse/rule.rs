@@ -8,8 +8,8 @@ use syn::{Attribute, Pat, Result};
 use super::attributes::{self, Place};
 use super::boundary::{ends_rust, skip_to_next_item};
 use super::cursor::Cursor;
+use super::extents::Kind;
 use super::{BLOCKS, Parser, expression, statements};
-use crate::machine::outline::Kind;
 use crate::machine::syntax::{Body, Guard, Rule, Rust, Target, TargetKind, Trigger};
 
 impl Parser<'_> {

@@ -7,8 +7,8 @@ use syn::{Attribute, Error, Generics, Path, Result};
 
 use super::attributes::{self, Place};
 use super::cursor::Cursor;
+use super::extents::Kind;
 use super::{Parser, visibility};
-use crate::machine::outline::Kind;
 use crate::machine::syntax::{Attributes, Header};
 
 pub(super) struct Signature {

@@ -5,10 +5,10 @@ use syn::{Error, Result};
 
 use super::boundary::begins_item;
 use super::cursor::Cursor;
+use super::extents::Kind;
 use super::{Parser, expression};
 use crate::errors::Errors;
 use crate::machine::conditional::Configuration;
-use crate::machine::outline::Kind;
 use crate::machine::syntax::{Destination, Mention, Rust, StatePath, Target, TargetKind};
 
 pub(super) const WORDS: [&str; 5] = ["back", "pop", "push", "clear_to", "reenter"];

@@ -7,9 +7,9 @@ use syn::{Error, Lit, Result};
 use super::Parser;
 use super::boundary::{begins_item, ends_rust};
 use super::cursor::Cursor;
+use super::extents::Kind;
 use super::rule::ends_trigger;
 use crate::literal::DurationLiteral;
-use crate::machine::outline::Kind;
 use crate::machine::syntax::{Amount, Rust, Time};
 
 const EXPECTED: &str = "expected a time: `30 frames`, `1.5s`, `(duration)` or `(count) frames`";

@@ -101,7 +101,7 @@ impl Builder<'_> {
         let Router {
             chart,
             lifecycle,
-            is_fused,
+            inlines_transitions,
             ..
         } = self.router;
         if !chart.is_leaf(leaf) || chart.is_top_level_final(leaf) {
@@ -109,7 +109,7 @@ impl Builder<'_> {
         }
 
         let is_seldom_used = column.is_none() && self.has_overlap_column;
-        if is_seldom_used || !is_fused && lifecycle.exits.contains_key(&leaf) {
+        if is_seldom_used || !inlines_transitions && lifecycle.exits.contains_key(&leaf) {
             return self.shared(leaf, column).map_or(Cell::Empty, Cell::Call);
         }
         let gates = inherited_gates(chart, leaf, column);
@@ -123,7 +123,7 @@ impl Builder<'_> {
         {
             return Cell::Jump { domain, next };
         }
-        let handler = if is_fused {
+        let handler = if inlines_transitions {
             self.handler(gates, Some(leaf), None)
         } else {
             self.shared(leaf, column)

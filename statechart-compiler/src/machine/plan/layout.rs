@@ -119,7 +119,7 @@ impl Layout {
         let hearing_done = SortedSet::from_iter(dones.map(|rule| rule.state));
         let has_always = rules().any(|rule| matches!(rule.trigger, Trigger::Always));
         let catches = header.error.is_some() && rules().any(|rule| rule.error_pattern().is_some());
-        let has_limits = deferred > 0 && rules().any(|rule| rule.limit.is_some());
+        let has_expiry = deferred > 0 && rules().any(|rule| rule.expiry.is_some());
         let timed = chart
             .rules
             .enumerate()
@@ -149,7 +149,7 @@ impl Layout {
             (CoreField::Covered, layers.is_some()),
             (CoreField::Root, true),
             (CoreField::Deferred, deferred > 0),
-            (CoreField::Limits, has_limits),
+            (CoreField::Limits, has_expiry),
             (CoreField::Turns, header.is_async()),
             (CoreField::Generics, !header.generics.params.is_empty()),
         ]);
@@ -172,7 +172,7 @@ impl Layout {
         let call = present([
             (CallField::Agenda, settles),
             (CallField::Failure, catches),
-            (CallField::Keeping, has_limits),
+            (CallField::Keeping, has_expiry),
             (CallField::Carry, !carried.is_empty()),
             (CallField::Error, header.error.is_some()),
             (
@@ -214,7 +214,7 @@ impl Layout {
         self.call.contains(&CallField::Failure)
     }
 
-    pub fn has_limits(&self) -> bool {
+    pub fn has_expiry(&self) -> bool {
         self.core.contains(&CoreField::Limits)
     }
 

@@ -24,12 +24,12 @@ impl Lifecycle {
         };
         let exits = busy(&|state| exit(chart, layout, listeners, state));
         let has_finish = exits.contains_key(&ROOT) || layout.layers.is_some();
-        let mounting = chart
+        let with_inner = chart
             .states
             .ids()
             .filter(|&state| chart.states[state].inner.is_some());
         Self {
-            inner_ends: mounting
+            inner_ends: with_inner
                 .map(|state| (state, become_done(chart, layout, state)))
                 .collect(),
             entries: busy(&|state| entry(chart, layout, listeners, state, has_finish)),

@@ -1,6 +1,6 @@
 //! The lowering of a chart to plain data. Every decision about generated code is made here.
 
-mod asking;
+mod can_send;
 mod cells;
 mod columns;
 #[cfg(feature = "async")]
@@ -25,7 +25,7 @@ use super::chart::{Body, Chart, Code, EdgeId, ROOT, RuleId, StateId, Trigger};
 use super::ids::IdVec;
 use crate::Options;
 use crate::sorted::SortedMap;
-pub(crate) use asking::{Question, Verdict};
+pub(crate) use can_send::{Question, Verdict};
 pub(crate) use cells::{Cell, Cells, Handler};
 pub(crate) use columns::Column;
 #[cfg(feature = "async")]
@@ -45,7 +45,7 @@ pub(crate) use visit::{Tick, Visit, VisitStep, Visits};
 
 /// Up to this many, each rule that a leaf tries for an event gets code of its own, with its whole
 /// chain in line. Past it, rules share code, so that the build stays quick.
-const FUSED_RULES: usize = 1024;
+const INLINED_RULES: usize = 1024;
 
 /// Up to this many entries, a table is read by constants, so that its functions can be inlined.
 const CONSTANT_ENTRIES: usize = 16;
@@ -82,7 +82,7 @@ pub(crate) struct Plan {
     #[cfg(feature = "serde")]
     pub save: Option<save::Save>,
     /// Whether the machine is small enough for each transition to name its exits, and to be inlined.
-    pub is_fused: bool,
+    pub inlines_transitions: bool,
 }
 
 /// How an event, or the `always` rules, come to a rule.
@@ -164,7 +164,7 @@ impl Plan {
 
     /// Whether a table of so many entries is read by constants.
     pub fn reads_by_constant(&self, entries: usize) -> bool {
-        self.is_fused && entries <= CONSTANT_ENTRIES
+        self.inlines_transitions && entries <= CONSTANT_ENTRIES
     }
 
     /// Whether `advance` asks each of so many timed states if it is active, and walks no tree.
@@ -182,15 +182,15 @@ impl Plan {
         let lifecycle = Lifecycle::new(chart, &layout, listeners);
         let columns = columns::columns(chart);
         let edges = chart.edges.map(|edge, _| EdgePlan::new(chart, edge));
-        let is_fused =
-            chart.edges.len() <= FUSED_RULES && select::tries_fit(chart, &columns, FUSED_RULES);
+        let inlines_transitions =
+            chart.edges.len() <= INLINED_RULES && select::tries_fit(chart, &columns, INLINED_RULES);
         let router = Router {
             chart,
             listeners,
             layout: &layout,
             lifecycle: &lifecycle,
             edges: &edges,
-            is_fused,
+            inlines_transitions,
         };
         let by_state = |occasion| {
             let all = chart
@@ -212,7 +212,7 @@ impl Plan {
             },
             dones: by_state(Occasion::Done),
             catches: by_state(Occasion::Error),
-            questions: asking::questions(router),
+            questions: can_send::questions(router),
             visits: Visits::new(router),
             api: Api::new(chart, &layout),
             #[cfg(feature = "async")]
@@ -224,7 +224,7 @@ impl Plan {
             lifecycle,
             edges,
             columns,
-            is_fused,
+            inlines_transitions,
         }
     }
 }
@@ -235,7 +235,7 @@ impl RulePlan {
         let rule = &chart.rules[id];
         let is_tested = |occasion: Occasion| occasion.needs_test(rule) == Some(true);
         let is_asked = chart.header.can_send.is_some() && is_tested(Occasion::Event(None));
-        if !rule.binds() || rule.is_in_line() {
+        if !rule.binds() || rule.is_part_of_drive() {
             let mut occasions = columns
                 .iter()
                 .map(|&column| Occasion::Event(column))
@@ -274,7 +274,7 @@ impl EdgePlan {
         let body = &chart.rules[chart.edges[edge].rule].body;
         let is_chosen = chart.rules[chart.edges[edge].rule].binds()
             || matches!(body, Body::Block(_))
-            || chart.rules[chart.edges[edge].rule].is_in_line();
+            || chart.rules[chart.edges[edge].rule].is_part_of_drive();
         let arguments = chart.edge_arguments(edge);
         let is_taken = |index: usize| {
             arguments[index]

@@ -67,7 +67,7 @@ pub(super) struct Router<'a> {
     pub lifecycle: &'a Lifecycle,
     pub edges: &'a IdVec<EdgeId, EdgePlan>,
     pub listeners: Listeners,
-    pub is_fused: bool,
+    pub inlines_transitions: bool,
 }
 
 impl Router<'_> {
@@ -268,7 +268,7 @@ impl Router<'_> {
         let named = below_domain(known).filter_map(|state| lifecycle.exit_function(state));
         let ops = Vec::from_iter(unknown.into_iter().chain(named.map(Op::Call)));
         // Without the names, all rules with the same target are the same code.
-        if self.is_fused || ops.is_empty() {
+        if self.inlines_transitions || ops.is_empty() {
             ops
         } else {
             vec![Op::ExitBelow(domain)]

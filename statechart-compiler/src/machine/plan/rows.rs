@@ -156,7 +156,7 @@ impl Rows {
         let is_reported =
             router.listeners.trace && matches!(self.rows[row - 1].work, RowWork::Defer);
         let decides_limit =
-            router.layout.has_limits() && matches!(self.rows[row - 1].work, RowWork::Defer);
+            router.layout.has_expiry() && matches!(self.rows[row - 1].work, RowWork::Defer);
         let is_gated = decides_limit || !gate.is_sure() || is_reported;
         if !gate.is_sure() {
             self.rows[row - 1].gate = gate;

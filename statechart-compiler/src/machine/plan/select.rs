@@ -228,10 +228,12 @@ impl Router<'_> {
 
     fn reaction(self, rule: RuleId, leaf: Option<StateId>) -> Reaction {
         match &self.chart.rules[rule].body {
-            Body::Arrow { edge, .. } if self.chart.rules[rule].is_in_line() => Reaction::Block {
-                rule,
-                gotos: vec![(*edge, self.route(*edge, leaf))],
-            },
+            Body::Arrow { edge, .. } if self.chart.rules[rule].is_part_of_drive() => {
+                Reaction::Block {
+                    rule,
+                    gotos: vec![(*edge, self.route(*edge, leaf))],
+                }
+            }
             Body::Arrow { edge, .. } => Reaction::Move(self.route(*edge, leaf)),
             Body::Block(block) => Reaction::Block {
                 rule,

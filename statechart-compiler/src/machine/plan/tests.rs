@@ -77,12 +77,12 @@ fn a_leaf_tries_its_own_rules_and_then_its_ancestors_up_to_a_sure_one() {
 
 #[test]
 fn a_large_machine_shares_its_ancestors_handlers_and_one_exit_walk() {
-    let gotos = "goto!(A);".repeat(FUSED_RULES);
+    let gotos = "goto!(A);".repeat(INLINED_RULES);
     let plan = plan(&format!(
         "events {{ Go }} on Go => B; state A {{ exit {{}} on Go if a => B; }} state B {{ execute {{ {gotos} }} }}"
     ));
     let own = handler(&plan, 1, 0);
-    assert!(!plan.is_fused && own.tries.len() == 1 && own.then.is_some());
+    assert!(!plan.inlines_transitions && own.tries.len() == 1 && own.then.is_some());
     assert_eq!(chain(&own.tries[0]).exit, [Op::ExitBelow(ROOT)]);
 }
 

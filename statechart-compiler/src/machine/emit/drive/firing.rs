@@ -5,14 +5,18 @@ use quote::quote;
 
 use super::sources;
 use crate::machine::chart::{Body, Rule, Trigger};
-use crate::machine::emit::scope::{self, Access};
-use crate::machine::emit::tries::{self, Endings};
-use crate::machine::emit::{Context, api, around, blocks, intrinsics, only_if, ops, trace};
+use crate::machine::emit::base::{Context, around, hooks, only_if};
+use crate::machine::emit::dispatch::calls;
+use crate::machine::emit::step::selection::Endings;
+use crate::machine::emit::step::{ops, selection};
+use crate::machine::emit::storage::access;
+use crate::machine::emit::storage::access::Access;
+use crate::machine::emit::user_code::{blocks, intrinsics};
 use crate::machine::plan::{Drive, Reaction, Source};
 use crate::machine::self_type;
 
 /// Declares the place for the edge that an `async` block chooses, if any of them can.
-pub(super) fn declare_chosen(cx: &Context, drive: &Drive) -> TokenStream {
+pub fn declare_chosen(cx: &Context, drive: &Drive) -> TokenStream {
     let mut rules = drive
         .sources
         .iter()
@@ -27,14 +31,14 @@ pub(super) fn declare_chosen(cx: &Context, drive: &Drive) -> TokenStream {
 }
 
 /// Handles `__woke`. For the alarm, which leaves nothing to settle, it breaks out of `'__handling`.
-pub(super) fn handle(cx: &Context, drive: &Drive) -> TokenStream {
+pub fn handle(cx: &Context, drive: &Drive) -> TokenStream {
     let arms = drive.sources.iter().enumerate().map(|(index, source)| {
         let variant = sources::variant(index);
         let fire = fire(cx, source);
         quote!(__rt::drive::Woke::Source(__Source::#variant(mut __result)) => '__firing: { #fire })
     });
     let event = only_if(cx.types.event.is_some(), || {
-        let offer = api::offer(cx, quote!(__event));
+        let offer = calls::offer(cx, quote!(__event));
         quote!(__rt::drive::Woke::Event(__event) => { let _ = #offer; })
     });
     quote!(match __woke { #(#arms)* #event _ => break '__handling })
@@ -56,9 +60,9 @@ fn fire(cx: &Context, Source { rule: id, attempt }: &Source) -> TokenStream {
                 quote!(&&__result.is_ok())
             });
             let note = only_if(cx.chart.header.error.is_some(), || {
-                crate::machine::emit::errors::note(cx, rule.state, quote!(__result))
+                blocks::note_error(cx, rule.state, quote!(__result))
             });
-            let follow = tries::follow(cx, gotos, &endings);
+            let follow = selection::follow(cx, gotos, &endings);
             quote!(#if_open let __go = #go; if __go.is_none() #is_ok { #if_stayed } #note; #follow)
         }
         (
@@ -76,18 +80,19 @@ fn fire(cx: &Context, Source { rule: id, attempt }: &Source) -> TokenStream {
                 || quote!(let mut __go: __Option<#go> = __None;),
             );
             let lend = only_if(!gotos.is_empty(), || quote!(let __go = &mut __go;));
-            let follow = tries::follow(cx, gotos, &endings);
-            let fire = trace::fire_block(cx, *id, quote!());
+            let follow = selection::follow(cx, gotos, &endings);
+            let fire = hooks::fire_block(cx, *id, quote!());
             // The stack refuses a `=>` before its arguments are evaluated, and a `goto!` after.
             let limit = gotos
                 .first()
                 .filter(|_| matches!(rule.body, Body::Arrow { .. }))
                 .and_then(|(_, movement)| movement.limit);
-            let refusal = limit.map(|limit| tries::refusal(cx, limit, &quote!(break '__firing;)));
+            let refusal =
+                limit.map(|limit| selection::refusal(cx, limit, &quote!(break '__firing;)));
             quote!(#refusal #fire #declare #lints let () = { #lend #body }; #follow)
         }
         _ => {
-            let attempt = tries::one(cx, attempt, &endings);
+            let attempt = selection::one(cx, attempt, &endings);
             quote!(::core::mem::drop(__result); #attempt)
         }
     }
@@ -115,7 +120,7 @@ fn bound_body(cx: &Context, rule: &Rule, pattern: &TokenStream) -> TokenStream {
         }
         Body::Defer => TokenStream::new(),
     };
-    let scope = scope::bind_scope(cx, rule.state, &codes, Access::Write);
+    let scope = access::bind_scope(cx, rule.state, &codes, Access::Write);
     blocks::enclosed(
         cx,
         rule.state,

@@ -8,14 +8,15 @@ mod sources;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::signature::{self, Signature};
-use super::trace::Call;
-use super::{Context, api, only_if, settle};
 use crate::machine::chart::Parameter;
+use crate::machine::emit::base::hooks::Call;
+use crate::machine::emit::base::{Context, Signature, only_if, signature};
+use crate::machine::emit::dispatch::calls;
+use crate::machine::emit::step::ops;
 use crate::machine::generics;
 use crate::machine::plan::{CallField, Drive, Function};
 
-pub(super) fn items(cx: &Context, drive: &Drive) -> TokenStream {
+pub fn items(cx: &Context, drive: &Drive) -> TokenStream {
     let machine = cx.types.machine.implement(quote!());
     let core = cx.types.core.implement(quote!());
     let source_type = sources::result_type(drive);
@@ -80,7 +81,7 @@ fn methods(cx: &Context) -> TokenStream {
     } = signature(cx, &Vec::from_iter(given(cx).cloned()));
     let (parameters, passed) = sources_of_turns(cx);
     let [drive, step] = [quote!(()), quote!(#runtime::Status)].map(|ending| {
-        let output = api::output(&cx.chart.header, ending.clone());
+        let output = calls::output(&cx.chart.header, ending.clone());
         quote! {
             #lifetimes(&mut self, #public #parameters) -> impl ::core::future::Future<Output = #output> {
                 <#core>::turns::<#ending>(&mut self.core, #arguments #passed)
@@ -115,7 +116,7 @@ fn turns(cx: &Context, drive: &Drive) -> TokenStream {
         .map(|parameter| &parameter.ty);
     let lifetimes = generics::free_lifetimes(&header.generics, types.chain(&cx.types.event));
     let (parameters, _) = sources_of_turns(cx);
-    let output = api::output(&cx.chart.header, quote!(__Ending));
+    let output = calls::output(&cx.chart.header, quote!(__Ending));
     let open_events = only_if(
         cx.types.event.is_some(),
         || quote!(let mut events = __Some(events);),
@@ -134,12 +135,12 @@ fn turns(cx: &Context, drive: &Drive) -> TokenStream {
 
 fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
     let header = &cx.chart.header;
-    let begin = api::prepare_step(cx, Call::Update);
+    let begin = calls::prepare_step(cx, Call::Update);
     let lap = laps::take(cx);
     let wait = wait(cx, drive);
     let chosen = firing::declare_chosen(cx, drive);
     let handle = firing::handle(cx, drive);
-    let settle = settle::run_to_completion(cx);
+    let settle = ops::run_to_completion(cx);
     let call = &cx.types.call;
     let renewed = [CallField::Agenda, CallField::Visit]
         .into_iter()
@@ -158,7 +159,7 @@ fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
     let update = quote!({ #(let #names: #types = #values;)* #dt #update(#arguments) });
     let update = laps::await_update(cx, drive, update);
     let has_failed = only_if(header.error.is_some(), || quote!(|| __call.error.is_some()));
-    let result = api::result(
+    let result = calls::result(
         cx,
         quote!(<__Ending as __rt::drive::Ending>::new(
             __core.top.leaves.status()

@@ -3,12 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::machine::emit::scope::{self, Access};
-use crate::machine::emit::{Context, only_if, rules, trace};
+use crate::machine::emit::base::{Context, hooks, only_if};
+use crate::machine::emit::storage::access;
+use crate::machine::emit::storage::access::Access;
+use crate::machine::emit::user_code::rules;
 use crate::machine::plan::{Drive, RecordField, Sorted};
 
 /// Declares `__block`: the state whose `async` block is to run, or the root.
-pub(super) fn find_waiting_block(cx: &Context, drive: &Drive) -> TokenStream {
+pub fn find_waiting_block(cx: &Context, drive: &Drive) -> TokenStream {
     let core = &cx.types.core;
     only_if(
         !drive.sortings.is_empty(),
@@ -16,7 +18,7 @@ pub(super) fn find_waiting_block(cx: &Context, drive: &Drive) -> TokenStream {
     )
 }
 
-pub(super) fn functions(cx: &Context, drive: &Drive) -> TokenStream {
+pub fn functions(cx: &Context, drive: &Drive) -> TokenStream {
     only_if(!drive.sortings.is_empty(), || {
         TokenStream::from_iter([waiting_block(cx, drive), sort(cx, drive)])
     })
@@ -25,7 +27,7 @@ pub(super) fn functions(cx: &Context, drive: &Drive) -> TokenStream {
 fn waiting_block(cx: &Context, drive: &Drive) -> TokenStream {
     let core = &cx.types.core;
     let arms = drive.sortings.keys().map(|&state| {
-        let has_ended = scope::with_field(
+        let has_ended = access::with_field(
             cx,
             state,
             RecordField::AsyncEnded,
@@ -46,13 +48,13 @@ fn sort(cx: &Context, drive: &Drive) -> TokenStream {
     let Some(event) = &cx.types.event else {
         return TokenStream::new();
     };
-    let dropped = trace::events::sorted(cx, None);
-    let (tag, _) = trace::events::tag_for_sorting(cx);
+    let dropped = hooks::events::sorted(cx, None);
+    let (tag, _) = hooks::events::tag_for_sorting(cx);
     let blocks = drive.sortings.iter().map(|(state, tried)| {
         let arms = tried.iter().filter_map(|&(rule, sorted)| {
             let pattern = rules::pattern(cx, rule)?;
             let report = only_if(matches!(sorted, Sorted::Defer), || {
-                trace::events::sorted(cx, Some(rule))
+                hooks::events::sorted(cx, Some(rule))
             });
             let sorted = match sorted {
                 Sorted::Wake => quote!(__rt::drive::Sorted::Wake),
@@ -75,7 +77,7 @@ fn sort(cx: &Context, drive: &Drive) -> TokenStream {
 }
 
 /// A closure that polls for the next event that is to end the wait.
-pub(super) fn poll_event(cx: &Context, drive: &Drive) -> TokenStream {
+pub fn poll_event(cx: &Context, drive: &Drive) -> TokenStream {
     if cx.types.event.is_none() {
         return quote!(__rt::drive::no_event);
     }
@@ -87,14 +89,14 @@ pub(super) fn poll_event(cx: &Context, drive: &Drive) -> TokenStream {
         })
     });
     let limit = only_if(
-        cx.plan.layout.has_limits(),
+        cx.plan.layout.has_expiry(),
         || quote!(let _ = __core.limits.push(__rt::Limit::None);),
     );
     let defer = only_if(
         defers,
         || quote!(__rt::drive::Sorted::Defer => { let _ = __core.deferred.push(__event); #limit __None }),
     );
-    let (_, tag) = trace::events::tag_for_sorting(cx);
+    let (_, tag) = hooks::events::tag_for_sorting(cx);
     let sort = match drive.sortings.is_empty() {
         true => quote!(__Some),
         false => quote!(|mut __event| match <#core>::sort(__block, &mut __event #tag) {

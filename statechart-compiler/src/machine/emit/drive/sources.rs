@@ -7,25 +7,27 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use crate::machine::chart::{Code, Intrinsic, Trigger};
-use crate::machine::emit::intrinsics::plain_rust;
-use crate::machine::emit::scope::{self, Access};
-use crate::machine::emit::{Context, around, awaiting, blocks, names, number, only_if, storage};
+use crate::machine::emit::base::{Context, around, futures, names, number, only_if};
+use crate::machine::emit::storage;
+use crate::machine::emit::storage::access;
+use crate::machine::emit::storage::access::Access;
+use crate::machine::emit::user_code::{blocks, intrinsics};
 use crate::machine::plan::{Drive, Level, RecordField};
 
 /// The variant of `__Source` that holds the result of a source.
-pub(super) fn variant(index: usize) -> Ident {
+pub fn variant(index: usize) -> Ident {
     format_ident!("S{index}")
 }
 
 /// The types of the results cannot be named, so they are parameters, and are inferred.
-pub(super) fn result_type(drive: &Drive) -> TokenStream {
+pub fn result_type(drive: &Drive) -> TokenStream {
     let variants = Vec::from_iter((0..drive.sources.len()).map(variant));
     let types = Vec::from_iter(variants.iter().map(|variant| format_ident!("__{variant}")));
     quote!(enum __Source<#(#types),*> { #(#variants(#types),)* })
 }
 
 /// Gives a `__Source`.
-pub(super) fn future(cx: &Context, drive: &Drive) -> TokenStream {
+pub fn future(cx: &Context, drive: &Drive) -> TokenStream {
     match &drive.level {
         Some(root) => {
             let root = level(cx, drive, root);
@@ -38,7 +40,7 @@ pub(super) fn future(cx: &Context, drive: &Drive) -> TokenStream {
 /// Statements that wait for the sources of an active state and of its descendants.
 fn level(cx: &Context, drive: &Drive, level: &Level) -> TokenStream {
     let record = bind_record(cx, level);
-    let names = scope::bind_names(
+    let names = access::bind_names(
         level.data.iter().map(|name| (level.state, name)),
         Access::Write,
     );
@@ -85,7 +87,7 @@ fn active_child(cx: &Context, drive: &Drive, children: &[Level]) -> TokenStream 
 fn bind_record(cx: &Context, level: &Level) -> TokenStream {
     only_if(!level.fields.is_empty(), || {
         let Level { state, fields, .. } = level;
-        let (_, holder) = scope::holder_place(cx, cx.plan.layout.records.of[state].home);
+        let (_, holder) = access::holder_place(cx, cx.plan.layout.records.of[state].home);
         let variant = storage::record_variant(cx, *state);
         let locals = fields.iter().map(|&field| names::local(*state, field));
         quote!(let #variant { #(#fields: #locals,)* .. } = &mut #holder else { __rt::vacant() };)
@@ -105,10 +107,10 @@ fn source(cx: &Context, drive: &Drive, index: usize) -> (TokenStream, TokenStrea
 
 /// The expression is evaluated at the first poll, and its temporaries last as long as the future.
 fn rule_future(cx: &Context, code: &Code) -> TokenStream {
-    let borrows = awaiting::borrow_exclusively(cx, code);
+    let borrows = futures::borrow_exclusively(cx, code);
     let clocks = read_clocks(code);
-    let inner = scope::bind_inner(cx, code.state, &[code]);
-    let future = plain_rust(cx.chart, cx.plan, code);
+    let inner = access::bind_inner(cx, code.state, &[code]);
+    let future = intrinsics::plain_rust(cx.chart, cx.plan, code);
     let span = around(code.span);
     quote_spanned!(span=> async { #borrows #clocks #inner (#future).await })
 }
@@ -126,11 +128,11 @@ fn async_block(cx: &Context, block: &Code) -> TokenStream {
     let body =
         quote!(if __block != #state { __rt::drive::pending::<()>().await; } #clocks #go #statement);
     match &cx.chart.header.error {
-        Some(error) => awaiting::block(
+        Some(error) => futures::block(
             quote!(::core::result::Result<(), #error>),
             quote!(#body ::core::result::Result::Ok(())),
         ),
-        None => awaiting::block(quote!(()), body),
+        None => futures::block(quote!(()), body),
     }
 }
 

@@ -7,10 +7,10 @@ use syn::ext::IdentExt;
 
 use crate::machine::chart::StateId;
 use crate::machine::derives;
-use crate::machine::emit::{Context, names, only_if};
+use crate::machine::emit::base::{Context, names, only_if};
 
 /// Derives those of serde's traits that the `written` attributes do not.
-pub(super) fn derives(cx: &Context, written: &[Attribute]) -> TokenStream {
+pub fn derives(cx: &Context, written: &[Attribute]) -> TokenStream {
     let mut missing = vec![format_ident!("Serialize"), format_ident!("Deserialize")];
     for attribute in written {
         derives::filter(&attribute.meta, false, &mut |name| {
@@ -26,7 +26,7 @@ pub(super) fn derives(cx: &Context, written: &[Attribute]) -> TokenStream {
     )
 }
 
-pub(super) fn field_names<'a>(cx: &Context<'a>, state: StateId) -> Vec<&'a Ident> {
+pub fn field_names<'a>(cx: &Context<'a>, state: StateId) -> Vec<&'a Ident> {
     cx.chart.states[state]
         .data
         .iter()
@@ -35,7 +35,7 @@ pub(super) fn field_names<'a>(cx: &Context<'a>, state: StateId) -> Vec<&'a Ident
 }
 
 /// A slice of the names that a save has for a state's data.
-pub(super) fn keys(cx: &Context, state: StateId) -> TokenStream {
+pub fn keys(cx: &Context, state: StateId) -> TokenStream {
     let keys = field_names(cx, state)
         .into_iter()
         .map(|name| name.unraw().to_string());
@@ -43,7 +43,7 @@ pub(super) fn keys(cx: &Context, state: StateId) -> TokenStream {
 }
 
 /// For a struct that is saved by its fields. The machine does not use them; users may.
-pub(super) fn impls(cx: &Context, state: StateId) -> TokenStream {
+pub fn impls(cx: &Context, state: StateId) -> TokenStream {
     let ty = names::data_type(cx.chart, state);
     let keys = keys(cx, state);
     let fields = field_names(cx, state);
@@ -65,7 +65,7 @@ pub(super) fn impls(cx: &Context, state: StateId) -> TokenStream {
     }
 }
 
-pub(super) fn part_local(index: usize) -> Ident {
+pub fn part_local(index: usize) -> Ident {
     format_ident!("__part_{index}")
 }
 

@@ -1,23 +1,21 @@
 //! `#[snapshot]`: moving values between a machine's storage and the runtime, which knows the format.
 
-mod clocks;
 mod data;
+mod layers;
 mod parts;
 mod schema;
-mod storage;
+mod timers;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{GenericParam, Generics, parse_quote};
 
-use super::public::{self, SerdeAttributes};
-use super::storage::Types;
-use super::{Context, names};
 use crate::machine::chart::Events;
+use crate::machine::emit::base::{Context, Types, names, types};
 use crate::machine::plan::save::{Part, Save};
 
 /// What the public types get, an item to stand beside them, and the impls.
-pub(super) fn items(cx: &Context) -> Option<(SerdeAttributes, TokenStream, TokenStream)> {
+pub fn items(cx: &Context) -> Option<(types::SerdeAttributes, TokenStream, TokenStream)> {
     let plan = cx.plan.save.as_ref()?;
     let runtime = cx.runtime;
     let data = plan.states_with(Part::Data).map(|state| {
@@ -25,7 +23,7 @@ pub(super) fn items(cx: &Context) -> Option<(SerdeAttributes, TokenStream, Token
         // All data structs have one name, so that a save which holds it outlives a state's.
         (state, quote!(#derives #[serde(rename = "Data")]))
     });
-    let attributes = SerdeAttributes {
+    let attributes = types::SerdeAttributes {
         data: data.collect(),
         events: match &cx.chart.header.events {
             Some(Events::Declared { attributes, .. }) if saved_event(cx).is_some() => {
@@ -63,7 +61,7 @@ fn impls(cx: &Context, plan: &Save) -> TokenStream {
     let (save, _, save_bounds) = saving.split_for_impl();
     let (load, _, load_bounds) = loading.split_for_impl();
     let (draft_type, draft) = parts::draft(cx, plan);
-    let storage = storage::implementation(cx, plan, &draft_type);
+    let storage = layers::implementation(cx, plan, &draft_type);
     let save_part = parts::save(cx, plan);
     let load_methods = parts::load_methods(cx, plan);
     let runs = cx.runs.values().map(|run| &run.save_impls);
@@ -116,7 +114,7 @@ fn impls(cx: &Context, plan: &Save) -> TokenStream {
 fn bounded_types(cx: &Context, plan: &Save) -> Vec<TokenStream> {
     let data = plan
         .states_with(Part::Data)
-        .map(|state| public::data_type(cx.chart, state).into_token_stream());
+        .map(|state| types::data_type(cx.chart, state).into_token_stream());
     let kept = cx.runs.values().flat_map(|run| run.kept.iter().cloned());
     let inner = cx
         .chart

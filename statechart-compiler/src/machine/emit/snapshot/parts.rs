@@ -5,13 +5,13 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
-use super::clocks;
-use super::data::{field_names, part_local};
-use super::storage::loading_place;
+use super::{data, layers, timers};
 use crate::machine::chart::StateId;
-use crate::machine::emit::names::{self, local, record_variant};
-use crate::machine::emit::scope::{self, Access};
-use crate::machine::emit::{Context, public, storage};
+use crate::machine::emit::base::names::local;
+use crate::machine::emit::base::{Context, names, types};
+use crate::machine::emit::storage;
+use crate::machine::emit::storage::access;
+use crate::machine::emit::storage::access::Access;
 use crate::machine::generics::Named;
 use crate::machine::plan::RecordField;
 use crate::machine::plan::save::{Part, Save};
@@ -37,11 +37,11 @@ impl ToTokens for Part {
 }
 
 /// The body of `save_part`.
-pub(super) fn save(cx: &Context, plan: &Save) -> TokenStream {
+pub fn save(cx: &Context, plan: &Save) -> TokenStream {
     let arms = with_parts(plan).map(|(state, parts)| {
         let mut fields = Vec::from_iter(parts.iter().map(|part| part.field()));
         fields.dedup();
-        let bind = scope::bind_own(cx, state, fields, Access::Read);
+        let bind = access::bind_own(cx, state, fields, Access::Read);
         let write = choose(parts.iter().map(|&part| {
             let local = local(state, part.field());
             let write = match part {
@@ -76,14 +76,14 @@ fn choose(arms: impl Iterator<Item = (Part, TokenStream)>) -> TokenStream {
 
 fn draft_variants(cx: &Context, plan: &Save) -> TokenStream {
     let variants = with_parts(plan).map(|(state, parts)| {
-        let variant = record_variant(state);
+        let variant = names::record_variant(state);
         let types = parts.iter().map(|&part| match part {
             Part::Field(index) => {
                 let ty = &cx.chart.states[state].data[index].field.ty;
                 quote!(__Option<#ty>)
             }
             Part::Data => {
-                let ty = public::data_type(cx.chart, state);
+                let ty = types::data_type(cx.chart, state);
                 quote!(__Option<#ty>)
             }
             Part::Run(_) | Part::Machine => storage::record_field(cx, state, part.field()).ty,
@@ -94,7 +94,7 @@ fn draft_variants(cx: &Context, plan: &Save) -> TokenStream {
 }
 
 /// The type `__Draft`, and its definition.
-pub(super) fn draft(cx: &Context, plan: &Save) -> (Named, TokenStream) {
+pub fn draft(cx: &Context, plan: &Save) -> (Named, TokenStream) {
     let variants = draft_variants(cx, plan);
     let ty = Named::new(
         &cx.chart.header.generics,
@@ -106,9 +106,9 @@ pub(super) fn draft(cx: &Context, plan: &Save) -> (Named, TokenStream) {
 }
 
 /// The methods of `Load`.
-pub(super) fn load_methods(cx: &Context, plan: &Save) -> TokenStream {
+pub fn load_methods(cx: &Context, plan: &Save) -> TokenStream {
     let starts = with_parts(plan).map(|(state, parts)| {
-        let variant = record_variant(state);
+        let variant = names::record_variant(state);
         let values = parts.iter().map(|&part| match part {
             Part::Run(_) => storage::record_field(cx, state, part.field()).start,
             _ => quote!(__None),
@@ -118,7 +118,7 @@ pub(super) fn load_methods(cx: &Context, plan: &Save) -> TokenStream {
     let reads = with_parts(plan).filter_map(|(state, parts)| read_arm(state, parts));
     let runs = cx.runs.keys().filter_map(|&state| {
         let parts = &plan.states[state].parts;
-        let variant = record_variant(state);
+        let variant = names::record_variant(state);
         let index = syn::Index::from(parts.iter().position(|part| matches!(part, Part::Run(_)))?);
         Some(quote!(__Draft::#variant { #index: __run, .. } => __snapshot::load_values(__run, __values),))
     });
@@ -149,8 +149,8 @@ pub(super) fn load_methods(cx: &Context, plan: &Save) -> TokenStream {
 }
 
 fn read_arm(state: StateId, parts: &[Part]) -> Option<TokenStream> {
-    let variant = record_variant(state);
-    let locals = (0..parts.len()).map(part_local);
+    let variant = names::record_variant(state);
+    let locals = (0..parts.len()).map(data::part_local);
     let reads = parts
         .iter()
         .zip(locals.clone())
@@ -172,18 +172,18 @@ fn store_arm(cx: &Context, plan: &Save, state: StateId) -> TokenStream {
         parts
             .iter()
             .position(|part| part.field() == field)
-            .map(part_local)
+            .map(data::part_local)
     };
     let values = record.fields.iter().map(|&field| match field {
         RecordField::Holder(holder) => storage::vacant(cx, holder),
         RecordField::Frames | RecordField::Elapsed => quote!(__clocks.#field()),
         RecordField::AsyncEnded => quote!(__clocks.async_ended),
-        RecordField::Timer(rule) => clocks::loaded_timer(cx, plan, state, rule),
-        RecordField::Amount(rule) => clocks::loaded_amount(plan, state, rule),
+        RecordField::Timer(rule) => timers::loaded_timer(cx, plan, state, rule),
+        RecordField::Amount(rule) => timers::loaded_amount(plan, state, rule),
         RecordField::Data if !parts.contains(&Part::Data) => {
             let ty = names::data_type(cx.chart, state);
-            let names = field_names(cx, state);
-            let locals = (0..names.len()).map(part_local);
+            let names = data::field_names(cx, state);
+            let locals = (0..names.len()).map(data::part_local);
             quote!(#ty { #(#names: #locals),* })
         }
         RecordField::Data | RecordField::Inner | RecordField::Run(_) => {
@@ -191,15 +191,15 @@ fn store_arm(cx: &Context, plan: &Save, state: StateId) -> TokenStream {
         }
     });
     let fields = &record.fields;
-    let place = loading_place(record.home);
+    let place = layers::loading_place(record.home);
     let holder_variant = storage::record_variant(cx, state);
     let store = quote!(#place = #holder_variant { #(#fields: #values),* };);
     if parts.is_empty() {
         return quote!(#state => { #store });
     }
-    let variant = record_variant(state);
+    let variant = names::record_variant(state);
     let patterns = parts.iter().enumerate().map(|(index, part)| {
-        let local = part_local(index);
+        let local = data::part_local(index);
         if matches!(part, Part::Run(_) | Part::Machine) {
             quote!(#local)
         } else {

@@ -6,11 +6,11 @@ use quote::quote;
 use super::data;
 use crate::machine::analysis::StackNeeds;
 use crate::machine::chart::{Amount, History, StateId};
-use crate::machine::emit::{Context, only_if};
+use crate::machine::emit::base::{Context, only_if};
 use crate::machine::plan::Memo;
 use crate::machine::plan::save::{Part, Save, SavedTimer};
 
-pub(super) fn schema(cx: &Context, plan: &Save) -> TokenStream {
+pub fn schema(cx: &Context, plan: &Save) -> TokenStream {
     let states = cx.chart.states.ids().map(|id| state(cx, plan, id));
     let histories = cx.chart.histories.iter().map(|History { path, attributes, parent, deep, .. }| {
         let aliases = &attributes.aliases;
@@ -18,7 +18,7 @@ pub(super) fn schema(cx: &Context, plan: &Save) -> TokenStream {
     });
     let layers = cx.plan.layout.layers.unwrap_or(1);
     let deferred = cx.plan.layout.deferred;
-    let has_limits = cx.plan.layout.has_limits();
+    let has_expiry = cx.plan.layout.has_expiry();
     let can_be_unstarted = cx.chart.header.new.is_none();
     quote!(__snapshot::Schema {
         states: &[#(#states),*],
@@ -26,7 +26,7 @@ pub(super) fn schema(cx: &Context, plan: &Save) -> TokenStream {
         layers: #layers,
         deferred: #deferred,
         can_be_unstarted: #can_be_unstarted,
-        has_limits: #has_limits,
+        has_limits: #has_expiry,
     })
 }
 

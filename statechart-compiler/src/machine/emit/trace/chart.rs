@@ -3,15 +3,16 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 
-use super::super::Context;
-use super::json::{self, Members};
+use super::json;
+use super::json::Members;
 use crate::CHART_MARKER;
 use crate::machine::chart::{Body, Chart, EdgeId, RuleId};
+use crate::machine::emit::base::Context;
 use crate::machine::ids::Id;
 use crate::outline::{Move, Outline, StateKind};
 
 /// Defines `__CHART`. It is `#[used]`, so that coverage finds a machine that nothing starts.
-pub(super) fn constant(cx: &Context, outline: &Outline) -> TokenStream {
+pub fn constant(cx: &Context, outline: &Outline) -> TokenStream {
     let chart = cx.chart;
     let states = outline.states.iter().zip(&chart.states).enumerate().map(|(number, (state, written))| {
         let name = &state.name;
@@ -46,18 +47,18 @@ pub(super) fn constant(cx: &Context, outline: &Outline) -> TokenStream {
     }
 }
 
-pub(super) fn location(span: Span) -> TokenStream {
+pub fn location(span: Span) -> TokenStream {
     let file = span.file();
     let line = span.start().line as u32;
     quote!(__rt::trace::Location::__new(#file, #line))
 }
 
-pub(super) fn is_goto(chart: &Chart, rule: RuleId) -> bool {
+pub fn is_goto(chart: &Chart, rule: RuleId) -> bool {
     !matches!(chart.rules[rule].body, Body::Arrow { .. })
 }
 
 /// An edge's target as it is written, without arguments.
-pub(super) fn target(outline: &Outline, edge: EdgeId) -> String {
+pub fn target(outline: &Outline, edge: EdgeId) -> String {
     let edge = &outline.edges[edge.index()];
     let name = |&node: &usize| match node.checked_sub(outline.states.len()) {
         Some(history) => outline.histories[history].name.as_str(),

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 /// An object's members, without its braces.
 #[derive(Default)]
-pub(super) struct Members(String);
+pub struct Members(String);
 
 impl Members {
     /// `value` displays as JSON.
@@ -43,7 +43,7 @@ impl Members {
     }
 }
 
-pub(super) fn list(items: impl IntoIterator<Item: Display>) -> String {
+pub fn list(items: impl IntoIterator<Item: Display>) -> String {
     let items = Vec::from_iter(items.into_iter().map(|item| item.to_string()));
     format!("[{}]", items.join(","))
 }

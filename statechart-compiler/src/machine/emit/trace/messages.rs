@@ -5,13 +5,13 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::super::{Context, only_if};
-use super::chart::{is_goto, target};
+use super::chart;
 use crate::machine::chart::EdgeId;
+use crate::machine::emit::base::{Context, only_if};
 use crate::machine::ids::Id;
 use crate::outline::Outline;
 
-pub(super) fn functions(cx: &Context, outline: &Outline) -> TokenStream {
+pub fn functions(cx: &Context, outline: &Outline) -> TokenStream {
     let listeners = cx.plan.listeners;
     let machine = &outline.states[0].name;
     let texts = Vec::from_iter(cx.chart.edges.ids().map(|edge| text(cx, outline, edge)));
@@ -65,8 +65,8 @@ pub(super) fn functions(cx: &Context, outline: &Outline) -> TokenStream {
 fn text(cx: &Context, outline: &Outline, id: EdgeId) -> String {
     let edge = &cx.chart.edges[id];
     let rule = &outline.rules[edge.rule.index()].text;
-    let target = target(outline, id);
-    let taken = if is_goto(cx.chart, edge.rule) {
+    let target = chart::target(outline, id);
+    let taken = if chart::is_goto(cx.chart, edge.rule) {
         format!("{rule}, goto!({target})")
     } else {
         format!("{rule} => {target}")

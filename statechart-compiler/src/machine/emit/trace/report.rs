@@ -4,17 +4,18 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 
-use super::super::names::local;
-use super::super::scope::{self, Access};
-use super::super::{Context, number, only_if, timers};
-use super::{chart, clocks, events};
+use super::chart;
 use crate::machine::chart::{RuleId, StateId, Trigger};
+use crate::machine::emit::base::names::local;
+use crate::machine::emit::base::{Context, hooks, number, only_if};
+use crate::machine::emit::storage::access::Access;
+use crate::machine::emit::storage::{access, clocks};
 use crate::machine::plan::{CoreField, RecordField};
 
 /// A panic can leave a record missing, and a report must not panic in turn.
 const FIND: Access = Access::Find { mutable: false };
 
-pub(super) fn observed(cx: &Context) -> TokenStream {
+pub fn observed(cx: &Context) -> TokenStream {
     let layout = &cx.plan.layout;
     let implement = cx.types.core.implement(quote!(__rt::trace::Observed for));
     let (covered, layer) = match layout.layers {
@@ -39,7 +40,7 @@ pub(super) fn observed(cx: &Context) -> TokenStream {
             .filter(|_| matches!(rule.trigger, Trigger::Run))?;
         let waiting_at = &run.waiting_at;
         let locations = run.waits.iter().map(|&span| chart::location(span));
-        let found = scope::with_field(cx, state, RecordField::Run(id), FIND, |run| {
+        let found = access::with_field(cx, state, RecordField::Run(id), FIND, |run| {
             quote! {
                 let __run = #run;
                 let __waits: &[__rt::trace::Location] = &[#(#locations),*];
@@ -50,7 +51,7 @@ pub(super) fn observed(cx: &Context) -> TokenStream {
         Some(quote!(#state => #found))
     });
     let deferred = only_if(layout.deferred > 0, || {
-        let shown = events::shown(cx, quote!(__event));
+        let shown = hooks::events::shown(cx, quote!(__event));
         quote! {
             fn for_each_deferred(&self, __visit: &mut dyn ::core::ops::FnMut(__rt::Shown<'_>)) {
                 for __event in self.deferred.iter() { __visit(#shown); }
@@ -97,7 +98,7 @@ fn clocks(cx: &Context) -> TokenStream {
         .iter()
         .flat_map(|clocks| &clocks.slots)
         .map(|&slot| number(slot));
-    let of_layer = clocks::of_layer(cx);
+    let of_layer = hooks::clocks::of_layer(cx);
     let of_root = layout
         .core
         .iter()
@@ -112,7 +113,7 @@ fn clocks(cx: &Context) -> TokenStream {
 /// Gives `__state` what its record holds. Its own clocks are the better ones, since saves keep them.
 fn record(cx: &Context, state: StateId) -> TokenStream {
     let fields = cx.plan.layout.records.fields(state);
-    let bind = scope::bind_own(cx, state, fields.iter().copied(), FIND);
+    let bind = access::bind_own(cx, state, fields.iter().copied(), FIND);
     let own = fields.iter().map(|&field| {
         let local = local(state, field);
         match field {
@@ -145,7 +146,7 @@ fn timer(cx: &Context, id: RuleId) -> Option<TokenStream> {
         true => local(rule.state, field).into_token_stream(),
         false => quote!(&__rt::After::Waiting),
     };
-    let (amount, _) = timers::amount(cx, id);
+    let (amount, _) = clocks::amount(cx, id);
     Some(match rule.trigger {
         Trigger::After(_) => {
             quote!(__state.__add_after(&__CHART.rules[#id], #timer, #amount, *#clock);)

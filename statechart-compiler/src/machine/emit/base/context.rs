@@ -1,0 +1,233 @@
+//! What every printer needs, and how generated functions are defined and called.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+
+use super::{Signature, Types, futures, names, only_if};
+use crate::machine::chart::{Chart, Parameter, Trigger};
+use crate::machine::plan::{Function, Plan};
+use crate::machine::runs::Runs;
+
+pub struct Context<'a> {
+    pub chart: &'a Chart,
+    pub plan: &'a Plan,
+    pub runs: &'a Runs,
+    /// The path of the runtime crate.
+    pub runtime: &'a TokenStream,
+    pub types: Types,
+    /// For the plan that runs while nothing listens to a traced machine.
+    pub untraced: Option<Box<Context<'a>>>,
+    /// Whether this is such a context.
+    is_untraced: bool,
+    /// Of a function that takes the machine's context.
+    pub plain: Signature,
+    /// Of one that takes an event after that.
+    pub with_event: Signature,
+    /// Of one that also takes `update`'s arguments.
+    pub with_update: Signature,
+    /// Of one that also takes `new`'s arguments.
+    pub with_new: Signature,
+    /// By view.
+    pub views: Vec<Signature>,
+    /// Of a function that only reads a layer.
+    pub reading: Signature,
+    /// Of one that lets time pass, without the context.
+    passing: Signature,
+}
+
+/// What a function takes after its signature's parameters, and what it gives.
+#[derive(Default)]
+pub struct Extra {
+    /// Names and types.
+    pub parameters: Vec<(TokenStream, TokenStream)>,
+    pub output: TokenStream,
+}
+
+impl Extra {
+    pub fn giving(ty: impl ToTokens) -> Self {
+        Self {
+            parameters: Vec::new(),
+            output: quote!(-> #ty),
+        }
+    }
+
+    pub fn with(mut self, name: impl ToTokens, ty: impl ToTokens) -> Self {
+        self.parameters.push((quote!(#name), quote!(#ty)));
+        self
+    }
+
+    pub fn declarations(&self) -> TokenStream {
+        self.parameters
+            .iter()
+            .map(|(name, ty)| quote!(#name: #ty,))
+            .collect()
+    }
+
+    pub fn arguments(&self) -> TokenStream {
+        self.parameters
+            .iter()
+            .map(|(name, _)| quote!(#name,))
+            .collect()
+    }
+
+    pub fn pointer(&self, signature: &Signature) -> TokenStream {
+        let types = self.parameters.iter().map(|(_, ty)| quote!(#ty,)).collect();
+        signature.pointer(&types, &self.output)
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn new(chart: &'a Chart, plan: &'a Plan, runs: &'a Runs, runtime: &'a TokenStream) -> Self {
+        let header = &chart.header;
+        let types = Types::new(chart, plan, runs);
+        let Types {
+            core, layer, call, ..
+        } = &types;
+        let mut writing = vec![(quote!(__core), quote!(&mut #core))];
+        writing.extend(
+            call.as_ref()
+                .map(|call| (quote!(__call), quote!(&mut #call))),
+        );
+        let untraced = plan.untraced.as_deref().map(|plan| Self {
+            is_untraced: true,
+            ..Self::new(chart, plan, runs, runtime)
+        });
+        let reading = [
+            (quote!(__core), quote!(&#core)),
+            (quote!(__layer), quote!(&#layer)),
+        ];
+        let with = |more: &[Parameter], later| {
+            Signature::new(&header.generics, &writing, &[&header.context, more], later)
+        };
+        let read_with = |parameters: &[Parameter]| {
+            Signature::new(&header.generics, &reading, &[parameters], None)
+        };
+        Self {
+            chart,
+            plan,
+            runs,
+            runtime,
+            untraced: untraced.map(Box::new),
+            is_untraced: false,
+            plain: with(&[], None),
+            with_event: with(&[], types.event.as_ref()),
+            with_update: with(&header.update, None),
+            with_new: with(header.new.as_deref().unwrap_or_default(), None),
+            views: header
+                .views
+                .iter()
+                .map(|view| read_with(&view.parameters))
+                .collect(),
+            reading: read_with(&[]),
+            passing: Signature::new(
+                &header.generics,
+                &[
+                    writing[0].clone(),
+                    (quote!(__passed), quote!(::core::time::Duration)),
+                ],
+                &[],
+                None,
+            ),
+            types,
+        }
+    }
+
+    pub fn signature(&self, function: Function) -> &Signature {
+        use Function::*;
+        match function {
+            Act(edge) => self.signature(Body(self.chart.edges[edge].rule)),
+            Test(rule) | Body(rule) | Attempt(rule) => match &self.chart.rules[rule] {
+                rule if rule.is_updated() => &self.with_update,
+                rule if matches!(rule.trigger, Trigger::On(_)) => &self.with_event,
+                _ => &self.plain,
+            },
+            React | Ask(_) | AskInner(_) | OfferInner(_) | Handler(_) | Row(_) | Transition(_)
+            | NextTransition | EachRow | StepRegions => &self.with_event,
+            Update | UpdateInner(_) | Visit(_) | Timer(_) => &self.with_update,
+            Start => &self.with_new,
+            View(view, _) => &self.views[view],
+            Deadline(_) => &self.reading,
+            PassTime(_) => &self.passing,
+            _ => &self.plain,
+        }
+    }
+
+    fn name(&self, function: Function) -> Ident {
+        let name = names::function(self.chart, function);
+        if self.is_untraced && !function.holds_user_code() {
+            names::untraced(&name)
+        } else {
+            name
+        }
+    }
+
+    /// The path of a function of the core.
+    pub fn path(&self, function: Function) -> TokenStream {
+        let name = self.name(function);
+        let core = &self.types.core;
+        quote!(<#core>::#name)
+    }
+
+    /// An expression that calls `function` with the arguments of its signature, and then `more`.
+    pub fn call(&self, function: Function, more: impl ToTokens) -> TokenStream {
+        let path = self.path(function);
+        let arguments = &self.signature(function).arguments;
+        let wait = futures::wait(self, function);
+        quote!(#path(#arguments #more) #wait)
+    }
+
+    /// A statement that calls a function which takes only the arguments of its signature.
+    pub fn run(&self, function: Function) -> TokenStream {
+        let call = self.call(function, quote!());
+        quote!(#call;)
+    }
+
+    /// A function that holds none of the user's code.
+    pub fn define(&self, function: Function, extra: &Extra, body: TokenStream) -> TokenStream {
+        let item = self.item(function, &self.signature(function).parameters, extra, body);
+        let inlining = self.inlining(function);
+        quote!(#inlining #item)
+    }
+
+    /// One that takes and gives nothing extra.
+    pub fn procedure(&self, function: Function, body: TokenStream) -> TokenStream {
+        self.define(function, &Extra::default(), body)
+    }
+
+    /// A function less its attributes.
+    pub fn item(
+        &self,
+        function: Function,
+        parameters: &TokenStream,
+        extra: &Extra,
+        body: TokenStream,
+    ) -> TokenStream {
+        let name = self.name(function);
+        let lifetimes = &self.signature(function).lifetimes;
+        let more = extra.declarations();
+        let head = quote!(fn #name #lifetimes(#parameters #more));
+        if function.is_async(self.chart) {
+            let rest = futures::function(self, function, extra, body);
+            return quote!(#head #rest);
+        }
+        let output = &extra.output;
+        quote!(#head #output { #body })
+    }
+
+    pub fn inlining(&self, function: Function) -> TokenStream {
+        match function {
+            Function::React | Function::Update | Function::NextTransition => {
+                quote!(#[inline(always)])
+            }
+            Function::Wake => quote!(#[cold] #[inline]),
+            Function::Descend | Function::Deadline(_) => quote!(),
+            // Many transitions call it, so in a large machine inlining it would take most of the build.
+            Function::ExitBelow if !self.plan.inlines_transitions => quote!(#[inline(never)]),
+            // The hint overrides `opt-level = "s"`, and flash is what a bare-metal target lacks.
+            _ => only_if(
+                self.plan.inlines_transitions,
+                || quote!(#[cfg_attr(not(target_os = "none"), inline)]),
+            ),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! The tables and drivers that come to a rule: for an event, for an update, and to run to completion.
+
+pub mod awaiting;
+pub mod calls;
+pub mod cells;
+pub mod deadlines;
+pub mod rows;
+pub mod settle;
+pub mod transitions;
+pub mod update;

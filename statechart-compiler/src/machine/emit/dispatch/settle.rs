@@ -1,0 +1,73 @@
+//! `settle`: doing what the runtime's `Agenda` says until the machine has come to rest.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::machine::emit::base::{Context, Extra, hooks, only_if};
+use crate::machine::emit::step::selection::Endings;
+use crate::machine::emit::step::{expiry, selection};
+use crate::machine::emit::storage::access;
+use crate::machine::plan::Function;
+
+/// For `always` and `done` rules, of which one is selected at a time.
+pub fn endings(leave: TokenStream) -> Endings {
+    Endings {
+        // A refused rule has reported its fault, and is not tried again until something else happens.
+        refused: quote!(__call.agenda.rest_always(); #leave),
+        moved: leave.clone(),
+        stayed: leave.clone(),
+        stopped: leave,
+        ..Endings::default()
+    }
+}
+
+pub fn functions(cx: &Context) -> TokenStream {
+    let layout = &cx.plan.layout;
+    if !layout.settles() {
+        return TokenStream::new();
+    }
+    let endings = endings(quote!(return;));
+    let dones = (cx.plan.dones.iter()).map(|(&state, own)| {
+        cx.procedure(Function::Done(state), selection::list(cx, own, &endings))
+    });
+    let always = only_if(layout.has_always, || cx.run(Function::Always));
+    let done = cx.call_state(
+        |state| cx.plan.dones.get(&state).map(|_| Function::Done(state)),
+        &Extra::default(),
+    );
+    let deferred = if layout.deferred > 0 {
+        quote!(&mut __core.deferred)
+    } else {
+        quote!(&mut __rt::List::<_, 0>::new())
+    };
+    let floor = access::floor(cx);
+    let event = only_if(layout.raised + layout.deferred > 0, || {
+        let react = cx.call(Function::React, quote!(__event));
+        let react = hooks::events::offer(cx, hooks::events::Origin::Queued, quote!(__event), react);
+        let react = expiry::around_queued(cx, react);
+        quote!(let __reply = #react; __call.agenda.answered(__reply, #deferred);)
+    });
+    let fault = selection::report_fault(cx, quote!(__core.top.leaves.leaf(0)));
+    let catch = only_if(layout.catches_errors(), || cx.run(Function::OfferError));
+    // No time passes through `done`.
+    let drop_overshoot = only_if(
+        !layout.carried.is_empty(),
+        || quote!(__call.carry.overshoot = __rt::StoredTime::ZERO;),
+    );
+    let body = quote! {
+        while let __Some(__work) = {
+            #catch
+            __call.agenda.next(__core.top.leaves.is_halted(), __rt::Deferred { events: #deferred, floor: #floor })
+        } {
+            match __work {
+                __rt::Work::Always => { #always }
+                __rt::Work::Done(__state) => { #drop_overshoot #done }
+                __rt::Work::Event(__event) => { #event }
+                __rt::Work::Fault(__fault) => { #fault; }
+            }
+        }
+    };
+    dones
+        .chain([cx.procedure(Function::Settle, body)])
+        .collect()
+}

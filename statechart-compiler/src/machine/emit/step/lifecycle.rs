@@ -1,0 +1,218 @@
+//! Entering and exiting states, and the walks over many that are only known at run time.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::{carry, ops};
+use crate::machine::chart::{ROOT, StateId};
+use crate::machine::emit::base::{Context, Extra, hooks, names, only_if};
+use crate::machine::emit::user_code::blocks;
+use crate::machine::plan::{BlockKind, ExitWalk, Function, LayerField};
+
+pub fn functions(cx: &Context) -> TokenStream {
+    let listed = cx.plan.procedures.listed.iter().map(|(function, ops)| {
+        let mut extra = Extra::default();
+        if let Function::Enter(state) = *function {
+            for (index, parameter) in cx.chart.states[state].parameters().enumerate() {
+                extra = extra.with(names::argument(index), &parameter.ty);
+            }
+        }
+        cx.define(*function, &extra, ops::print(cx, ops))
+    });
+    let wake = only_if(cx.chart.header.new.is_none(), || wake(cx));
+    let stack = only_if(cx.plan.layout.layers.is_some(), || stack(cx));
+    let histories = cx
+        .chart
+        .histories
+        .enumerate()
+        .filter(|_| cx.chart.header.is_async());
+    let recalls = histories.map(|(id, history)| descend(cx, Function::Recall(id), history.parent));
+    listed
+        .chain(recalls)
+        .chain([
+            exit_below(cx),
+            descend(cx, Function::Descend, ROOT),
+            wake,
+            stop(cx),
+            stack,
+        ])
+        .collect()
+}
+
+fn exit_below(cx: &Context) -> TokenStream {
+    let exits = match &cx.plan.procedures.exit_walk {
+        ExitWalk::Tests(exits) => {
+            let states = exits.iter().map(|(state, _)| state);
+            let calls = exits.iter().map(|&(_, function)| cx.run(function));
+            quote!(#(if __leaves.is_active_below(__top, #states) { #calls })*)
+        }
+        ExitWalk::Table => {
+            let exit = cx.call_state(
+                |state| {
+                    cx.plan
+                        .lifecycle
+                        .exit_function(state)
+                        .filter(|_| state != ROOT)
+                },
+                &Extra::default(),
+            );
+            ascend(cx, quote!(__top), exit)
+        }
+    };
+    let extra = Extra::default().with(quote!(__top), quote!(usize));
+    cx.define(
+        Function::ExitBelow,
+        &extra,
+        quote!(let __leaves = __core.top.leaves; #exits),
+    )
+}
+
+/// Runs `visit` for each `__state` of `__leaves` below `top`, in the order of exit.
+fn ascend(cx: &Context, top: TokenStream, visit: TokenStream) -> TokenStream {
+    match cx.chart.header.is_async() {
+        true => quote!(for __state in __rt::Ascent::new(__leaves, #top) { #visit }),
+        false => quote!(__leaves.innermost_first(#top, |__state| { #visit });),
+    }
+}
+
+/// Enters the states from below `__top` down to `__targets`, which are below `outer`. None of them has
+/// parameters.
+fn descend(cx: &Context, function: Function, outer: StateId) -> TokenStream {
+    let chart = cx.chart;
+    let is_below = |state| state != outer && chart.contains(outer, state);
+    let can_enter = |state| is_below(state) && !chart.states[state].has_parameters();
+    let enter = cx.call_state(
+        |state| {
+            cx.plan
+                .lifecycle
+                .entry_function(state)
+                .filter(|_| can_enter(state))
+        },
+        &Extra::default(),
+    );
+    let default = cx.call_state(
+        |state| (is_below(state) && !chart.is_leaf(state)).then_some(Function::Default(state)),
+        &Extra::default(),
+    );
+    let body = quote! {
+        for __step in __rt::Descents::<__State>::new(__top, __targets) { match __step {
+            __rt::Descent::Enter(__state) => {
+                if <__State as __rt::Shape>::is_leaf(__state) { __core.top.leaves.place(__state); }
+                #enter
+            }
+            __rt::Descent::Default(__state) => { #default }
+        } }
+    };
+    let extra = Extra::default()
+        .with(quote!(__top), quote!(usize))
+        .with(quote!(__targets), quote!(&[usize]));
+    cx.define(function, &extra, body)
+}
+
+fn wake(cx: &Context) -> TokenStream {
+    let start = cx.call(Function::Start, quote!(0));
+    let settle = ops::run_to_completion(cx);
+    let visit = only_if(
+        cx.plan.layout.tracks_visit(),
+        || quote!(__call.visit = __rt::Visit::EMPTY;),
+    );
+    cx.procedure(
+        Function::Wake,
+        quote!(if __core.top.leaves.is_unstarted() { #start; #settle #visit }),
+    )
+}
+
+fn stop(cx: &Context) -> TokenStream {
+    let covered = only_if(cx.plan.layout.layers.is_some(), || {
+        let exit = cx.run(Function::ExitCovered);
+        let clear = hooks::clear(cx);
+        quote!(#exit #clear __core.covered.0.clear();)
+    });
+    let root = ops::print(cx, cx.plan.lifecycle.exits.get(&ROOT).into_iter().flatten());
+    let finish = cx.procedure(Function::Finish, quote!(#covered #root));
+    let ops = ops::print(cx, &cx.plan.procedures.stop);
+    let stop = quote! {
+        let __was_running = __core.top.leaves.is_running();
+        __core.top.leaves.halt();
+        if __was_running { #ops }
+    };
+    TokenStream::from_iter([finish, cx.procedure(Function::Stop, stop)])
+}
+
+fn stack(cx: &Context) -> TokenStream {
+    let layout = &cx.plan.layout;
+    let layer = &cx.types.layer;
+    let [pause, resume] = [BlockKind::Pause, BlockKind::Resume].map(|kind| {
+        let block = |state| {
+            kind.of(&cx.chart.states[state])
+                .map(|_| Function::Block(kind, state))
+        };
+        cx.call_state(
+            |state| block(state).filter(|_| state != ROOT),
+            &Extra::default(),
+        )
+    });
+    let pause = ascend(cx, quote!(0), pause);
+    let exit = cx.call(Function::ExitBelow, ROOT);
+    let with_dones =
+        |tokens: TokenStream| only_if(layout.layer.contains(&LayerField::PendingDones), || tokens);
+    let set_aside = with_dones(quote!(__call.agenda.cover(&mut __core.top.pending_dones);));
+    let take_up = with_dones(quote!(__call.agenda.uncover(&mut __core.top.pending_dones);));
+    let discard = with_dones(quote!(__core.top.pending_dones.clear();));
+    let floor = only_if(
+        layout.layer.contains(&LayerField::Floor),
+        || quote!(__core.top.floor = __core.deferred.len() as u16;),
+    );
+    let [push, pop, clear] = [hooks::push, hooks::pop, hooks::clear].map(|hook| hook(cx));
+    let rewind = carry::take_back_overshoot(cx);
+    let catch_up = carry::give_overshoot(cx);
+    // Until the new layer has a leaf, it shows the old one as the last.
+    let cover = quote! {
+        #push
+        #set_aside
+        #rewind
+        let mut __fresh = <#layer>::EMPTY;
+        __fresh.leaves.place_first(__core.top.leaves.leaf(0));
+        __core.covered.cover(&mut __core.top, __fresh);
+        #floor
+    };
+    let exit_covered = quote! {
+        for __index in ::core::iter::Iterator::rev(0..__core.covered.0.len()) {
+            __core.covered.swap(__index, &mut __core.top);
+            #exit;
+            __core.covered.swap(__index, &mut __core.top);
+        }
+    };
+    TokenStream::from_iter([
+        cx.procedure(Function::Pause, quote!(let __leaves = __core.top.leaves; #pause)),
+        cx.procedure(Function::Resume, quote!(let __leaves = __core.top.leaves; for __state in __rt::Sweep::new(__leaves) { #resume })),
+        cx.procedure(Function::ExitCovered, exit_covered),
+        cx.procedure(Function::Cover, cover),
+        cx.procedure(Function::Uncover, quote!(#pop __core.covered.uncover(&mut __core.top); #take_up #catch_up)),
+        cx.procedure(Function::UncoverAll, quote!(#clear __core.covered.uncover_all(&mut __core.top); #discard)),
+    ])
+}
+
+/// Enters the root, and then the state `__at`, or with 0 the initial one.
+pub fn start_function(cx: &Context) -> TokenStream {
+    let initial = cx.chart.states[ROOT].initial.as_ref();
+    let build = blocks::build(cx, ROOT);
+    let enter = ops::print(
+        cx,
+        cx.plan.lifecycle.entries.get(&ROOT).into_iter().flatten(),
+    );
+    let locals = names::arguments(0..cx.chart.argument_list(initial).len());
+    let arguments = blocks::default_arguments(cx, ROOT, initial)
+        .map(|(_, values)| quote!(let (#locals) = { #values };));
+    let by_default = ops::print(cx, &cx.plan.procedures.start);
+    let descend = cx.call(Function::Descend, quote!(0, &[__at]));
+    let body = quote! {
+        __core.top.leaves.halt();
+        { #build }
+        #enter
+        if __at == 0 { #arguments #by_default } else { #descend; }
+        __core.top.leaves.commit();
+    };
+    let extra = Extra::default().with(quote!(__at), quote!(usize));
+    blocks::user_function(cx, Function::Start, ROOT, &[], &extra, body)
+}

@@ -1,0 +1,8 @@
+//! One rule, transition, entry or exit.
+
+pub mod carry;
+pub mod errors;
+pub mod expiry;
+pub mod lifecycle;
+pub mod ops;
+pub mod selection;

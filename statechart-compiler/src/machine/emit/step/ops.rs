@@ -1,0 +1,220 @@
+//! Prints ops as statements.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+use super::carry;
+use crate::machine::chart::{HistoryId, StateId};
+use crate::machine::emit::base::{Context, hooks, names, only_if};
+use crate::machine::emit::storage;
+use crate::machine::emit::storage::access::Access;
+use crate::machine::emit::storage::{access, clocks};
+use crate::machine::emit::user_code::rules;
+use crate::machine::plan::{Announced, CoreField, Function, Memo, Op, RecordField};
+
+pub fn print<'a>(cx: &Context, ops: impl IntoIterator<Item = &'a Op>) -> TokenStream {
+    with_event(cx, ops, &quote!(__event))
+}
+
+/// `event` is the expression that gives an action its event.
+pub fn with_event<'a>(
+    cx: &Context,
+    ops: impl IntoIterator<Item = &'a Op>,
+    event: &TokenStream,
+) -> TokenStream {
+    let expressions = ops.into_iter().map(|op| one(cx, op, event));
+    quote!(#(#expressions;)*)
+}
+
+fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
+    match *op {
+        Op::Call(function) => cx.call(function, quote!()),
+        Op::CallWith(function, ref indexes) => {
+            let value = |index: &Option<usize>| {
+                index.map_or(quote!(__rt::missing(),), |index| names::arguments([index]))
+            };
+            cx.call(function, TokenStream::from_iter(indexes.iter().map(value)))
+        }
+        Op::Evaluate(function, count) => {
+            let locals = names::arguments(0..count);
+            let call = cx.call(function, quote!());
+            quote!(let (#locals) = #call)
+        }
+        Op::Report(step) => hooks::step(cx, step),
+        Op::RestartClocks(domain) => hooks::clocks::restart_below(cx, domain),
+        Op::NoteTransition => quote!(__call.agenda.note_transition()),
+        Op::NoteInTurn(domain) => quote!(__core.turns.note_transition::<__State>(#domain)),
+        Op::EndVisitAt(state) => quote!(__call.visit.end_at::<__State>(#state)),
+        Op::EndVisitBelow(state) => quote!(__call.visit.end_below::<__State>(#state)),
+        Op::BeginTrail => quote!(__call.trail.begin(&__core.top.leaves)),
+        Op::AimTrail(domain) => quote!(__call.trail.aim(#domain)),
+        Op::Announce { domain, ref to } => announce(cx, domain, to),
+        Op::ExitBelow(state) => cx.call(Function::ExitBelow, state),
+        Op::Act(edge) => {
+            let locals = names::arguments(cx.plan.edges[edge].late.iter().copied());
+            let event = only_if(rules::act_takes_payload(cx, edge), || event.clone());
+            let call = cx.call(Function::Act(edge), event);
+            quote!(let (#locals) = #call)
+        }
+        Op::Clear(holder) => {
+            let (field, place) = access::holder_place(cx, holder);
+            let bind = access::bind(cx, field, Access::Write);
+            let vacant = storage::vacant(cx, holder);
+            quote!({ #bind #place = #vacant; })
+        }
+        Op::Vacate(domain) => quote!(__core.top.leaves.vacate(#domain)),
+        Op::Place(leaf) => quote!(__core.top.leaves.place(#leaf)),
+        Op::EnterRemembered { state, domain } => {
+            let back = names::memo(state, Memo::Back);
+            let descend = cx.call(Function::Descend, quote!(#domain, &__targets));
+            quote!({ let __targets = #back.states(); #descend; })
+        }
+        Op::Recall(history, ref if_empty) => {
+            let field = CoreField::History(history);
+            let parent = cx.chart.histories[history].parent;
+            let if_empty = print(cx, if_empty);
+            let descend = if cx.chart.header.is_async() {
+                Function::Recall(history)
+            } else {
+                Function::Descend
+            };
+            let descend = cx.call(descend, quote!(#parent, &__memory.states()));
+            quote!(let __memory = __core.#field; if __memory.is_empty() { #if_empty } else { #descend; })
+        }
+        Op::SetActive(state, is_active) => {
+            let flag = names::memo(state, Memo::IsActive);
+            quote!(#flag = #is_active)
+        }
+        Op::NotePrevious(state) => {
+            let previous = names::memo(state, Memo::Previous);
+            quote!(#previous = __call.trail.previous())
+        }
+        Op::NoteBack(state) => {
+            let back = names::memo(state, Memo::Back);
+            quote!(__call.trail.note_back(#state, &mut #back))
+        }
+        Op::NoteExits(domain) => quote!(__call.failure.note_exits::<__State>(#domain)),
+        Op::CarryClock(state) => access::with_field(
+            cx,
+            state,
+            RecordField::Elapsed,
+            Access::Write,
+            |clock| quote!(*#clock = __call.carry.overshoot),
+        ),
+        Op::CarryTimer(rule) => carry::start(cx, rule),
+        Op::IfCaught(ref ops) => if_true(cx, Function::OfferError, ops),
+        Op::UpdateInner(state, ref ops) => if_true(cx, Function::UpdateInner(state), ops),
+        Op::SetTimer(rule) => clocks::set(cx, rule),
+        Op::QueueDone(state) => quote!(__call.agenda.queue_done(#state)),
+        Op::ForgetDone(state) => quote!(__call.agenda.forget_done(#state)),
+        Op::IfDone(state, ref ops) => {
+            let ops = print(cx, ops);
+            let ended = ended_regions(cx, state);
+            quote!(if __core.top.leaves.is_done(#state, &|__region| false #(|| #ended)*) { #ops })
+        }
+        Op::Record(history) => {
+            let field = CoreField::History(history);
+            let recorded = recorded(cx, history);
+            quote!(__core.#field = #recorded)
+        }
+        Op::MarkFired(rule) => {
+            clocks::with_timer(cx, rule, |timer| quote!(*#timer = __rt::After::Fired))
+        }
+        Op::MarkRefused(rule) => {
+            clocks::with_timer(cx, rule, |timer| quote!(*#timer = __rt::After::Refused))
+        }
+        Op::MarkAsyncEnded(state) => access::with_field(
+            cx,
+            state,
+            RecordField::AsyncEnded,
+            Access::Write,
+            |flag| quote!(*#flag = true),
+        ),
+        Op::LeaveIfEnded(state) => {
+            quote!(if __call.visit.has_ended::<__State>(#state) { return true; })
+        }
+    }
+}
+
+/// For each region below `state` with an inner machine, whether it is `__region` and that has ended.
+fn ended_regions(cx: &Context, state: StateId) -> Vec<TokenStream> {
+    let chart = cx.chart;
+    let runtime = cx.runtime;
+    let is_finished = quote!(#runtime::traits::Machine::is_finished);
+    let has_ended = |region| {
+        let ask = |inner| quote!(#inner.as_ref().is_some_and(#is_finished));
+        let ask = access::with_inner(cx, region, Access::Read, ask)?;
+        Some(quote!(__region == #region && { let __layer = &__core.top; #ask }))
+    };
+    let regions = chart
+        .descendants(state)
+        .filter(|&it| chart.is_parallel(chart.states[it].parent));
+    regions.filter_map(has_ended).collect()
+}
+
+fn if_true(cx: &Context, function: Function, ops: &[Op]) -> TokenStream {
+    let call = cx.call(function, quote!());
+    let ops = print(cx, ops);
+    quote!(if #call { #ops })
+}
+
+fn announce(cx: &Context, domain: StateId, to: &Announced) -> TokenStream {
+    let to = announced(cx, to);
+    let call = cx.call(Function::OnTransition, quote!(__from, __to));
+    quote!({
+        let __from = <__State as __rt::Shape>::or_initial(__core.top.leaves.leaf_below(#domain));
+        let __to = <__State as __rt::Shape>::or_initial(#to);
+        #call;
+    })
+}
+
+/// The number of the state that a transition goes to.
+fn announced(cx: &Context, to: &Announced) -> TokenStream {
+    match to {
+        Announced::State(state) => state.to_token_stream(),
+        Announced::Remembered(state) => {
+            let back = names::memo(*state, Memo::Back);
+            quote!(#back.first())
+        }
+        Announced::Beneath => quote!(
+            __core
+                .covered
+                .beneath()
+                .map_or(0, |__layer| __layer.leaves.leaf(0))
+        ),
+        Announced::History {
+            history,
+            may_record,
+            if_empty,
+        } => {
+            let field = CoreField::History(*history);
+            let parent = cx.chart.histories[*history].parent;
+            let recorded = recorded(cx, *history);
+            let memory = match may_record {
+                true => {
+                    quote!(if __core.top.leaves.is_active(#parent) { #recorded } else { __core.#field })
+                }
+                false => quote!(__core.#field),
+            };
+            let if_empty = announced(cx, if_empty);
+            quote!({ let __memory = #memory; if __memory.is_empty() { #if_empty } else { __memory.first() } })
+        }
+    }
+}
+
+/// What a history holds once its parent has been exited.
+fn recorded(cx: &Context, history: HistoryId) -> TokenStream {
+    let history = &cx.chart.histories[history];
+    let parent = history.parent;
+    let record = if history.deep {
+        quote!(leaves_below)
+    } else {
+        quote!(child_of)
+    };
+    quote!(__rt::Memory::#record(#parent, &__core.top.leaves))
+}
+
+/// A statement that runs to completion, where the machine has anything to complete.
+pub fn run_to_completion(cx: &Context) -> TokenStream {
+    only_if(cx.plan.layout.settles(), || cx.run(Function::Settle))
+}
