@@ -12,6 +12,7 @@ fn door(state: &str) -> String {
 const DOOR_FILES: [&str; 3] = ["lib/Door.dot", "lib/Door.mmd", "lib/Door.svg"];
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn a_build_writes_three_files_and_none_among_the_sources() {
     let project = Project::new("plain", "");
     project.write("src/lib.rs", &door("Open"));
@@ -24,6 +25,7 @@ fn a_build_writes_three_files_and_none_among_the_sources() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn a_build_for_a_named_platform_writes_to_the_same_folder() {
     let project = Project::new("cross", "");
     project.write("src/lib.rs", &door("Open"));
@@ -41,6 +43,7 @@ fn a_build_for_a_named_platform_writes_to_the_same_folder() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn without_the_feature_nothing_is_compiled_or_written() {
     let project = Project::new("off", "");
     // The constant would clash with the generated one.
@@ -53,6 +56,7 @@ fn without_the_feature_nothing_is_compiled_or_written() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn setting_the_variable_moves_the_files_without_an_edit() {
     let project = Project::new("moved", "");
     project.write("src/lib.rs", &door("Open"));
@@ -65,6 +69,7 @@ fn setting_the_variable_moves_the_files_without_an_edit() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn a_relative_folder_is_not_made_in_a_dependency_outside_the_workspace() {
     let outside = Project::new("outside", "");
     outside.write("src/lib.rs", &door("Theirs"));
@@ -80,6 +85,7 @@ fn a_relative_folder_is_not_made_in_a_dependency_outside_the_workspace() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn a_relative_folder_does_not_fail_cargo_package() {
     let project = Project::new("packaged", "");
     // A package may depend only on what a registry has, so the runtime stands in for a registry's.
@@ -100,6 +106,7 @@ fn a_relative_folder_does_not_fail_cargo_package() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn a_rejected_machine_writes_nothing() {
     let project = Project::new("rejected", "");
     project.write(
@@ -115,6 +122,7 @@ fn a_rejected_machine_writes_nothing() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn a_file_is_replaced_only_when_it_changes() {
     let project = Project::new("steady", "");
     let svg = project.diagrams().join("lib/Door.svg");
@@ -143,6 +151,7 @@ fn a_file_is_replaced_only_when_it_changes() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn machines_of_one_name_keep_apart() {
     let project = Project::new("twins", "");
     let stamp = format!(
@@ -191,6 +200,7 @@ fn machines_of_one_name_keep_apart() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn an_unwritable_folder_is_a_warning_even_when_warnings_are_forbidden() {
     let project = Project::new("blocked", "");
     project.write(
@@ -206,6 +216,7 @@ fn an_unwritable_folder_is_a_warning_even_when_warnings_are_forbidden() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn a_dependency_writes_nothing() {
     let more = format!(
         "doors = {{ version = '1', registry = 'shelf' }}
@@ -243,6 +254,7 @@ fn a_dependency_writes_nothing() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn a_doctest_writes_nothing() {
     let project = Project::new("doctested", "");
     let example = |kind: &str| {
@@ -260,6 +272,7 @@ fn a_doctest_writes_nothing() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn rustdoc_shows_the_picture() {
     let project = Project::new("documented", "");
     project.write(
@@ -278,6 +291,7 @@ fn rustdoc_shows_the_picture() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn rustdoc_shows_a_states_comment_and_no_hidden_trait() {
     let project = Project::new("surface", "");
     project.write(
@@ -304,6 +318,7 @@ fn rustdoc_shows_a_states_comment_and_no_hidden_trait() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn rustdoc_links_inner_machines_and_named_sequences_to_their_pages() {
     let project = Project::new("linked", "");
     project.write(

@@ -95,6 +95,7 @@ impl RandomChart {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn random_charts_have_no_flaw() {
     let rng = &mut Rng::with_seed(6);
     let charts: Vec<_> = (1..=40)
@@ -118,6 +119,7 @@ fn random_charts_have_no_flaw() {
 }
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn a_crowded_chart_lists_the_edges_that_it_does_not_draw() {
     let rng = &mut Rng::with_seed(6);
     let chart = RandomChart::new(rng, 200, 600, 0.0);

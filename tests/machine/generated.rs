@@ -10,9 +10,9 @@ fn case(seed: u64) -> String {
     let chart = Chart::new(seed);
     let mut paddings = vec![Padding::None];
     paddings.extend(match seed % 8 {
-        0 | 4 => Some(Padding::Rules),
-        1 => Some(Padding::Cells),
-        2 | 7 => Some(Padding::ExistingType),
+        4 | 6 => Some(Padding::Rules),
+        7 => Some(Padding::Cells),
+        2 | 5 => Some(Padding::ExistingType),
         _ => None,
     });
     paddings.extend((!chart.uses.regions).then_some(Padding::Regions));
@@ -41,7 +41,7 @@ fn case(seed: u64) -> String {
 
 #[test]
 fn generated_charts_keep_every_invariant() {
-    let seeds = seeds(24);
+    let seeds = seeds(6);
     let cases: String = seeds.clone().map(case).collect();
     let runs = names(seeds.map(|seed| format!("case_{seed}::run(),")));
     let replay = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/trace/replay.rs");

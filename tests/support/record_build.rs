@@ -4,7 +4,6 @@ fn main() {
     println!("cargo::rerun-if-changed=tests/support/record_build.rs");
     for (given, passed) in [
         ("CARGO_CFG_FEATURE", "SUITE_FEATURES"),
-        ("PROFILE", "SUITE_PROFILE"),
         ("RUSTC", "SUITE_RUSTC"),
     ] {
         let value = std::env::var(given).unwrap();

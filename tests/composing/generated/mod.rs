@@ -26,7 +26,7 @@ fn case(seed: u64) -> Option<String> {
 
 #[test]
 fn moving_states_into_inner_machines_changes_no_trace() {
-    let seeds = seeds(20);
+    let seeds = seeds(5);
     let cases: String = seeds.filter_map(case).collect();
     let world = concat!(
         env!("CARGO_MANIFEST_DIR"),

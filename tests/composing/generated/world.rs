@@ -112,6 +112,9 @@ pub fn compare<InPlace: Subject, Composed: Subject>(seed: u64) -> Vec<String> {
 
 /// Guards against a generator that never reaches a construct. The digit is the depth of machines.
 pub fn assert_covered(trace: &[String]) {
+    if !test_support::is_long_run() {
+        return;
+    }
     let constructs = "1:on 1:when 1:after 1:every 1:done 1:finally 1:enter 2:enter 0:host-done 0:push 0:pop 0:raise";
     for start in constructs.split(' ') {
         let is_reached = trace.iter().any(|entry| entry.starts_with(start));

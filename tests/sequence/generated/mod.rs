@@ -47,7 +47,7 @@ fn check(seed: u64, body: impl Sequence<World> + Clone, expected: &[(u32, &str)]
 fn generated_bodies_agree_with_the_reference() {
     let mut program = [PRELUDE, plain::PRELUDE].concat();
     let mut calls = String::new();
-    for seed in seeds(100) {
+    for seed in seeds(25) {
         let body = Generator::body(seed);
         let expected = LENGTHS.map(|updates| (updates, reference::trace(&body, updates)));
         let sequence = format!("sequence!(|w: &mut World| {})", Source(&body, 0));

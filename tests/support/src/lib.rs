@@ -19,7 +19,7 @@ pub use statechart_runtime::{Fault, Outcome, Status, state_machine};
 pub use self::allocator::allocations;
 pub use self::log::{Noisy, each, log, logged, logs, noted, quietly};
 pub use self::messages::{assert_messages, refusal};
-pub use self::programs::{build_and_run, seeds, temporary_source};
+pub use self::programs::{build_and_run, is_long_run, seeds, temporary_source};
 
 pub const NO_TIME: Duration = Duration::ZERO;
 pub const NANOSECOND: Duration = Duration::from_nanos(1);

@@ -17,6 +17,11 @@ pub fn seeds(quick: u64) -> Range<u64> {
     0..quick * std::env::var("SEED_FACTOR").map_or(1, |factor| factor.parse().unwrap())
 }
 
+/// Whether [`seeds`] gives the many of a long run. Only those are sure to reach every construct.
+pub fn is_long_run() -> bool {
+    std::env::var_os("SEED_FACTOR").is_some()
+}
+
 /// Writes `program` to a file in the target folder. No two tests may use one `name`.
 pub fn temporary_source(name: &str, program: &str) -> PathBuf {
     let path = programs_folder().join(format!("{name}.rs"));

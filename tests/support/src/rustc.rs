@@ -1,6 +1,6 @@
 //! Compiles a file against the libraries that Cargo built for the running test.
 //!
-//! A Cargo project of its own, such as trybuild's, would build every dependency again.
+//! A Cargo project of its own would build every dependency again.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -104,8 +104,10 @@ fn build_this_test() -> Command {
     cargo.args(["test", "--no-run", "--offline", "--message-format=json"]);
     cargo.args(["--test", target, "--target-dir"]);
     cargo.arg(profile_folder().parent().unwrap());
-    if recorded("SUITE_PROFILE") == "release" {
-        cargo.arg("--release");
+    if !profile_folder().ends_with("debug") {
+        cargo
+            .arg("--profile")
+            .arg(profile_folder().file_name().unwrap());
     }
 
     let features = recorded("SUITE_FEATURES");

@@ -337,6 +337,9 @@ pub fn agreed(seed: u64, traces: &[Vec<String>]) -> Vec<String> {
 
 /// Guards against a generator that never reaches a construct.
 pub fn assert_covered(trace: &[String]) {
+    if !crate::is_long_run() {
+        return;
+    }
     let constructs = "push pop clear_to resume back reenter H ( done after every when finally \
                       Deferred Err panic fault previous";
     for start in constructs.split(' ') {
