@@ -5,6 +5,7 @@ use crate::geometry::Drawing;
 use crate::project::{Project, REPOSITORY};
 
 #[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn the_picture_in_the_manual_is_current() {
     let source = Path::new(REPOSITORY).join("examples/cleaner_robot/main.rs");
     let project = Project::new(

@@ -63,7 +63,7 @@ fn names_and_labels_stay_text() {
         lines(script),
         [
             r##"state "#34;#60;b#62;x#60;/b#62;#34;#59; direction#32;LR #37;#37; #35;1" as A"##,
-            r#"state "1#46; a_b #95;c_" as _1"#,
+            r#"state "1#46; a_b #95;c#95;" as _1"#,
             r#"state "a b" as _2"#,
             "[*] --> A",
             "A --> _1",
@@ -76,7 +76,7 @@ fn names_and_labels_stay_text() {
 #[test]
 fn awkward_labels_stay_text() {
     let labels: Vec<&str> = LABELS.iter().flat_map(|label| label.lines()).collect();
-    // The next line of the diagram starts with `LR`, as it would after `direction`.
+    // Named as they are, these states would start a line with `LR` after `direction`.
     let mut script = String::from(
         "A = { Execute = function(h) if h.direction then h:change_state('LR0') end end }\n",
     );

@@ -1,4 +1,4 @@
-//! A script's globals behave as in plain Lua, and those of its top level are its machine's own.
+//! A script's globals behave as in plain Lua, and belong to its machine.
 
 use statechart_runtime::mlua::{Lua, Value};
 
@@ -40,15 +40,68 @@ fn a_global_that_was_set_to_nil_stays_private() {
 }
 
 #[test]
-fn a_nil_at_the_top_level_starts_afresh_and_hides_the_hosts_value() {
+fn a_nil_at_the_top_level_hides_the_hosts_value() {
     let lua = Lua::new();
     lua.globals().set("n", 50).unwrap();
     let script = "n = nil A = {} function A.Execute(h) n = (n or 0) + 1 h:say(n) end";
     let mut rig = Rig::with(lua.clone(), script);
     assert_eq!(rig.update(), "1");
     rig.machine.reload().unwrap();
-    assert_eq!(rig.update(), "1");
+    assert_eq!(rig.update(), "2");
     assert_eq!(lua.globals().get::<u32>("n").unwrap(), 50);
+}
+
+#[test]
+fn a_global_that_a_function_assigns_is_its_machines() {
+    for assign in [
+        "target = h.order",
+        "_G.target = h.order",
+        "load('target = ...')(h.order)",
+        "coroutine.wrap(function() target = h.order end)()",
+    ] {
+        let script =
+            format!("A = {{ Execute = function(h) h:say(tostring(target)) {assign} end }}");
+        let lua = Lua::new();
+        let [mut one, mut two] = [0, 1].map(|_| Rig::with(lua.clone(), &script));
+        assert_eq!([one.order("1"), two.order("2")], ["nil", "nil"]);
+        assert_eq!([one.update(), two.update()], ["1", "2"]);
+        assert!(!is_shared(&lua, "target"));
+    }
+}
+
+#[test]
+fn a_global_of_the_hosts_stays_shared_when_a_script_clears_it() {
+    let lua = Lua::new();
+    lua.globals().set("target", false).unwrap();
+    let script = "A = { Execute = function(h) target = h.order end }";
+    let [mut one, mut two] = [0, 1].map(|_| Rig::with(lua.clone(), script));
+    one.update();
+    assert!(!is_shared(&lua, "target"));
+    two.order("door");
+    assert_eq!(lua.globals().get::<String>("target").unwrap(), "door");
+}
+
+#[test]
+fn clearing_a_name_does_not_hide_what_the_host_sets_later() {
+    let lua = Lua::new();
+    let script = "A = { Execute = function(h) h:say(tostring(mail)) mail = nil end }";
+    let mut rig = Rig::with(lua.clone(), script);
+    assert_eq!(rig.update(), "nil");
+    lua.globals().set("mail", "hello").unwrap();
+    assert_eq!([rig.update(), rig.update()], ["hello", "nil"]);
+}
+
+#[test]
+fn a_name_that_the_hosts_metatable_supplies_is_shared() {
+    let lua = Lua::new();
+    let host = "bound = { volume = 1 } setmetatable(_G, { __index = bound, __newindex = bound })";
+    lua.load(host).exec().unwrap();
+    Rig::with(
+        lua.clone(),
+        "A = { Enter = function() volume, mine = 2, 3 end }",
+    );
+    let seen: (u32, Value) = lua.load("return bound.volume, mine").eval().unwrap();
+    assert_eq!(seen, (2, Value::Nil));
 }
 
 #[test]
@@ -186,7 +239,8 @@ fn a_global_declared_with_rawset_is_private_and_outlives_a_reload() {
 fn a_host_with_strict_globals_runs_a_script() {
     let lua = Lua::new();
     lua.load(STRICT).exec().unwrap();
-    let script = "n = nil A = { Execute = function(h) n = (n or 0) + 1 h:say(n) return typo end }";
+    let script =
+        "n = nil A = { Execute = function(h) n = (n or 0) + 1 new = n h:say(new) return typo end }";
     let mut rig = Rig::with(lua, script);
     assert!(rig.failure().ends_with("undeclared typo"));
     assert_eq!(rig.said(), "1");

@@ -4,6 +4,7 @@ mod checks;
 mod diagram;
 mod errors;
 mod files;
+mod generated;
 mod globals;
 mod host;
 mod limits;

@@ -118,3 +118,86 @@ fn the_hosts_globals_survive() {
     rig.edit(saying("name")).unwrap();
     assert_eq!(rig.update(), "Rosie");
 }
+
+/// Says `x`, and then sets it to the order.
+const STORING: &str = "A = { Execute = function(h) h:say(tostring(x)) x = h.order end }";
+
+#[test]
+fn a_global_keeps_its_value_while_the_top_level_gives_it_the_same_constant() {
+    let long = format!("'{}'", "long".repeat(20));
+    let after_edit = |before: &str, now: &str| {
+        let mut rig = Rig::new(format!("x = {before} {STORING}"));
+        rig.order("kept");
+        assert_eq!(rig.edit(format!("{STORING} x = {now}")), Ok(true));
+        rig.update()
+    };
+    for same in ["nil", "false", "1", "0.5", "0/0", "'text'", &long] {
+        assert_eq!(after_edit(same, same), "kept", "{same}");
+    }
+    for (before, now) in [
+        ("nil", "false"),
+        ("1", "2"),
+        ("1", "1.0"),
+        ("'1'", "1"),
+        ("0", "nil"),
+    ] {
+        assert_eq!(after_edit(before, now), now);
+    }
+    assert!(after_edit("{}", "{}").starts_with("table"));
+    assert!(after_edit("print", "print").starts_with("function"));
+}
+
+#[test]
+fn a_half_written_file_loses_nothing() {
+    let half = "A = { Execute = function(h)
+        h:say(('%s/%s'):format(visits, B and B.seen))
+        if h.order then h:change_state(h.order) end
+    end }\n";
+    let whole = half.to_owned()
+        + "visits = 0 B = { Enter = function(h) visits, B.seen = visits + 1, true h:change_state('A') end }";
+    let mut rig = Rig::new(&whole);
+    rig.order("B");
+    rig.host.order = None;
+    for _ in 0..2 {
+        rig.file.write(half);
+        rig.machine.reload().unwrap();
+        assert_eq!((&*rig.update(), rig.machine.previous()), ("nil/nil", None));
+    }
+    rig.edit(&whole).unwrap();
+    assert_eq!(
+        (&*rig.update(), rig.machine.previous()),
+        ("1/true", Some("B"))
+    );
+}
+
+#[test]
+fn a_kept_coroutine_runs_the_old_code_on_the_machines_globals() {
+    let script = |word: &str| {
+        format!(
+            "declared = 0 function word() return '{word}' end A = {{}}
+            function A.Enter()
+                assigned, A.field = 0, 0
+                resume = coroutine.wrap(function() while true do
+                    declared, assigned, A.field = declared + 1, assigned + 1, A.field + 1
+                    coroutine.yield(word())
+                end end)
+            end
+            function A.Execute(h) h:say(resume()) h:say(declared + assigned + A.field) end"
+        )
+    };
+    let lua = Lua::new();
+    let mut rig = Rig::with(lua.clone(), script("old"));
+    assert_eq!(rig.update(), "old 3");
+    rig.edit(script("new")).unwrap();
+    assert_eq!(rig.update(), "old 6");
+
+    let before = lua.used_memory();
+    for _ in 0..100 {
+        rig.machine.reload().unwrap();
+    }
+    assert_eq!(rig.update(), "old 9");
+    assert!(
+        lua.used_memory() < 2 * before,
+        "the versions in between are freed"
+    );
+}

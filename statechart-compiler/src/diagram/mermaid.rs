@@ -133,7 +133,7 @@ fn paint(picture: &Picture, lines: &mut Vec<String>) {
 fn caption(node: &Node) -> String {
     let symbol = node.kind.symbol().map(Text::new);
     let texts = symbol.iter().chain([&node.title]).chain(&node.notes);
-    let caption = joined(texts.flat_map(Text::wrapped));
+    let caption = statechart_mermaid::label(texts.flat_map(Text::wrapped));
     // On the title's line, since Mermaid 11 lets regions cover a second one.
     let mark = if node.kind == NodeKind::Parallel {
         "«parallel» "
@@ -145,46 +145,7 @@ fn caption(node: &Node) -> String {
 
 fn label(edge: &Edge) -> Option<String> {
     let lines = edge.text.as_ref()?.wrapped().into_iter();
-    Some(joined(lines.chain(edge.kind.verb().map(String::from))))
-}
-
-fn joined(lines: impl Iterator<Item = String>) -> String {
-    let text = lines
-        .map(|line| escape(&line))
-        .collect::<Vec<_>>()
-        .join("<br>");
-    // Mermaid's grammar has no empty string.
-    if text.is_empty() {
-        "#32;".to_owned()
-    } else {
-        text
-    }
-}
-
-/// A label passes through Mermaid's grammar, Markdown and HTML, so whatever is not known to be
-/// harmless in all three is written as an entity.
-fn escape(line: &str) -> String {
-    let mut escaped = String::new();
-    for (at, c) in line.char_indices() {
-        let (before, after) = (&line[..at], &line[at + c.len_utf8()..]);
-        let follows_word = before.ends_with(char::is_alphanumeric);
-        let harmless = match c {
-            // `direction LR` is a statement wherever it stands in a line.
-            _ if c.is_whitespace() => {
-                at > 0 && c == ' ' && !before.to_ascii_lowercase().ends_with("direction")
-            }
-            '_' => follows_word && after.starts_with(char::is_alphanumeric),
-            // `1.` and `1)` start a list, and `www.` a link.
-            '.' | ')' => !before.chars().all(|c| c.is_ascii_digit()) && !before.ends_with("www"),
-            '+' | '-' | '=' => at > 0,
-            '(' | ',' | '!' | '?' | '/' | '\'' => true,
-            _ => c.is_ascii_alphanumeric() || !c.is_ascii(),
-        };
-        if harmless {
-            escaped.push(c);
-        } else {
-            escaped.push_str(&format!("#{};", u32::from(c)));
-        }
-    }
-    escaped
+    Some(statechart_mermaid::label(
+        lines.chain(edge.kind.verb().map(String::from)),
+    ))
 }

@@ -14,22 +14,23 @@ use mlua::{
 };
 
 use super::check;
-use super::limits::Budget;
+use super::limits::ResolvedLimits;
 use super::script::StateIds;
 
-/// Instructions between two looks at the limit.
-const TICK: u32 = 1000;
+/// The instructions between two checks of the limit.
+const TICK_LENGTH: u32 = 1000;
 
-/// Where a function may ask to go.
-pub(super) struct Exits {
+/// The states that a function may ask for.
+pub(super) struct Targets {
     pub ids: StateIds,
     pub previous: Option<usize>,
 }
 
-/// The function that is running. The default stands for the host's own Lua code.
+/// The request and the instruction count of the function that is running. The default stands for
+/// the host's own Lua code.
 #[derive(Default)]
 struct Frame {
-    exits: Option<Exits>,
+    targets: Option<Targets>,
     request: Option<usize>,
     instruction_limit: Option<u64>,
     ticks: u64,
@@ -38,7 +39,10 @@ struct Frame {
 impl Frame {
     /// The first tick is free, since the count towards it began before this function did.
     fn exceeded_limit(&self) -> Option<u64> {
-        let used = self.ticks.saturating_sub(1).saturating_mul(TICK.into());
+        let used = self
+            .ticks
+            .saturating_sub(1)
+            .saturating_mul(TICK_LENGTH.into());
         self.instruction_limit.filter(|&limit| used > limit)
     }
 }
@@ -51,7 +55,7 @@ pub(super) fn prepare<C: UserData + 'static>(lua: &Lua, ctx: &mut C) -> Result<(
     if lua.app_data_ref::<Frame>().is_none() {
         lua.set_app_data(Frame::default());
     }
-    count_instructions(lua, TICK)?;
+    count_instructions(lua, TICK_LENGTH)?;
     if lua.app_data_ref::<Prepared<C>>().is_some() {
         return Ok(());
     }
@@ -59,16 +63,16 @@ pub(super) fn prepare<C: UserData + 'static>(lua: &Lua, ctx: &mut C) -> Result<(
         C::register(registry);
         registry.add_method("change_state", |lua, _, name: LuaString| {
             let name = name.to_str()?;
-            request(lua, |exits| {
-                let id = exits.ids.get(&*name).copied();
-                id.ok_or_else(|| Error::runtime(check::unknown_state(&name, &exits.ids)))
+            request(lua, |targets| {
+                let id = targets.ids.get(&*name).copied();
+                id.ok_or_else(|| Error::runtime(check::unknown_state(&name, &targets.ids)))
             })
         });
         registry.add_method("change_to_previous", |lua, _, ()| {
-            request(lua, |exits| {
+            request(lua, |targets| {
                 let gone =
                     "nowhere to go back to: a reload removed the initial state; use `change_state`";
-                exits.previous.ok_or_else(|| Error::runtime(gone))
+                targets.previous.ok_or_else(|| Error::runtime(gone))
             })
         });
     })?;
@@ -89,47 +93,47 @@ pub(super) fn lend<C: 'static, R>(
 }
 
 /// Runs a function of a state, and returns the state that it asked for.
-pub(super) fn hook(
+pub(super) fn callback(
     lua: &Lua,
-    budget: Budget,
-    exits: Option<Exits>,
+    limits: ResolvedLimits,
+    targets: Option<Targets>,
     function: &Function,
     host: &AnyUserData,
 ) -> Result<Option<usize>> {
-    limited(lua, budget, exits, || function.call::<()>(host)).map(|((), request)| request)
+    limited(lua, limits, targets, || function.call::<()>(host)).map(|((), request)| request)
 }
 
 /// Runs code that belongs to no state.
-pub(super) fn top_level<R>(
+pub(super) fn outside_states<R>(
     lua: &Lua,
-    budget: Budget,
+    limits: ResolvedLimits,
     code: impl FnOnce() -> Result<R>,
 ) -> Result<R> {
-    limited(lua, budget, None, code).map(|(value, _)| value)
+    limited(lua, limits, None, code).map(|(value, _)| value)
 }
 
 fn limited<R>(
     lua: &Lua,
-    budget: Budget,
-    exits: Option<Exits>,
+    limits: ResolvedLimits,
+    targets: Option<Targets>,
     code: impl FnOnce() -> Result<R>,
 ) -> Result<(R, Option<usize>)> {
     let frame = Frame {
-        exits,
-        instruction_limit: Some(budget.instructions),
+        targets,
+        instruction_limit: Some(limits.instructions),
         ..Frame::default()
     };
-    let mut outer = Outer {
+    let mut suspended = Suspended {
         lua,
-        memory: lua.set_memory_limit(budget.memory)?,
+        memory: lua.set_memory_limit(limits.memory)?,
         frame: Some(swap(lua, frame)),
     };
     let result = code();
-    let frame = outer.restore().unwrap_or_default();
+    let frame = suspended.restore().unwrap_or_default();
     match (result, frame.exceeded_limit()) {
         (Ok(value), None) => Ok((value, frame.request)),
-        // A function can outlive the error, when it was raised in a coroutine.
-        (Ok(_), Some(limit)) => Err(still_running("", limit)),
+        // A function goes on when the limit's error has ended only one of its coroutines.
+        (Ok(_), Some(limit)) => Err(instruction_limit_error("", limit)),
         (Err(error), _) => {
             if matches!(error, Error::MemoryError(_)) {
                 free_garbage(lua);
@@ -145,27 +149,27 @@ pub(super) fn free_garbage(lua: &Lua) {
     _ = lua.gc_collect();
 }
 
-/// What was in force before a call. It comes back after a panic too.
-struct Outer<'a> {
+/// The frame and the memory limit from before a call, which come back after a panic too.
+struct Suspended<'a> {
     lua: &'a Lua,
     memory: usize,
     frame: Option<Frame>,
 }
 
-impl Outer<'_> {
-    /// Returns the frame of the call, the first time.
+impl Suspended<'_> {
+    /// Puts both back and returns the call's own frame, unless that has been done.
     fn restore(&mut self) -> Option<Frame> {
         let frame = swap(self.lua, self.frame.take()?);
         // Neither can fail: both have succeeded on this Lua state before.
         _ = self.lua.set_memory_limit(self.memory);
         if frame.exceeded_limit().is_some() {
-            _ = count_instructions(self.lua, TICK);
+            _ = count_instructions(self.lua, TICK_LENGTH);
         }
         Some(frame)
     }
 }
 
-impl Drop for Outer<'_> {
+impl Drop for Suspended<'_> {
     fn drop(&mut self) {
         self.restore();
     }
@@ -183,19 +187,19 @@ fn swap(lua: &Lua, frame: Frame) -> Frame {
     with_frame(lua, |running| mem::replace(running, frame))
 }
 
-fn request(lua: &Lua, target: impl FnOnce(&Exits) -> Result<usize>) -> Result<()> {
+fn request(lua: &Lua, target: impl FnOnce(&Targets) -> Result<usize>) -> Result<()> {
     with_frame(lua, |frame| {
         let misplaced = "`Exit` cannot ask for a transition; ask in `Enter` or `Execute`";
-        let exits = frame
-            .exits
+        let targets = frame
+            .targets
             .as_ref()
             .ok_or_else(|| Error::runtime(misplaced))?;
-        frame.request = Some(target(exits)?);
+        frame.request = Some(target(targets)?);
         Ok(())
     })
 }
 
-/// Only the global hook reaches coroutines.
+/// Sets Lua's global hook, since no other hook reaches coroutines.
 fn count_instructions(lua: &Lua, every: u32) -> Result<()> {
     lua.set_global_hook(
         HookTriggers::new().every_nth_instruction(every),
@@ -209,13 +213,13 @@ fn count_instructions(lua: &Lua, every: u32) -> Result<()> {
             };
             // Fail on every instruction from here, so that no `pcall` keeps the loop alive.
             count_instructions(lua, 1)?;
-            Err(still_running(&interrupted_place(lua), limit))
+            Err(instruction_limit_error(&interrupted_place(lua), limit))
         },
     )
 }
 
-/// The traceback of a hook's error leaves out the function that was interrupted. Those of
-/// `globals.lua` have no lines, so their caller stands for them.
+/// The `file:line: ` at which the limit stopped the script, which Lua's traceback leaves out. The
+/// functions of `globals.lua` have no lines, so their caller stands for them.
 fn interrupted_place(lua: &Lua) -> String {
     let place = |frame: &Debug<'_>| {
         let (chunk, line) = frame.source().short_src.zip(frame.current_line())?;
@@ -225,7 +229,7 @@ fn interrupted_place(lua: &Lua) -> String {
     places.find_map(|place| place).unwrap_or_default()
 }
 
-fn still_running(place: &str, limit: u64) -> Error {
+fn instruction_limit_error(place: &str, limit: u64) -> Error {
     let remedy = "end the loop, or raise `ScriptLimits::instructions`";
     Error::runtime(format!(
         "{place}still running after {limit} instructions; {remedy}"

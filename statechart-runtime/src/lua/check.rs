@@ -7,26 +7,26 @@ use std::vec::Vec;
 use mlua::Value;
 
 use super::ScriptError;
-use super::hook::Hook;
-use super::outline::Target;
+use super::callback::Callback;
 use super::script::{Script, StateIds};
 use super::state::State;
+use super::syntax::Target;
 
-/// The state that a script is useless without.
+/// The state that a script must define.
 #[derive(Clone, Copy)]
-pub(super) enum Required<'a> {
+pub(super) enum RequiredState<'a> {
     Initial(&'a str),
     Current(&'a str),
 }
 
-impl<'a> Required<'a> {
+impl<'a> RequiredState<'a> {
     pub fn name(self) -> &'a str {
         let (Self::Initial(name) | Self::Current(name)) = self;
         name
     }
 }
 
-pub(super) fn all(script: &Script, required: Required<'_>) -> Result<(), ScriptError> {
+pub(super) fn all(script: &Script, required: RequiredState<'_>) -> Result<(), ScriptError> {
     let mut checks = Checks {
         script,
         errors: Vec::new(),
@@ -35,8 +35,8 @@ pub(super) fn all(script: &Script, required: Required<'_>) -> Result<(), ScriptE
     checks.literal_targets();
     checks.missing_colons();
     for state in script.states.iter().filter(|it| !it.is_taken_for_data()) {
-        checks.hooks(state);
-        checks.misspelt_hooks(
+        checks.callbacks(state);
+        checks.misspelt_callbacks(
             state,
             state.name == required.name() || script.uses_as_state(state),
         );
@@ -65,10 +65,10 @@ impl Checks<'_> {
     }
 
     /// Says why `name` is no state, unless it is one.
-    fn absence(&self, name: &str) -> Option<String> {
+    fn why_no_state(&self, name: &str) -> Option<String> {
         if self.script.id(name).is_some() {
             None
-        } else if self.script.outline.locals.contains(name) {
+        } else if self.script.syntax.local_tables.contains(name) {
             Some(format!(
                 "`{name}` is local, but a state is a global table; remove `local`"
             ))
@@ -77,28 +77,28 @@ impl Checks<'_> {
         }
     }
 
-    fn required_state(&mut self, required: Required<'_>) {
+    fn required_state(&mut self, required: RequiredState<'_>) {
         let (role, name) = match required {
-            Required::Initial(name) => ("initial", name),
-            Required::Current(name) => ("current", name),
+            RequiredState::Initial(name) => ("initial", name),
+            RequiredState::Current(name) => ("current", name),
         };
-        if let Some(absence) = self.absence(name) {
-            self.report(None, format!("the {role} state is missing: {absence}"));
+        if let Some(cause) = self.why_no_state(name) {
+            self.report(None, format!("the {role} state is missing: {cause}"));
         }
     }
 
     fn literal_targets(&mut self) {
-        for request in &self.script.outline.requests {
+        for request in &self.script.syntax.requests {
             if let Target::Named(name) = &request.target
-                && let Some(absence) = self.absence(name)
+                && let Some(cause) = self.why_no_state(name)
             {
-                self.report(Some(request.line), absence);
+                self.report(Some(request.line), cause);
             }
         }
     }
 
     fn missing_colons(&mut self) {
-        for &(line, method) in &self.script.outline.missing_colons {
+        for &(line, method) in &self.script.syntax.missing_colons {
             self.report(
                 Some(line),
                 format!("`{method}` is a method; call it with `:`, not `.`"),
@@ -106,14 +106,14 @@ impl Checks<'_> {
         }
     }
 
-    fn hooks(&mut self, state: &State) {
+    fn callbacks(&mut self, state: &State) {
         let script = self.script;
-        for hook in Hook::ALL {
-            let name = format!("{}.{}", state.name, hook.name());
-            match state.hook(hook) {
+        for callback in Callback::ALL {
+            let name = format!("{}.{}", state.name, callback.name());
+            match state.callback(callback) {
                 None => {}
                 Some(Value::Function(function)) => {
-                    if let Some(definition) = script.definition(state, hook.name(), function)
+                    if let Some(definition) = script.definition(state, callback.name(), function)
                         && definition.takes_self_first
                     {
                         let message = format!(
@@ -124,10 +124,10 @@ impl Checks<'_> {
                 }
                 Some(other) => {
                     let line = script
-                        .outline
+                        .syntax
                         .line_of(&name)
-                        .or(script.outline.line_of(&state.name));
-                    self.report(line, state.no_function(hook, other));
+                        .or(script.syntax.line_of(&state.name));
+                    self.report(line, state.not_a_function(callback, other));
                 }
             }
         }
@@ -135,7 +135,7 @@ impl Checks<'_> {
 
     /// A table of helpers may well have an `emit`, and an alias of `os` has `exit`. So where nothing
     /// else shows the table to be a state, only the script's own functions count, and no typos.
-    fn misspelt_hooks(&mut self, state: &State, is_state: bool) {
+    fn misspelt_callbacks(&mut self, state: &State, is_state: bool) {
         for (key, value) in &state.fields {
             let Value::Function(function) = value else {
                 continue;
@@ -143,13 +143,13 @@ impl Checks<'_> {
             let definition = self.script.definition(state, key, function);
             let plain = key.to_lowercase().replace('_', "");
             let plain = plain.strip_prefix("on").unwrap_or(&plain);
-            let meant = Hook::ALL
+            let meant = Callback::ALL
                 .into_iter()
-                .filter(|hook| hook.name() != key)
-                .find(|&hook| {
-                    let typos = strsim::osa_distance(plain, &hook.name().to_lowercase());
-                    let allowed = if hook == Hook::Execute { 2 } else { 1 };
-                    let is_typo = typos <= allowed && state.hook(hook).is_none();
+                .filter(|callback| callback.name() != key)
+                .find(|&callback| {
+                    let typos = strsim::osa_distance(plain, &callback.name().to_lowercase());
+                    let allowed = if callback == Callback::Execute { 2 } else { 1 };
+                    let is_typo = typos <= allowed && state.callback(callback).is_none();
                     if typos == 0 {
                         is_state || definition.is_some()
                     } else {
@@ -163,7 +163,7 @@ impl Checks<'_> {
                     state.name,
                     meant.name()
                 );
-                self.report(line.or(self.script.outline.line_of(&state.name)), message);
+                self.report(line.or(self.script.syntax.line_of(&state.name)), message);
             }
         }
     }

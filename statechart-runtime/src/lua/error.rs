@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::string::{String, ToString};
 use std::vec::Vec;
 
-use super::hook::Hook;
+use super::callback::Callback;
 
 /// Why a script was refused, or what went wrong while it ran.
 ///
@@ -17,7 +17,7 @@ pub struct ScriptError(Box<Details>);
 struct Details {
     path: PathBuf,
     line: Option<usize>,
-    place: Option<(String, Hook)>,
+    place: Option<(String, Callback)>,
     message: String,
     lua_error: Option<mlua::Error>,
     others: Vec<ScriptError>,
@@ -45,7 +45,7 @@ impl ScriptError {
     /// The function that was running: `"Enter"`, `"Execute"` or `"Exit"`.
     #[must_use]
     pub fn function(&self) -> Option<&str> {
-        self.0.place.as_ref().map(|(_, hook)| hook.name())
+        self.0.place.as_ref().map(|(_, callback)| callback.name())
     }
 
     /// The cause, without its place.
@@ -87,8 +87,13 @@ impl ScriptError {
     }
 
     /// Names the running function. Its first line stands in where Lua gave none.
-    pub(super) fn during(mut self, state: &str, hook: Hook, first_line: Option<usize>) -> Self {
-        self.0.place = Some((state.into(), hook));
+    pub(super) fn during(
+        mut self,
+        state: &str,
+        callback: Callback,
+        first_line: Option<usize>,
+    ) -> Self {
+        self.0.place = Some((state.into(), callback));
         self.0.line = self.0.line.or(first_line);
         self
     }
@@ -143,8 +148,8 @@ impl fmt::Display for ScriptError {
         if let Some(line) = self.0.line {
             write!(f, ":{line}")?;
         }
-        if let Some((state, hook)) = &self.0.place {
-            write!(f, ": in {state}.{}", hook.name())?;
+        if let Some((state, callback)) = &self.0.place {
+            write!(f, ": in {state}.{}", callback.name())?;
         }
         write!(f, ": {}", self.0.message)?;
         self.0

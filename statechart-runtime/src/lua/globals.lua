@@ -8,9 +8,11 @@
 ---@field raw_set fun(table: table, key: any, value: any)
 ---@field is_function fun(value: any): boolean
 ---@field count fun(...: any): integer
+---@field is_shared fun(key: any): boolean
 
----@type table, table<string, function?>, Helpers
-local shared, standard, helpers = ...
+---`cleared` has the names in `shared` that a script has set to nil. They stay shared.
+---@type table, table<any, boolean?>, table<string, function?>, Helpers
+local shared, cleared, standard, helpers = ...
 local raw_get, raw_set = helpers.raw_get, helpers.raw_set
 
 local globals = {}
@@ -22,7 +24,7 @@ local status = { is_loading = true }
 ---@type table<function, function>
 local replacements = {}
 ---Carries the metatable that the script gives `_G`, since `globals` needs its own.
-local stand_in = {}
+local metatable_holder = {}
 ---@type table?
 local script_metatable
 
@@ -74,8 +76,12 @@ function metatable.__newindex(_, key, value)
         handler[key] = value
     elseif status.is_loading or own[key] then
         set_own(key, value)
-    else
+    elseif cleared[key] or helpers.is_shared(key) then
         shared[key] = value
+        cleared[key] = value == nil or nil
+    elseif value ~= nil then
+        -- A nil claims no name, or clearing one would hide what the host puts there later.
+        set_own(key, value)
     end
 end
 
@@ -124,7 +130,7 @@ replace("setmetatable", function(original)
         if not is_globals[target] then
             return original(target, ...)
         end
-        original(stand_in, ...)
+        original(metatable_holder, ...)
         script_metatable = ...
         return target
     end
@@ -132,7 +138,7 @@ end)
 
 replace("getmetatable", function(original)
     return function(target)
-        return original(is_globals[target] and stand_in or target)
+        return original(is_globals[target] and metatable_holder or target)
     end
 end)
 

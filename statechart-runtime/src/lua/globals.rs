@@ -1,14 +1,14 @@
 //! The globals of one version of a script.
 //!
-//! A name that the top level assigns is the script's own from then on, whatever its value. Every
-//! other name is read from and written to the Lua state's globals. The standard functions that
-//! would go round this, such as `dofile` and `setmetatable(_G, ..)`, are replaced for the script.
+//! A name that the script assigns is its own from then on, whatever its value. The exception is a
+//! name that the Lua state holds and only a function assigns. The standard functions that would go
+//! round this, such as `dofile` and `setmetatable(_G, ..)`, are replaced for the script.
 
 use std::sync::OnceLock;
 use std::vec::Vec;
 
 use mlua::chunk::ChunkMode;
-use mlua::{Function, Lua, MultiValue, Result, Table, Value};
+use mlua::{Function, IntoLua, Lua, MultiValue, Result, Table, Value};
 
 /// The functions that `globals.lua` replaces or needs.
 const STANDARD: [&str; 8] = [
@@ -22,66 +22,136 @@ const STANDARD: [&str; 8] = [
     "setmetatable",
 ];
 
+/// The key of `cleared` of `globals.lua` in the Lua state's registry.
+const CLEARED: &str = "statechart_runtime.cleared";
+
 pub(super) struct Globals {
     pub table: Table,
-    /// A set of the script's own names.
+    /// The set of the script's own names.
     own: Table,
     status: Table,
-    /// Those of `own` that the top level assigned.
-    from_top_level: Table,
+    /// The set of the names that the top level assigned.
+    defined: Table,
+    /// What `table` held when the top level had run.
+    initial: Table,
+}
+
+/// A global that a reload may keep.
+#[derive(Clone)]
+pub(super) struct Variable {
+    pub name: Value,
+    /// What the top level gave it. `None` if only functions have assigned it.
+    pub initial: Option<Value>,
+    pub value: Value,
 }
 
 impl Globals {
     pub fn new(lua: &Lua) -> Result<Self> {
-        let reference = Reference::get();
+        let cleared: Option<Table> = lua.named_registry_value(CLEARED)?;
+        let cleared = cleared.map_or_else(|| lua.create_table(), Ok)?;
+        lua.set_named_registry_value(CLEARED, &cleared)?;
+        let pristine = Pristine::get();
         let (table, metatable, own, status): (Table, Table, Table, Table) = lua
-            .load(&reference.bytecode)
+            .load(&pristine.bytecode)
             .set_mode(ChunkMode::Binary)
-            .call((lua.globals(), reference.standard_in(lua)?, helpers(lua)?))?;
+            .call((
+                lua.globals(),
+                cleared,
+                pristine.standard_in(lua)?,
+                helpers(lua)?,
+            ))?;
         table.set_metatable(Some(metatable))?;
         Ok(Self {
             table,
             own,
             status,
-            from_top_level: lua.create_table()?,
+            defined: lua.create_table()?,
+            initial: lua.create_table()?,
         })
     }
 
-    /// From here on a new global is the Lua state's, where it outlives this version.
     pub fn end_top_level(&self) -> Result<()> {
-        // A module may have added to the table with the standard `rawset`.
-        self.table
-            .for_each(|name: Value, _: Value| self.own.raw_set(name, true))?;
-        self.own
-            .for_each(|name: Value, _: Value| self.from_top_level.raw_set(name, true))?;
+        for (name, value) in self.entries()? {
+            self.defined.raw_set(&name, true)?;
+            self.initial.raw_set(name, value)?;
+        }
         self.status.raw_set("is_loading", false)
     }
 
-    /// Copies the globals that running functions made with `rawset`, as under a strict `_G`.
-    pub fn inherit(&self, old: &Self) -> Result<()> {
-        old.own.for_each(|name: Value, _: Value| {
-            if !old.from_top_level.contains_key(&name)? && !self.own.contains_key(&name)? {
-                self.own.raw_set(&name, true)?;
-                let value: Value = old.table.raw_get(&name)?;
-                self.table.raw_set(name, value)?;
+    /// The script's own globals, with those that are nil.
+    fn entries(&self) -> Result<Vec<(Value, Value)>> {
+        // A module may have added to the table with the standard `rawset`.
+        self.table
+            .for_each(|name: Value, _: Value| self.own.raw_set(name, true))?;
+        let entry = |(name, _): (Value, bool)| Ok((name.clone(), self.table.raw_get(name)?));
+        self.own.pairs().map(|pair| pair.and_then(entry)).collect()
+    }
+
+    /// What the top level gave `name`, if it assigned it.
+    pub fn initial(&self, name: impl IntoLua + Copy) -> Result<Option<Value>> {
+        let is_defined: bool = self.defined.raw_get(name)?;
+        is_defined.then(|| self.initial.raw_get(name)).transpose()
+    }
+
+    /// The script's own globals, less those that the top level gave a table, a function or the like.
+    pub fn variables(&self) -> Result<Vec<Variable>> {
+        let mut variables = Vec::new();
+        for (name, value) in self.entries()? {
+            let initial = self.initial(&name)?;
+            if initial.as_ref().is_none_or(is_constant) {
+                variables.push(Variable {
+                    name,
+                    initial,
+                    value,
+                });
             }
-            Ok(())
-        })
+        }
+        Ok(variables)
+    }
+
+    pub fn set(&self, name: &Value, value: &Value) -> Result<()> {
+        self.own.raw_set(name, true)?;
+        self.table.raw_set(name, value)
+    }
+
+    /// Makes this version's surviving functions and coroutines use the globals of `newer`, through
+    /// the metatable `forward`. They keep their own version's functions, and the tables that `newer`
+    /// lacks.
+    pub fn retire(&self, newer: &Self, forward: &Table) -> Result<()> {
+        for (name, _) in self.entries()? {
+            let stays = match self.initial(&name)? {
+                Some(Value::Function(_)) => true,
+                Some(initial) => !is_constant(&initial) && newer.initial(&name)?.is_none(),
+                None => false,
+            };
+            if !stays {
+                self.table.raw_set(name, Value::Nil)?;
+            }
+        }
+        forward.raw_set("__index", &newer.table)?;
+        forward.raw_set("__newindex", &newer.table)?;
+        self.table.set_metatable(Some(forward.clone()))
     }
 }
 
+/// Whether two runs of a top level can be seen to give this same value.
+fn is_constant(value: &Value) -> bool {
+    use Value::{Boolean, Integer, Nil, Number, String};
+    matches!(value, Nil | Boolean(_) | Integer(_) | Number(_) | String(_))
+}
+
 /// What is learnt once from a Lua state that nobody has changed.
-struct Reference {
+struct Pristine {
     /// `globals.lua` without its line numbers, so that every error is placed in the script.
     bytecode: Vec<u8>,
-    /// Of the C functions behind [`STANDARD`].
+    /// The addresses of the C functions in [`STANDARD`].
     addresses: [usize; STANDARD.len()],
 }
 
-impl Reference {
+impl Pristine {
     fn get() -> &'static Self {
-        static REFERENCE: OnceLock<Reference> = OnceLock::new();
-        REFERENCE.get_or_init(|| {
+        static PRISTINE: OnceLock<Pristine> = OnceLock::new();
+        PRISTINE.get_or_init(|| {
             let lua = Lua::new();
             let chunk = lua.load(include_str!("globals.lua")).into_function();
             let address = |name| {
@@ -108,13 +178,16 @@ impl Reference {
     }
 }
 
-/// Stand-ins for standard functions that the host may have removed.
+/// What `globals.lua` calls in place of standard functions, which the host may have removed.
 fn helpers(lua: &Lua) -> Result<Table> {
     let raw_get = |_: &Lua, (table, key): (Table, Value)| table.raw_get::<Value>(key);
     let raw_set = |_: &Lua, (table, key, value): (Table, Value, Value)| table.raw_set(key, value);
     let is_function = |_: &Lua, value: Value| Ok(value.is_function());
     let count = |_: &Lua, values: MultiValue| Ok(values.len());
+    // The host's `__index` may supply the name, or refuse one that is undeclared.
+    let is_shared = |lua: &Lua, key: Value| Ok(lua.globals().contains_key(key).unwrap_or(false));
     lua.create_table_from([
+        ("is_shared", lua.create_function(is_shared)?),
         ("raw_get", lua.create_function(raw_get)?),
         ("raw_set", lua.create_function(raw_set)?),
         ("is_function", lua.create_function(is_function)?),

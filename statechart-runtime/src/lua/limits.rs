@@ -39,9 +39,9 @@ impl ScriptLimits {
         self
     }
 
-    pub(super) fn resolve(self, lua: &Lua) -> Budget {
+    pub(super) fn resolve(self, lua: &Lua) -> ResolvedLimits {
         let memory = self.memory.or_else(|| hosts_memory_limit(lua));
-        Budget {
+        ResolvedLimits {
             instructions: self.instructions,
             // To mlua, zero means no limit.
             memory: memory
@@ -53,12 +53,12 @@ impl ScriptLimits {
 
 /// [`ScriptLimits`] with the defaults filled in.
 #[derive(Clone, Copy)]
-pub(super) struct Budget {
+pub(super) struct ResolvedLimits {
     pub instructions: u64,
     pub memory: usize,
 }
 
-/// mlua tells the limit only in exchange for a new one.
+/// mlua has no getter for the limit, but its setter returns the old one.
 fn hosts_memory_limit(lua: &Lua) -> Option<usize> {
     let limit = lua.set_memory_limit(0).ok()?;
     lua.set_memory_limit(limit).ok()?;

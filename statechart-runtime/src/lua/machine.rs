@@ -5,9 +5,10 @@ use std::{fmt, format};
 
 use mlua::{AnyUserData, Lua, UserData};
 
-use super::check::Required;
-use super::hook::Hook;
-use super::limits::Budget;
+use super::callback::Callback;
+use super::check::RequiredState;
+use super::limits::ResolvedLimits;
+use super::reload::Earlier;
 use super::script::Script;
 use super::{ScriptError, ScriptLimits, call, mermaid, source};
 use crate::Status;
@@ -35,11 +36,14 @@ const REDIRECT_LIMIT: usize = 1000;
 /// [`ScriptLimits`] stops mistakes, not malice.
 pub struct ScriptedMachine<C> {
     script: Script,
+    earlier: Earlier,
     position: Position,
+    /// The previous state at the last reload, which a later version may define again.
+    previous_name: Option<String>,
     initial: String,
-    budget: Budget,
+    limits: ResolvedLimits,
     /// The text last tried, good or bad; `None` if the file could not be read as text.
-    tried: Option<String>,
+    last_text: Option<String>,
     lua: Lua,
     host: PhantomData<fn(&mut C)>,
 }
@@ -47,7 +51,7 @@ pub struct ScriptedMachine<C> {
 struct Position {
     current: usize,
     previous: Option<usize>,
-    /// `None` once a reload has removed it.
+    /// `None` while the script lacks the initial state.
     initial: Option<usize>,
     finished: bool,
 }
@@ -94,8 +98,8 @@ impl<C: UserData + 'static> ScriptedMachine<C> {
         let text = source::read(path)?;
         call::prepare(&lua, ctx)
             .map_err(|error| ScriptError::new(path, None, format!("{error}")))?;
-        let budget = limits.resolve(&lua);
-        let script = Script::load(&lua, path, &text, Required::Initial(initial), budget)?;
+        let limits = limits.resolve(&lua);
+        let script = Script::load(&lua, path, &text, RequiredState::Initial(initial), limits)?;
         let current = script.ids[initial];
         let mut machine = Self {
             script,
@@ -105,15 +109,17 @@ impl<C: UserData + 'static> ScriptedMachine<C> {
                 initial: Some(current),
                 finished: false,
             },
+            earlier: Earlier::default(),
+            previous_name: None,
             initial: initial.into(),
-            budget,
-            tried: Some(text),
+            limits,
+            last_text: Some(text),
             lua,
             host: PhantomData,
         };
         machine.step(ctx, |step| {
-            let request = step.run(Hook::Enter);
-            step.follow(request, REDIRECT_LIMIT);
+            let request = step.run(Callback::Enter);
+            step.take_transitions(request, REDIRECT_LIMIT);
             if step.error.is_some() {
                 step.stop();
             }
@@ -131,8 +137,8 @@ impl<C: UserData + 'static> ScriptedMachine<C> {
             return Ok(Status::Finished);
         }
         self.step(ctx, |step| {
-            let request = step.run(Hook::Execute);
-            step.follow(request, 1 + REDIRECT_LIMIT);
+            let request = step.run(Callback::Execute);
+            step.take_transitions(request, 1 + REDIRECT_LIMIT);
         })?;
         Ok(Status::Running)
     }
@@ -155,7 +161,7 @@ impl<C: UserData + 'static> ScriptedMachine<C> {
             lua,
             script,
             position,
-            budget,
+            limits,
             ..
         } = self;
         let lent = call::lend(lua, ctx, |host| {
@@ -163,14 +169,14 @@ impl<C: UserData + 'static> ScriptedMachine<C> {
                 lua,
                 script,
                 position,
-                budget: *budget,
+                limits: *limits,
                 host,
                 error: None,
             };
             steps(&mut step);
             step.error
         });
-        lent.map_err(|error| script.blame(error))?
+        lent.map_err(|error| script.error(error))?
             .map_or(Ok(()), Err)
     }
 }
@@ -182,8 +188,8 @@ impl<C> ScriptedMachine<C> {
         &self.script.states[self.position.current].name
     }
 
-    /// The state that this one was entered from, unless a reload has removed it. A transition from
-    /// a state to itself keeps it.
+    /// The state that this one was entered from, unless the script no longer has it. A transition
+    /// from a state to itself keeps it.
     #[must_use]
     pub fn previous(&self) -> Option<&str> {
         self.position
@@ -199,7 +205,7 @@ impl<C> ScriptedMachine<C> {
 
     /// Replaces the limits, from the next call on.
     pub fn set_limits(&mut self, limits: ScriptLimits) {
-        self.budget = limits.resolve(&self.lua);
+        self.limits = limits.resolve(&self.lua);
     }
 
     /// Loads the file again and keeps the current state by name. It runs the file's top level, but
@@ -208,7 +214,7 @@ impl<C> ScriptedMachine<C> {
     /// # Errors
     /// If the file would not load, or lacks the current state. The old logic then goes on.
     pub fn reload(&mut self) -> Result<(), ScriptError> {
-        self.adopt(source::read(&self.script.path))
+        self.reload_from(source::read(&self.script.path))
     }
 
     /// [`reload`](Self::reload), if the file's text differs from the last that was tried. Returns
@@ -218,10 +224,10 @@ impl<C> ScriptedMachine<C> {
     /// As for [`reload`](Self::reload), once for each bad version of the file.
     pub fn reload_if_changed(&mut self) -> Result<bool, ScriptError> {
         let text = source::read(&self.script.path);
-        if text.as_ref().ok() == self.tried.as_ref() {
+        if text.as_ref().ok() == self.last_text.as_ref() {
             return Ok(false);
         }
-        self.adopt(text).map(|()| true)
+        self.reload_from(text).map(|()| true)
     }
 
     /// The script in use, as a Mermaid state diagram.
@@ -230,22 +236,24 @@ impl<C> ScriptedMachine<C> {
         mermaid::draw(&self.script, self.position.initial)
     }
 
-    fn adopt(&mut self, text: Result<String, ScriptError>) -> Result<(), ScriptError> {
-        self.tried = text.as_ref().ok().cloned();
-        // The old version is still held. If it has filled the memory, its cure must still load.
-        let memory = self.budget.memory.saturating_add(self.lua.used_memory());
-        let budget = Budget {
+    fn reload_from(&mut self, text: Result<String, ScriptError>) -> Result<(), ScriptError> {
+        self.last_text = text.as_ref().ok().cloned();
+        // The old version is still held. If it has filled the memory, a new one must still load.
+        let memory = self.limits.memory.saturating_add(self.lua.used_memory());
+        let limits = ResolvedLimits {
             memory,
-            ..self.budget
+            ..self.limits
         };
-        let required = Required::Current(self.state());
-        let script = Script::load(&self.lua, &self.script.path, &text?, required, budget)?;
-        script
-            .inherit(&self.script)
-            .map_err(|error| script.blame(error))?;
+        let required = RequiredState::Current(self.state());
+        let script = Script::load(&self.lua, &self.script.path, &text?, required, limits)?;
+        let earlier = self.earlier.carry_over(&self.lua, &self.script, &script);
+        self.earlier = earlier.map_err(|error| script.error(error))?;
+        if let Some(previous) = self.previous() {
+            self.previous_name = Some(previous.into());
+        }
         self.position = Position {
             current: script.ids[self.state()],
-            previous: self.previous().and_then(|name| script.id(name)),
+            previous: self.previous_name.as_ref().and_then(|name| script.id(name)),
             initial: script.id(&self.initial),
             finished: self.position.finished,
         };
@@ -270,23 +278,23 @@ struct Step<'a> {
     lua: &'a Lua,
     script: &'a Script,
     position: &'a mut Position,
-    budget: Budget,
+    limits: ResolvedLimits,
     host: &'a AnyUserData,
     error: Option<ScriptError>,
 }
 
 impl Step<'_> {
     /// Runs a function of the current state, and returns the state that it asked for.
-    fn run(&mut self, hook: Hook) -> Option<usize> {
-        let function = self.script.states[self.position.current].function(hook)?;
-        let exits = (hook != Hook::Exit).then(|| call::Exits {
+    fn run(&mut self, callback: Callback) -> Option<usize> {
+        let function = self.script.states[self.position.current].function(callback)?;
+        let targets = (callback != Callback::Exit).then(|| call::Targets {
             ids: self.script.ids.clone(),
             previous: self.position.previous.or(self.position.initial),
         });
-        let request = call::hook(self.lua, self.budget, exits, function, self.host);
+        let request = call::callback(self.lua, self.limits, targets, function, self.host);
         let request = request.and_then(|target| self.check_target(target));
         request.unwrap_or_else(|error| {
-            self.fail(hook, error);
+            self.fail(callback, error);
             None
         })
     }
@@ -296,39 +304,41 @@ impl Step<'_> {
         if let Some(state) = target.map(|id| &self.script.states[id])
             && state.is_taken_for_data()
         {
-            call::top_level(self.lua, self.budget, || state.take_for_state())?;
+            call::outside_states(self.lua, self.limits, || state.make_state())?;
         }
         Ok(target)
     }
 
-    /// Takes the transition requested and those that each `Enter` adds, `most` in all.
-    fn follow(&mut self, mut request: Option<usize>, most: usize) {
-        for _ in 0..most {
+    /// Takes the transition requested and those that each `Enter` adds, `at_most` in all.
+    fn take_transitions(&mut self, mut request: Option<usize>, at_most: usize) {
+        for _ in 0..at_most {
             let Some(target) = request else { return };
-            // A panic leaves this set, so that nothing runs in a state half left or half entered.
+            // A panic leaves the machine finished, so nothing runs in a half-entered state.
             self.position.finished = true;
-            self.run(Hook::Exit);
+            self.run(Callback::Exit);
             if target != self.position.current {
                 self.position.previous = Some(self.position.current);
                 self.position.current = target;
             }
-            request = self.run(Hook::Enter);
+            request = self.run(Callback::Enter);
             self.position.finished = false;
         }
         if request.is_some() {
             let message =
                 format!("more than {REDIRECT_LIMIT} redirects in one call; break the cycle");
-            self.fail(Hook::Enter, mlua::Error::runtime(message));
+            self.fail(Callback::Enter, mlua::Error::runtime(message));
         }
     }
 
     fn stop(&mut self) {
         self.position.finished = true;
-        self.run(Hook::Exit);
+        self.run(Callback::Exit);
     }
 
-    fn fail(&mut self, hook: Hook, error: mlua::Error) {
-        self.error
-            .get_or_insert_with(|| self.script.blame_hook(self.position.current, hook, error));
+    fn fail(&mut self, callback: Callback, error: mlua::Error) {
+        self.error.get_or_insert_with(|| {
+            self.script
+                .callback_error(self.position.current, callback, error)
+        });
     }
 }

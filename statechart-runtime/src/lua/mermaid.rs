@@ -4,32 +4,16 @@ use std::format;
 use std::string::String;
 use std::vec::Vec;
 
-use super::hook::Hook;
-use super::outline::{Request, Target};
+use statechart_mermaid::label;
+
+use super::callback::Callback;
 use super::script::Script;
 use super::state::State;
+use super::syntax::{Request, Target};
 
 /// Words that Mermaid reads as syntax, in any case, where a state's name should stand.
-const KEYWORDS: [&str; 18] = [
-    "accdescr",
-    "acctitle",
-    "as",
-    "class",
-    "classdef",
-    "click",
-    "default",
-    "end",
-    "hide",
-    "href",
-    "note",
-    "root",
-    "root_end",
-    "root_start",
-    "scale",
-    "state",
-    "statediagram",
-    "style",
-];
+const KEYWORDS: &str = "accdescr acctitle as class classdef click default end hide href note root \
+                        root_end root_start scale state statediagram style";
 
 /// The node that stands for every computed target. No state's id starts like it.
 const COMPUTED: &str = "_computed";
@@ -40,8 +24,8 @@ pub(super) fn draw(script: &Script, initial: Option<usize>) -> String {
 
     for (index, state) in script.states.iter().enumerate() {
         if script.uses_as_state(state) || initial == Some(index) {
-            let label = script.outline.label_of(&state.name).unwrap_or(&state.name);
-            lines.push(format!("state \"{}\" as {}", escape(label), id(index)));
+            let title = script.syntax.label_of(&state.name).unwrap_or(&state.name);
+            lines.push(format!("state \"{}\" as {}", label([title]), id(index)));
         }
     }
     lines.extend(initial.map(|initial| format!("[*] --> {}", id(initial))));
@@ -62,7 +46,7 @@ struct Arrow {
     from: usize,
     /// `None` for a computed target.
     to: Option<usize>,
-    /// One, but for a loop. It is empty for a request without a condition.
+    /// The conditions of each request, or an empty string. Only a loop stands for several requests.
     labels: Vec<String>,
 }
 
@@ -71,9 +55,9 @@ impl Arrow {
         if self.labels == [""] {
             return String::new();
         }
-        let line = |label: &String| escape(if label.is_empty() { "always" } else { label });
-        let lines: Vec<String> = self.labels.iter().map(line).collect();
-        format!(" : {}", lines.join("<br>"))
+        let lines = self.labels.iter();
+        let lines = lines.map(|line| if line.is_empty() { "always" } else { line });
+        format!(" : {}", label(lines))
     }
 }
 
@@ -86,7 +70,7 @@ fn arrows(script: &Script) -> Vec<Arrow> {
     let mut arrows = Vec::new();
     for (from, own) in requests.iter().enumerate() {
         for request in own {
-            let mut words = script.outline.conditions(request);
+            let mut words = script.syntax.conditions(request);
             let targets = match &request.target {
                 Target::Named(name) => std::vec![Some(script.ids[name])],
                 Target::Computed => std::vec![None],
@@ -125,12 +109,13 @@ fn add_arrow(arrows: &mut Vec<Arrow>, from: usize, to: Option<usize>, label: Str
 
 /// The transitions that a state can ask for.
 fn requests<'a>(script: &'a Script, state: &State) -> Vec<&'a Request> {
-    let definition = |hook: Hook| script.definition(state, hook.name(), state.function(hook)?);
-    let functions = [Hook::Enter, Hook::Execute]
+    let definition =
+        |callback: Callback| script.definition(state, callback.name(), state.function(callback)?);
+    let functions = [Callback::Enter, Callback::Execute]
         .into_iter()
         .filter_map(definition);
     functions
-        .flat_map(|function| script.outline.requests_from(function))
+        .flat_map(|function| script.syntax.requests_from(function))
         .collect()
 }
 
@@ -147,45 +132,12 @@ fn node_id(name: &str, index: usize) -> String {
     let lower = name.to_ascii_lowercase();
     let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !KEYWORDS.contains(&lower.as_str())
-        && !ends_in_direction(name);
+        && !KEYWORDS.split(' ').any(|word| word == lower)
+        // After a line that ends in `direction`, these would turn the diagram.
+        && !matches!(lower.get(..2), Some("tb" | "bt" | "lr" | "rl"));
     if is_plain {
         name.into()
     } else {
         format!("_{index}")
     }
-}
-
-fn ends_in_direction(text: &str) -> bool {
-    text.to_ascii_lowercase().ends_with("direction")
-}
-
-/// Writes as an entity whatever Mermaid, Markdown or HTML could read as more than text.
-fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    for (at, c) in text.char_indices() {
-        let before = &text[..at];
-        let is_last = at + c.len_utf8() == text.len();
-        let is_text = match c {
-            // Mermaid takes `direction LR` for a statement wherever it stands, even across two lines.
-            _ if c.is_whitespace() => c == ' ' && !ends_in_direction(before),
-            _ if is_last && ends_in_direction(text) => false,
-            // Inside a word it cannot start emphasis.
-            '_' => before.ends_with(char::is_alphanumeric),
-            // `www.` starts a link.
-            '.' if before.ends_with("www") => false,
-            // At the start, or after a number there, these would open a list.
-            '-' | '+' | '.' | ')' => !before.chars().all(|c| c.is_ascii_digit()),
-            // On a line of its own it makes a heading of the one above.
-            '=' => at > 0,
-            _ if c.is_ascii_punctuation() => "(,'?!/".contains(c),
-            _ => !c.is_control(),
-        };
-        if is_text {
-            escaped.push(c);
-        } else {
-            escaped += &format!("#{};", u32::from(c));
-        }
-    }
-    escaped
 }

@@ -1,4 +1,4 @@
-//! From valid Lua 5.4 to the parser's tree.
+//! Parses valid Lua 5.4, also where the parser alone would refuse it.
 
 use std::path::Path;
 use std::string::String;
@@ -9,25 +9,24 @@ use full_moon::tokenizer::{Lexer, LexerResult, Symbol, TokenType};
 use full_moon::visitors::Visitor;
 
 use super::ScriptError;
+use super::syntax::Syntax;
 
 /// The parser recurses with large frames, and Lua accepts 200 levels of nesting.
 const STACK: usize = 64 << 20;
 
-/// Shows `text`, which Lua has compiled without an error, to a new visitor.
-pub(super) fn visit<V: Visitor + Default + Send>(
-    path: &Path,
-    text: &str,
-) -> Result<V, ScriptError> {
+/// Reads `text`, which Lua has compiled without an error.
+pub(super) fn read(path: &Path, text: &str) -> Result<Syntax, ScriptError> {
     let parse = || {
-        let ast = full_moon::parse_fallible(&simplify(text), LuaVersion::lua54()).into_result();
+        let ast =
+            full_moon::parse_fallible(&rewrite_for_parser(text), LuaVersion::lua54()).into_result();
         let ast = ast.map_err(|errors| {
             let (line, cause) = (errors[0].range().0.line(), errors[0].error_message());
             let message = format!("the checks cannot read this ({cause}); write it another way");
             ScriptError::new(path, Some(line), message)
         })?;
-        let mut visitor = V::default();
-        visitor.visit_ast(&ast);
-        Ok(visitor)
+        let mut syntax = Syntax::default();
+        syntax.visit_ast(&ast);
+        Ok(syntax)
     };
     thread::scope(|scope| {
         let parser = thread::Builder::new()
@@ -42,7 +41,7 @@ pub(super) fn visit<V: Visitor + Default + Send>(
 
 /// Overwrites what Lua allows and the parser does not: form feeds and vertical tabs, empty
 /// statements, and a `break` with statements after it. Everything keeps its position.
-fn simplify(text: &str) -> String {
+fn rewrite_for_parser(text: &str) -> String {
     let mut text = text.replace(['\x0b', '\x0c'], " ");
     let LexerResult::Ok(tokens) = Lexer::new(&text, LuaVersion::lua54()).collect() else {
         return text;

@@ -10,11 +10,11 @@ use std::vec::Vec;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, Table, Value};
 
+use super::callback::Callback;
 use super::globals::Globals;
-use super::hook::Hook;
-use super::limits::Budget;
-use super::outline::{self, Outline};
+use super::limits::ResolvedLimits;
 use super::state::{State, fields};
+use super::syntax::{self, Syntax};
 use super::{ScriptError, call, check, parse};
 
 /// The index of each state, by name.
@@ -24,11 +24,11 @@ pub(super) struct Script {
     pub path: PathBuf,
     /// What Lua calls the file in its messages.
     chunk: String,
-    pub outline: Outline,
+    pub syntax: Syntax,
     /// In the order of the file.
     pub states: Vec<State>,
     pub ids: StateIds,
-    globals: Globals,
+    pub globals: Globals,
 }
 
 impl Script {
@@ -38,8 +38,8 @@ impl Script {
         lua: &Lua,
         path: &Path,
         text: &str,
-        required: check::Required<'_>,
-        budget: Budget,
+        required: check::RequiredState<'_>,
+        limits: ResolvedLimits,
     ) -> Result<Self, ScriptError> {
         let load = |text| {
             lua.load(text)
@@ -51,25 +51,25 @@ impl Script {
             .ok()
             .and_then(|empty| empty.info().short_src)
             .unwrap_or_default();
-        let blame = |error| ScriptError::from_lua(path, &chunk, error);
+        let in_script = |error| ScriptError::from_lua(path, &chunk, error);
 
-        let globals = Globals::new(lua).map_err(blame)?;
+        let globals = Globals::new(lua).map_err(in_script)?;
         let top = load(text)
             .set_environment(globals.table.clone())
             .into_function()
-            .map_err(blame)?;
-        let outline: Outline = parse::visit(path, text)?;
-        let mut states = call::top_level(lua, budget, || {
+            .map_err(in_script)?;
+        let syntax = parse::read(path, text)?;
+        let mut states = call::outside_states(lua, limits, || {
             top.call::<()>(())?;
             // Under the limits too, since a state may inherit its functions through `__index`.
             find_states(&globals.table, |name| {
-                name == required.name() || outline.names_as_state(name)
+                name == required.name() || syntax.names_as_state(name)
             })
         })
-        .map_err(blame)?;
-        globals.end_top_level().map_err(blame)?;
+        .map_err(in_script)?;
+        globals.end_top_level().map_err(in_script)?;
 
-        states.sort_by_key(|state| outline.line_of(&state.name).unwrap_or(usize::MAX));
+        states.sort_by_key(|state| syntax.line_of(&state.name).unwrap_or(usize::MAX));
         let ids = states
             .iter()
             .enumerate()
@@ -78,7 +78,7 @@ impl Script {
         let script = Self {
             path: path.into(),
             chunk,
-            outline,
+            syntax,
             states,
             ids: Arc::new(ids),
             globals,
@@ -91,27 +91,10 @@ impl Script {
         self.ids.get(name).copied()
     }
 
-    /// Copies what running functions have stored in the old version's tables. `Enter` will not
-    /// run again to put it there.
-    pub fn inherit(&self, old: &Self) -> mlua::Result<()> {
-        self.globals.inherit(&old.globals)?;
-        for before in &old.states {
-            let Some(state) = self.id(&before.name).map(|id| &self.states[id]) else {
-                continue;
-            };
-            for (key, value) in fields(&before.table)? {
-                if !before.fields.contains_key(&key) && !state.fields.contains_key(&key) {
-                    state.table.raw_set(key, value)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// Whether the script treats the table as a state, and not just as a place for data.
     pub fn uses_as_state(&self, state: &State) -> bool {
-        Hook::ALL.iter().any(|&hook| state.hook(hook).is_some())
-            || self.outline.names_as_state(&state.name)
+        Callback::ALL.iter().any(|&it| state.callback(it).is_some())
+            || self.syntax.names_as_state(&state.name)
     }
 
     /// Where the file defines `function`, which is the field `key` of `state`. Going by the lines
@@ -121,7 +104,7 @@ impl Script {
         state: &State,
         key: &str,
         function: &Function,
-    ) -> Option<&outline::Function> {
+    ) -> Option<&syntax::Function> {
         let info = function.info();
         if info.short_src.as_ref() != Some(&self.chunk) {
             return None;
@@ -129,27 +112,32 @@ impl Script {
         let name = format!("{}.{key}", state.name);
         let lines = (info.line_defined?, info.last_line_defined?);
         let candidates = self
-            .outline
+            .syntax
             .functions
             .iter()
             .filter(|f| (f.first_line, f.last_line) == lines);
         candidates.min_by_key(|function| function.name.as_ref() != Some(&name))
     }
 
-    pub fn blame(&self, error: mlua::Error) -> ScriptError {
+    pub fn error(&self, error: mlua::Error) -> ScriptError {
         ScriptError::from_lua(&self.path, &self.chunk, error)
     }
 
     /// The error for a failure in one of a state's functions.
     #[cold]
-    pub fn blame_hook(&self, state: usize, hook: Hook, error: mlua::Error) -> ScriptError {
+    pub fn callback_error(
+        &self,
+        state: usize,
+        callback: Callback,
+        error: mlua::Error,
+    ) -> ScriptError {
         let state = &self.states[state];
-        let function = state.function(hook);
+        let function = state.function(callback);
         let definition =
-            function.and_then(|function| self.definition(state, hook.name(), function));
-        self.blame(error).during(
+            function.and_then(|function| self.definition(state, callback.name(), function));
+        self.error(error).during(
             &state.name,
-            hook,
+            callback,
             definition.map(|function| function.first_line),
         )
     }

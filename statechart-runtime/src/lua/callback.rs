@@ -1,12 +1,12 @@
-/// One of the three functions of a state.
+/// One of the three functions of a state that the machine calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Hook {
+pub(super) enum Callback {
     Enter,
     Execute,
     Exit,
 }
 
-impl Hook {
+impl Callback {
     pub const ALL: [Self; 3] = [Self::Enter, Self::Execute, Self::Exit];
 
     /// Its key in the state's table.

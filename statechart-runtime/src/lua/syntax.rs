@@ -13,14 +13,16 @@ use full_moon::visitors::Visitor;
 use mlua::Lua;
 
 #[derive(Default)]
-pub(super) struct Outline {
+pub(super) struct Syntax {
     pub requests: Vec<Request>,
     pub functions: Vec<Function>,
     /// Lines that call `x.change_state(name)` or `x.change_to_previous()`, with no object.
     pub missing_colons: Vec<(usize, &'static str)>,
-    pub locals: BTreeSet<String>,
+    /// The locals that are given a table.
+    pub local_tables: BTreeSet<String>,
     /// The lines on which each variable is assigned.
     assignments: BTreeMap<String, Vec<usize>>,
+    /// The text of each `-- state:` comment, by line.
     labels: BTreeMap<usize, String>,
     /// The dotted name of the function or table that starts at each byte.
     names: BTreeMap<usize, String>,
@@ -53,7 +55,7 @@ pub(super) struct Function {
     pub takes_self_first: bool,
 }
 
-impl Outline {
+impl Syntax {
     pub fn line_of(&self, variable: &str) -> Option<usize> {
         self.assignments.get(variable)?.first().copied()
     }
@@ -112,7 +114,7 @@ impl Outline {
         around.map(|(_, condition)| condition.as_str()).collect()
     }
 
-    fn name(&mut self, value: &Expression, name: String) {
+    fn note_name(&mut self, value: &Expression, name: String) {
         match value {
             Expression::Function(function) => {
                 self.names.insert(bytes(function.body()).start, name);
@@ -125,7 +127,7 @@ impl Outline {
                         _ => continue,
                     };
                     if let Some(key) = key {
-                        self.name(value, format!("{name}.{key}"));
+                        self.note_name(value, format!("{name}.{key}"));
                     }
                 }
             }
@@ -133,7 +135,7 @@ impl Outline {
         }
     }
 
-    fn function(&mut self, first_line: usize, body: &ast::FunctionBody, is_method: bool) {
+    fn note_function(&mut self, first_line: usize, body: &ast::FunctionBody, is_method: bool) {
         self.functions.push(Function {
             name: self.names.remove(&bytes(body).start),
             bytes: bytes(body),
@@ -144,19 +146,19 @@ impl Outline {
     }
 
     /// Reads a chain such as `a.b:c(x).d(y)`.
-    fn chain<'a>(&mut self, prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) {
+    fn note_chain<'a>(&mut self, prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) {
         let suffixes: Vec<&Suffix> = suffixes.collect();
-        let (name, _) = dotted(prefix, suffixes.iter().copied());
+        let (name, _) = dotted_name(prefix, suffixes.iter().copied());
         self.mentions.push((bytes(prefix).start, name));
 
         let mut field = None;
         for suffix in suffixes {
             match (suffix, field.take()) {
                 (Suffix::Call(ast::Call::MethodCall(call)), _) => {
-                    self.call(&word(call.name()), call.args(), 0);
+                    self.note_call(&word(call.name()), call.args(), 0);
                 }
                 (Suffix::Call(ast::Call::AnonymousCall(args)), Some(field)) => {
-                    self.call(&word(field), args, 1);
+                    self.note_call(&word(field), args, 1);
                 }
                 (Suffix::Index(Index::Dot { name, .. }), _) => field = Some(name),
                 _ => {}
@@ -164,8 +166,9 @@ impl Outline {
         }
     }
 
-    /// `skip` is 1 where the object is written as the first argument.
-    fn call(&mut self, method: &str, args: &FunctionArgs, skip: usize) {
+    /// Notes a call of `change_state` or `change_to_previous`. `skip` is 1 where the object is
+    /// written as the first argument.
+    fn note_call(&mut self, method: &str, args: &FunctionArgs, skip: usize) {
         let (method, needed) = match method {
             "change_state" => ("change_state", 1),
             "change_to_previous" => ("change_to_previous", 0),
@@ -183,37 +186,37 @@ impl Outline {
         if skip == 1 && values.len() == needed {
             self.missing_colons.push((line(args), method));
         } else if needed == 0 {
-            self.request(Target::Previous, args);
+            self.note_request(Target::Previous, args);
         } else if let Some(target) = values.get(skip) {
-            self.targets(target);
+            self.note_targets(target);
         }
     }
 
     /// Follows `ready and "Go" or "Wait"` to the values that it can have.
-    fn targets(&mut self, value: &Expression) {
+    fn note_targets(&mut self, value: &Expression) {
         match value {
-            Expression::Parentheses { expression, .. } => self.targets(expression),
+            Expression::Parentheses { expression, .. } => self.note_targets(expression),
             Expression::BinaryOperator {
                 binop: BinOp::And(_),
                 rhs,
                 ..
-            } => self.targets(rhs),
+            } => self.note_targets(rhs),
             Expression::BinaryOperator {
                 binop: BinOp::Or(_),
                 lhs,
                 rhs,
             } => {
-                self.targets(lhs);
-                self.targets(rhs);
+                self.note_targets(lhs);
+                self.note_targets(rhs);
             }
-            _ => self.request(
+            _ => self.note_request(
                 literal(value).map_or(Target::Computed, Target::Named),
                 value,
             ),
         }
     }
 
-    fn request(&mut self, target: Target, at: &impl Node) {
+    fn note_request(&mut self, target: Target, at: &impl Node) {
         self.requests.push(Request {
             target,
             line: line(at),
@@ -222,12 +225,12 @@ impl Outline {
     }
 }
 
-impl Visitor for Outline {
+impl Visitor for Syntax {
     fn visit_assignment(&mut self, assignment: &ast::Assignment) {
         for (variable, value) in assignment.variables().iter().zip(assignment.expressions()) {
             let name = match variable {
                 Var::Name(name) => word(name),
-                Var::Expression(chain) => match dotted(chain.prefix(), chain.suffixes()) {
+                Var::Expression(chain) => match dotted_name(chain.prefix(), chain.suffixes()) {
                     (name, true) => name,
                     (_, false) => continue,
                 },
@@ -237,16 +240,16 @@ impl Visitor for Outline {
                 .entry(name.clone())
                 .or_default()
                 .push(line(variable));
-            self.name(value, name);
+            self.note_name(value, name);
         }
     }
 
     fn visit_local_assignment(&mut self, assignment: &ast::LocalAssignment) {
         for (name, value) in assignment.names().iter().zip(assignment.expressions()) {
             if matches!(value, Expression::TableConstructor(_)) {
-                self.locals.insert(word(name));
+                self.local_tables.insert(word(name));
             }
-            self.name(value, word(name));
+            self.note_name(value, word(name));
         }
     }
 
@@ -261,7 +264,7 @@ impl Visitor for Outline {
             .collect();
         self.names
             .insert(bytes(function.body()).start, parts.join("."));
-        self.function(
+        self.note_function(
             line(function.function_token()),
             function.body(),
             method.is_some(),
@@ -272,21 +275,23 @@ impl Visitor for Outline {
     fn visit_local_function(&mut self, function: &ast::LocalFunction) {
         self.names
             .insert(bytes(function.body()).start, word(function.name()));
-        self.function(line(function.body()), function.body(), false);
+        self.note_function(line(function.body()), function.body(), false);
     }
 
     fn visit_anonymous_function(&mut self, function: &ast::AnonymousFunction) {
-        self.function(line(function.body()), function.body(), false);
+        self.note_function(line(function.body()), function.body(), false);
     }
 
     fn visit_function_call(&mut self, call: &ast::FunctionCall) {
-        self.chain(call.prefix(), call.suffixes());
+        self.note_chain(call.prefix(), call.suffixes());
     }
 
     fn visit_expression(&mut self, expression: &Expression) {
         match expression {
             Expression::Var(Var::Name(name)) => self.mentions.push((bytes(name).start, word(name))),
-            Expression::Var(Var::Expression(chain)) => self.chain(chain.prefix(), chain.suffixes()),
+            Expression::Var(Var::Expression(chain)) => {
+                self.note_chain(chain.prefix(), chain.suffixes())
+            }
             _ => {}
         }
     }
@@ -321,7 +326,7 @@ impl Visitor for Outline {
 
 /// The name that a chain starts with, such as `a.b.c` for `a["b"]:c(x).d`, and whether that is all
 /// of the chain.
-fn dotted<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) -> (String, bool) {
+fn dotted_name<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) -> (String, bool) {
     let Prefix::Name(first) = prefix else {
         return (String::new(), false);
     };
