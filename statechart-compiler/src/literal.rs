@@ -15,8 +15,7 @@ const UNITS: [(&str, u128); 5] = [
 
 #[derive(Clone, Copy)]
 pub(crate) struct DurationLiteral {
-    /// At most `u64::MAX` seconds' worth.
-    pub nanos: u128,
+    pub nanos: u64,
     pub span: Span,
 }
 
@@ -52,21 +51,22 @@ impl DurationLiteral {
             .parse::<u128>()
             .ok()
             .and_then(|number| number.checked_mul(*unit))
-            .filter(|scaled| scaled / scale / NANOS_PER_SECOND <= u128::from(u64::MAX))
-            .ok_or_else(|| fail("this time does not fit in a `Duration`; shorten it"))?;
+            .filter(|scaled| scaled / scale <= u128::from(u64::MAX))
+            .ok_or_else(|| {
+                fail("a time is at most 584 years; shorten it, or leave out what is never to come")
+            })?;
         if scaled % scale != 0 {
             return Err(too_fine());
         }
         Ok(Self {
-            nanos: scaled / scale,
+            nanos: (scaled / scale) as u64,
             span,
         })
     }
 
     /// A constant expression of type `Duration`.
     pub fn expression(self) -> TokenStream {
-        let seconds = (self.nanos / NANOS_PER_SECOND) as u64;
-        let nanos = (self.nanos % NANOS_PER_SECOND) as u32;
-        quote_spanned!(self.span=> ::core::time::Duration::new(#seconds, #nanos))
+        let nanos = self.nanos;
+        quote_spanned!(self.span=> ::core::time::Duration::from_nanos(#nanos))
     }
 }

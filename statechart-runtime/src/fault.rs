@@ -7,7 +7,7 @@ use core::fmt;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Fault {
-    /// A `raise!` found the queue full, and its event was dropped.
+    /// An event found a queue full and was dropped, since no caller could take it back.
     #[non_exhaustive]
     QueueFull {
         /// How many events the queue holds.
@@ -21,26 +21,29 @@ pub enum Fault {
     },
     /// A `pop` would have removed the only layer, and was not taken.
     StackEmpty,
-    /// One call went through too many raised events and `always` or `done` rules. The events
-    /// still queued were dropped.
+    /// One call went through too many raised events and `always` or `done` rules, and the events still
+    /// queued were dropped. Or a `send` with `clock` ran too many updates.
     #[non_exhaustive]
     TooManySteps {
         /// How many one call may go through.
         limit: usize,
     },
+    /// An earlier call of an async machine was dropped in a transition or in an `async` block.
+    Interrupted,
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::QueueFull { limit } => {
-                write!(f, "the queue of raised events is full (limit {limit})")
+                write!(f, "a queue of events is full (limit {limit})")
             }
             Self::StackFull { limit } => write!(f, "the stack is full (limit {limit})"),
-            Self::StackEmpty => f.write_str("`pop` would empty the stack (it keeps 1 layer)"),
+            Self::Interrupted => f.write_str("a future was dropped in a transition or an `async` block; await it to its end, or declare `on_fault`"),
+Self::StackEmpty => f.write_str("`pop` would empty the stack (it keeps 1 layer)"),
             Self::TooManySteps { limit } => write!(
                 f,
-                "too many raised events and `always` or `done` rules in one call (limit {limit})"
+                "too many raised events, `always` or `done` rules or due timers in one call (limit {limit})"
             ),
         }
     }

@@ -95,6 +95,7 @@ pub use unknown_state::UnknownState;
 /// | in the machine's body | |
 /// |---|---|
 /// | `new(..);` `update(..);` | more arguments for those methods; durations need `dt: Duration` |
+/// | `clock now;` | takes the time from that parameter of the context, in place of `update(..)` |
 /// | `events { .. }` `events: Type;` | what `send` takes |
 /// | `error: Type;` | lets blocks and guards use `?` |
 /// | `view name(..);` | a read-only method that runs the blocks of that name |

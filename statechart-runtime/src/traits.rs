@@ -21,8 +21,4 @@ pub trait Machine: Debug + crate::machine::Sealed {
 
     /// How long a host may sleep before the next timer or timed wait is due.
     fn next_deadline(&self) -> Option<Duration>;
-
-    /// Lets time pass for the top layer's clocks, timers and timed waits. No frame is counted, no
-    /// rule fires and no block runs.
-    fn advance(&mut self, dt: Duration);
 }

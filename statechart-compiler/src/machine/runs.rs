@@ -105,7 +105,6 @@ fn lower_one(
     let state_data = Vec::from_iter(state_data.into_iter().map(|(_, name)| name.clone()));
     let inner = Vec::from_iter(analysis::inner_in_scope(chart, block.state, &[block]).cloned());
     let host = stored::Host {
-        carry_time: header.carry_time.is_some(),
         lent: [
             names(&header.context),
             names(&header.update),

@@ -38,7 +38,10 @@ pub(crate) struct Header {
     /// The trait after the context, as in `machine Melee(me: &mut Body): Style`.
     pub implements: Option<Path>,
     pub new: Option<Vec<Parameter>>,
+    /// With `clock`, just a `dt` that the caller does not give.
     pub update: Vec<Parameter>,
+    /// The name after `clock`.
+    pub clock: Option<Ident>,
     pub events: Option<Events>,
     pub error: Option<Type>,
     pub views: Vec<View>,

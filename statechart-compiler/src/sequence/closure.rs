@@ -9,7 +9,7 @@ use syn::{Attribute, Block, Expr, Stmt, Token};
 
 use super::build::{Form, Kind, build};
 use super::emit::{Emitter, allowances};
-use super::graph::Local;
+use super::graph::{Local, ROOT};
 use super::header::{Header, USAGE, is_word};
 use super::hidden;
 use crate::errors::Errors;
@@ -79,7 +79,7 @@ impl Closure {
             header,
             body,
         } = self;
-        let host = header.host(runtime, carry_time);
+        let host = header.host(runtime);
         let parameters: Vec<_> = moved
             .iter()
             .map(|it| Local::new(it.clone(), true))
@@ -96,7 +96,8 @@ impl Closure {
         let support = host.support();
         let mut emitter = Emitter::new(&graph, form);
         let serve = header.serve(&support, &emitter.advance(), &emitter.cancel());
-        let registers = emitter.fields.registers().map(|field| {
+        let time_left = emitter.deadline(ROOT);
+        let registers = emitter.fields.registers(&support).map(|field| {
             let super::stored::StoredField { name, ty, start } = field;
             quote!(let mut #name: #ty = #start;)
         });
@@ -115,7 +116,7 @@ impl Closure {
         let result_type = header.result_type();
         let items = &graph.items;
         let allowances = allowances();
-        let [call, sequence] = ["call", "sequence"].map(hidden);
+        let [call, deadline, sequence, step] = ["call", "deadline", "sequence", "step"].map(hidden);
         // Inlining gives `update` and `cancel` each its own half of the closure.
         quote!({
             #errors
@@ -123,11 +124,13 @@ impl Closure {
             let #sequence = {
                 #(#registers)*
                 #(#kept)*
-                #support::Script::new(
+                #support::Script::<_, #carry_time>::new(
                     #[inline(always)]
-                    move |#context: &mut (#context_type), #call: #support::Call| -> #support::Step<#result_type> {
+                    move |#context: &mut (#context_type), #call: #support::Call, #deadline: &mut #support::Nanos| -> #support::Step<#result_type> {
                         #items
-                        #serve
+                        let #step = { #serve };
+                        if let #support::Step::Running = #step { *#deadline = #time_left; }
+                        #step
                     }
                 )
             };

@@ -275,19 +275,19 @@ pub(super) enum WaitKind {
 pub(super) struct Run {
     /// The hidden local that holds the inner sequence, unless that is updated in place.
     pub holder: Option<EntryId>,
-    /// Whether the holder is a named sequence, stored inline.
-    pub is_named: bool,
+    /// Where the inner sequence is between updates.
+    pub place: SequencePlace,
     /// The local of the update that takes the result to the next statement, if that wants it.
     pub result: Option<Ident>,
     /// Those of [`Graph::counted_loops`] that are around it.
     pub loops: Vec<PointId>,
 }
 
-impl Run {
-    /// The holder, if it is a named sequence.
-    pub fn named(&self) -> Option<EntryId> {
-        self.holder.filter(|_| self.is_named)
-    }
+pub(super) enum SequencePlace {
+    /// The holder, or the local that `run!` names.
+    Kept(EntryId),
+    /// A capture, or state data.
+    Outside(Ident),
 }
 
 /// A place that control can go to.

@@ -45,7 +45,7 @@ impl Header {
         })
     }
 
-    pub(super) fn host(&self, runtime: &TokenStream, carry_time: bool) -> Host {
+    pub(super) fn host(&self, runtime: &TokenStream) -> Host {
         let named_dt = self.dt.iter().filter_map(|pattern| match pattern {
             Pat::Type(typed) => name(&typed.pat),
             untyped => name(untyped),
@@ -55,7 +55,6 @@ impl Header {
             lent: [vec![self.context.clone()], update_only.clone()].concat(),
             update_only,
             dt: Some(hidden("dt")),
-            carry_time,
             ..Host::new(runtime.clone(), hidden("this"))
         }
     }
@@ -71,7 +70,8 @@ impl Header {
         advance: &TokenStream,
         cancel: &TokenStream,
     ) -> TokenStream {
-        let [call, dt, progress, result] = ["call", "dt", "progress", "result"].map(hidden);
+        let [call, dt, piece, progress, result] =
+            ["call", "dt", "piece", "progress", "result"].map(hidden);
         let named_dt = self.dt.iter();
         let result_type = self.result_type();
         let start = match self.result {
@@ -79,7 +79,7 @@ impl Header {
             None => quote!(Some(())),
         };
         quote! {
-            if let #support::Call::Update(#dt) = #call {
+            if let #support::Call::Update(#dt, #piece) = #call {
                 #(let #named_dt = #dt;)*
                 let mut #result: ::core::option::Option<#result_type> = ::core::option::Option::#start;
                 let #progress: #support::Progress = #advance;

@@ -45,6 +45,11 @@ impl Clock for EmbassyClock {
         let deadline = self.reading.saturating_add(since_lap);
         Timer::at(Instant::from_ticks(first_tick_at(deadline, TICK_HZ)))
     }
+
+    #[inline]
+    fn resolution(&self) -> Duration {
+        const { Duration::from_nanos(NANOS_PER_SECOND.div_ceil(TICK_HZ)) }
+    }
 }
 
 #[inline]

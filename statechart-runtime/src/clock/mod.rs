@@ -29,7 +29,12 @@ pub trait Clock {
 
     /// Waits until `since_lap` has passed since the last reading.
     ///
-    /// It must not end early: the next [`lap`](Self::lap) has to give at least `since_lap`. A machine
-    /// that is woken before its timer is due starts its `async` block again.
+    /// If it ends early, it is called again for the rest.
     fn sleep(&self, since_lap: Duration) -> Self::Sleep;
+
+    /// The length of a tick, if readings are rounded down to one. What is timed starts that much later, so that it is
+    /// not early when it began late in a tick.
+    fn resolution(&self) -> Duration {
+        Duration::ZERO
+    }
 }

@@ -5,36 +5,57 @@ use core::task::{Context, Poll, ready};
 
 use futures_core::Stream;
 
-/// What becomes of an event that arrives while an `async` block waits.
+use crate::machine::{Expiry, Leaves, Shape};
+
+/// What becomes of an event that arrives while an `await` rule or an `async` block waits.
+#[derive(Clone, Copy)]
 pub enum Sorted {
-    /// Its rule leaves the block's state.
+    /// Some of the user's code has to run.
     Wake,
-    Defer,
+    /// This rule, a `defer` without a guard, keeps it.
+    Defer(usize, Expiry),
     Drop,
 }
 
-/// The next event that `sort` hands back. `stream` becomes `None` at its end, past which it may not
-/// be polled.
+/// What the regions between them make of an event. `of_state` says what one state's own rules do, if they match.
+#[inline]
+pub fn sort<S: Shape, const R: usize>(
+    leaves: Leaves<S, R>,
+    mut of_state: impl FnMut(usize) -> Option<Sorted>,
+) -> Sorted {
+    let mut sorted = Sorted::Drop;
+    for (slot, leaf) in leaves.each().into_iter().enumerate() {
+        let path = S::ancestry(leaf)
+            .chain([0])
+            .take_while(|_| slot == 0 || leaf != 0);
+        match ({ path }.find_map(&mut of_state), sorted) {
+            (Some(Sorted::Wake), _) => return Sorted::Wake,
+            (Some(first), Sorted::Drop) => sorted = first,
+            _ => {}
+        }
+    }
+    sorted
+}
+
+/// The next event that `sort` hands back, or `None` if there will be no more. `stream` becomes `None` at its end,
+/// past which it may not be polled.
 #[inline]
 pub fn poll_event<S: Stream + Unpin + ?Sized>(
     context: &mut Context<'_>,
     stream: &mut Option<&mut S>,
     sort: impl FnOnce(S::Item) -> Option<S::Item>,
-) -> Poll<S::Item> {
+) -> Poll<Option<S::Item>> {
     let Some(open) = stream else {
-        return Poll::Pending;
+        return Poll::Ready(None);
     };
-    match ready!(Pin::new(&mut **open).poll_next(context)).map(sort) {
-        Some(Some(event)) => return Poll::Ready(event),
-        // One event for each poll, so that a flood holds up neither the block nor other tasks.
-        Some(None) => context.waker().wake_by_ref(),
-        None => *stream = None,
+    let Some(event) = ready!(Pin::new(&mut **open).poll_next(context)) else {
+        *stream = None;
+        return Poll::Ready(None);
+    };
+    if let Some(event) = sort(event) {
+        return Poll::Ready(Some(event));
     }
-    Poll::Pending
-}
-
-/// For a machine without events.
-#[inline]
-pub fn no_event(_: &mut Context<'_>) -> Poll<core::convert::Infallible> {
+    // One event for each poll, so that a flood holds up neither the futures nor other tasks.
+    context.waker().wake_by_ref();
     Poll::Pending
 }

@@ -5,9 +5,10 @@
 
 #![allow(missing_docs)]
 
-mod deadlines;
+mod dropping;
 mod events;
 mod order;
+mod stopwatch;
 mod turns;
 mod wait;
 
@@ -15,9 +16,10 @@ pub use core::future::{Future, pending, poll_fn};
 pub use core::pin::pin;
 pub use core::task::Poll;
 
-pub use deadlines::{Deadlines, has_waited, until_room};
-pub use events::{Sorted, no_event, poll_event};
+pub use dropping::{OnDrop, watch};
+pub use events::{Sorted, poll_event, sort};
 pub use futures_core::Stream;
 pub use order::Order;
-pub use turns::{Ending, Turns};
-pub use wait::{NO_ALARM, Woke, alarm, wait, yield_now};
+pub use stopwatch::{Laps, NoClock, StillClock, Stopwatch};
+pub use turns::Turns;
+pub use wait::{Awaited, Fired, Woke, wait, yield_now};

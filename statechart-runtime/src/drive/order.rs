@@ -15,6 +15,7 @@ pub(super) const EVENTS: u16 = u16::MAX;
 pub struct Order {
     first: AtomicU16,
     is_second_pass: AtomicBool,
+    is_first_poll: AtomicBool,
 }
 
 impl Order {
@@ -23,6 +24,7 @@ impl Order {
         Self {
             first: AtomicU16::new(first),
             is_second_pass: AtomicBool::new(false),
+            is_first_poll: AtomicBool::new(true),
         }
     }
 
@@ -52,12 +54,24 @@ impl Order {
     }
 
     #[inline]
+    pub(super) fn end_poll(&self) {
+        self.is_first_poll.store(false, Relaxed);
+    }
+
+    /// A new future is polled twice, since some are never ready at once, and would lose to every event.
+    #[inline]
     pub fn poll<F: Future>(
         &self,
         source: u16,
-        future: Pin<&mut F>,
+        mut future: Pin<&mut F>,
         context: &mut Context<'_>,
     ) -> Poll<F::Output> {
-        self.poll_with(source, || future.poll(context))
+        self.poll_with(source, || {
+            let polls = 1 + u8::from(self.is_first_poll.load(Relaxed));
+            (0..polls)
+                .map(|_| future.as_mut().poll(context))
+                .find(Poll::is_ready)
+                .unwrap_or(Poll::Pending)
+        })
     }
 }

@@ -1,140 +1,104 @@
 //! What a machine remembers from one turn to the next.
 
-use core::cmp::Ordering;
-use core::hash::{Hash, Hasher};
+use super::{Laps, Order};
+use crate::machine::{Lap, Nanos};
 
-use super::Order;
-use crate::Status;
-use crate::machine::Shape;
+/// `drive` yields to the executor at least once in so many turns.
+const TURNS_PER_YIELD: u8 = 32;
 
-/// What `drive` or `step` gives. The two share their code, and this tells them apart.
-pub trait Ending {
-    const IS_ONE_TURN: bool;
-    fn new(status: Status) -> Self;
-}
-
-impl Ending for () {
-    const IS_ONE_TURN: bool = false;
-
-    #[inline]
-    fn new(_: Status) {}
-}
-
-impl Ending for Status {
-    const IS_ONE_TURN: bool = true;
-
-    #[inline]
-    fn new(status: Status) -> Self {
-        status
-    }
-}
-
-/// It is not saved, and so takes no part in comparing machines: a loaded one equals its original.
 #[derive(Clone, Copy)]
-pub struct Turns<const R: usize> {
-    /// For each slot, the outermost state that has become active since the clock's last lap. Along the
-    /// way to a leaf the numbers grow, so the same goes for every higher one.
-    entered: [u16; R],
+pub struct Turns {
+    /// The `dt` that the host has given to `update` since the last lap, or `NEVER` if it has not called that.
+    given: Nanos,
     /// The source that the next wait polls first.
     first: u16,
-    is_at_rest: bool,
-    has_moved: bool,
-    has_new_wait: bool,
+    turns_since_yield: u8,
+    is_updating: bool,
+    /// Whether a wait has ended or a transition been taken since the last update began.
+    owes_update: bool,
+    /// Whether a state may have been entered since the last lap.
+    pub has_begun: bool,
+    /// Whether a future was dropped in a transition, and that is yet to be reported.
+    pub is_interrupted: bool,
 }
 
-impl<const R: usize> Turns<R> {
+impl Turns {
+    /// The clock of a machine that is new or loaded may be older than its waits, as after an `update`.
     pub const EMPTY: Self = Self {
-        entered: [0; R],
+        given: Nanos::ZERO,
         first: 0,
-        is_at_rest: false,
-        has_moved: false,
-        has_new_wait: false,
+        turns_since_yield: 0,
+        is_updating: false,
+        owes_update: true,
+        has_begun: true,
+        is_interrupted: false,
     };
 
-    /// Whether the last turn ended in an update that took no transition, so that this one may wait.
+    /// Whether this turn may wait.
     #[inline]
     pub fn is_at_rest(&self) -> bool {
-        self.is_at_rest
+        !self.owes_update && !self.is_updating
+    }
+
+    /// Whether the turn that begins is to yield first.
+    #[inline]
+    pub fn is_to_yield(&mut self) -> bool {
+        self.turns_since_yield = (self.turns_since_yield + 1) % TURNS_PER_YIELD;
+        self.turns_since_yield == 0
     }
 
     #[inline]
-    pub fn begin_wait(&mut self) -> Order {
-        self.has_moved = false;
+    pub fn begin_wait(&self) -> Order {
         Order::new(self.first)
     }
 
-    /// An update is now owed, also if the turn is dropped before it comes to that.
     #[inline]
     pub fn end_wait(&mut self, order: &Order) {
         self.first = order.first();
-        self.is_at_rest = false;
-    }
-
-    /// The transition enters or uncovers all that is then active below `domain`.
-    #[inline(always)]
-    pub fn note_transition<S: Shape>(&mut self, domain: usize) {
-        self.has_moved = true;
-        for entered in &mut self.entered[S::slots(domain)] {
-            *entered = (*entered).min(domain as u16 + 1);
-        }
-    }
-
-    /// Whether the active `state` has been so for the whole of this lap. A part of it cannot be told,
-    /// and to count all of it would make a timer early.
-    #[inline]
-    pub fn has_spent_lap_in<S: Shape>(&self, state: usize) -> bool {
-        state < self.entered[S::slots(state).start].into()
-    }
-
-    /// A `run` or an inner machine has begun a wait at some point of this lap.
-    #[inline]
-    pub fn note_new_wait(&mut self) {
-        self.has_new_wait = true;
+        self.owes_update = true;
     }
 
     #[inline]
-    pub fn has_new_wait(&self) -> bool {
-        self.has_new_wait
-    }
-
-    #[inline]
-    pub fn end_lap(&mut self) {
-        self.has_new_wait = false;
-        self.entered = [u16::MAX; R];
-    }
-
-    /// Whether there has been a transition since this was last asked.
-    #[inline]
-    pub fn take_transition(&mut self) -> bool {
-        core::mem::take(&mut self.has_moved)
+    pub fn begin_update(&mut self) {
+        (self.is_updating, self.owes_update) = (true, false);
     }
 
     #[inline]
     pub fn end_update(&mut self) {
-        self.is_at_rest = !self.take_transition();
+        self.is_updating = false;
     }
-}
 
-impl<const R: usize> PartialEq for Turns<R> {
-    fn eq(&self, _: &Self) -> bool {
-        true
+    #[inline(always)]
+    pub fn note_transition(&mut self) {
+        (self.owes_update, self.has_begun) = (true, true);
     }
-}
 
-impl<const R: usize> Eq for Turns<R> {}
-
-impl<const R: usize> PartialOrd for Turns<R> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
+    /// Notes the `dt` of an `update` that the host has called, which the clock is not to count again.
+    #[inline]
+    pub fn note_given(&mut self, dt: Nanos) {
+        let earlier = if self.given == Nanos::NEVER {
+            Nanos::ZERO
+        } else {
+            self.given
+        };
+        self.given = earlier.plus(dt).earlier(Nanos(u64::MAX - 1));
     }
-}
 
-impl<const R: usize> Ord for Turns<R> {
-    fn cmp(&self, _: &Self) -> Ordering {
-        Ordering::Equal
+    #[inline]
+    pub fn take_lap(&mut self, clock: &mut impl Laps) -> Option<Lap> {
+        let (passed, resolution) = clock.take_lap()?;
+        self.has_begun = false;
+        let given = core::mem::replace(&mut self.given, Nanos::NEVER);
+        let skips_waits = given != Nanos::NEVER;
+        let passed = if skips_waits {
+            passed.less(given)
+        } else {
+            passed
+        };
+        Some(Lap {
+            skips_waits,
+            resolution: Some(resolution),
+            ..Lap::exact(passed)
+        })
     }
-}
-
-impl<const R: usize> Hash for Turns<R> {
-    fn hash<H: Hasher>(&self, _: &mut H) {}
 }

@@ -1,58 +1,18 @@
 //! Run to completion: what a call still has to do after a rule has fired.
 
-use super::List;
 use super::shape::ROOT;
-use crate::{Fault, Outcome};
+use super::{Deferred, Expiry, List, Reply, Room, StateSet, StoredExpiry};
+use crate::Fault;
 
-/// Raised events and `always` or `done` rules that one call may go through.
-const STEP_LIMIT: u16 = 1000;
+/// How many raised events and `always` or `done` rules one call may go through, and how many updates a `send` may run.
+pub const STEP_LIMIT: u16 = 1000;
 
-/// A table's answer to an event.
-pub enum Reply<E> {
-    Handled,
-    /// An inner machine has deferred it.
-    Kept,
-    Defer(E),
-    Ignored(E),
-}
+pub const TOO_MANY_STEPS: Fault = Fault::TooManySteps {
+    limit: STEP_LIMIT as usize,
+};
 
-impl<E> Reply<E> {
-    /// The event, if it is neither handled nor kept. `has_room` is of the queue of deferred events.
-    #[inline]
-    pub fn ignored(&self, has_room: bool) -> Option<&E> {
-        match self {
-            Self::Ignored(event) => Some(event),
-            Self::Defer(event) if !has_room => Some(event),
-            _ => None,
-        }
-    }
-
-    /// For a machine that defers nothing.
-    #[inline(always)]
-    pub fn outcome(self) -> Outcome<E> {
-        match self {
-            Self::Handled => Outcome::Handled,
-            Self::Kept => Outcome::Deferred,
-            Self::Defer(event) | Self::Ignored(event) => Outcome::Ignored(event),
-        }
-    }
-
-    #[inline]
-    pub fn outcome_deferring<const N: usize>(self, deferred: &mut List<E, N>) -> Outcome<E> {
-        match self {
-            Self::Defer(event) => match deferred.push(event) {
-                Ok(()) => Outcome::Deferred,
-                Err(event) => Outcome::Ignored(event),
-            },
-            reply => reply.outcome(),
-        }
-    }
-}
-
-/// A machine's deferred events. Those before `floor` belong to covered layers, and wait.
-pub struct Deferred<'a, E, const N: usize> {
-    pub events: &'a mut List<E, N>,
-    pub floor: u16,
+pub const fn queue_full(limit: usize) -> Fault {
+    Fault::QueueFull { limit }
 }
 
 pub enum Work<E> {
@@ -82,14 +42,18 @@ pub struct Agenda<E, const QUEUE: usize, const DONES: usize> {
     raised: List<E, QUEUE>,
     dones: List<Done, DONES>,
     budget: Budget,
-    unreported_drops: u32,
+    /// How many events have found a queue full, and are yet to be reported.
+    lost: u32,
+    /// The same for an inner machine's events, which are of no use once the outermost machine has finished.
+    lost_of_inner: u32,
     always_tried: bool,
-    moved: bool,
-    /// The deferred events that the last transition has yet to be followed by.
-    offers: core::ops::Range<usize>,
-    offering: bool,
-    /// Whether `offers` are those at the end of an update, which pass over events without a limit.
-    only_limited: bool,
+    is_offering: bool,
+    /// The expiry of the event on offer: the one that it has, or else that of the first `defer` to select it.
+    pub expiry: Option<Expiry>,
+    pub room: Room,
+    pub has_moved: bool,
+    /// Whether an outer machine has made this call.
+    pub is_inner: bool,
 }
 
 impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
@@ -97,13 +61,22 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         raised: List::EMPTY,
         dones: List::EMPTY,
         budget: Budget::Left(STEP_LIMIT),
-        unreported_drops: 0,
+        lost: 0,
+        lost_of_inner: 0,
         always_tried: false,
-        moved: false,
-        offers: 0..0,
-        offering: false,
-        only_limited: false,
+        is_offering: false,
+        expiry: None,
+        room: Room::Queue,
+        has_moved: false,
+        is_inner: false,
     };
+
+    /// Gives another update of the same call all the steps of one.
+    #[inline]
+    pub fn renew(&mut self) {
+        self.budget = Budget::Left(STEP_LIMIT);
+        self.always_tried = false;
+    }
 
     #[inline]
     pub fn raise(&mut self, event: E) -> Result<(), Fault> {
@@ -115,43 +88,64 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
     /// For a machine with `on_fault`, which cannot run while the raising block borrows its data.
     #[inline]
     pub fn raise_or_report(&mut self, event: E) {
-        if self.raise(event).is_err() {
-            self.unreported_drops = self.unreported_drops.saturating_add(1);
-        }
+        self.lost = self
+            .lost
+            .saturating_add(self.raised.push(event).is_err().into());
     }
 
-    pub fn queue_done(&mut self, state: usize) {
-        let state = state as u16;
-        let is_pending = |state: u16, among: usize| {
+    /// Notes that the queue of deferred events has refused one that an inner machine still kept.
+    #[inline]
+    pub fn lose_of_inner(&mut self) {
+        self.lost_of_inner += 1;
+    }
+
+    /// `pending` is the machine's own note of the states in `dones`, which outlives a panic.
+    pub fn queue_done<const N: usize>(&mut self, state: usize, pending: &mut StateSet<N>) {
+        let is_repeat = |(index, done): &(usize, &Done)| {
             self.dones
                 .iter()
-                .take(among)
-                .any(|done| done.state == state)
+                .take(*index)
+                .any(|it| it.state == done.state)
         };
-        let repeats = || {
-            let pending = self.dones.iter().enumerate();
-            pending
-                .filter(|(index, done)| is_pending(done.state, *index))
-                .count()
-        };
-        if !is_pending(state, DONES) || repeats() < DONES / 2 {
+        if !pending.contains(state)
+            || self.dones.iter().enumerate().filter(is_repeat).count() < DONES / 2
+        {
+            pending.set(state, true);
             let _ = self.dones.push(Done {
-                state,
+                state: state as u16,
                 ahead: self.raised.len() as u16,
             });
         }
     }
 
     #[inline]
-    pub fn forget_done(&mut self, state: usize) {
-        self.dones.retain(|done| usize::from(done.state) != state);
+    pub fn forget_done<const N: usize>(&mut self, state: usize, pending: &mut StateSet<N>) {
+        if pending.contains(state) {
+            pending.set(state, false);
+            self.dones.retain(|done| usize::from(done.state) != state);
+        }
+    }
+
+    /// Takes up the `done`s that an earlier call has left, innermost first.
+    pub fn take_up<const N: usize>(&mut self, pending: &StateSet<N>) {
+        for state in (0..8 * N).rev().filter(|&state| pending.contains(state)) {
+            let _ = self.dones.push(Done {
+                state: state as u16,
+                ahead: 0,
+            });
+        }
     }
 
     /// Sets aside the pending `done`s of a layer that is being covered.
-    pub fn cover<const N: usize>(&mut self, waiting: &mut List<u16, N>) {
+    pub fn cover<const W: usize, const N: usize>(
+        &mut self,
+        waiting: &mut List<u16, W>,
+        pending: &mut StateSet<N>,
+    ) {
         self.dones.retain(|done| {
             let is_root = usize::from(done.state) == ROOT;
-            if !is_root && waiting.iter().all(|&state| state != done.state) {
+            if !is_root && pending.contains(done.state.into()) {
+                pending.set(done.state.into(), false);
                 let _ = waiting.push(done.state);
             }
             is_root
@@ -159,15 +153,15 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
     }
 
     /// Takes them up again. They are older than anything raised since.
-    pub fn uncover<const N: usize>(&mut self, waiting: &mut List<u16, N>) {
+    pub fn uncover<const W: usize, const N: usize>(
+        &mut self,
+        waiting: &mut List<u16, W>,
+        pending: &mut StateSet<N>,
+    ) {
         while let Some(state) = waiting.pop() {
+            pending.set(state.into(), true);
             let _ = self.dones.insert(0, Done { state, ahead: 0 });
         }
-    }
-
-    #[inline]
-    pub fn note_transition(&mut self) {
-        self.moved = true;
     }
 
     /// Counts an `always` or `done` rule that is about to fire, and says whether it may.
@@ -194,79 +188,58 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         self.always_tried = true;
     }
 
-    /// Gives a timer of a `#[carry_time]` machine all the steps of a call, unless they have run out.
+    /// What to do next, or `None` when the machine has come to rest. The deferred events before `floor` belong
+    /// to covered layers.
     #[inline]
-    pub fn renew_budget(&mut self) {
-        if let Budget::Left(left) = &mut self.budget {
-            *left = STEP_LIMIT;
-        }
-    }
-
-    /// Offers the deferred events from `floor` to `end` that have a limit, and says whether there may be any.
-    #[inline]
-    pub fn offer_limited(&mut self, floor: u16, end: usize) -> bool {
-        self.offers = floor.into()..end;
-        self.only_limited = true;
-        self.rest_always();
-        !self.offers.is_empty()
-    }
-
-    #[inline]
-    pub fn offers_only_limited(&self) -> bool {
-        self.only_limited
-    }
-
-    /// The place of the event that is being offered, if it is a deferred one.
-    #[inline]
-    pub fn offered_index(&self) -> Option<usize> {
-        self.offering.then_some(self.offers.start)
-    }
-
-    /// What to do next, or `None` when the machine has come to rest.
-    #[inline]
-    pub fn next<const N: usize>(
+    pub fn next<X: StoredExpiry, const LIMIT: usize, const SLOTS: usize, const N: usize>(
         &mut self,
-        halted: bool,
-        deferred: Deferred<'_, E, N>,
+        is_halted: bool,
+        deferred: &mut Deferred<E, X, LIMIT, SLOTS>,
+        floor: u16,
+        pending: &mut StateSet<N>,
     ) -> Option<Work<E>> {
-        if QUEUE > 0 && self.unreported_drops > 0 {
-            self.unreported_drops -= 1;
-            return Some(Work::Fault(Fault::QueueFull { limit: QUEUE }));
+        if SLOTS > 0 && (self.is_inner || !is_halted) {
+            self.lost += core::mem::take(&mut self.lost_of_inner);
         }
-        if halted {
-            return None;
+        if QUEUE + SLOTS > 0 && self.lost > 0 {
+            self.lost -= 1;
+            return Some(Work::Fault(Fault::QueueFull {
+                limit: QUEUE.max(LIMIT),
+            }));
         }
-        if N > 0 && core::mem::take(&mut self.moved) {
-            self.offers = deferred.floor.into()..deferred.events.len();
-            self.only_limited = false;
-        }
-        if matches!(self.budget, Budget::Left(_)) {
+        if !is_halted && matches!(self.budget, Budget::Left(_)) {
+            deferred.begin_if_due(floor);
             self.always_tried = !self.always_tried;
             if self.always_tried {
                 return Some(Work::Always);
             }
-            if let Some(work) = self.next_queued() {
+            if let Some(work) = self.next_queued(pending) {
                 return Some(work);
             }
-        }
-        if matches!(self.budget, Budget::Left(_)) {
-            return self.next_offer(deferred.events);
+            if matches!(self.budget, Budget::Left(_)) {
+                let (event, expiry) = deferred.next_offer()?;
+                (self.is_offering, self.expiry) = (true, Some(expiry));
+                return Some(Work::Event(event));
+            }
         }
         self.raised.clear();
         self.dones.clear();
-        let unreported = core::mem::replace(&mut self.budget, Budget::Reported) == Budget::Overrun;
-        unreported.then_some(Work::Fault(Fault::TooManySteps {
-            limit: STEP_LIMIT.into(),
-        }))
+        *pending = StateSet::EMPTY;
+        deferred.end_offers();
+        let is_unreported =
+            !is_halted && core::mem::replace(&mut self.budget, Budget::Reported) == Budget::Overrun;
+        is_unreported.then_some(Work::Fault(TOO_MANY_STEPS))
     }
 
     #[inline]
-    fn next_queued(&mut self) -> Option<Work<E>> {
+    fn next_queued<const N: usize>(&mut self, pending: &mut StateSet<N>) -> Option<Work<E>> {
         if self.dones.get(0).is_some_and(|done| done.ahead == 0) {
-            return self
-                .dones
-                .remove(0)
-                .map(|done| Work::Done(done.state.into()));
+            let state = self.dones.remove(0)?.state;
+            pending.set(
+                state.into(),
+                self.dones.iter().any(|done| done.state == state),
+            );
+            return Some(Work::Done(state.into()));
         }
         let event = self.raised.remove(0)?;
         for done in self.dones.iter_mut() {
@@ -275,34 +248,62 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         self.spend().then_some(Work::Event(event))
     }
 
-    #[inline]
-    fn next_offer<const N: usize>(&mut self, deferred: &mut List<E, N>) -> Option<Work<E>> {
-        if N == 0 || self.offers.is_empty() {
-            return None;
-        }
-        self.offers.end -= 1;
-        self.offering = true;
-        deferred.remove(self.offers.start).map(Work::Event)
-    }
-
     /// Whether the event on offer comes from the deferred ones.
     #[inline]
     pub fn is_offering(&self) -> bool {
-        self.offering
+        self.is_offering
     }
 
-    /// Keeps an event that was deferred, in its old place if it had one. With no caller to hand it
-    /// back to, one that is ignored or finds no room is dropped.
+    /// Whether it also stays there if it is ignored.
     #[inline]
-    pub fn answered<const N: usize>(&mut self, reply: Reply<E>, deferred: &mut List<E, N>) {
-        let offered = core::mem::take(&mut self.offering);
-        match reply {
-            Reply::Defer(event) if offered => {
-                let _ = deferred.insert(self.offers.start, event);
-                self.offers = self.offers.start + 1..self.offers.end + 1;
-            }
-            Reply::Defer(event) => drop(deferred.push(event)),
-            Reply::Handled | Reply::Kept | Reply::Ignored(_) => {}
+    pub fn is_offering_expiring(&self) -> bool {
+        self.is_offering && self.expiry != Some(Expiry::None)
+    }
+
+    /// The room for the event on offer in an inner machine, which would not know its expiry.
+    #[inline]
+    pub fn room_inside(&self) -> Room {
+        if self.is_offering_expiring() {
+            Room::None
+        } else {
+            self.room
         }
+    }
+
+    /// Puts a new event in the queue, if that is the reply to it.
+    #[inline]
+    pub fn keep<X: StoredExpiry, const LIMIT: usize, const SLOTS: usize>(
+        &mut self,
+        reply: Reply<E>,
+        deferred: &mut Deferred<E, X, LIMIT, SLOTS>,
+    ) -> Reply<E> {
+        let expiry = self.expiry.take().unwrap_or(Expiry::None);
+        match reply {
+            Reply::Defer(event) => deferred
+                .push(event, expiry, self.room)
+                .map_or_else(Reply::NoRoom, |()| Reply::Kept),
+            reply => reply,
+        }
+    }
+
+    /// Deals with the reply to a raised or a deferred event. No caller can take one back, so lack of room is a fault.
+    #[inline]
+    pub fn answered<X: StoredExpiry, const LIMIT: usize, const SLOTS: usize>(
+        &mut self,
+        reply: Reply<E>,
+        deferred: &mut Deferred<E, X, LIMIT, SLOTS>,
+    ) {
+        self.has_moved |= matches!(reply, Reply::Handled(true));
+        let is_lost = match (core::mem::take(&mut self.is_offering), self.expiry, reply) {
+            (true, Some(expiry), Reply::Defer(event) | Reply::NoRoom(event))
+            | (
+                true,
+                Some(expiry @ (Expiry::Frames(_) | Expiry::Time(..))),
+                Reply::Failed(event) | Reply::Ignored(event),
+            ) => deferred.put_back(event, expiry).is_err(),
+            (_, _, reply) => matches!(self.keep(reply, deferred), Reply::NoRoom(_)),
+        };
+        self.expiry = None;
+        self.lost += u32::from(is_lost);
     }
 }

@@ -1,8 +1,9 @@
-//! The errors of a machine with `on_error` rules, on their way to those rules.
+//! Errors on their way to the caller or to `on_error` rules, and faults that panic.
 
 use super::Shape;
+use crate::Fault;
 
-/// Lives for one call.
+/// The errors of one call of a machine with `on_error` rules.
 pub struct Failure<E> {
     /// The first error of the step under way, which is to be offered.
     first: Option<E>,
@@ -69,4 +70,42 @@ pub fn note_failure<T: Default, E>(
         failure.note(error, state);
         T::default()
     })
+}
+
+/// The value of a block or guard. An error is kept if it is the call's first, and gives `false`
+/// for a guard.
+#[inline]
+pub fn note_error<T: Default, E>(result: Result<T, E>, first: &mut Option<E>) -> T {
+    result.unwrap_or_else(|error| {
+        first.get_or_insert(error);
+        T::default()
+    })
+}
+
+#[inline]
+pub fn first_error<T, E>(value: T, first: Option<E>) -> Result<T, E> {
+    first.map_or(Ok(value), Err)
+}
+
+/// A fault in a machine without `on_fault`.
+#[cold]
+#[track_caller]
+pub fn panic_on<S: Shape>(fault: Fault, state: usize) -> ! {
+    panic!(
+        "machine `{}` in state `{}`: {fault}",
+        S::MACHINE,
+        S::name_of(state)
+    )
+}
+
+/// Safe Rust must say what happens if the data of an active state is not there.
+#[cold]
+#[inline(never)]
+pub fn vacant() -> ! {
+    panic!("a state machine's storage does not match its active states")
+}
+
+/// Stands in for a value where the macro has reported an error, so that no second one follows.
+pub fn missing<T>() -> T {
+    vacant()
 }

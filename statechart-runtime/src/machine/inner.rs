@@ -1,15 +1,80 @@
 //! What passes between a machine and the one inside its state.
 
-use super::{Leaves, Shape, vacant};
+use super::{Expiry, Lap, Leaves, Nanos, Piece, Reply, Room, Shape, vacant};
 use crate::traits::Machine;
 
-/// Keeps [`Machine`] for the types that `state_machine!` makes.
-#[cfg(not(feature = "trace"))]
-pub trait Sealed {}
-
-/// Also lets any [`Machine`], even a `dyn` one, give its report.
 #[cfg(feature = "trace")]
-pub trait Sealed: crate::trace::hooks::Observable {}
+use crate::trace::hooks::Observable;
+
+#[cfg(not(feature = "trace"))]
+pub trait Observable {}
+
+#[cfg(not(feature = "trace"))]
+impl<T> Observable for T {}
+
+/// Keeps [`Machine`] for the types that `state_machine!` makes, and has what an outer machine needs no context for.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an inner machine",
+    label = "expected a machine that is not `async`, or a type parameter bound by a trait of machines"
+)]
+pub trait Sealed: Observable {
+    /// A constant here would rule out `dyn Machine`.
+    type Facts: HasFacts
+    where
+        Self: Sized;
+
+    /// `has_expiry` says whether the expiry of a deferred event counts.
+    fn __deadline(&self, has_expiry: bool) -> Nanos;
+    fn __pass_time(&mut self, lap: Lap);
+    /// Drops the event that its last `send` has deferred.
+    fn __withdraw(&mut self);
+    /// As [`Deferred::held`](super::Deferred::held), for its own queue and those of its inner machines.
+    fn __held(&mut self, is_to_drop: bool) -> Option<usize>;
+}
+
+pub trait HasFacts {
+    const FACTS: Facts;
+}
+
+/// What an outer machine has to know of an inner one as it is compiled.
+pub struct Facts {
+    /// The index of `dt` among the arguments of its `update`.
+    pub dt: Option<usize>,
+    /// Whether it, or a machine at any depth inside it, scales the time of an inner machine.
+    pub scales_time: bool,
+    pub has_events: bool,
+    /// Whether it can still keep events when it stops.
+    pub keeps_events: bool,
+    pub views: &'static [&'static str],
+}
+
+pub const fn facts<M: Sealed>() -> Facts {
+    M::Facts::FACTS
+}
+
+impl Facts {
+    /// `is_dt` says of each argument that its `update` is given whether it is just the outer machine's `dt`.
+    pub const fn is_scaled(&self, is_dt: &[bool]) -> bool {
+        matches!(self.dt, Some(index) if index < is_dt.len() && !is_dt[index])
+    }
+
+    pub const fn has_view(&self, name: &str) -> bool {
+        let mut views = self.views;
+        while let [view, rest @ ..] = views {
+            let (mut view, mut name) = (view.as_bytes(), name.as_bytes());
+            while let ([a, view_rest @ ..], [b, name_rest @ ..]) = (view, name)
+                && *a == *b
+            {
+                (view, name) = (view_rest, name_rest);
+            }
+            if view.is_empty() && name.is_empty() {
+                return true;
+            }
+            views = rest;
+        }
+        false
+    }
+}
 
 /// What a call from an outer machine gives. Unlike a `Result`, it has the value and the error.
 pub struct Called<T, E> {
@@ -18,6 +83,8 @@ pub struct Called<T, E> {
     pub error: E,
     /// Whether this call brought the machine to a top-level `final`.
     pub has_ended: bool,
+    /// Whether it has taken a transition.
+    pub has_moved: bool,
 }
 
 /// Who calls an inner machine, as far as a trace needs to know.
@@ -128,10 +195,12 @@ pub trait NotInner: Sized {
         vacant()
     }
 
-    fn __update_inside<C, A, O>(
+    fn __update_inside<C, A, D, O>(
         &mut self,
         _: C,
         _: A,
+        _: D,
+        _: Piece,
         _: &mut dyn Halt,
         _: O,
     ) -> Called<(), NoError> {
@@ -142,9 +211,10 @@ pub trait NotInner: Sized {
         &mut self,
         _: C,
         _: E,
+        _: Room,
         _: &mut dyn Halt,
         _: O,
-    ) -> Called<crate::Outcome<E>, NoError> {
+    ) -> Called<Reply<E>, NoError> {
         vacant()
     }
 
@@ -154,6 +224,12 @@ pub trait NotInner: Sized {
     {
         vacant()
     }
+
+    fn __cover_inside<C, O>(&mut self, _: C, _: bool, _: O) -> Called<(), NoError> {
+        vacant()
+    }
+
+    fn __hand_over_inside<E>(&mut self, _: &mut dyn FnMut(E, Expiry)) {}
 
     fn __stop_inside<C, O>(&mut self, _: C, _: O) -> Called<(), NoError> {
         vacant()

@@ -37,6 +37,7 @@ pub struct Leaves<S: Shape, const R: usize>([S::Id; R]);
 
 impl<S: Shape, const R: usize> Leaves<S, R> {
     pub const UNSTARTED: Self = Self([S::Id::ROOT; R]);
+    const DATA_KEPT_BIT: usize = if S::HAS_DATA { S::Id::TOP_BIT >> 1 } else { 0 };
 
     /// The row of a table that has one per state. Out of its bounds unless the machine is running,
     /// so that the one bounds check covers that too.
@@ -84,7 +85,21 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
 
     #[inline(always)]
     pub fn leaf(&self, slot: usize) -> usize {
-        self.0[slot].into() & !S::Id::TOP_BIT
+        self.0[slot].into() & !(S::Id::TOP_BIT | Self::DATA_KEPT_BIT)
+    }
+
+    /// Notes that an outer machine has stopped this one, whose data stays until the outer state's is dropped.
+    #[inline]
+    pub fn keep_data(&mut self) {
+        self.0[0] = S::Id::new(self.0[0].into() | Self::DATA_KEPT_BIT);
+    }
+
+    /// Whether the data of `state`, if it is still stored, may be shown. What a panic has left may not.
+    #[inline]
+    pub fn shows_data(&self, state: usize) -> bool {
+        !self.is_halted()
+            || self.0[0].into() & Self::DATA_KEPT_BIT != 0
+            || self.shown().is_active(state)
     }
 
     /// The first leaf at or below `state`, which is active.
@@ -165,7 +180,10 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
     /// Visits the active states below `top` in the order of exit.
     #[inline]
     pub fn innermost_first(self, top: usize, mut visit: impl FnMut(usize)) {
-        for slot in S::slots(top).rev() {
+        let slots = S::slots(top);
+        let mut slot = slots.end;
+        while slot > slots.start {
+            slot -= 1;
             let mut state = self.leaf(slot);
             while state > top && S::slots(state).start == slot {
                 visit(state);
@@ -191,14 +209,14 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
         self.outermost_first().filter_map(S::numbered)
     }
 
-    /// Whether `state` is in a `final` child, has an inner machine that has ended, or is a `parallel`
+    /// Whether `state` is in a `final` child, has a `run` or an inner machine that has ended, or is a `parallel`
     /// whose regions all are done.
-    pub fn is_done(&self, state: usize, has_inner_ended: &impl Fn(usize) -> bool) -> bool {
+    pub fn is_done(&self, state: usize, has_ended: &impl Fn(usize) -> bool) -> bool {
         if S::NODES[state].kind == Kind::Parallel {
-            return S::children(state).all(|region| self.is_done(region, has_inner_ended));
+            return S::children(state).all(|region| self.is_done(region, has_ended));
         }
         let leaf = self.leaf_below(state);
         S::NODES[leaf].kind == Kind::Final && S::parent_of(leaf) == state
-            || leaf == state && has_inner_ended(state)
+            || leaf == state && has_ended(state)
     }
 }

@@ -90,11 +90,37 @@ impl<S: Shape, const R: usize> Trail<S, R> {
         Memory::of([self.leaf_left])
     }
 
-    /// Notes where `back` leads from `state`, unless this transition has only entered it again.
+    /// Where `back` is to lead from `state`, which is being entered, or `None` if it is on the way back already.
+    ///
+    /// `backs` has each state with `back`, the states whose default entry comes to it, and its memory.
     #[inline]
-    pub fn note_back(&self, state: usize, back: &mut Memory<S, 1>) {
-        if !self.before.is_active(state) {
-            *back = Memory::child_of(self.domain, &self.before);
+    pub fn back<const N: usize>(
+        &self,
+        state: usize,
+        backs: [(usize, &[u16], Memory<S, 1>); N],
+    ) -> Option<Memory<S, 1>> {
+        let left = self.left();
+        let leads_to =
+            |memory: Memory<S, 1>, index: usize| backs[index].1.contains(&(memory.first() as u16));
+        let was_exited = |index: usize| self.before.is_active_below(self.domain, backs[index].0);
+        let mut is_on_way: [bool; N] =
+            core::array::from_fn(|index| was_exited(index) || leads_to(left, index));
+        let mut is_followed = [false; N];
+        while let Some(next) = (0..N).find(|&index| is_on_way[index] && !is_followed[index]) {
+            if backs[next].0 == state {
+                return None;
+            }
+            is_followed[next] = true;
+            for (index, is_on_way) in is_on_way.iter_mut().enumerate() {
+                *is_on_way |= leads_to(backs[next].2, index);
+            }
         }
+        Some(left)
+    }
+
+    /// The outermost state that the transition has exited.
+    #[inline]
+    pub fn left(&self) -> Memory<S, 1> {
+        Memory::child_of(self.domain, &self.before)
     }
 }

@@ -8,52 +8,55 @@
 #![allow(missing_docs)]
 
 mod agenda;
-mod asking;
-mod carry;
+mod arguments;
+mod can_send;
 mod crowd;
+mod deferred;
 mod failure;
 mod inner;
 mod leaves;
-mod limits;
 mod list;
 mod memory;
+mod piece;
+mod queries;
 mod regions;
-mod report;
+mod reply;
 mod shape;
 mod stack;
+mod state_set;
 mod table;
 mod time;
 mod timers;
+mod unseen;
 mod visit;
 mod walk;
 
-pub use agenda::{Agenda, Deferred, Reply, Work};
-pub use asking::{Asking, Verdict};
-pub use carry::{CarriedEvery, Carry};
+pub use agenda::{Agenda, STEP_LIMIT, TOO_MANY_STEPS, Work, queue_full};
+pub use arguments::{AnyDt, ClockArguments, OtherDt, action_value, checked_dt, copied};
+pub use can_send::{Asking, Verdict};
 pub use crowd::{Group, update_each};
-pub use failure::{Failure, note_failure};
+pub use deferred::{Deferred, Expiry, NoDeferred, Room, StoredExpiry};
+pub use failure::{Failure, first_error, missing, note_error, note_failure, panic_on, vacant};
 pub use inner::{
-    Called, CanBeInner, Halt, InnerError, NoError, NoEvents, NotInner, Origin, PanicWatch, Sealed,
-    started, started_mut, without_error,
+    Called, CanBeInner, Facts, Halt, HasFacts, InnerError, NoError, NoEvents, NotInner, Origin,
+    PanicWatch, Sealed, facts, started, started_mut, without_error,
 };
 pub use leaves::{Id, Leaves};
-pub use limits::{Keeping, Limit, age_deferred};
 pub use list::List;
 pub use memory::{Memory, Trail};
+pub use piece::{Cuts, Lap, Onset, Piece};
+pub use queries::{DataOf, debug, parse_state};
 pub use regions::{
-    Answer, Link, Phases, Reaction, RegionStep, Regions, Row, Search, Start, Taken, clone_event,
-    peek_event, returned_event, select_rows, take_event,
+    Link, Phases, Reaction, RegionStep, RegionSteps, Regions, Row, RowCall, Search, Start, Taken,
+    clone_event, peek_event, returned_event, select_rows, take_event,
 };
-#[cfg(feature = "async")]
-pub use regions::{RegionSteps, RowCall};
-pub use report::{
-    DataOf, copied, core_duration, debug, first_error, missing, note_error, panic_on, parse_state,
-    vacant,
-};
+pub use reply::{Answer, Reply};
 pub use shape::{Kind, Node, Shape};
 pub use stack::{Layer, Stack, find_from_top};
+pub use state_set::StateSet;
 pub use table::{call_cell, call_constant_cell, call_constant_row, call_row, jump};
-pub use time::{Nanos, StoredTime};
-pub use timers::{After, DueOrder, Every, earliest, next_deadline};
+pub use time::{Nanos, Reading};
+pub use timers::{After, Count, DueOrder, Every};
+pub use unseen::Unseen;
 pub use visit::Visit;
 pub use walk::{Ascent, Descent, Descents, Path, Sweep};

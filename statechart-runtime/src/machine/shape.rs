@@ -54,6 +54,8 @@ pub trait Shape: Copy + 'static {
     const FLAT: bool;
     /// Whether there is a top-level `final`.
     const ENDS: bool;
+    /// Whether any state but the root has data. [`Leaves`](super::Leaves) then takes a second bit of an id.
+    const HAS_DATA: bool;
 
     /// The state of a number, or `None` for the root.
     #[inline]

@@ -31,7 +31,7 @@ pub fn call_cell<F: Copy, M, S: Shape, E, const ROWS: usize, const COLUMNS: usiz
     call: impl FnOnce(F, &mut M, E) -> (Leaves<S, 1>, Reply<E>),
 ) -> Reply<E> {
     let Some(function) = table[leaves_of(machine).row()][column] else {
-        jump_aside();
+        mark_cold();
         return Reply::Ignored(event);
     };
     let (leaves, reply) = call(function, machine, event);
@@ -73,7 +73,7 @@ pub fn jump<S: Shape, E, const ROWS: usize, const COLUMNS: usize>(
     let (next, taken) = table[column][row];
     leaves.land(next);
     if taken {
-        Reply::Handled
+        Reply::Handled(true)
     } else {
         Reply::Ignored(event)
     }
@@ -107,4 +107,4 @@ pub fn call_constant_row<F: Copy, T: Default, const ROWS: usize>(
 /// gains more from that than an empty cell loses.
 #[cold]
 #[inline]
-fn jump_aside() {}
+fn mark_cold() {}

@@ -1,131 +1,101 @@
-//! Time as a machine stores it.
+//! Time as a machine or a sequence stores it.
 
 use core::time::Duration;
 
-const SECOND: u32 = 1_000_000_000;
+/// A time in nanoseconds. It saturates at [`Self::NEVER`], after 584 years.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Nanos(pub u64);
 
-/// The same values as a `Duration`, in less code: its arithmetic cannot panic, and it has no niche.
-/// With one, the tag of each storage enum would be a ten-digit constant to load and compare, and an
-/// unstarted machine would not be all zeros.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct StoredTime {
-    seconds: u64,
-    nanos: u32,
-}
-
-impl StoredTime {
-    pub const ZERO: Self = Self::new(Duration::ZERO);
+impl Nanos {
+    pub const ZERO: Self = Self(0);
+    /// A time that never comes, and the deadline of what has none.
+    pub const NEVER: Self = Self(u64::MAX);
 
     #[inline(always)]
     pub const fn new(time: Duration) -> Self {
-        Self {
-            seconds: time.as_secs(),
-            nanos: time.subsec_nanos(),
-        }
+        let whole = time.as_secs().saturating_mul(1_000_000_000);
+        Self(whole.saturating_add(time.subsec_nanos() as u64))
     }
 
     #[inline]
     pub const fn get(self) -> Duration {
-        Duration::new(self.seconds, self.nanos)
-    }
-
-    /// Saturates. Every timed state calls it, so on bare metal there is one copy.
-    #[cfg_attr(target_os = "none", inline(never))]
-    #[cfg_attr(not(target_os = "none"), inline)]
-    pub fn advance(&mut self, time: &Self) {
-        let mut overflows;
-        (self.seconds, overflows) = self.seconds.overflowing_add(time.seconds);
-        self.nanos += time.nanos;
-        if self.nanos >= SECOND {
-            self.nanos -= SECOND;
-            self.seconds = self.seconds.wrapping_add(1);
-            overflows |= self.seconds == 0;
-        }
-        if overflows {
-            *self = Self::new(Duration::MAX);
-        }
-    }
-
-    #[inline]
-    pub(super) fn checked_subtract(mut self, time: Self) -> Option<Self> {
-        (self >= time).then(|| {
-            self.subtract(&time);
-            self
-        })
-    }
-
-    /// `time` is no greater.
-    #[cfg_attr(not(target_os = "none"), inline)]
-    pub(super) fn subtract(&mut self, time: &Self) {
-        let borrow = self.nanos < time.nanos;
-        self.seconds = self.seconds - time.seconds - u64::from(borrow);
-        self.nanos = self.nanos + if borrow { SECOND } else { 0 } - time.nanos;
-    }
-}
-
-/// Time in half the space, for a machine whose timers are literals below 2⁶⁰ nanoseconds and whose clocks
-/// nothing else reads. That it saturates sooner than a `Duration` then makes no difference.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Nanos(pub u64);
-
-impl Nanos {
-    #[inline(always)]
-    pub(super) fn saturating_from(time: &StoredTime) -> Self {
-        Self(match u32::try_from(time.seconds) {
-            Ok(seconds) => u64::from(seconds) * u64::from(SECOND) + u64::from(time.nanos),
-            Err(_) => u64::MAX,
-        })
-    }
-
-    #[cfg_attr(target_os = "none", inline(never))]
-    #[cfg_attr(not(target_os = "none"), inline)]
-    pub fn advance(&mut self, time: &StoredTime) {
-        self.0 = self.0.saturating_add(Self::saturating_from(time).0);
-    }
-
-    /// What is left of `time` after all whole periods of this length, which is not zero.
-    #[inline]
-    pub(super) fn remainder_of(self, time: &StoredTime) -> u64 {
-        // One decimal digit at a time, so that nothing overflows.
-        let mut rest = self.reduce(time.seconds);
-        for _ in 0..SECOND.ilog10() {
-            rest = self.reduce(rest * 10);
-        }
-        self.reduce(rest + u64::from(time.nanos))
-    }
-
-    /// `number % self`, since a 64-bit division is large on a microcontroller.
-    #[cfg_attr(target_os = "none", inline(never))]
-    #[cfg_attr(not(target_os = "none"), inline)]
-    fn reduce(self, mut number: u64) -> u64 {
-        let mut stride = self.0;
-        while number >= self.0 {
-            number -= stride;
-            stride = if number / 2 >= stride {
-                2 * stride
-            } else {
-                self.0
-            };
-        }
-        number
-    }
-}
-
-/// Either way to store time.
-pub trait Time: Copy {
-    fn duration(self) -> Duration;
-}
-
-impl Time for StoredTime {
-    #[inline]
-    fn duration(self) -> Duration {
-        self.get()
-    }
-}
-
-impl Time for Nanos {
-    #[inline]
-    fn duration(self) -> Duration {
         Duration::from_nanos(self.0)
+    }
+
+    /// What `next_deadline` gives for this time left.
+    #[inline]
+    pub const fn deadline(self) -> Option<Duration> {
+        if self.0 == u64::MAX {
+            None
+        } else {
+            Some(self.get())
+        }
+    }
+
+    #[inline(always)]
+    pub const fn plus(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+
+    /// What is left of this time once `passed` has. A time that never comes stays so.
+    #[inline(always)]
+    pub const fn less(self, passed: Self) -> Self {
+        if self.0 == u64::MAX {
+            self
+        } else {
+            Self(self.0.saturating_sub(passed.0))
+        }
+    }
+
+    /// As `Ord::min`, which a debug build would call.
+    #[inline(always)]
+    pub const fn earlier(self, other: Self) -> Self {
+        if other.0 < self.0 { other } else { self }
+    }
+}
+
+/// The last instant that a machine with `clock` was given.
+#[derive(Clone, Copy)]
+pub struct Reading<T>(pub Option<T>);
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the instant of a `clock`",
+    label = "expected `Copy + PartialOrd + Sub<Output: Into<Duration>>`, such as an `Instant` or a `Duration`"
+)]
+pub trait Instant: Sized {
+    /// `None` if `earlier` is not so.
+    fn since(&self, earlier: &Self) -> Option<Duration>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy + PartialOrd + core::ops::Sub<Output: Into<Duration>>> Instant for T {
+    #[inline]
+    fn since(&self, earlier: &Self) -> Option<Duration> {
+        (self >= earlier).then(|| (*self - *earlier).into())
+    }
+}
+
+impl<T> Reading<T> {
+    pub const EMPTY: Self = Self(None);
+
+    /// The time that has passed at `now`, or `None` if the clock has gone back.
+    #[inline]
+    pub fn passed(&self, now: &T) -> Option<Duration>
+    where
+        T: Instant,
+    {
+        self.0
+            .as_ref()
+            .map_or(Some(Duration::ZERO), |last| now.since(last))
+    }
+
+    /// Without a reading the host cannot know when `deadline` began, so it has to call at once.
+    #[inline]
+    pub fn deadline(&self, deadline: Nanos) -> Nanos {
+        if self.0.is_none() && deadline != Nanos::NEVER {
+            Nanos::ZERO
+        } else {
+            deadline
+        }
     }
 }

@@ -1,10 +1,37 @@
-//! The state of `after` and `every` rules. Time is a `StoredTime`, `Nanos` or a `u32` of frames.
+//! The state of `after` and `every` rules.
 
-use core::time::Duration;
+use super::Nanos;
 
-use super::shape::{ROOT, Shape};
-use super::time::Time;
-use super::{Leaves, Nanos, StoredTime};
+/// What a timer counts in: [`Nanos`], or a `u32` of frames.
+pub trait Count: Copy {
+    fn new(count: u64) -> Self;
+    /// `u64::MAX` is never reached.
+    fn count(self) -> u64;
+}
+
+impl Count for Nanos {
+    #[inline(always)]
+    fn new(count: u64) -> Self {
+        Self(count)
+    }
+
+    #[inline(always)]
+    fn count(self) -> u64 {
+        self.0
+    }
+}
+
+impl Count for u32 {
+    #[inline(always)]
+    fn new(count: u64) -> Self {
+        count as Self
+    }
+
+    #[inline(always)]
+    fn count(self) -> u64 {
+        self as u64
+    }
+}
 
 /// How far an `after` rule has got in this entry of its state.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,98 +43,96 @@ pub enum After {
 }
 
 impl After {
-    /// Its deadline, if it is to be tried now.
-    #[inline]
-    pub fn due<T: Ord>(self, deadline: T, now: T) -> Option<T> {
-        (self != Self::Fired && deadline <= now).then_some(deadline)
+    /// Whether it is to be tried now.
+    #[inline(always)]
+    pub fn is_due<T: Count>(self, amount: T, now: T) -> bool {
+        !matches!(self, Self::Fired) && amount.count() <= now.count() && amount.count() != u64::MAX
     }
 
+    /// Its amount, if it is to be tried now.
     #[inline]
-    pub fn left<T: Time>(self, deadline: T, now: T) -> Option<Duration> {
-        (self == Self::Waiting).then(|| deadline.duration().saturating_sub(now.duration()))
+    pub fn due<T: Count>(self, amount: T, now: T) -> Option<T> {
+        self.is_due(amount, now).then_some(amount)
+    }
+
+    #[inline(always)]
+    pub fn deadline(self, amount: Nanos, now: Nanos) -> Nanos {
+        if matches!(self, Self::Waiting) {
+            amount.less(now)
+        } else {
+            Nanos::NEVER
+        }
     }
 }
 
 /// An `every` rule. It counts down, so that it goes on after its state's clock has saturated.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Every<T> {
-    pub left: T,
-    pub due: bool,
+    /// What is left of the period or, once it is due, how late it is.
+    pub count: T,
+    pub is_due: bool,
 }
 
-impl<T> Every<T> {
-    #[inline]
+impl<T: Count> Every<T> {
+    #[inline(always)]
     pub const fn new(period: T) -> Self {
         Self {
-            left: period,
-            due: false,
+            count: period,
+            is_due: false,
         }
     }
 
-    /// Whether it is to be tried now.
-    #[inline]
-    pub fn take_due(&mut self) -> bool {
-        core::mem::take(&mut self.due)
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn pass(&mut self, passed: T) {
+        let (count, passed) = (self.count.count(), passed.count());
+        if self.is_due {
+            self.count = T::new(count.saturating_add(passed));
+        } else if count != u64::MAX {
+            self.is_due = passed >= count;
+            self.count = T::new(if self.is_due {
+                passed - count
+            } else {
+                count - passed
+            });
+        }
     }
-}
 
-impl Every<u32> {
-    #[inline]
-    pub fn tick(&mut self, period: u32) {
-        self.left = self.left.saturating_sub(1);
-        if self.left == 0 {
-            *self = Self {
-                left: period,
-                due: true,
+    /// Says how late it is, if it is to be tried now, and begins the next period.
+    #[inline(always)]
+    pub fn take_due(&mut self, period: T) -> Option<T> {
+        if !self.is_due {
+            return None;
+        }
+        let late = self.count;
+        self.restart(period, late);
+        Some(late)
+    }
+
+    /// Counts from `late` ago. The periods that have passed whole since then are skipped.
+    #[cfg_attr(not(target_os = "none"), inline)]
+    pub fn restart(&mut self, period: T, late: T) {
+        let (period, mut late) = (period.count(), late.count());
+        if period == 0 || period == u64::MAX {
+            late = 0;
+        }
+        // The stride doubles while it fits, since a 64-bit division is large on a microcontroller.
+        let mut stride = period;
+        while late > 0 && late >= period {
+            late -= stride;
+            stride = if late / 2 >= stride {
+                2 * stride
+            } else {
+                period
             };
         }
-    }
-}
-
-impl Every<StoredTime> {
-    /// Periods that `dt` spans whole are skipped; the phase is kept.
-    #[cfg_attr(not(target_os = "none"), inline)]
-    pub fn tick(&mut self, period: StoredTime, mut dt: StoredTime) {
-        // The stride doubles while it fits, since a 96-bit division is large on a microcontroller.
-        let mut stride = period;
-        while dt >= self.left {
-            dt.subtract(&self.left);
-            self.due = true;
-            self.left = if dt >= stride { stride } else { period };
-            if period == StoredTime::ZERO {
-                return;
-            }
-            stride = self.left;
-            stride.advance(&self.left);
-        }
-        self.left.subtract(&dt);
+        *self = Self::new(T::new(period - late));
     }
 }
 
 impl Every<Nanos> {
-    /// As for `StoredTime`. The period is not zero.
-    #[cfg_attr(not(target_os = "none"), inline)]
-    pub fn tick(&mut self, period: Nanos, dt: StoredTime) {
-        let mut passed = Nanos::saturating_from(&dt).0;
-        self.due |= passed >= self.left.0;
-        if passed >= period.0 {
-            passed = period.remainder_of(&dt);
-        }
-        if passed >= self.left.0 {
-            self.left.0 += period.0;
-        }
-        self.left.0 -= passed;
-    }
-}
-
-impl<T: Time> Every<T> {
-    #[inline]
-    pub fn time_left(&self) -> Option<Duration> {
-        Some(if self.due {
-            Duration::ZERO
-        } else {
-            self.left.duration()
-        })
+    #[inline(always)]
+    pub fn deadline(&self) -> Nanos {
+        if self.is_due { Nanos::ZERO } else { self.count }
     }
 }
 
@@ -124,19 +149,4 @@ impl<T: Ord + Copy, const N: usize> DueOrder<T, N> {
         self.0[earliest] = None;
         Some(earliest)
     }
-}
-
-#[inline]
-pub fn earliest(times: impl IntoIterator<Item = Option<Duration>>) -> Option<Duration> {
-    times.into_iter().flatten().min()
-}
-
-/// The earliest that `of_state` gives for the root and the active states.
-#[inline]
-pub fn next_deadline<S: Shape, const R: usize>(
-    leaves: Leaves<S, R>,
-    of_state: impl FnMut(usize) -> Option<Duration>,
-) -> Option<Duration> {
-    let states = [ROOT].into_iter().chain(leaves.outermost_first());
-    earliest(states.filter(|_| leaves.is_running()).map(of_state))
 }

@@ -13,7 +13,7 @@ mod time;
 
 use core::time::Duration;
 
-use self::support::{Sealed, Step};
+use self::support::{Lap, Nanos, Piece, Sealed, Step, Timed};
 use crate::Status;
 
 /// Behaviour that unfolds over many updates, with a context `C` lent to each. Made by
@@ -32,6 +32,12 @@ pub trait Sequence<C: ?Sized, T = ()>: Sealed<C, T> {
 
     /// Ends the sequence where it stands, and runs its pending `finally!`s, latest first.
     fn cancel(&mut self, ctx: &mut C);
+
+    /// How long a host may sleep before the next timed wait is over. It is zero before the first update.
+    #[inline]
+    fn next_deadline(&self) -> Option<Duration> {
+        self.__deadline().deadline()
+    }
 }
 
 /// Takes the result of a [`Sequence`]. Every sequence implements it.
@@ -57,16 +63,28 @@ pub trait Resume<C: ?Sized, T = ()>: Sequence<C, T> {
 impl<C: ?Sized, T, S: Sequence<C, T> + ?Sized> Resume<C, T> for S {
     #[inline]
     fn resume(&mut self, ctx: &mut C, dt: Duration) -> Option<T> {
-        self.__resume(ctx, dt).result()
+        support::update(self, ctx, dt).result()
     }
 }
 
 macro_rules! forward {
     ($pointer:ty) => {
+        impl<S: Timed + ?Sized> Timed for $pointer {
+            #[inline]
+            fn __deadline(&self) -> Nanos {
+                S::__deadline(self)
+            }
+
+            #[inline]
+            fn __pass_time(&mut self, lap: Lap) {
+                S::__pass_time(self, lap);
+            }
+        }
+
         impl<C: ?Sized, T, S: Sequence<C, T> + ?Sized> Sealed<C, T> for $pointer {
             #[inline]
-            fn __resume(&mut self, ctx: &mut C, dt: Duration) -> Step<T> {
-                S::__resume(self, ctx, dt)
+            fn __resume(&mut self, ctx: &mut C, dt: Duration, piece: Piece) -> Step<T> {
+                S::__resume(self, ctx, dt, piece)
             }
         }
 
@@ -128,8 +146,8 @@ forward!(alloc::boxed::Box<S>);
 /// | `finally!({ .. })` | at once; the block runs when the enclosing one is left in any way |
 ///
 /// The closure may take a second parameter, `dt: Duration`. Before it, `move(a, b)` makes those
-/// captures locals that the body can consume, and `#[carry_time]` counts a timed wait's overshoot
-/// toward the next. With `-> T` it has a result, and may use `?`.
+/// captures locals that the body can consume, and `#[carry_time]` cuts each update
+/// where a wait ends, so that no time is lost. With `-> T` it has a result, and may use `?`.
 ///
 /// In item position it declares **named sequences**. Each is a function and a type of one name, which
 /// a `run` or another named sequence stores inline, clones and saves.

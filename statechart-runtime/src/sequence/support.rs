@@ -6,62 +6,111 @@ use core::{fmt, mem};
 use super::Sequence;
 pub use super::{named::*, ranges::*, results::*, time::*};
 use crate::Status;
+pub use crate::machine::{Lap, Nanos, Piece};
 
-/// The value of `sequence!`.
+/// The value of `sequence!`, with or without `#[carry_time]`.
 #[derive(Clone)]
 #[must_use = "a sequence does nothing until it is updated"]
-pub struct Script<F>(F);
+pub struct Script<F, const CARRIES: bool> {
+    body: F,
+    /// The body's waits are among its captures, so it reports their deadline after each update.
+    deadline: Nanos,
+    /// What has passed since then, for the next update to count.
+    passed: Nanos,
+}
 
-impl<F> Script<F> {
+impl<F, const CARRIES: bool> Script<F, CARRIES> {
     // A bound here would fix the lifetimes inside the context's type.
     #[inline]
     pub const fn new(body: F) -> Self {
-        Self(body)
+        Self {
+            body,
+            deadline: Nanos::ZERO,
+            passed: Nanos::ZERO,
+        }
     }
 
     /// Reports a body that consumes a capture where it is written, not where it is first used.
     #[inline]
     pub const fn checked<C: ?Sized, T>(self) -> Self
     where
-        F: FnMut(&mut C, Call) -> Step<T>,
+        F: FnMut(&mut C, Call, &mut Nanos) -> Step<T>,
     {
         self
     }
 }
 
-impl<F> fmt::Debug for Script<F> {
+impl<F, const CARRIES: bool> fmt::Debug for Script<F, CARRIES> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Sequence").finish_non_exhaustive()
     }
 }
 
 /// Seals [`Sequence`], and holds the method that it must not show.
-pub trait Sealed<C: ?Sized, T = ()> {
-    fn __resume(&mut self, ctx: &mut C, dt: Duration) -> Step<T>;
+pub trait Sealed<C: ?Sized, T = ()>: Timed {
+    fn __resume(&mut self, ctx: &mut C, dt: Duration, piece: Piece) -> Step<T>;
 }
 
-impl<C: ?Sized, T, F: FnMut(&mut C, Call) -> Step<T>> Sealed<C, T> for Script<F> {
+impl<F, const CARRIES: bool> Timed for Script<F, CARRIES> {
     #[inline]
-    fn __resume(&mut self, ctx: &mut C, dt: Duration) -> Step<T> {
-        (self.0)(ctx, Call::Update(dt))
+    fn __deadline(&self) -> Nanos {
+        self.deadline.less(self.passed)
+    }
+
+    #[inline]
+    fn __pass_time(&mut self, lap: Lap) {
+        if !(lap.skips_waits || CARRIES && lap.skips_carriers) {
+            self.passed = self.passed.plus(lap.passed);
+        }
     }
 }
 
-impl<C: ?Sized, T, F: FnMut(&mut C, Call) -> Step<T>> Sequence<C, T> for Script<F> {
+impl<C: ?Sized, T, F: FnMut(&mut C, Call, &mut Nanos) -> Step<T>, const CARRIES: bool> Sealed<C, T>
+    for Script<F, CARRIES>
+{
+    #[inline]
+    fn __resume(&mut self, ctx: &mut C, dt: Duration, piece: Piece) -> Step<T> {
+        let mut resume = |this: &mut Self, dt, piece: Piece| {
+            let piece = piece.lasting(piece.unspent().plus(mem::take(&mut this.passed)));
+            this.deadline = Nanos::NEVER;
+            (this.body)(ctx, Call::Update(dt, piece), &mut this.deadline)
+        };
+        if CARRIES {
+            carry(self, piece, resume)
+        } else {
+            resume(self, dt, piece)
+        }
+    }
+}
+
+impl<C: ?Sized, T, F: FnMut(&mut C, Call, &mut Nanos) -> Step<T>, const CARRIES: bool>
+    Sequence<C, T> for Script<F, CARRIES>
+{
     #[inline]
     fn update(&mut self, ctx: &mut C, dt: Duration) -> Status {
-        self.__resume(ctx, dt).status()
+        update(self, ctx, dt).status()
     }
 
     #[inline]
     fn cancel(&mut self, ctx: &mut C) {
-        (self.0)(ctx, Call::Cancel);
+        self.deadline = Nanos::NEVER;
+        (self.body)(ctx, Call::Cancel, &mut self.deadline);
     }
+}
+
+/// An update that the host has called.
+#[inline(always)]
+pub fn update<C: ?Sized, T, S: Sealed<C, T> + ?Sized>(
+    sequence: &mut S,
+    ctx: &mut C,
+    dt: Duration,
+) -> Step<T> {
+    sequence.__resume(ctx, dt, Piece::whole(Nanos::new(dt)))
 }
 
 #[derive(Clone, Copy)]
 pub enum Call {
-    Update(Duration),
+    Update(Duration, Piece),
     Cancel,
 }
 
@@ -173,8 +222,9 @@ pub fn resume<C: ?Sized, T, S: Sequence<C, T> + ?Sized>(
     inner: &mut S,
     ctx: &mut C,
     dt: Duration,
+    piece: Piece,
 ) -> Step<T> {
-    inner.__resume(ctx, dt)
+    inner.__resume(ctx, dt, piece)
 }
 
 #[inline]

@@ -35,6 +35,7 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for LayerReader<'_, M, R
         let mut states = Configuration::EMPTY;
         let mut events = 0;
         let mut limits = None;
+        let mut expiries = M::NO_EXPIRIES;
         let keys = ["states", "deferred", "limits", "done", "inactive"];
         read::entries(map, Self::WHAT, keys, 1, |key, map| match key {
             "states" => map.next_value_seed(read::Map(States {
@@ -46,7 +47,7 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for LayerReader<'_, M, R
                 .next_value_seed(read::List(Events(&mut *machine)))
                 .map(|count| events = count),
             "limits" => map
-                .next_value_seed(read::List(LimitsReader(&mut *machine)))
+                .next_value_seed(read::List(LimitsReader(expiries.as_mut())))
                 .map(|count| limits = Some(count)),
             "done" => map.next_value_seed(read::names(|name| add_done(machine, index, name))),
             _ => map.next_value_seed(read::Map(Inactive {
@@ -54,10 +55,12 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for LayerReader<'_, M, R
                 states: &states,
             })),
         })?;
-        match limits {
-            None => (0..events).for_each(|_| machine.add_limit(None)),
-            Some(count) if count != events => return Problem::ImpossibleLimits.refuse(),
-            Some(_) => {}
+        if limits.is_some_and(|count| count != events) {
+            return Problem::ImpossibleLimits.refuse();
+        }
+        let floor = machine.layer(index).map_or(0, M::floor);
+        for (index, &expiry) in expiries.as_mut().iter().enumerate().take(events) {
+            machine.set_expiry(floor + index, expiry);
         }
         let leaves = states.leaves().or_else(Problem::refuse)?;
         // A parent that the machine has gained since the save has the record of an empty map.
@@ -179,7 +182,8 @@ impl<'de, M: Load<'de, R>, const R: usize> DeserializeSeed<'de> for &mut Events<
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         let capacity = M::SCHEMA.deferred;
-        if capacity == 0 || self.0.deferred(capacity - 1).is_some() {
+        let slots = capacity + usize::from(M::SCHEMA.has_spare_slot);
+        if slots == 0 || self.0.deferred(slots - 1).is_some() {
             return Problem::TooManyEvents(capacity).refuse();
         }
         let Event(event) = PhantomData.deserialize(deserializer)?;

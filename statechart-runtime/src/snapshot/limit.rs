@@ -5,8 +5,8 @@ use serde::{Serialize, Serializer};
 
 use super::problem::Problem;
 use super::read::{self, ReadList, ReadMap};
-use super::{Storage, Time, write};
-use crate::machine::{Limit, StoredTime};
+use super::{Time, write};
+use crate::machine::{Expiry, Nanos, Onset};
 
 /// `None` for an event that a plain `defer` keeps.
 pub(super) struct SavedLimit(pub Option<Time>);
@@ -21,20 +21,22 @@ impl Serialize for SavedLimit {
     }
 }
 
-/// Reads the limits of the top layer's events, and gives their number.
-pub(super) struct LimitsReader<'a, M, const R: usize>(pub &'a mut M);
+/// Reads the limits of one layer's events, and gives their number.
+pub(super) struct LimitsReader<'a>(pub &'a mut [Expiry]);
 
-impl<'de, M: Storage<R>, const R: usize> ReadList<'de> for LimitsReader<'_, M, R> {
+impl<'de> ReadList<'de> for LimitsReader<'_> {
     type Value = usize;
     const WHAT: &'static str = "the limits of deferred events";
 
     fn read<A: SeqAccess<'de>>(self, mut list: A) -> Result<usize, A::Error> {
-        if !M::SCHEMA.has_limits {
+        if self.0.is_empty() {
             return Problem::LimitsRemoved.refuse();
         }
         let mut count = 0;
         while let Some(limit) = list.next_element_seed(read::Map(LimitReader))? {
-            self.0.add_limit(limit);
+            if let Some(expiry) = self.0.get_mut(count) {
+                *expiry = limit.into();
+            }
             count += 1;
         }
         Ok(count)
@@ -63,22 +65,22 @@ impl<'de> ReadMap<'de> for LimitReader {
     }
 }
 
-impl From<Limit> for Option<Time> {
-    fn from(limit: Limit) -> Self {
+impl From<Expiry> for Option<Time> {
+    fn from(limit: Expiry) -> Self {
         match limit {
-            Limit::None => None,
-            Limit::Frames(frames) => Some(Time::Frames(frames)),
-            Limit::Time(time) => Some(Time::Duration(time.get())),
+            Expiry::None => None,
+            Expiry::Frames(frames) => Some(Time::Frames(frames)),
+            Expiry::Time(time, _) => Some(Time::Duration(time.get())),
         }
     }
 }
 
-impl From<Option<Time>> for Limit {
+impl From<Option<Time>> for Expiry {
     fn from(left: Option<Time>) -> Self {
         match left {
             None => Self::None,
             Some(Time::Frames(frames)) => Self::Frames(frames),
-            Some(Time::Duration(time)) => Self::Time(StoredTime::new(time)),
+            Some(Time::Duration(time)) => Self::Time(Nanos::new(time), Onset::NEW),
         }
     }
 }

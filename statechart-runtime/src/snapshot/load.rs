@@ -49,9 +49,7 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
         keys.read(map, &mut [false; KEYS.len()], &mut |key, map| {
             match key {
                 "version" => match map.next_value::<u64>()? {
-                    1 => {}
-                    2 if M::SCHEMA.reads_version_2() => {}
-                    2 => return Problem::UnusedVersion.refuse(),
+                    1 | 2 => {}
                     other => return Problem::UnknownVersion(other).refuse(),
                 },
                 "status" => status = map.next_value_seed(read::name(Status::parse))?,

@@ -37,7 +37,7 @@ pub use save::save;
 pub use schema::{Back, DataSchema, HistorySchema, Schema, StateSchema};
 pub use timer::{Time, Timer, TimerSchema};
 
-use crate::machine::{Leaves, Shape};
+use crate::machine::{Expiry, Leaves, Shape};
 
 /// The root's number, which also stands for no state.
 const ROOT: usize = 0;
@@ -63,7 +63,11 @@ pub trait Storage<const R: usize>: Sized {
     type Draft;
     /// Room for the timers of any one state.
     type Timers: AsMut<[Option<Timer>]>;
+    /// Room for the expiries of all deferred events, or none if they have none.
+    type Expiries: AsMut<[Expiry]>;
+
     const SCHEMA: Schema;
+    const NO_EXPIRIES: Self::Expiries;
     const UNSTARTED: Self;
     const VACANT: Self::Holders;
     const NO_TIMERS: Self::Timers;
@@ -85,7 +89,7 @@ pub trait Storage<const R: usize>: Sized {
     /// Puts an empty layer on top.
     fn cover(&mut self) {}
 
-    fn deferred(&self, _index: usize) -> Option<&Self::Event> {
+    fn deferred(&self, _index: usize) -> Option<(&Self::Event, Expiry)> {
         None
     }
 
@@ -96,13 +100,7 @@ pub trait Storage<const R: usize>: Sized {
 
     fn defer(&mut self, _event: Self::Event) {}
 
-    /// How long the deferred event at `index` may still be kept, if `defer .. for` keeps it.
-    fn limit(&self, _index: usize) -> Option<Time> {
-        None
-    }
-
-    /// For the first deferred event that has been given none.
-    fn add_limit(&mut self, _left: Option<Time>) {}
+    fn set_expiry(&mut self, _index: usize, _expiry: Expiry) {}
 
     /// One of the states whose `done` waits for the layer to be uncovered.
     fn pending_done(_layer: &Self::Layer, _index: usize) -> Option<usize> {

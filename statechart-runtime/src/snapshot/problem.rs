@@ -6,8 +6,7 @@ use core::fmt;
 #[derive(Clone, Copy)]
 pub enum Problem<'a> {
     UnknownVersion(u64),
-    /// Version 2, in a machine that has nothing that it holds.
-    UnusedVersion,
+
     UnknownKey {
         key: &'a str,
         within: &'a str,
@@ -92,9 +91,7 @@ impl fmt::Display for Problem<'_> {
                 f,
                 "unknown save version {version}; this program reads versions 1 and 2"
             ),
-            Self::UnusedVersion => f.write_str(
-                "unknown save version 2: it is for inner machines, `async` blocks, `defer .. for` and `#[carry_time]`, and this machine uses none",
-            ),
+
             Self::UnknownKey { key, within } => {
                 write!(f, "unknown key `{key}` in {within}")
             }

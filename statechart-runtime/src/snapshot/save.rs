@@ -9,7 +9,7 @@ use super::limit::SavedLimit;
 use super::read::Word;
 use super::record::{Record, Stale, name_if_any};
 use super::{Memories, ROOT, Save, Status, write};
-use crate::machine::Shape;
+use crate::machine::{Expiry, Shape};
 
 pub fn save<M: Save<R>, S: Serializer, const R: usize>(
     machine: &M,
@@ -82,15 +82,14 @@ impl<M: Save<R>, const R: usize> Layer<'_, M, R> {
         states.any(|state| M::SCHEMA.states[state].needs_version_2) || self.has_limits()
     }
 
-    /// The layer's own deferred events, each with its index in the machine's queue.
-    fn deferred(&self) -> impl Iterator<Item = (usize, &M::Event)> {
+    /// The layer's own deferred events.
+    fn deferred(&self) -> impl Iterator<Item = (&M::Event, Expiry)> {
         let own = M::floor(self.layer)..self.above.map_or(usize::MAX, M::floor);
-        own.map_while(|index| Some((index, self.machine.deferred(index)?)))
+        own.map_while(|index| self.machine.deferred(index))
     }
 
     fn limits(&self) -> impl Iterator<Item = SavedLimit> {
-        self.deferred()
-            .map(|(index, _)| SavedLimit(self.machine.limit(index)))
+        self.deferred().map(|(_, expiry)| SavedLimit(expiry.into()))
     }
 
     fn has_limits(&self) -> bool {
@@ -120,7 +119,7 @@ impl<M: Save<R>, const R: usize> Serialize for Layer<'_, M, R> {
             };
             leaves.outermost_first().map(record)
         };
-        let events = || self.deferred().map(|(_, event)| ByName(event));
+        let events = || self.deferred().map(|(event, _)| ByName(event));
         let dones = || (0..).map_while(|index| M::pending_done(layer, index).map(name));
         let inactive = || {
             let states = (1..M::SCHEMA.states.len()).filter(|&state| !leaves.is_active(state));

@@ -13,9 +13,9 @@ pub struct Schema {
     pub layers: usize,
     /// The capacity for deferred events.
     pub deferred: usize,
+    /// Whether there is room for one more, which a stream has given.
+    pub has_spare_slot: bool,
     pub can_be_unstarted: bool,
-    /// Whether it has a `defer .. for`.
-    pub has_limits: bool,
 }
 
 pub struct StateSchema {
@@ -76,10 +76,6 @@ pub struct HistorySchema {
 }
 
 impl Schema {
-    pub(super) fn reads_version_2(&self) -> bool {
-        self.has_limits || self.states.iter().any(|state| state.needs_version_2)
-    }
-
     pub(super) fn state<'a, S: Shape>(&self, name: &'a str) -> Result<usize, Problem<'a>> {
         let is_named = |&state: &usize| {
             S::name_of(state) == name || self.states[state].aliases.contains(&name)

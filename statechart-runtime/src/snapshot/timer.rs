@@ -8,12 +8,40 @@ use serde::{Serialize, Serializer};
 use super::problem::Problem;
 use super::read::{self, ReadMap, Word};
 use super::write;
-use crate::machine::{After, CarriedEvery, Every, StoredTime};
+use crate::machine::{After, Every, Nanos};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Time {
     Frames(u32),
     Duration(Duration),
+}
+
+impl Time {
+    /// Stops at zero.
+    fn less(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Frames(frames), Self::Frames(other)) => {
+                Self::Frames(frames.saturating_sub(other))
+            }
+            (Self::Duration(time), Self::Duration(other)) => {
+                Self::Duration(time.saturating_sub(other))
+            }
+            _ => self,
+        }
+    }
+}
+
+/// As a `Duration`, which is cut to the longest time.
+impl<'de> serde::Deserialize<'de> for Nanos {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Duration::deserialize(from).map(Self::new)
+    }
+}
+
+impl Serialize for Nanos {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.get().serialize(serializer)
+    }
 }
 
 impl Serialize for Time {
@@ -44,7 +72,7 @@ impl Unit for u32 {
     }
 }
 
-impl Unit for StoredTime {
+impl Unit for Nanos {
     fn to_time(self) -> Time {
         Time::Duration(self.get())
     }
@@ -86,7 +114,7 @@ pub struct Timer {
     progress: Progress,
     /// Of an `every`.
     left: Option<Time>,
-    /// How long an `every` has been due, under `#[carry_time]`.
+    /// How long an `every` has been due. A save has it only if that is a period or more.
     late: Option<Time>,
     /// Of a timer that is computed.
     amount: Option<Time>,
@@ -114,28 +142,29 @@ impl Timer {
     }
 
     pub fn of_every(every: Every<impl Unit>) -> Self {
-        Self {
-            progress: if every.due {
-                Progress::Due
-            } else {
-                Progress::Waiting
+        let count = Some(every.count.to_time());
+        match every.is_due {
+            true => Self {
+                progress: Progress::Due,
+                late: count,
+                ..Self::WAITING
             },
-            left: Some(every.left.to_time()),
-            ..Self::WAITING
+            false => Self {
+                left: count,
+                ..Self::WAITING
+            },
         }
     }
 
-    pub fn of_carried(every: CarriedEvery) -> Self {
-        let is_due = every.left == StoredTime::ZERO;
+    /// A save has an `every` that is due as having begun its next period. `written` is the amount in the text.
+    pub(super) fn as_saved(self, written: Option<Time>) -> Self {
+        let (Some(late), Some(period)) = (self.late, written.or(self.amount)) else {
+            return self;
+        };
         Self {
-            progress: if is_due {
-                Progress::Due
-            } else {
-                Progress::Waiting
-            },
-            left: Some(every.left.to_time()),
-            late: is_due.then(|| every.late.to_time()),
-            amount: None,
+            left: Some(period.less(late)),
+            late: self.late.filter(|_| late >= period),
+            ..self
         }
     }
 
@@ -155,16 +184,10 @@ impl Timer {
     }
 
     pub fn every<T: Unit>(self) -> Every<T> {
+        let is_due = self.progress == Progress::Due;
         Every {
-            left: T::from_time(self.left),
-            due: self.progress == Progress::Due,
-        }
-    }
-
-    pub fn carried(self) -> CarriedEvery {
-        CarriedEvery {
-            left: Unit::from_time(self.left.filter(|_| self.progress != Progress::Due)),
-            late: Unit::from_time(self.late),
+            count: T::from_time(if is_due { self.late } else { self.left }),
+            is_due,
         }
     }
 
@@ -203,12 +226,10 @@ impl TimerSchema {
         };
         let can_be_late = timer.late.is_none() || timer.progress == Progress::Due;
         if is_possible && can_be_late && self.amount.is_some() != timer.amount.is_some() {
-            // Without `#[carry_time]`, an `every` that is due has begun its next period.
-            if let (Progress::Due, Time::Duration(period), Some(Time::Duration(left))) =
-                (timer.progress, amount, timer.left)
-            {
-                timer.late.get_or_insert(Time::Duration(period - left));
-            }
+            timer.late = timer.late.or(timer
+                .left
+                .filter(|_| timer.progress == Progress::Due)
+                .map(|left| amount.less(left)));
             Ok(timer)
         } else {
             Err(Problem::ImpossibleTimer {
@@ -247,7 +268,7 @@ impl TimerReader {
         if self.in_frames {
             map.next_value().map(Time::Frames)
         } else {
-            map.next_value().map(Time::Duration)
+            map.next_value().map(Nanos::to_time)
         }
     }
 }

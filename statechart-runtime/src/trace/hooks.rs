@@ -204,11 +204,11 @@ impl Tag {
     #[inline]
     pub fn reply<E>(self, reply: &Reply<E>, has_room: bool) {
         self.answer(match reply {
-            Reply::Handled => Answer::Handled,
+            Reply::Handled(_) => Answer::Handled,
             Reply::Kept => Answer::Deferred,
             Reply::Defer(_) if has_room => Answer::Deferred,
-            Reply::Defer(_) => Answer::NoRoom,
-            Reply::Ignored(_) => Answer::Ignored,
+            Reply::Defer(_) | Reply::NoRoom(_) => Answer::NoRoom,
+            Reply::Failed(_) | Reply::Ignored(_) => Answer::Ignored,
         });
     }
 

@@ -10,7 +10,7 @@ use std::vec::Vec;
 use super::hooks::{Observed, text_of};
 use super::step::OneLine;
 use super::{Chart, Location, Rule, State, recorder};
-use crate::machine::{After, Every, StoredTime};
+use crate::machine::{After, Every, Nanos};
 use crate::shown::Shown;
 
 /// Where one instance stands. It displays as a tree, with a line for each thing in it.
@@ -209,8 +209,8 @@ impl ActiveState {
 
     pub fn __add_every<T: Amount>(&mut self, rule: &'static Rule, timer: &Every<T>) {
         let left = timer
-            .left
-            .less(if timer.due { timer.left } else { T::ZERO });
+            .count
+            .less(if timer.is_due { timer.count } else { T::ZERO });
         self.timers.push(Timer { rule, left });
     }
 
@@ -235,7 +235,7 @@ impl Amount for u32 {
     }
 }
 
-impl Amount for StoredTime {
+impl Amount for Nanos {
     const ZERO: Self = Self::ZERO;
 
     fn less(self, passed: Self) -> TimeLeft {

@@ -3,10 +3,9 @@
 use std::ptr;
 
 use proc_macro2::Ident;
-use syn::Type;
 
 use super::data_in_scope;
-use crate::machine::chart::{Chart, Code, Parameter, StateId};
+use crate::machine::chart::{Chart, Code, StateId};
 
 /// The `&mut` parameters and the data that `code` names, less those that a future waiting beside it names too.
 pub(crate) fn exclusive_borrows<'a>(chart: &'a Chart, code: &Code) -> Vec<&'a Ident> {
@@ -50,7 +49,7 @@ pub(crate) fn exclusive_borrows<'a>(chart: &'a Chart, code: &Code) -> Vec<&'a Id
         .context
         .iter()
         .chain(of_update)
-        .filter(|it| is_exclusive(it))
+        .filter(|it| it.is_exclusive_reference())
         .map(|it| &it.name);
     let data = data_in_scope(chart, code.state, &[code])
         .into_iter()
@@ -64,17 +63,7 @@ pub(crate) fn exclusive_borrows<'a>(chart: &'a Chart, code: &Code) -> Vec<&'a Id
         .collect()
 }
 
-fn is_exclusive(parameter: &Parameter) -> bool {
-    let mut ty = &parameter.ty;
-    while let Type::Paren(syn::TypeParen { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) =
-        ty
-    {
-        ty = elem;
-    }
-    matches!(ty, Type::Reference(reference) if reference.mutability.is_some())
-}
-
-fn can_both_be_active(chart: &Chart, a: StateId, b: StateId) -> bool {
+pub(crate) fn can_both_be_active(chart: &Chart, a: StateId, b: StateId) -> bool {
     let common = chart.ancestry(a).find(|&state| chart.contains(state, b));
     common.is_some_and(|common| common == a || common == b || chart.is_parallel(common))
 }

@@ -3,9 +3,7 @@
 use proc_macro2::Ident;
 use syn::ext::IdentExt;
 
-use crate::machine::chart::{
-    Body, Chart, Code, EventPattern, InnerEvents, Intrinsic, Rule, RuleId, StateId,
-};
+use crate::machine::chart::{Body, Chart, Code, EventPattern, Intrinsic, Rule, RuleId, StateId};
 use crate::machine::suggest;
 use crate::sorted::SortedSet;
 
@@ -62,7 +60,7 @@ pub(crate) fn shares_event(chart: &Chart, state: StateId, pattern: Option<&Event
         let takes_all = other
             .inner
             .as_ref()
-            .is_some_and(|inner| matches!(inner.events, Some(InnerEvents::All(_))));
+            .is_some_and(|inner| inner.takes_all_events());
         are_asked_apart(chart, state, id) && (takes_all || patterns.any(overlaps))
     })
 }

@@ -31,8 +31,10 @@ pub(crate) struct Code {
     pub state: StateId,
     /// Whether it can run in the middle of a transition.
     pub is_transitional: bool,
-    /// Whether a `?` that is not inside a macro leaves it.
+    /// Whether a `?` or a `return` with a value shows that it can leave with an error.
     pub can_fail: bool,
+    /// Whether it calls a macro that is no intrinsic, which may hide a `?` or an `.await`.
+    pub has_macro: bool,
     pub intrinsics: SortedSet<Intrinsic>,
     pub gotos: Vec<EdgeId>,
     pub tested_states: Vec<StateId>,
@@ -117,6 +119,7 @@ pub(crate) fn replace_intrinsics(
 struct Survey {
     words: SortedSet<String>,
     has_intrinsic: bool,
+    has_macro: bool,
     /// Whether there is a `goto`, a `return`, an `await` or a `?`, for which [`flow`] needs the syntax tree.
     has_jump: bool,
 }
@@ -131,8 +134,11 @@ impl Survey {
     fn add(&mut self, tokens: TokenStream) {
         let mut last_name = None;
         let mut in_take = false;
+        let mut follows_bang = false;
         for tree in tokens {
             let (before, is_taken) = (last_name.take(), std::mem::take(&mut in_take));
+            self.has_macro |=
+                std::mem::take(&mut follows_bang) && matches!(tree, TokenTree::Group(_));
             match tree {
                 TokenTree::Ident(name) => {
                     let word = name.to_string();
@@ -144,6 +150,7 @@ impl Survey {
                 TokenTree::Punct(punct) if punct.as_char() == '!' => {
                     let intrinsic = before.as_ref().and_then(Intrinsic::named);
                     self.has_intrinsic |= intrinsic.is_some();
+                    follows_bang = intrinsic.is_none() && before.is_some_and(|name| name != "if");
                     in_take = intrinsic == Some(Intrinsic::Take);
                 }
                 TokenTree::Punct(punct) => self.has_jump |= punct.as_char() == '?',
@@ -174,6 +181,10 @@ impl Code {
             .filter(|_| is_one_take(self.written.clone()))
     }
 
+    pub fn may_await(&self) -> bool {
+        self.has_macro || self.words.contains("await")
+    }
+
     pub fn uses(&self, intrinsic: Intrinsic) -> bool {
         self.intrinsics.contains(&intrinsic)
     }
@@ -199,6 +210,7 @@ impl Builder<'_> {
             state,
             is_transitional: place.is_transitional(),
             can_fail: false,
+            has_macro: survey.has_macro,
             intrinsics: SortedSet::new(),
             gotos: Vec::new(),
             tested_states: Vec::new(),
@@ -211,7 +223,7 @@ impl Builder<'_> {
         let mut flow = Flow::default();
         if survey.has_jump && place != Place::GotoArgument {
             flow = flow::follow(&mut code.tokens, place, &self.chart, self.errors);
-            code.can_fail = flow.has_question_mark;
+            code.can_fail = flow.can_fail;
         }
         if survey.has_intrinsic {
             code.tokens = self.resolve_intrinsics(code.tokens.clone(), place, &flow, &mut code);

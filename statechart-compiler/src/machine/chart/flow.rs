@@ -1,7 +1,7 @@
 //! The jumps in a piece of Rust, which only its syntax tree shows: what encloses each `goto!`, and
 //! which `return`s, `?`s and `.await`s belong to the block rather than to a closure in it.
 
-use proc_macro2::{Group, Ident, Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::Parser;
 use syn::visit_mut::{self, VisitMut};
@@ -18,7 +18,7 @@ pub(super) struct Flow {
     /// What encloses each `goto!` that the syntax tree shows. Each has been given `@index` before
     /// its target, and is `None` here if it was refused.
     gotos: Vec<Option<Option<Condition>>>,
-    pub has_question_mark: bool,
+    pub can_fail: bool,
 }
 
 impl Flow {
@@ -99,7 +99,7 @@ impl Walk<'_> {
         let has_error_type = self.chart.header.error.is_some();
         match expression {
             Expr::Try(attempt) => {
-                self.flow.has_question_mark = true;
+                self.flow.can_fail = true;
                 if let Some(message) = self.place.why_no_question_mark(self.chart) {
                     let error = syn::Error::new(attempt.question_token.span, message);
                     self.refuse(expression, error);
@@ -129,9 +129,16 @@ impl Walk<'_> {
                 expr: Some(value),
                 return_token,
                 ..
-            }) if !has_error_type && self.place == Place::Action => {
-                **value = Expr::Verbatim(warn_unless_unit(value, return_token.span));
+            }) if self.place == Place::Action && !has_error_type => {
+                let span = Span::call_site().located_at(return_token.span);
+                **value = Expr::Verbatim(quote_spanned!(span=> __rt::action_value(#value)));
             }
+            Expr::Return(syn::ExprReturn {
+                expr: Some(value), ..
+            }) => {
+                self.flow.can_fail |= !matches!(&**value, Expr::Call(call) if call.func.to_token_stream().to_string() == "Ok");
+            }
+
             _ => {}
         }
     }
@@ -193,6 +200,7 @@ impl VisitMut for Walk<'_> {
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
+        self.flow.can_fail |= !self.is_nested && has_question_mark(call.tokens.clone());
         // The code of a `goto!` names variables that the clean-up of a `run` does not have.
         if self.place == Place::Run && call.path.is_ident("finally") {
             call.tokens = replace_intrinsics(call.tokens.clone(), &mut |intrinsic, name, rest| {
@@ -220,26 +228,16 @@ impl VisitMut for Walk<'_> {
     }
 }
 
-/// Drops `value`, with a warning at `keyword` unless its type is `()`. Only rustc knows the type: it
-/// prefers the inherent method, and else takes the trait's, which is deprecated.
-fn warn_unless_unit(value: &Expr, keyword: Span) -> TokenStream {
-    let method = Ident::new("returned", keyword);
-    quote!({
-        #[allow(dead_code)]
-        struct __Action<T>(T);
-        #[allow(dead_code)]
-        impl __Action<()> {
-            fn returned(self) {}
+/// Whether a macro's arguments have a `?` after a value, and not only as a mark before one.
+fn has_question_mark(arguments: TokenStream) -> bool {
+    let mut follows_value = false;
+    arguments.into_iter().any(|tree| {
+        let is_after_value =
+            std::mem::replace(&mut follows_value, !matches!(tree, TokenTree::Punct(_)));
+        match tree {
+            TokenTree::Group(group) => has_question_mark(group.stream()),
+            TokenTree::Punct(punct) => is_after_value && punct.as_char() == '?',
+            _ => false,
         }
-        #[allow(dead_code)]
-        trait __Value {
-            #[deprecated(note = "the value of an action is dropped, and the transition goes on; \
-                                 to refuse one write a guard, and to end the action `return;`")]
-            fn returned(self);
-        }
-        impl<T> __Value for __Action<T> {
-            fn returned(self) {}
-        }
-        __Action(#value).#method()
     })
 }

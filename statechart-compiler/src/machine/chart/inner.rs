@@ -54,6 +54,16 @@ impl InnerMachine {
         }
     }
 
+    /// Whether it is given `events;`.
+    pub fn takes_all_events(&self) -> bool {
+        matches!(self.events, Some(InnerEvents::All(_)))
+    }
+
+    /// Whether it may be offered any.
+    pub fn takes_events(&self) -> bool {
+        self.takes_all_events() || !self.arms().is_empty()
+    }
+
     pub fn codes(&self) -> impl Iterator<Item = &Code> {
         let calls = self
             .new
@@ -135,7 +145,8 @@ impl Builder<'_> {
     }
 
     fn inner_events(&mut self, events: syntax::InnerEvents, state: StateId) -> Option<InnerEvents> {
-        if !self.has_events(&events.keyword) {
+        let is_empty = events.arms.as_ref().is_some_and(Vec::is_empty);
+        if !is_empty && !self.has_events(&events.keyword) {
             return None;
         }
         let Some(arms) = events.arms else {

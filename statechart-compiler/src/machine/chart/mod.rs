@@ -313,6 +313,13 @@ impl Rule {
         }
     }
 
+    /// The period of an `every (expr)`.
+    pub fn computed_period(&self) -> Option<&Code> {
+        self.time()?
+            .computed()
+            .filter(|_| matches!(self.trigger, Trigger::Every(_)))
+    }
+
     /// Whether `update` runs it, so that it sees `update`'s arguments.
     pub fn is_updated(&self) -> bool {
         matches!(
@@ -334,7 +341,7 @@ impl<C> Time<C> {
     pub fn constant(&self) -> Option<u128> {
         match self.amount {
             Amount::Frames(frames) => Some(frames.into()),
-            Amount::Duration(duration) => Some(duration.nanos),
+            Amount::Duration(duration) => Some(duration.nanos.into()),
             Amount::Computed(_) => None,
         }
     }
@@ -359,6 +366,23 @@ impl Destination {
     }
 }
 
+impl Parameter {
+    /// Its type without the parentheses, visible or not, around it.
+    pub fn bare_type(&self) -> &syn::Type {
+        let mut ty = &self.ty;
+        while let syn::Type::Paren(syn::TypeParen { elem, .. })
+        | syn::Type::Group(syn::TypeGroup { elem, .. }) = ty
+        {
+            ty = elem;
+        }
+        ty
+    }
+
+    pub fn is_exclusive_reference(&self) -> bool {
+        matches!(self.bare_type(), syn::Type::Reference(reference) if reference.mutability.is_some())
+    }
+}
+
 impl Header {
     pub fn is_async(&self) -> bool {
         self.asyncness.is_some()
@@ -370,6 +394,31 @@ impl Header {
             .iter()
             .map(|parameter| &parameter.name)
             .find(|name| *name == "dt")
+    }
+
+    /// The parameter of the context that `clock` names, if there is one that can be stored.
+    pub fn clock_parameter(&self) -> Option<&Parameter> {
+        let name = self.clock.as_ref()?.unraw();
+        let parameter = self.context.iter().find(|it| it.name.unraw() == name)?;
+        (!matches!(
+            parameter.bare_type(),
+            syn::Type::Reference(_) | syn::Type::ImplTrait(_)
+        ))
+        .then_some(parameter)
+    }
+
+    /// The arguments of `update` that its caller gives.
+    pub fn given_to_update(&self) -> &[Parameter] {
+        if self.clock.is_some() {
+            &[]
+        } else {
+            &self.update
+        }
+    }
+
+    /// Whether it needs to know the deadlines of all its inner machines, and has a `dt` that is a `Duration`.
+    pub fn keeps_deadlines(&self) -> bool {
+        self.clock.is_some() || self.carry_time.is_some() || self.is_async()
     }
 
     /// Its index among the views.

@@ -125,6 +125,43 @@ impl Chart {
         destination.nodes.iter().map(descendant).collect()
     }
 
+    /// Whether the answer of the rule's condition may be thrown away, so that it must change nothing.
+    pub fn has_read_only_condition(&self, id: RuleId) -> bool {
+        let rule = &self.rules[id];
+        self.header.can_send.is_some() && rule.pattern().is_some()
+            || rule.binds() && self.holds_while(id).is_some()
+    }
+
+    pub fn hears_done(&self, state: StateId) -> bool {
+        self.rules_of(state)
+            .any(|(_, rule)| matches!(rule.trigger, Trigger::Done))
+    }
+
+    /// Whether `state` is a region without children, whose end a `parallel` with a `done` rule waits for.
+    pub fn is_awaited_region(&self, state: StateId) -> bool {
+        let mut parallels = self
+            .ancestry(state)
+            .skip(1)
+            .take_while(|&it| self.is_parallel(it));
+        self.is_leaf(state) && parallels.any(|parallel| self.hears_done(parallel))
+    }
+
+    pub fn run_of(&self, state: StateId) -> Option<RuleId> {
+        self.rules_of(state)
+            .find(|(_, rule)| matches!(rule.trigger, Trigger::Run))
+            .map(|(id, _)| id)
+    }
+
+    pub fn inner_machines(&self) -> impl Iterator<Item = (StateId, &InnerMachine)> {
+        self.states
+            .enumerate()
+            .filter_map(|(id, state)| Some((id, state.inner.as_ref()?)))
+    }
+
+    pub fn catches_errors(&self) -> bool {
+        self.header.error.is_some() && self.rules.iter().any(|rule| rule.error_pattern().is_some())
+    }
+
     /// What runs when a rule fires: its block, or its action and its target's arguments.
     pub fn body_codes(&self, rule: RuleId) -> Vec<&Code> {
         match &self.rules[rule].body {

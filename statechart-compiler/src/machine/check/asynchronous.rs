@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use crate::Options;
 use crate::errors::Errors;
 use crate::machine::analysis::shadowing;
-use crate::machine::chart::{Body, Chart, Rule, StateId, Target, Trigger};
+use crate::machine::chart::{Body, Chart, Intrinsic, Rule, StateId, Target, Trigger};
 
 pub(super) fn refusals_of_async_machines(chart: &Chart, options: &Options, errors: &mut Errors) {
     let header = &chart.header;
@@ -64,8 +64,7 @@ pub(super) fn restartable_blocks(chart: &Chart, errors: &mut Errors) {
         let name = &chart.states[block.state].name;
         if !chart.is_leaf(block.state) {
             let message = format!(
-                "`{name}` has states inside, which would interrupt an `async` block; move it into \
-                 one of them, or write an `await` rule"
+                "`{name}` has states inside, which would interrupt an `async` block; move it into one of them, or {KEEP_IN_DATA}"
             );
             errors.at(block.keyword.span(), message);
             continue;
@@ -77,12 +76,16 @@ pub(super) fn restartable_blocks(chart: &Chart, errors: &mut Errors) {
             errors.at(*span, message);
         }
         if !interruptions.is_empty() {
-            let message = "this is the `async` block, which only leaving its state may interrupt; \
-                           a future that is safe to drop and make again can be an `await` rule";
+            let message = format!(
+                "this is the `async` block, which only leaving its state may interrupt; otherwise {KEEP_IN_DATA}"
+            );
             errors.at(block.keyword.span(), message);
         }
     }
 }
+
+const KEEP_IN_DATA: &str = "keep the job in the state's data, as in `let job: Pin<Box<dyn Future<Output = ()>>> = \
+                            Box::pin(work());` with `await job => Next;`";
 
 const MOVE_AWAY: &str = "move it to the states that need it";
 
@@ -154,4 +157,21 @@ fn interruption(chart: &Chart, rule: &Rule) -> Option<(&'static str, &'static st
         },
     };
     Some((cause, remedy))
+}
+
+pub(super) fn elapsed_in_blocks(chart: &Chart, errors: &mut Errors) {
+    for rule in chart
+        .rules
+        .iter()
+        .filter(|rule| matches!(rule.trigger, Trigger::Async))
+    {
+        if rule
+            .awaited()
+            .is_some_and(|block| block.uses(Intrinsic::Elapsed))
+        {
+            let message = "`elapsed!()` would stand still in an `async` block; read your executor's clock in it, or use \
+                           `elapsed!()` in the `done` rule";
+            errors.at(rule.keyword.span(), message);
+        }
+    }
 }

@@ -43,14 +43,32 @@ pub(super) fn clashing_view_names(header: &Header, errors: &mut Errors) {
 
 /// A call of such a view through the trait would be ambiguous.
 pub(super) fn views_named_as_in_supertrait(header: &Header, errors: &mut Errors) {
-    let is_taken = |name: &&Ident| {
-        ["name", "state_name", "advance"]
-            .iter()
-            .any(|it| name.unraw() == it)
-    };
+    let is_taken = |name: &&Ident| ["name", "state_name"].iter().any(|it| name.unraw() == it);
     for name in header.views.iter().map(|view| &view.name).filter(is_taken) {
         let message =
             format!("`{name}` is a method of the supertrait `Machine`; give the view another name");
         errors.at(name.span(), message);
     }
+}
+
+pub(super) fn unusable_clock(header: &Header, errors: &mut Errors) {
+    let Some(name) = &header.clock else { return };
+    let message = if header.is_async() {
+        "an async machine gets its time from the clock that `drive` is given; declare `update(dt: Duration);` instead".to_owned()
+    } else if header
+        .context
+        .iter()
+        .all(|it| it.name.unraw() != name.unraw())
+    {
+        format!(
+            "`clock` names the parameter that brings the instant of each call; add `{name}: Instant` to the context"
+        )
+    } else if header.clock_parameter().is_none() {
+        format!(
+            "the machine stores the last `{name}`, so that is no reference or `impl Trait`; write a `Copy` type such as `Instant`"
+        )
+    } else {
+        return;
+    };
+    errors.at(name.span(), message);
 }

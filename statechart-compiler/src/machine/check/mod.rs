@@ -3,9 +3,11 @@
 
 mod arguments;
 mod asynchronous;
+mod failures;
 mod header;
 mod inner;
 mod names;
+mod regions;
 mod rules;
 mod snapshot;
 mod stack;
@@ -34,6 +36,7 @@ pub(super) fn is_within_limits(chart: &Chart, errors: &mut Errors) -> bool {
 pub(super) fn all_of_trait(header: &Header, errors: &mut Errors) {
     header::clashing_view_names(header, errors);
     header::views_named_as_in_supertrait(header, errors);
+    header::unusable_clock(header, errors);
     header::can_send_without_events(header, errors);
 }
 
@@ -43,6 +46,7 @@ pub(super) fn all(chart: &Chart, depth: &StackDepth, options: &Options, errors: 
         header::can_send_without_events(&chart.header, errors);
     }
     header::carry_time_without_dt(chart, errors);
+    header::unusable_clock(&chart.header, errors);
     names::clashing_names(chart, errors);
     names::bindings_in_actions(chart, errors);
     names::serde_without_snapshot(chart, errors);
@@ -65,11 +69,15 @@ pub(super) fn all(chart: &Chart, depth: &StackDepth, options: &Options, errors: 
     rules::duration_without_dt(chart, errors);
     rules::zero_period(chart, errors);
     rules::deferred_borrow(chart, errors);
+    rules::raise_in_read_only_condition(chart, errors);
+    regions::rules_that_always_lose(chart, errors);
+    failures::uncaught_failures(chart, errors);
     inner::context_from_update(chart, errors);
     inner::trait_objects(chart, errors);
     asynchronous::refusals_of_async_machines(chart, options, errors);
     asynchronous::waiting_in_a_plain_machine(chart, errors);
     asynchronous::guarded_awaits(chart, errors);
+    asynchronous::elapsed_in_blocks(chart, errors);
     asynchronous::restartable_blocks(chart, errors);
     stack::push_of_inner_state(chart, errors);
     stack::back_where_push_leads(chart, errors);

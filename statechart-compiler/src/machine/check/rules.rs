@@ -3,7 +3,7 @@
 use crate::errors::Errors;
 use crate::machine::analysis::shadowing;
 use crate::machine::chart::{
-    Amount, Body, Chart, ROOT, Recall, Rule, RuleId, StateId, StateKind, Target, Trigger,
+    Amount, Body, Chart, Intrinsic, ROOT, Recall, Rule, RuleId, StateId, StateKind, Target, Trigger,
 };
 use crate::sorted::SortedMap;
 
@@ -151,9 +151,11 @@ pub(super) fn done_that_cannot_come(chart: &Chart, errors: &mut Errors) {
         let has_run = chart
             .rules_of(rule.state)
             .any(|(_, rule)| matches!(rule.trigger, Trigger::Run | Trigger::Async));
-        let has_final = chart
-            .descendants(rule.state)
-            .any(|state| chart.states[state].kind == StateKind::Final);
+        let has_final = chart.descendants(rule.state).any(|state| {
+            let can_end = chart.run_of(state).is_some() || chart.states[state].inner.is_some();
+            chart.states[state].kind == StateKind::Final
+                || can_end && chart.is_awaited_region(state)
+        });
         let may_be_lost = ["final", "run", "async", "machine"]
             .iter()
             .any(|word| chart.skipped.contains(*word));
@@ -219,5 +221,19 @@ pub(super) fn deferred_borrow(chart: &Chart, errors: &mut Errors) {
                 "borrowed events cannot be deferred; let the events own their payloads",
             );
         }
+    }
+}
+
+pub(super) fn raise_in_read_only_condition(chart: &Chart, errors: &mut Errors) {
+    let rules = chart
+        .rules
+        .enumerate()
+        .filter(|&(id, _)| chart.has_read_only_condition(id));
+    for guard in rules
+        .filter_map(|(_, rule)| rule.guard.as_ref())
+        .filter(|guard| guard.uses(Intrinsic::Raise))
+    {
+        let message = "the answer of this condition may be thrown away, so it cannot `raise!`; do that in the rule's block";
+        errors.over(&guard.written, message);
     }
 }

@@ -5,10 +5,10 @@ use syn::{Attribute, Meta, Token};
 
 use crate::errors::Errors;
 use crate::machine::analysis::reachable;
-use crate::machine::chart::{Chart, Events, InnerEvents, ROOT, StateId};
+use crate::machine::chart::{Chart, Events, ROOT, StateId};
 
 /// The warnings are uses of deprecated items, so rustc's own `allow(unused)` does not reach them.
-fn allows_unused<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> bool {
+pub(super) fn allows_unused<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> bool {
     attributes
         .into_iter()
         .filter(|attribute| attribute.path().is_ident("allow"))
@@ -64,7 +64,7 @@ pub(super) fn untaken_events(chart: &Chart, errors: &mut Errors) {
     let taken: crate::sorted::SortedSet<_> =
         alternatives.map(|alternative| alternative.event).collect();
     if taken.contains(&None)
-        || inner_machines().any(|inner| matches!(inner.events, Some(InnerEvents::All(_))))
+        || inner_machines().any(|inner| inner.takes_all_events())
         || allows_unused(
             attributes
                 .iter()

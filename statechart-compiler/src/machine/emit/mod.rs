@@ -28,10 +28,10 @@ use quote::quote;
 use super::chart::ROOT;
 use super::plan::Dispatch;
 use api::{can_send, methods, public, queries, traits, views};
-use dispatch::{cells, rows, settle, update};
-use step::{carry, errors, lifecycle};
-use storage::clocks;
-use user_code::{blocks, inner, rules};
+use dispatch::{cells, rows, settle, time, update};
+use step::{errors, lifecycle};
+
+use user_code::{blocks, inner, inner_checks, rules};
 
 pub(super) use {api::traits::machine_trait, base::Context, user_code::rules::run_source};
 
@@ -56,6 +56,7 @@ pub(super) fn machine(cx: &Context, picture: Option<TokenStream>) -> TokenStream
         methods::methods(cx),
         queries::methods(cx),
         traits::impls(cx),
+        inner_checks::items(cx),
         #[cfg(feature = "trace")]
         trace::items(cx),
     ];
@@ -104,8 +105,7 @@ fn plumbing(cx: &Context) -> TokenStream {
         update::functions(cx),
         settle::functions(cx),
         errors::offer_function(cx),
-        carry::functions(cx),
         can_send::functions(cx),
-        clocks::pass_time_functions(cx),
+        time::functions(cx),
     ])
 }

@@ -22,7 +22,7 @@ fn begins_contextual_item(cursor: &Cursor) -> bool {
         Some("machine") => {
             cursor.word(1).is_some() && cursor.is_punct(2, ':') && !cursor.is_path_separator(2)
         }
-        Some("on_error") => is_before_operand(cursor),
+        Some("clock" | "on_error") => is_before_operand(cursor),
         Some("await") => !is_member,
         Some("async") => cursor.is_group(1, Delimiter::Brace),
         _ => false,

@@ -30,6 +30,7 @@ pub(super) struct Declaration {
 pub(super) enum Declared {
     New(Vec<Parameter>),
     Update(Vec<Parameter>),
+    Clock(Ident),
     Events(Events),
     Error(Box<Type>),
     View(View),
@@ -41,7 +42,16 @@ impl Header {
     pub(super) fn declare(&mut self, declared: Declared) {
         match declared {
             Declared::New(parameters) => self.new = Some(parameters),
-            Declared::Update(parameters) => self.update = parameters,
+            Declared::Update(parameters) => (self.update, self.clock) = (parameters, None),
+            Declared::Clock(name) => {
+                self.update = vec![Parameter {
+                    attributes: Vec::new(),
+                    visibility: syn::Visibility::Inherited,
+                    name: Ident::new("dt", name.span()),
+                    ty: syn::parse_quote!(::core::time::Duration),
+                }];
+                self.clock = Some(name);
+            }
             Declared::Events(events) => self.events = Some(events),
             Declared::Error(ty) => self.error = Some(*ty),
             Declared::View(view) => self.views.push(view),
@@ -69,6 +79,9 @@ impl Parser<'_> {
         let value = match word.as_str() {
             "new" => Declared::New(self.required_parameters(cursor)?),
             "update" => Declared::Update(self.required_parameters(cursor)?),
+            "clock" => Declared::Clock(
+                cursor.new_name("the parameter that brings the instant, as in `clock now;`")?,
+            ),
             "view" => Declared::View(View {
                 attributes: docs,
                 name: cursor.new_name("the view, as in `view draw(canvas: &mut Canvas);`")?,
@@ -99,6 +112,14 @@ impl Parser<'_> {
             let what = format!("`{keyword}`");
             self.errors
                 .duplicate(first.span(), keyword.span(), what, "keep one");
+        }
+        let mut earlier = self.declarations.iter().map(|it| &it.keyword);
+        if earlier.any(|first| {
+            first == "clock" && keyword == "update" || first == "update" && keyword == "clock"
+        }) {
+            let message = "with `clock` a `send` updates too, so there is no `update(..)`; remove it, and move any argument \
+                   but `dt` to the context";
+            self.errors.at(keyword.span(), message);
         }
         self.declarations.push(declaration);
     }

@@ -131,7 +131,7 @@ impl<'a> Parser<'a> {
 
     /// Reports what a trait cannot hold.
     fn refuse_parts_of_machines(&mut self, items: &[Item]) {
-        let message = "a trait holds only `new`, `update`, `events: Type`, `error` and `view`; \
+        let message = "a trait holds only `new`, `update`, `clock`, `events: Type`, `error` and `view`; \
                        move this to each machine that needs it";
         for item in items {
             let word = match item {
@@ -203,7 +203,7 @@ impl<'a> Parser<'a> {
                 "only data can be `pub`; the rest has the machine's visibility, so remove it";
             self.errors.over(&visibility, message);
         }
-        // A view may be named `machine` or `on_error`.
+        // A view may be named `clock`, `machine` or `on_error`.
         let is_block = cursor.is_group(0, Delimiter::Brace);
         Ok(Read::Item(match word.as_str() {
             "state" => self.state(cursor, attributes, StateKind::State, depth)?,
@@ -224,7 +224,7 @@ impl<'a> Parser<'a> {
             word if RULES.contains(&word) || word == "await" || word == "on_error" && !is_block => {
                 Item::Rule(Box::new(self.rule(cursor, attributes, keyword)))
             }
-            word if DECLARATIONS.contains(&word) => {
+            word if DECLARATIONS.contains(&word) || word == "clock" && !is_block => {
                 return self
                     .declaration(cursor, attributes, keyword)
                     .map(Read::Declaration);

@@ -64,6 +64,7 @@ impl Parser<'_> {
             implements,
             new: None,
             update: Vec::new(),
+            clock: None,
             events: None,
             error: None,
             views: Vec::new(),

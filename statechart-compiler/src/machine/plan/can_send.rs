@@ -10,6 +10,7 @@ pub(crate) enum Question {
     /// Without a `test`, the rule matches every event.
     Rule {
         test: Option<RuleId>,
+        can_fail: bool,
         verdict: Verdict,
     },
 }
@@ -37,6 +38,7 @@ pub(super) fn questions(router: Router) -> SortedMap<StateId, Vec<Question>> {
         };
         Question::Rule {
             test: Some(rule).filter(|_| attempt.gate.test.is_some() || attempt.gate.acts.is_some()),
+            can_fail: attempt.gate.on_failure.is_some(),
             verdict,
         }
     };

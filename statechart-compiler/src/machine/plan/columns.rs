@@ -14,15 +14,8 @@ pub(crate) type Column = Option<usize>;
 
 pub(super) fn columns(chart: &Chart) -> Vec<Column> {
     let declared = chart.header.event_variants().map(<[_]>::len);
-    // The paths are matched outside their rules, where an `#[allow]` on one would not reach.
-    let has_lints = chart
-        .state_ids()
-        .any(|state| !chart.states[state].attributes.lints.is_empty())
-        || chart
-            .rules
-            .iter()
-            .any(|rule| !rule.attributes.lints.is_empty());
-    let paths = Some(chart.event_paths.len()).filter(|paths| PATHS.contains(paths) && !has_lints);
+
+    let paths = Some(chart.event_paths.len()).filter(|paths| PATHS.contains(paths));
     let count = declared.or(paths).unwrap_or(0);
     let patterns = chart.rules.iter().filter_map(|rule| rule.pattern());
     let in_every_column =

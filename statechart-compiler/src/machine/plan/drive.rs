@@ -5,10 +5,11 @@
 
 use proc_macro2::Ident;
 
-use super::select::{Gate, inherited_gates};
+use super::select::{Gate, Occasion, gates};
 use super::{Op, RecordField, Router, Try};
-use crate::machine::analysis::{data_in_scope, inner_in_scope};
+use crate::machine::analysis::{can_both_be_active, data_in_scope, inner_in_scope};
 use crate::machine::chart::{Body, Chart, Intrinsic, ROOT, RuleId, StateId, Trigger};
+use crate::machine::ids::IdVec;
 use crate::sorted::{SortedMap, SortedSet};
 
 pub(crate) struct Drive {
@@ -16,10 +17,12 @@ pub(crate) struct Drive {
     pub sources: Vec<Source>,
     /// The root's, if there is any source.
     pub level: Option<Level>,
-    /// The states with a `run` or an inner machine, whose waits begin without a transition.
-    pub with_own_waits: Vec<StateId>,
-    /// For each state with an `async` block, the rules that an event is matched against while that waits.
-    pub sortings: SortedMap<StateId, Vec<(RuleId, Sorted)>>,
+    /// For each leaf, whether it or an ancestor has an `await` rule.
+    pub is_awaiting: IdVec<StateId, bool>,
+    /// The states with an `async` block.
+    pub blocks: Vec<StateId>,
+    /// For each state that can be active while a source waits, what an event is matched against meanwhile.
+    pub sortings: SortedMap<StateId, Vec<Sorting>>,
 }
 
 pub(crate) struct Source {
@@ -37,16 +40,26 @@ pub(crate) struct Level {
     pub data: Vec<Ident>,
     /// Indexes into [`Drive::sources`].
     pub sources: Vec<usize>,
-    /// The lists wait together. In each, at most one state is active.
-    pub below: Vec<Vec<Level>>,
+    /// One for each region, or one for all its children.
+    pub below: Vec<Waiting>,
+    /// How many sources it and its descendants have.
+    weight: usize,
 }
 
-/// What becomes of an event that matches a rule while an `async` block waits.
-#[derive(Clone, Copy)]
-pub(crate) enum Sorted {
-    /// The checks have proved that the rule leaves the block's state.
-    Wake,
-    Defer,
+/// The children of one state that have sources. rustc takes long over a future with many `.await`s, and cannot lay out
+/// futures that nest deeply. So the heaviest child waits in its parent's future, and each of the others in its own.
+pub(crate) struct Waiting {
+    pub heaviest: Box<Level>,
+    pub others: Vec<Level>,
+}
+
+/// What becomes of an event that matches while a source waits.
+pub(crate) enum Sorting {
+    /// The user's code has to run.
+    Wake(RuleId),
+    Defer(RuleId),
+    /// The inner machine has to be asked, if it is offered the event.
+    Inner,
 }
 
 impl Drive {
@@ -63,21 +76,30 @@ impl Drive {
         let sources = Vec::from_iter(rules.iter().map(|&rule| Source::new(router, rule)));
         let blocks = rules.into_iter().filter(|&rule| is_block(chart, rule));
         let with_blocks = blocks.map(|block| chart.rules[block].state);
-        let has_run = |state| {
+        let mut is_awaiting = chart.states.map(|state, _| {
             chart
                 .rules_of(state)
-                .any(|(_, rule)| matches!(rule.trigger, Trigger::Run))
+                .any(|(_, rule)| rule.future().is_some())
+        });
+        for state in chart.state_ids() {
+            is_awaiting[state] |= is_awaiting[chart.states[state].parent];
+        }
+        let is_beside_source = |&state: &StateId| {
+            is_awaiting[state]
+                || sources
+                    .iter()
+                    .any(|source| can_both_be_active(chart, state, chart.rules[source.rule].state))
         };
-        let with_own_waits = chart
+        let sortings = chart
             .states
             .ids()
-            .filter(|&state| has_run(state) || chart.states[state].inner.is_some());
+            .filter(is_beside_source)
+            .map(|state| (state, sorting(chart, state)));
         Self {
-            with_own_waits: with_own_waits.collect(),
             level: Needs::new(router, &sources).level(chart, ROOT, &sources),
-            sortings: with_blocks
-                .map(|state| (state, sorting(chart, state)))
-                .collect(),
+            sortings: sortings.filter(|(_, tried)| !tried.is_empty()).collect(),
+            blocks: with_blocks.collect(),
+            is_awaiting,
             sources,
         }
     }
@@ -88,7 +110,7 @@ impl Source {
         let state = router.chart.rules[rule].state;
         let mut attempt = router.attempt(super::Subject::Rule(rule), Gate::default(), None);
         if is_block(router.chart, rule) {
-            attempt.if_open.push(Op::MarkAsyncEnded(state));
+            attempt.if_open.push(Op::MarkEnded(state));
             attempt.if_stayed.extend(
                 router
                     .layout
@@ -105,15 +127,26 @@ fn is_block(chart: &Chart, rule: RuleId) -> bool {
     matches!(chart.rules[rule].trigger, Trigger::Async)
 }
 
-fn sorting(chart: &Chart, leaf: StateId) -> Vec<(RuleId, Sorted)> {
-    let sorted = |rule: RuleId| match chart.rules[rule].body {
-        Body::Defer => Sorted::Defer,
-        _ => Sorted::Wake,
+fn sorting(chart: &Chart, state: StateId) -> Vec<Sorting> {
+    let sorted = |(subject, _): (super::Subject, Gate)| {
+        let Some(id) = subject.rule() else {
+            return Sorting::Inner;
+        };
+        let rule = &chart.rules[id];
+        let has_code = rule.guard.is_some()
+            || rule
+                .expiry
+                .as_ref()
+                .is_some_and(|time| time.computed().is_some());
+        if matches!(rule.body, Body::Defer) && !has_code {
+            Sorting::Defer(id)
+        } else {
+            Sorting::Wake(id)
+        }
     };
-    let tried = inherited_gates(chart, leaf, None).into_iter();
-    tried
-        .filter_map(|(subject, _)| subject.rule())
-        .map(|rule| (rule, sorted(rule)))
+    gates(chart, state, Occasion::Event(None))
+        .into_iter()
+        .map(sorted)
         .collect()
 }
 
@@ -148,6 +181,10 @@ impl Needs {
                     .then_some((code.state, RecordField::Elapsed)),
             );
         }
+        let blocks = sources.iter().filter(|source| is_block(chart, source.rule));
+        needs
+            .fields
+            .extend(blocks.map(|source| (chart.rules[source.rule].state, RecordField::HasStarted)));
         let records = &layout.records;
         for (&state, record) in records.of.iter().rev() {
             let owner = records.holders[record.home]
@@ -168,12 +205,22 @@ impl Needs {
             .children
             .iter()
             .filter_map(|&child| self.level(chart, child, all));
-        let mut below = match chart.is_parallel(state) {
-            true => children.map(|region| vec![region]).collect(),
-            false => vec![Vec::from_iter(children)],
+        let children = Vec::from_iter(children);
+        let weight = sources.len() + children.iter().map(|child| child.weight).sum::<usize>();
+        let lists = match chart.is_parallel(state) {
+            true => children.into_iter().map(|region| vec![region]).collect(),
+            false => vec![children],
         };
-        below.retain(|levels| !levels.is_empty());
-        (!sources.is_empty() || !below.is_empty()).then(|| Level {
+        let below = lists.into_iter().filter_map(|mut others: Vec<Level>| {
+            let heaviest = (0..others.len()).max_by_key(|&index| others[index].weight)?;
+            Some(Waiting {
+                heaviest: Box::new(others.remove(heaviest)),
+                others,
+            })
+        });
+        let below = below.collect();
+        (weight > 0).then(|| Level {
+            weight,
             state,
             fields: of_state(&self.fields, state).collect(),
             data: of_state(&self.data, state).collect(),

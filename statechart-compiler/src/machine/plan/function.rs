@@ -1,6 +1,6 @@
-//! The generated functions. `emit/names.rs` spells them.
+//! The generated functions. `emit/base/names.rs` spells them.
 
-use crate::machine::chart::{Chart, Code, EdgeId, HistoryId, RuleId, State, StateId, Trigger};
+use crate::machine::chart::{Code, EdgeId, HistoryId, RuleId, State, StateId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Function {
@@ -31,7 +31,11 @@ pub(crate) enum Function {
     UpdateInner(StateId),
     OfferInner(StateId),
     AskInner(StateId),
+    /// Pauses or resumes the inner machine.
+    CoverInner(StateId),
     StopInner(StateId),
+    /// Moves the events that a stopped inner machine still keeps to this machine's queue.
+    HandOver(StateId),
 
     // These enter and exit states.
     Enter(StateId),
@@ -46,7 +50,11 @@ pub(crate) enum Function {
     /// The part of `Descend` that is below a history's parent. An async machine restores with it, since
     /// futures cannot contain each other.
     Recall(HistoryId),
-    /// Starts a machine that is unstarted.
+    /// What follows when the inner machine of the state ends.
+    EndInner(StateId),
+    /// Where `back` is to lead from a state that is being entered.
+    WayBack,
+    /// Starts a machine that is unstarted, or takes up what a panic or a dropped future has left undone.
     Wake,
     /// Exits the covered layers and the root, once the top layer has ended.
     Finish,
@@ -73,43 +81,29 @@ pub(crate) enum Function {
     AlwaysOf(StateId),
     Done(StateId),
     Settle,
+    /// One plain update.
     Update,
+    /// Cuts an update into plain ones, under `#[carry_time]`.
+    Cut,
     Visit(StateId),
     /// Tries an `after` that is due out of the order written.
     Timer(RuleId),
-
-    /// Puts up a state's timers for the choice of the earliest, under `#[carry_time]`.
-    Overdue(StateId),
+    /// Fires an `await` rule without a pattern, or ends an `async` block.
+    #[cfg_attr(not(feature = "async"), expect(dead_code))]
+    Fire(RuleId),
     OfferError,
     /// A state's part of `can_send`.
     Ask(StateId),
 
-    Deadline(StateId),
-    /// A state's part of `advance`.
-    PassTime(StateId),
-}
-
-impl Function {
-    /// Whether it gives a future: in an async machine, all do that can come to code which may await.
-    pub fn is_async(self, chart: &Chart) -> bool {
-        chart.header.is_async()
-            && match self {
-                Self::Build(state) => chart.states[state]
-                    .data
-                    .iter()
-                    .any(|datum| datum.value.is_some()),
-                Self::Body(rule) => !matches!(chart.rules[rule].trigger, Trigger::Run),
-                Self::View(..) | Self::Amount(_) | Self::CancelRun(_) | Self::Deadline(_) => false,
-                Self::Cover | Self::Uncover | Self::UncoverAll => false,
-                Self::StartInner(_)
-                | Self::UpdateInner(_)
-                | Self::OfferInner(_)
-                | Self::AskInner(_)
-                | Self::StopInner(_) => false,
-                Self::Overdue(_) | Self::PassTime(_) => false,
-                _ => true,
-            }
-    }
+    // These keep time, and run none of the user's code.
+    Deadline,
+    DeadlineIn(StateId),
+    PassTime,
+    PassTimeIn(StateId),
+    /// Reads an async machine's clock, and lets the time since its last reading pass.
+    Lap,
+    /// The same in a `push`, when the machine does not count as running.
+    LapBeforeCover,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -144,7 +138,9 @@ impl Function {
                 | UpdateInner(_)
                 | OfferInner(_)
                 | AskInner(_)
+                | CoverInner(_)
                 | StopInner(_)
+                | HandOver(_)
         )
     }
 }
@@ -160,4 +156,11 @@ impl BlockKind {
             Self::Resume => state.resume.as_ref(),
         }
     }
+}
+
+/// What a function of an async machine can come to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Reach {
+    pub awaits: bool,
+    pub laps: bool,
 }

@@ -2,21 +2,15 @@
 
 use std::ops::Range;
 
-use proc_macro2::Ident;
-
+use super::Op;
 use super::records::{RecordField, Records};
 use super::trace::{ClockUnit, Clocks};
-use crate::machine::chart::{
-    Body, Chart, HistoryId, Intrinsic, ROOT, Rule, RuleId, StateId, Trigger,
-};
-use crate::machine::derives;
+use crate::Options;
+use crate::machine::chart::{Body, Chart, HistoryId, Intrinsic, ROOT, Rule, StateId, Trigger};
 use crate::machine::ids::IdVec;
 use crate::sorted::SortedSet;
 
 const DEFAULT_QUEUE: usize = 8;
-
-/// The amounts, in nanoseconds, that the runtime's `Nanos` can time.
-const SHORT_TIMES: Range<u128> = 1..1 << 60;
 
 pub(crate) struct Layout {
     pub records: Records,
@@ -30,15 +24,22 @@ pub(crate) struct Layout {
     pub raised: usize,
     /// The capacity for deferred events, or 0.
     pub deferred: usize,
+    /// With one more for an event from a stream, if this machine may be async or inside one that is.
+    pub deferred_slots: usize,
+    /// Whether a deferred event can expire.
+    pub has_expiry: bool,
     /// The states that have a `done` rule.
     pub hearing_done: SortedSet<StateId>,
     pub has_always: bool,
     /// Whether a state besides the root has `on_error`, so that it matters where an error arose.
     pub catches_below_root: bool,
-    /// The timers that fire after the visit, under `#[carry_time]`, in the order written.
-    pub carried: Vec<RuleId>,
-    /// Whether clocks and timers are stored as 64 bits of nanoseconds.
-    pub has_short_time: bool,
+    /// Whether its `dt` has to be a `Duration`.
+    pub is_timed: bool,
+    /// Whether anything in it counts time or frames, so that an update needs its `Piece`.
+    pub takes_piece: bool,
+    pub carries_time: bool,
+    /// Whether it reads a clock between its steps.
+    pub laps: bool,
     /// With `trace`.
     pub clocks: Option<Clocks>,
     pub layer: SortedSet<LayerField>,
@@ -56,6 +57,8 @@ pub(crate) enum LayerField {
     Floor,
     /// The `done`s that wait for the layer to be uncovered.
     PendingDones,
+    /// When the layer was uncovered, by the clock of an async machine.
+    Onset,
     Clock(ClockUnit),
 }
 
@@ -76,8 +79,12 @@ pub(crate) enum CoreField {
     Root,
     History(HistoryId),
     Deferred,
-    /// How long each deferred event keeps.
-    Limits,
+    /// The states of the top layer whose `done` is yet to be tried.
+    Dones,
+    /// The state whose inner machine has kept the last event, or the root.
+    Keeper,
+    /// The last instant of a machine with `clock`.
+    Reading,
     /// What `drive` remembers.
     Turns,
     /// Uses the generic parameters that nothing stored does.
@@ -95,9 +102,8 @@ pub(crate) enum CallField {
     Error,
     /// The error that is on its way to the `on_error` rules.
     Failure,
-    /// The limit of the event that is being offered.
-    Keeping,
-    Carry,
+    /// Whether the guard that has just been tried has failed.
+    GuardFailed,
     /// Where the transition under way came from.
     Trail,
     /// Where an update has ended, if it can go on after a transition.
@@ -105,32 +111,42 @@ pub(crate) enum CallField {
 }
 
 impl Layout {
-    pub(super) fn new(chart: &Chart, layers: Option<usize>, is_traced: bool) -> Self {
+    pub(super) fn new(chart: &Chart, layers: Option<usize>, options: &Options) -> Self {
         let header = &chart.header;
-        let records = Records::new(chart);
+        let is_traced = options.trace;
+        let records = Records::new(chart, options.r#async);
         let slots = slots(chart);
         let regions = slots[ROOT].len();
         let rules = || chart.rules.iter();
         let capacity = |is_used: bool| usize::from(is_used) * header.queue.unwrap_or(DEFAULT_QUEUE);
         let raised = capacity(chart.codes().any(|code| code.uses(Intrinsic::Raise)));
         let can_defer = header.events.is_some() && !header.has_borrowed_events();
-        let deferred = capacity(can_defer && rules().any(|rule| matches!(rule.body, Body::Defer)));
+        let may_take_over = chart
+            .inner_machines()
+            .any(|(_, inner)| inner.takes_all_events());
+        let defers = rules().any(|rule| matches!(rule.body, Body::Defer));
+        let deferred = capacity(can_defer && (defers || may_take_over && header.queue.is_some()));
         let dones = rules().filter(|rule| matches!(rule.trigger, Trigger::Done));
         let hearing_done = SortedSet::from_iter(dones.map(|rule| rule.state));
         let has_always = rules().any(|rule| matches!(rule.trigger, Trigger::Always));
-        let catches = header.error.is_some() && rules().any(|rule| rule.error_pattern().is_some());
-        let has_expiry = deferred > 0 && rules().any(|rule| rule.expiry.is_some());
-        let timed = chart
-            .rules
-            .enumerate()
-            .filter(|(_, rule)| rule.time().is_some_and(|time| !time.in_frames));
-        let carried = Vec::from_iter(
-            timed
-                .map(|(id, _)| id)
-                .filter(|_| header.carry_time.is_some()),
-        );
-        let has_inner = chart.states.iter().any(|state| state.inner.is_some());
-        let settles = catches || has_always || raised + deferred + hearing_done.len() > 0;
+        let catches = chart.catches_errors();
+        let has_expiry =
+            deferred > 0 && (may_take_over || rules().any(|rule| rule.expiry.is_some()));
+        let has_inner = chart.inner_machines().next().is_some();
+        let laps = header.is_async() && header.dt().is_some();
+        let settles = catches
+            || has_always
+            || has_inner
+            || laps
+            || raised + deferred + hearing_done.len() > 0;
+        let fields = || records.of.values().flat_map(|record| &record.fields);
+        let mut times = rules().filter_map(|rule| rule.time().or(rule.expiry.as_ref()));
+        let is_timed = header.keeps_deadlines()
+            || times.any(|time| !time.in_frames)
+            || fields().any(|it| *it == RecordField::Elapsed);
+        let counts =
+            |field: &RecordField| !matches!(field, RecordField::Data | RecordField::Holder(_));
+        let takes_piece = is_timed || is_traced || has_expiry || fields().any(counts);
 
         let mut layer = present([
             (LayerField::Leaves, true),
@@ -139,6 +155,10 @@ impl Layout {
             (
                 LayerField::PendingDones,
                 layers.is_some() && !hearing_done.is_empty(),
+            ),
+            (
+                LayerField::Onset,
+                layers.is_some() && options.r#async && header.dt().is_some(),
             ),
         ]);
         layer.extend(memos(chart).map(|(state, memo)| LayerField::Memo(state, memo)));
@@ -149,7 +169,14 @@ impl Layout {
             (CoreField::Covered, layers.is_some()),
             (CoreField::Root, true),
             (CoreField::Deferred, deferred > 0),
-            (CoreField::Limits, has_expiry),
+            (CoreField::Dones, !hearing_done.is_empty()),
+            (
+                CoreField::Keeper,
+                chart
+                    .inner_machines()
+                    .any(|(_, inner)| inner.takes_events()),
+            ),
+            (CoreField::Reading, header.clock_parameter().is_some()),
             (CoreField::Turns, header.is_async()),
             (CoreField::Generics, !header.generics.params.is_empty()),
         ]);
@@ -163,17 +190,19 @@ impl Layout {
 
         let is_clock =
             |field: &RecordField| matches!(field, RecordField::Frames | RecordField::Elapsed);
-        let is_updated = has_inner
-            || rules().any(Rule::is_updated)
-            || records.of.values().flat_map(|it| &it.fields).any(is_clock);
-        let settles_in_visit = catches
-            || settles && has_inner
-            || settles && rules().any(|rule| settles_in_visit(rule, &hearing_done));
+        let is_updated = has_inner || rules().any(Rule::is_updated) || fields().any(is_clock);
+        let settles_in_visit =
+            catches || has_inner || settles && rules().any(|rule| settles_in_visit(chart, rule));
         let call = present([
             (CallField::Agenda, settles),
             (CallField::Failure, catches),
-            (CallField::Keeping, has_expiry),
-            (CallField::Carry, !carried.is_empty()),
+            (
+                CallField::GuardFailed,
+                chart
+                    .rules
+                    .ids()
+                    .any(|rule| super::OnFailure::of(chart, rule).is_some()),
+            ),
             (CallField::Error, header.error.is_some()),
             (
                 CallField::Trail,
@@ -192,12 +221,18 @@ impl Layout {
             layers,
             raised,
             deferred,
+            deferred_slots: deferred + usize::from(deferred > 0 && options.r#async),
+            has_expiry,
             hearing_done,
             has_always,
             catches_below_root: catches
                 && rules().any(|rule| rule.error_pattern().is_some() && rule.state != ROOT),
-            carried,
-            has_short_time: !is_traced && can_shorten_time(chart),
+            is_timed,
+            takes_piece,
+            carries_time: header.carry_time.is_some()
+                && header.dt().is_some()
+                && !header.is_async(),
+            laps,
             clocks,
             layer,
             core,
@@ -214,12 +249,13 @@ impl Layout {
         self.call.contains(&CallField::Failure)
     }
 
-    pub fn has_expiry(&self) -> bool {
-        self.core.contains(&CoreField::Limits)
-    }
-
-    pub fn carries(&self, rule: RuleId) -> bool {
-        self.carried.binary_search(&rule).is_ok()
+    /// What a transition, which may be an inner machine's, is noted by.
+    pub fn transition_notes(&self) -> impl Iterator<Item = Op> + use<> {
+        let is_followed = self.deferred > 0 || self.core.contains(&CoreField::Turns);
+        self.settles()
+            .then_some(Op::NoteMove)
+            .into_iter()
+            .chain(is_followed.then_some(Op::NoteTransition))
     }
 
     pub fn tracks_visit(&self) -> bool {
@@ -243,34 +279,14 @@ impl Layout {
 }
 
 /// Whether the rule can fire in the middle of its state's visit without ending it.
-pub(super) fn settles_in_visit(rule: &Rule, hearing_done: &SortedSet<StateId>) -> bool {
+pub(super) fn settles_in_visit(chart: &Chart, rule: &Rule) -> bool {
     match rule.trigger {
-        Trigger::Run => hearing_done.contains(&rule.state),
+        Trigger::Run => chart.hears_done(rule.state) || chart.is_awaited_region(rule.state),
         Trigger::When | Trigger::After(_) | Trigger::Every(_) => {
             matches!(rule.body, Body::Block(_))
         }
         _ => false,
     }
-}
-
-/// Whether no program can tell if the clocks saturate after centuries: only literal timers read them.
-fn can_shorten_time(chart: &Chart) -> bool {
-    let header = &chart.header;
-    let mut times = chart
-        .rules
-        .iter()
-        .filter_map(Rule::time)
-        .filter(|time| !time.in_frames);
-    let may_compare = &mut |name: &Ident| name != "Clone" && name != "Copy";
-    let mut attributes = header.attributes.iter();
-    times.all(|time| {
-        time.constant()
-            .is_some_and(|nanos| SHORT_TIMES.contains(&nanos))
-    }) && !chart.codes().any(|code| code.uses(Intrinsic::Elapsed))
-        && !attributes.any(|it| derives::filter(&it.meta, false, may_compare).is_some())
-        && header.snapshot.is_none()
-        && header.carry_time.is_none()
-        && !header.is_async()
 }
 
 fn present<T: Ord, const N: usize>(fields: [(T, bool); N]) -> SortedSet<T> {

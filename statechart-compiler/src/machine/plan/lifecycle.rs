@@ -2,7 +2,8 @@
 
 use super::{BlockKind, Function, LAYER_HOLDER, Layout, Memo, Op, RecordField, Router};
 use super::{Listeners, Step};
-use crate::machine::chart::{Chart, Destination, Entry, ROOT, StateId, StateKind};
+use crate::machine::analysis::can_go_back_to_initial;
+use crate::machine::chart::{Chart, Destination, Entry, ROOT, Recall, StateId, StateKind};
 use crate::sorted::SortedMap;
 
 /// Where no more states than this have anything to do on exit, asking each is less code than a walk.
@@ -24,14 +25,17 @@ impl Lifecycle {
         };
         let exits = busy(&|state| exit(chart, layout, listeners, state));
         let has_finish = exits.contains_key(&ROOT) || layout.layers.is_some();
-        let with_inner = chart
-            .states
-            .ids()
-            .filter(|&state| chart.states[state].inner.is_some());
+        let ends = chart.inner_machines().map(|(state, _)| {
+            (
+                state,
+                hand_over(chart, layout, state)
+                    .into_iter()
+                    .chain(become_done(chart, layout, state))
+                    .collect(),
+            )
+        });
         Self {
-            inner_ends: with_inner
-                .map(|state| (state, become_done(chart, layout, state)))
-                .collect(),
+            inner_ends: ends.collect(),
             entries: busy(&|state| entry(chart, layout, listeners, state, has_finish)),
             exits,
         }
@@ -95,9 +99,7 @@ fn entry(
             parameters.map(Some).collect(),
         ));
     }
-    if !layout.carried.is_empty() && layout.records.has(state, RecordField::Elapsed) {
-        ops.push(Op::CarryClock(state));
-    }
+
     ops.extend(block(chart, BlockKind::Enter, state));
     ops.extend(
         chart.states[state]
@@ -110,12 +112,7 @@ fn entry(
             ops.push(Op::SetTimer(*rule));
         }
     }
-    let rules = chart.states[state].rules.iter().copied();
-    ops.extend(
-        rules
-            .filter(|&rule| layout.carries(rule))
-            .map(Op::CarryTimer),
-    );
+
     if chart.is_top_level_final(state) {
         ops.extend(has_finish.then_some(Op::Call(Function::Finish)));
     } else if chart.states[state].kind == StateKind::Final {
@@ -124,8 +121,13 @@ fn entry(
     ops
 }
 
+fn hand_over(chart: &Chart, layout: &Layout, state: StateId) -> Option<Op> {
+    let inner = chart.states[state].inner.as_ref()?;
+    (inner.takes_all_events() && layout.deferred > 0).then_some(Op::Call(Function::HandOver(state)))
+}
+
 /// Queues the `done` of `state`, and of each `parallel` around it that this makes done.
-fn become_done(chart: &Chart, layout: &Layout, state: StateId) -> Vec<Op> {
+pub(super) fn become_done(chart: &Chart, layout: &Layout, state: StateId) -> Vec<Op> {
     let mut ops = Vec::from_iter(
         layout
             .hearing_done
@@ -148,6 +150,7 @@ fn exit(chart: &Chart, layout: &Layout, listeners: Listeners, state: StateId) ->
             .as_ref()
             .map(|_| Op::Call(Function::StopInner(state))),
     );
+    ops.extend(hand_over(chart, layout, state));
     for field in layout.records.fields(state) {
         if let RecordField::Run(rule) = field {
             ops.push(Op::Call(Function::CancelRun(*rule)));
@@ -191,8 +194,10 @@ pub(crate) struct Procedures {
     pub exit_walk: ExitWalk,
     /// The default entry of the root's descendants, once the arguments of its `initial` are there.
     pub start: Vec<Op>,
-    /// What `stop` does to a running machine.
-    pub stop: Vec<Op>,
+    /// What drops the states' data in `stop`.
+    pub clear: Option<Op>,
+    /// For each state with `back`, the states whose default entry comes to it, and whether it can go to the initial state.
+    pub backs: SortedMap<StateId, (Vec<StateId>, bool)>,
 }
 
 impl Procedures {
@@ -240,6 +245,12 @@ impl Procedures {
             );
             listed.push((Function::Restore(id), vec![Op::Recall(id, fallback)]));
         }
+        listed.extend(
+            lifecycle
+                .inner_ends
+                .iter()
+                .map(|(&state, ops)| (Function::EndInner(state), ops.clone())),
+        );
         let exiting = chart
             .state_ids()
             .rev()
@@ -261,10 +272,25 @@ impl Procedures {
                 &chart.default_entries(ROOT),
                 chart.states[ROOT].initial.as_ref(),
             ),
-            stop: [Op::ExitBelow(ROOT)]
-                .into_iter()
-                .chain(clear)
-                .chain([Op::Call(Function::Finish)])
+            clear,
+            backs: chart
+                .back_targets
+                .keys()
+                .map(|&state| {
+                    let comes_to_it = |&outer: &StateId| {
+                        chart
+                            .entered(&Entry::by_default(outer), Recall::Nothing)
+                            .contains(&state)
+                    };
+                    let outer = chart
+                        .ancestry(state)
+                        .filter(|&it| it != ROOT)
+                        .filter(comes_to_it);
+                    (
+                        state,
+                        (outer.collect(), can_go_back_to_initial(chart, state)),
+                    )
+                })
                 .collect(),
         }
     }

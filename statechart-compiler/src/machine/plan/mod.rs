@@ -1,5 +1,7 @@
 //! The lowering of a chart to plain data. Every decision about generated code is made here.
 
+#[cfg(feature = "async")]
+mod calls;
 mod can_send;
 mod cells;
 mod columns;
@@ -17,11 +19,12 @@ pub(crate) mod save;
 mod select;
 #[cfg(test)]
 mod tests;
+mod time;
 mod trace;
 mod visit;
 
 use super::analysis::{self, StackDepth};
-use super::chart::{Body, Chart, Code, EdgeId, ROOT, RuleId, StateId, Trigger};
+use super::chart::{Body, Chart, Code, EdgeId, ROOT, RuleId, StateId};
 use super::ids::IdVec;
 use crate::Options;
 use crate::sorted::SortedMap;
@@ -29,19 +32,20 @@ pub(crate) use can_send::{Question, Verdict};
 pub(crate) use cells::{Cell, Cells, Handler};
 pub(crate) use columns::Column;
 #[cfg(feature = "async")]
-pub(crate) use drive::{Drive, Level, Sorted, Source};
-pub(crate) use function::{BlockKind, Function};
+pub(crate) use drive::{Drive, Level, Sorting, Source, Waiting};
+pub(crate) use function::{BlockKind, Function, Reach};
 pub(crate) use layout::{CallField, CoreField, LayerField, Layout, Memo};
 pub(crate) use lifecycle::{ExitWalk, Lifecycle, Procedures};
 pub(crate) use op::{Announced, Op};
 pub(crate) use records::{HolderId, LAYER_HOLDER, ROOT_HOLDER, RecordField};
 use route::Router;
 pub(crate) use route::{Chain, Move, StackLimit};
-pub(crate) use rows::{Choice, Row, RowWork, Rows, Search, Start};
+pub(crate) use rows::{Choice, Phase, Row, RowWork, Rows, Search, Start};
 use select::Occasion;
-pub(crate) use select::{Cost, Gate, Reaction, Subject, Try};
+pub(crate) use select::{Cost, Gate, OnFailure, Reaction, Subject, Try};
+pub(crate) use time::{Tick, TimedState, Timing};
 pub(crate) use trace::{ClockUnit, Listeners, Step};
-pub(crate) use visit::{Tick, Visit, VisitStep, Visits};
+pub(crate) use visit::{Visit, VisitStep, Visits};
 
 /// Up to this many, each rule that a leaf tries for an event gets code of its own, with its whole
 /// chain in line. Past it, rules share code, so that the build stays quick.
@@ -51,7 +55,7 @@ const INLINED_RULES: usize = 1024;
 const CONSTANT_ENTRIES: usize = 16;
 
 /// Where no more states than this keep time, asking each is less code than a walk.
-const ASKED_TIMED_STATES: usize = 16;
+const ASKED_TIMED_STATES: usize = 6;
 
 /// Up to this many states, `update_each` gets a loop of its own for each.
 const SPECIALISED_GROUPS: usize = 64;
@@ -76,9 +80,12 @@ pub(crate) struct Plan {
     pub catches: SortedMap<StateId, Vec<Try>>,
     pub questions: SortedMap<StateId, Vec<Question>>,
     pub visits: Visits,
+    pub timing: Timing,
     pub api: Api,
     #[cfg(feature = "async")]
     pub drive: Option<Drive>,
+    #[cfg(feature = "async")]
+    reaches: calls::Reaches,
     #[cfg(feature = "serde")]
     pub save: Option<save::Save>,
     /// Whether the machine is small enough for each transition to name its exits, and to be inlined.
@@ -144,10 +151,7 @@ pub(crate) struct Api {
     pub groups: usize,
     /// The leaves that `update_each` has a loop of its own for.
     pub specialised_groups: Vec<StateId>,
-    /// For each state that has any, or an inner machine, the timers and the `run` that `next_deadline` asks.
-    pub deadlines: SortedMap<StateId, Vec<RuleId>>,
-    /// Whether starting can set a timer going, so that an unstarted machine has to be woken.
-    pub is_timed_at_start: bool,
+
     /// Indexes into the header's views.
     pub views: Vec<usize>,
 }
@@ -162,12 +166,18 @@ impl Plan {
         }
     }
 
+    /// Without the feature, an async machine has been refused.
+    #[cfg(not(feature = "async"))]
+    pub fn reach(&self, _: &Chart, _: Function) -> Reach {
+        Reach::default()
+    }
+
     /// Whether a table of so many entries is read by constants.
     pub fn reads_by_constant(&self, entries: usize) -> bool {
         self.inlines_transitions && entries <= CONSTANT_ENTRIES
     }
 
-    /// Whether `advance` asks each of so many timed states if it is active, and walks no tree.
+    /// Whether time is kept by asking each of so many states if it is active, with no walk of the tree.
     pub fn asks_each_timed_state(&self, states: usize) -> bool {
         states <= ASKED_TIMED_STATES
     }
@@ -178,7 +188,7 @@ impl Plan {
         depth: &StackDepth,
         options: &Options,
     ) -> Self {
-        let layout = Layout::new(chart, depth.layers, options.trace);
+        let layout = Layout::new(chart, depth.layers, options);
         let lifecycle = Lifecycle::new(chart, &layout, listeners);
         let columns = columns::columns(chart);
         let edges = chart.edges.map(|edge, _| EdgePlan::new(chart, edge));
@@ -214,7 +224,10 @@ impl Plan {
             catches: by_state(Occasion::Error),
             questions: can_send::questions(router),
             visits: Visits::new(router),
+            timing: Timing::new(chart, &layout),
             api: Api::new(chart, &layout),
+            #[cfg(feature = "async")]
+            reaches: calls::Reaches::default(),
             #[cfg(feature = "async")]
             drive: (options.r#async && chart.header.is_async()).then(|| Drive::new(router)),
             #[cfg(feature = "serde")]
@@ -262,7 +275,8 @@ impl RulePlan {
             },
         };
         Self {
-            has_test: is_asked,
+            // The test of a rule that can hold is never called. It has rustc check that the condition changes nothing.
+            has_test: chart.has_read_only_condition(id),
             takes_payload,
             binding: Some(binding),
         }
@@ -305,26 +319,11 @@ impl EdgePlan {
 
 impl Api {
     fn new(chart: &Chart, layout: &Layout) -> Self {
-        let mut deadlines = SortedMap::<_, Vec<_>>::new();
-        for (id, rule) in chart.rules.enumerate() {
-            if rule.time().is_some_and(|time| !time.in_frames)
-                || matches!(rule.trigger, Trigger::Run)
-            {
-                deadlines.get_or_insert(rule.state, Vec::new).push(id);
-            }
-        }
-        for (id, _) in chart
-            .states
-            .enumerate()
-            .filter(|(_, state)| state.inner.is_some())
-        {
-            deadlines.get_or_insert(id, Vec::new);
-        }
         let has_parameters = chart.states.iter().any(|state| state.has_parameters());
         let starts = chart.state_ids().filter(|_| has_parameters);
         let is_specialised =
             chart.descendants(ROOT).count() <= SPECIALISED_GROUPS && layout.regions == 1;
-        let at_start = analysis::reachable_at_start(chart);
+
         Self {
             can_start_in: starts
                 .map(|state| analysis::can_start_in(chart, state))
@@ -335,8 +334,7 @@ impl Api {
                 && !chart.header.is_async(),
             groups: GROUPS.min(chart.states.len()),
             specialised_groups: chart.leaves().filter(|_| is_specialised).collect(),
-            is_timed_at_start: deadlines.keys().any(|&state| at_start[state]),
-            deadlines,
+
             views: analysis::usable_views(&chart.header),
         }
     }

@@ -1,4 +1,4 @@
-//! The statements that transitions, entries and exits are made of. `emit/ops.rs` prints them.
+//! The statements that transitions, entries and exits are made of. `emit/step/ops.rs` prints them.
 
 use super::Step;
 use super::{Function, HolderId};
@@ -16,10 +16,10 @@ pub(crate) enum Op {
     Report(Step),
 
     // In a transition.
-    /// Tells the call that deferred events are to be offered again.
+    /// Has the deferred events offered again, and an async machine read its clock and update.
     NoteTransition,
-    /// Tells the turns of an async machine of a transition below the state.
-    NoteInTurn(StateId),
+    /// Notes the transition for an outer machine. A jump says as much by its reply.
+    NoteMove,
     EndVisitAt(StateId),
     EndVisitBelow(StateId),
     /// Keeps the active leaves for `previous!()` and `back`.
@@ -59,9 +59,8 @@ pub(crate) enum Op {
     NoteBack(StateId),
     /// Computes and stores the amount of a timer.
     SetTimer(RuleId),
-    /// Starts a state's clock at the overshoot of the timer that enters it.
-    CarryClock(StateId),
-    CarryTimer(RuleId),
+    /// Computes the next period of an `every` that has just been tried, unless that has been done.
+    RenewPeriod(RuleId),
     QueueDone(StateId),
     ForgetDone(StateId),
     /// Runs the ops if every region of the `parallel` is done.
@@ -71,12 +70,11 @@ pub(crate) enum Op {
     // In a visit.
     MarkFired(RuleId),
     MarkRefused(RuleId),
-    /// Keeps the state's `async` block from running again.
-    #[cfg_attr(not(feature = "async"), expect(dead_code))]
-    MarkAsyncEnded(StateId),
+    /// Notes that the state's `async` block or `run` has ended.
+    MarkEnded(StateId),
     /// Offers an error to the `on_error` rules, and runs the ops if one takes it.
     IfCaught(Vec<Op>),
-    /// Updates the inner machine, and runs the ops if that ends it.
+    /// Updates the inner machine, and runs the ops if that takes a transition or ends it.
     UpdateInner(StateId, Vec<Op>),
     /// Leaves the visit of the state if a transition has ended it.
     LeaveIfEnded(StateId),

@@ -22,8 +22,12 @@ pub(crate) enum RecordField {
     /// The state's inner machine, from when it has started.
     Inner,
     Run(RuleId),
-    /// Whether the state's `async` block has ended.
-    AsyncEnded,
+    /// Whether the state's `async` block has ended, or the `run` of a region that a `parallel` waits for.
+    HasEnded,
+    /// Whether its `async` block has been started.
+    HasStarted,
+    /// When its clock and timers began, by the clock of an async machine, which any machine may be inside.
+    Onset,
     Frames,
     Elapsed,
     /// How far an `after` or an `every` has got.
@@ -56,8 +60,8 @@ pub(crate) struct Records {
 }
 
 impl Records {
-    pub(super) fn new(chart: &Chart) -> Self {
-        let own = own_fields(chart);
+    pub(super) fn new(chart: &Chart, may_lap: bool) -> Self {
+        let own = own_fields(chart, may_lap);
         let mut stores = own.map(|_, fields| !fields.is_empty());
         for state in chart.state_ids().rev() {
             stores[chart.states[state].parent] |= stores[state];
@@ -115,7 +119,7 @@ impl Records {
 }
 
 /// What each state stores for itself.
-fn own_fields(chart: &Chart) -> IdVec<StateId, SortedSet<RecordField>> {
+fn own_fields(chart: &Chart, may_lap: bool) -> IdVec<StateId, SortedSet<RecordField>> {
     let mut fields = chart
         .states
         .map(|_, state| SortedSet::from_iter(state.data.first().map(|_| RecordField::Data)));
@@ -129,11 +133,24 @@ fn own_fields(chart: &Chart) -> IdVec<StateId, SortedSet<RecordField>> {
                 .then_some(RecordField::Elapsed),
         );
     }
+    for code in chart
+        .codes()
+        .filter(|code| may_lap && code.uses(Intrinsic::Elapsed))
+    {
+        fields[code.state].insert(RecordField::Onset);
+    }
     for (id, rule) in chart.rules.enumerate() {
         let own = &mut fields[rule.state];
         match &rule.trigger {
-            Trigger::Run => own.extend([RecordField::Run(id)]),
-            Trigger::Async => own.extend([RecordField::AsyncEnded]),
+            Trigger::Run => {
+                own.insert(RecordField::Run(id));
+                own.extend(
+                    chart
+                        .is_awaited_region(rule.state)
+                        .then_some(RecordField::HasEnded),
+                );
+            }
+            Trigger::Async => own.extend([RecordField::HasEnded, RecordField::HasStarted]),
             Trigger::After(time) => {
                 own.insert(RecordField::clock(time.in_frames));
                 own.extend((!always_leaves(chart, id)).then_some(RecordField::Timer(id)));
@@ -145,6 +162,11 @@ fn own_fields(chart: &Chart) -> IdVec<StateId, SortedSet<RecordField>> {
             rule.time()
                 .and_then(|time| time.computed())
                 .map(|_| RecordField::Amount(id)),
+        );
+        own.extend(
+            rule.time()
+                .filter(|time| may_lap && !time.in_frames)
+                .map(|_| RecordField::Onset),
         );
     }
     fields

@@ -49,9 +49,9 @@ impl Chain {
 impl Move {
     /// The domain and the next leaf, if that is all there is to it.
     pub fn as_jump(&self) -> Option<(StateId, StateId)> {
-        let is_for_clocks = |op: &Op| matches!(op, Op::RestartClocks(_));
+        let is_done_by_jump = |op: &Op| matches!(op, Op::RestartClocks(_) | Op::NoteMove);
         match &self.chains[..] {
-            [chain] if self.limit.is_none() && chain.ops().all(is_for_clocks) => {
+            [chain] if self.limit.is_none() && chain.ops().all(is_done_by_jump) => {
                 Some((chain.domain, chain.lands?))
             }
             _ => None,
@@ -159,12 +159,7 @@ impl Router<'_> {
         let has_trail = !matches!(edge.target, Target::Pop)
             && layout.needs_trail(chart, outermost_entered.unwrap_or(domain));
 
-        chain
-            .announce
-            .extend((layout.deferred > 0).then_some(Op::NoteTransition));
-        chain
-            .announce
-            .extend(chart.header.is_async().then_some(Op::NoteInTurn(domain)));
+        chain.announce.extend(layout.transition_notes());
         chain
             .announce
             .extend(layout.tracks_visit().then_some(match edge.source {
@@ -191,6 +186,17 @@ impl Router<'_> {
             .exit
             .extend(clears_stack.then_some(Op::Call(Function::ExitCovered)));
 
+        let is_push = matches!(edge.target, Target::Push(_));
+        let keeps_source = is_push || domain == edge.source && !finishes;
+        chain.act.extend(
+            chart.rules[edge.rule]
+                .computed_period()
+                .filter(|_| keeps_source)
+                .map(|_| Op::RenewPeriod(edge.rule)),
+        );
+        chain
+            .act
+            .extend((is_push && layout.laps).then_some(Op::Call(Function::LapBeforeCover)));
         chain
             .act
             .extend(layout.catches_below_root.then_some(Op::NoteExits(domain)));

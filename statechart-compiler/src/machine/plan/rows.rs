@@ -6,9 +6,9 @@ use std::collections::HashMap;
 use std::iter::successors;
 
 use super::select::{Gate, Occasion, Subject, gates};
-use super::{Chain, Column, Move, Reaction, Router, StackLimit};
+use super::{Chain, Column, Move, Op, Reaction, Router, StackLimit};
 use crate::machine::analysis::{cloning_rules, shares_event};
-use crate::machine::chart::{Chart, EdgeId, InnerEvents, ROOT, StateId};
+use crate::machine::chart::{Chart, EdgeId, ROOT, StateId};
 use crate::machine::ids::IdVec;
 use crate::sorted::{SortedMap, SortedSet};
 
@@ -18,6 +18,21 @@ pub(crate) struct Row {
     /// Sure, unless some link needs it.
     pub gate: Gate,
     pub work: RowWork,
+    /// Those in which it has something to do.
+    pub phases: Vec<Phase>,
+}
+
+/// One of the runtime's `Phases`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Phase {
+    Test,
+    Choose,
+    Withdraw,
+    Admit,
+    Announce,
+    Exit,
+    Act,
+    Enter,
 }
 
 pub(crate) enum RowWork {
@@ -80,12 +95,43 @@ pub(crate) struct Rows {
 }
 
 impl Row {
-    /// Whether it is a transition that can conflict with no other region's, and costs no step.
+    /// Whether it is a transition that can conflict with no other region's, costs no step and cannot fail.
     fn is_local(&self, router: Router) -> bool {
         let RowWork::Transition { chain, .. } = &self.work else {
             return false;
         };
-        self.gate.cost.is_none() && router.layout.slots[chain.domain].len() == 1
+        self.gate.cost.is_none()
+            && self.gate.on_failure.is_none()
+            && router.layout.slots[chain.domain].len() == 1
+    }
+
+    /// Whether it is a `defer` that notes its expiry or tells a trace when it is selected, which it can only do in its test.
+    fn notes_selection(&self, router: Router) -> bool {
+        matches!(self.work, RowWork::Defer) && (router.listeners.trace || router.layout.has_expiry)
+    }
+
+    fn find_phases(&self, router: Router) -> Vec<Phase> {
+        let own = match &self.work {
+            RowWork::Transition { limit, chain, .. } => vec![
+                (Phase::Admit, limit.is_some()),
+                (Phase::Announce, !chain.announce.is_empty()),
+                (Phase::Exit, !chain.exit.is_empty()),
+                (Phase::Act, !chain.act.is_empty()),
+                (Phase::Enter, true),
+            ],
+            RowWork::Block(_) if self.subject.rule().is_none() => vec![(Phase::Withdraw, true)],
+            RowWork::Block(_) | RowWork::Back(_) => vec![(Phase::Choose, true)],
+            RowWork::Defer => Vec::new(),
+        };
+        let test = (
+            Phase::Test,
+            !self.gate.is_sure() || self.notes_selection(router),
+        );
+        [test]
+            .into_iter()
+            .chain(own)
+            .filter_map(|(phase, is_needed)| is_needed.then_some(phase))
+            .collect()
     }
 }
 
@@ -100,6 +146,9 @@ impl Rows {
             .map(|&column| rows.starts(router, Occasion::Event(column)))
             .collect();
         rows.always = rows.starts(router, Occasion::Always);
+        for row in &mut rows.rows {
+            row.phases = row.find_phases(router);
+        }
         rows
     }
 
@@ -152,12 +201,7 @@ impl Rows {
 
     fn link(&mut self, router: Router, subject: Subject, gate: Gate, next: usize) -> usize {
         let row = self.row(router, subject);
-        // A `defer` has no phase but its test in which to tell a trace that it is selected.
-        let is_reported =
-            router.listeners.trace && matches!(self.rows[row - 1].work, RowWork::Defer);
-        let decides_limit =
-            router.layout.has_expiry() && matches!(self.rows[row - 1].work, RowWork::Defer);
-        let is_gated = decides_limit || !gate.is_sure() || is_reported;
+        let is_gated = !gate.is_sure() || self.rows[row - 1].notes_selection(router);
         if !gate.is_sure() {
             self.rows[row - 1].gate = gate;
         }
@@ -220,11 +264,16 @@ impl Rows {
         }
     }
 
-    fn add(&mut self, subject: Subject, work: RowWork) {
+    fn add(&mut self, subject: Subject, mut work: RowWork) {
+        // The step notes that once for all its rows.
+        if let RowWork::Transition { chain, .. } = &mut work {
+            chain.announce.retain(|op| *op != Op::NoteMove);
+        }
         self.rows.push(Row {
             subject,
             gate: Gate::default(),
             work,
+            phases: Vec::new(),
         });
     }
 }
@@ -234,7 +283,7 @@ fn cloning(chart: &Chart) -> SortedSet<Subject> {
         chart.states[state]
             .inner
             .as_ref()
-            .is_some_and(|inner| matches!(inner.events, Some(InnerEvents::All(_))))
+            .is_some_and(|inner| inner.takes_all_events())
     };
     let offers = chart
         .states

@@ -17,8 +17,6 @@ pub(crate) struct Save {
     pub states: IdVec<StateId, SavedState>,
     /// `None` where there is no stack, or the machine expects its faults.
     pub stack_needs: Option<IdVec<StateId, StackNeeds>>,
-    /// For each state with `back`, whether that can lead to the initial state.
-    pub can_restart: SortedMap<StateId, bool>,
 }
 
 pub(crate) struct SavedState {
@@ -60,7 +58,7 @@ pub(crate) struct SavedTimer {
 impl Save {
     pub(super) fn new(chart: &Chart, layout: &Layout) -> Self {
         let expects_faults = chart.header.stack.is_some() || chart.on_fault.is_some();
-        let with_back = chart.back_targets.keys();
+
         Self {
             states: chart.states.map(|state, _| SavedState {
                 timers: timers(chart, state),
@@ -69,15 +67,12 @@ impl Save {
                     .records
                     .fields(state)
                     .iter()
-                    .any(|&field| needs_version_2(chart, layout, field)),
+                    .any(|field| matches!(field, RecordField::HasEnded | RecordField::Inner)),
             }),
             stack_needs: layout
                 .layers
                 .filter(|_| !expects_faults)
                 .map(|layers| analysis::stack_needs(chart, layers)),
-            can_restart: with_back
-                .map(|&state| (state, analysis::can_go_back_to_initial(chart, state)))
-                .collect(),
         }
     }
 
@@ -108,17 +103,6 @@ fn parts(chart: &Chart, layout: &Layout, state: StateId) -> Vec<Part> {
             }),
     );
     parts
-}
-
-fn needs_version_2(chart: &Chart, layout: &Layout, field: RecordField) -> bool {
-    match field {
-        RecordField::AsyncEnded | RecordField::Inner => true,
-        RecordField::Timer(rule) => {
-            layout.carries(rule) && matches!(chart.rules[rule].trigger, Trigger::Every(_))
-        }
-        RecordField::Run(_) => chart.header.carry_time.is_some(),
-        _ => false,
-    }
 }
 
 /// Only the derive reads serde's attributes, infers bounds and borrows from a save.

@@ -1,7 +1,7 @@
 //! Selecting a rule. Events, `always`, `done` and an update's rules are all lists of [`Try`]s.
 
 use super::{Column, Function, Move, Op, Router, columns};
-use crate::machine::chart::{Body, Chart, EdgeId, InnerEvents, Rule, RuleId, StateId, Trigger};
+use crate::machine::chart::{Body, Chart, EdgeId, Rule, RuleId, StateId, Trigger};
 
 /// What a state's rules are tried for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,6 +47,32 @@ pub(crate) struct Gate {
     /// The rule, if it can hold.
     pub holding_rule: Option<RuleId>,
     pub cost: Option<Cost>,
+    /// `None` if the guard cannot fail, or a failure is as good as false.
+    pub on_failure: Option<OnFailure>,
+}
+
+/// What follows when a rule's guard fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum OnFailure {
+    /// No later rule takes the event or the error.
+    EndChoice,
+    /// The error is offered before the next rule is tried. A visit has a step of its own for that.
+    OfferError,
+}
+
+impl OnFailure {
+    pub fn of(chart: &Chart, rule: RuleId) -> Option<Self> {
+        let rule = &chart.rules[rule];
+        chart.header.error.as_ref()?;
+        rule.guard
+            .as_ref()
+            .filter(|guard| guard.can_fail || guard.has_macro)?;
+        match rule.trigger {
+            Trigger::On(_) | Trigger::OnError(_) => Some(Self::EndChoice),
+            Trigger::Always | Trigger::Done => chart.catches_errors().then_some(Self::OfferError),
+            _ => None,
+        }
+    }
 }
 
 /// How a rule counts against the steps that one call may take.
@@ -113,6 +139,7 @@ impl Gate {
         let rule = &chart.rules[id];
         Self {
             follows_holding: false,
+            on_failure: OnFailure::of(chart, id),
             test: (is_tested && !rule.binds()).then_some(id),
             acts: rule.binds().then_some(Function::Attempt(id)),
             holds_while: chart.holds_while(id).unwrap_or_default(),
@@ -135,7 +162,7 @@ impl Gate {
 pub(super) fn gates(chart: &Chart, state: StateId, occasion: Occasion) -> Vec<(Subject, Gate)> {
     let mut gates = Vec::new();
     if let (Occasion::Event(column), Some(inner)) = (occasion, &chart.states[state].inner)
-        && (matches!(inner.events, Some(InnerEvents::All(_)))
+        && (inner.takes_all_events()
             || inner
                 .arms()
                 .iter()

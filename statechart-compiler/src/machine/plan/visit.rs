@@ -1,7 +1,9 @@
 //! One update's visit of each state: its clocks, and its blocks and rules in the order written.
 
 use super::layout::settles_in_visit;
+use super::lifecycle::become_done;
 use super::select::{Gate, Occasion, Subject, gates};
+use super::time::{self, Tick};
 use super::{Function, Layout, Op, Reaction, RecordField, Router, Try};
 use crate::machine::chart::{Chart, RuleId, StateId, Trigger};
 use crate::sorted::SortedMap;
@@ -14,15 +16,8 @@ pub(crate) struct Visit {
     /// The `after` rules in one unit whose text is not known to be in the order of their deadlines.
     pub sorted_timers: Vec<Vec<(RuleId, Try)>>,
     pub steps: Vec<VisitStep>,
-    /// The timers that fire after all visits, under `#[carry_time]`.
-    pub carried: Vec<(RuleId, Try)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Tick {
-    Frames,
-    Elapsed,
-    Every(RuleId),
+    /// What follows the try of a sorted timer.
+    pub after_sorted_timer: Option<Op>,
 }
 
 #[derive(Debug)]
@@ -71,42 +66,36 @@ impl Visits {
 impl Visit {
     fn new(router: Router, state: StateId) -> Self {
         let Router { chart, layout, .. } = router;
-        let ticks = layout
-            .records
-            .fields(state)
-            .iter()
-            .filter_map(|&field| match field {
-                RecordField::Frames => Some(Tick::Frames),
-                RecordField::Elapsed => Some(Tick::Elapsed),
-                RecordField::Timer(rule)
-                    if matches!(chart.rules[rule].trigger, Trigger::Every(_)) =>
-                {
-                    Some(Tick::Every(rule))
-                }
-                _ => None,
-            });
+        let is_passed_first = time::is_passed_first(chart, layout, state);
+        let ticks = Tick::all(chart, layout, state)
+            .filter(|tick| tick.is_in_frames(chart) || !is_passed_first);
         // Frames and durations cannot be compared, so between those the text decides.
         let unsorted = Vec::from_iter(
             [true, false]
                 .into_iter()
-                .filter(|&in_frames| in_frames || layout.carried.is_empty())
                 .filter_map(|in_frames| unsorted_afters(chart, state, in_frames)),
         );
         let mut visit = Self {
             ticks: ticks.collect(),
             sorted_timers: unsorted.iter().map(|_| Vec::new()).collect(),
             steps: Vec::new(),
-            carried: Vec::new(),
+            after_sorted_timer: None,
         };
         let settle = Vec::from_iter(
             [Op::Call(Function::Settle), Op::LeaveIfEnded(state)]
                 .into_iter()
                 .filter(|_| layout.settles()),
         );
-        let catch = || {
+        let catch = layout
+            .catches_errors()
+            .then(|| Op::IfCaught(settle.clone()));
+        visit.after_sorted_timer.clone_from(&catch);
+        let catch = || catch.clone().map(VisitStep::Op);
+        // A wait counts none of the time that blocks have taken before it begins.
+        let lap = || {
             layout
-                .catches_errors()
-                .then(|| VisitStep::Op(Op::IfCaught(settle.clone())))
+                .laps
+                .then_some(VisitStep::Op(Op::Call(Function::Lap)))
         };
         let rules = gates(chart, state, Occasion::Update)
             .into_iter()
@@ -114,10 +103,9 @@ impl Visit {
         for (rule, gate) in rules {
             let attempt = attempt(router, rule, gate);
             let can_fail = can_fail_and_stay(&attempt);
-            if layout.carries(rule) {
-                visit.carried.push((rule, attempt));
-                continue;
-            }
+            visit
+                .steps
+                .extend(lap().filter(|_| matches!(chart.rules[rule].trigger, Trigger::Run)));
             visit.steps.push(
                 match unsorted.iter().position(|rules| rules.contains(&rule)) {
                     Some(list) => {
@@ -129,13 +117,13 @@ impl Visit {
                     None => VisitStep::Try(attempt),
                 },
             );
-            // A sorted timer may try others first.
             let is_sorted = unsorted.iter().any(|rules| rules.contains(&rule));
             visit
                 .steps
-                .extend(catch().filter(|_| can_fail || is_sorted));
+                .extend(catch().filter(|_| can_fail && !is_sorted));
         }
         if chart.states[state].inner.is_some() {
+            visit.steps.extend(lap());
             visit
                 .steps
                 .push(VisitStep::Op(Op::UpdateInner(state, settle.clone())));
@@ -155,9 +143,19 @@ fn attempt(router: Router, id: RuleId, gate: Gate) -> Try {
         attempt.if_open.push(Op::MarkFired(id));
         attempt.if_shut.push(Op::MarkRefused(id));
     }
-    if layout.settles() && settles_in_visit(rule, &layout.hearing_done) {
-        let done = matches!(rule.trigger, Trigger::Run).then_some(Op::QueueDone(rule.state));
-        attempt.if_stayed.extend(done);
+    attempt
+        .if_stayed
+        .extend(rule.computed_period().map(|_| Op::RenewPeriod(id)));
+    if layout.settles() && settles_in_visit(chart, rule) {
+        attempt.if_stayed.extend(match rule.trigger {
+            Trigger::Run if chart.is_awaited_region(rule.state) => [
+                vec![Op::MarkEnded(rule.state)],
+                become_done(chart, layout, rule.state),
+            ]
+            .concat(),
+            Trigger::Run => vec![Op::QueueDone(rule.state)],
+            _ => Vec::new(),
+        });
         attempt
             .if_stayed
             .extend([Op::Call(Function::Settle), Op::LeaveIfEnded(rule.state)]);

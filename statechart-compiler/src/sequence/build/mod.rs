@@ -58,7 +58,7 @@ impl<'a> Form<'a> {
     }
 
     /// Whether the fields are those of a struct, and so need written types.
-    fn is_stored(self) -> bool {
+    pub fn is_stored(self) -> bool {
         !matches!(self.kind, Kind::Closure)
     }
 }

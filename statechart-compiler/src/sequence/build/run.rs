@@ -9,7 +9,7 @@ use super::names::{Meaning, bare_name, ungrouped};
 use super::scan::Place;
 use super::waits::Parts;
 use super::{Builder, Draft, Kind};
-use crate::sequence::graph::{Code, Entry, EntryId, Local, Run, WaitKind};
+use crate::sequence::graph::{Code, Entry, EntryId, Local, Run, SequencePlace, WaitKind};
 use crate::sequence::{hidden, located};
 
 impl Builder<'_> {
@@ -55,11 +55,29 @@ impl Builder<'_> {
         let span = Span::mixed_site().located_at(inner.span());
         let mut setup = Code::default();
         let mut holder = None;
+        let name = if let Expr::Reference(borrow) = &inner {
+            &*borrow.expr
+        } else {
+            &inner
+        };
+        let name = bare_name(name)
+            .cloned()
+            .unwrap_or_else(|| hidden("inner_sequence"));
+        let place = match self.names.of(&name) {
+            Some(&Meaning::Local(id)) => SequencePlace::Kept(id),
+            _ => SequencePlace::Outside(name),
+        };
         if let (Some(path), Expr::Call(call)) = (&named, &inner) {
             setup = self.expression(Place::Body, without_lifetimes(call.clone()));
             holder = Some(self.holder_of(path));
         } else if self.form.is_stored() || is_borrowed_name(&inner) {
             let borrow = self.borrowed_sequence(inner, span)?;
+            if self.form.host.dt.is_none() {
+                return fail(
+                    "a sequence that is run by name may wait for a duration, and this machine has no time to give it; \
+                 declare `update(dt: Duration);`, or call a named sequence",
+                );
+            }
             let sequence = borrow.tokens;
             let context = poll.tokens;
             poll.tokens = quote!(#sequence, #context);
@@ -75,7 +93,7 @@ impl Builder<'_> {
         self.graph.counted_loops.extend(&loops);
         let run = Run {
             holder,
-            is_named: named.is_some(),
+            place: holder.map_or(place, SequencePlace::Kept),
             result,
             loops,
         };

@@ -7,7 +7,7 @@
 //!   ended. A `step!` has two numbers: running, and done. A `u8` if that is enough, or a `u16`.
 //! - `wait_frames`: the updates left of a `wait!(n frames)`, or the next `f` of a `step!`.
 //! - `wait_time_left`, and for `over!` also `wait_time_total`.
-//! - `wait_is_overdue`, where time can be carried: `wait_time_left` is the time since the wait was due.
+//! - `wait_is_overdue`, only in saves of format 2: `wait_time_left` is the time since the wait was due.
 //!
 //! A kept local has its own name, with `_2`, `_3` and so on if that is taken. The Nth `for` that
 //! holds a wait keeps `for_N_next`, and `for_N_left` or, unless it counts in `usize`, `for_N_last`.
@@ -30,15 +30,13 @@ pub(in crate::sequence) enum Register {
     Frames,
     TimeLeft,
     TimeTotal,
-    IsOverdue,
 }
 
-const REGISTERS: [(Register, &str); 5] = [
+const REGISTERS: [(Register, &str); 4] = [
     (Register::Position, "wait"),
     (Register::Frames, "wait_frames"),
     (Register::TimeLeft, "wait_time_left"),
     (Register::TimeTotal, "wait_time_total"),
-    (Register::IsOverdue, "wait_is_overdue"),
 ];
 
 pub(in crate::sequence) struct Fields<'a> {
@@ -57,7 +55,9 @@ impl<'a> Fields<'a> {
     pub fn new(graph: &'a Graph, owner: Option<&'a Ident>) -> Self {
         let threads = 0..graph.threads.len();
         let reserved = threads.clone().flat_map(|thread| {
-            REGISTERS.map(|(register, _)| (register_name(thread, register).to_string(), 1))
+            let names = REGISTERS.map(|(register, _)| register_name(thread, register).to_string());
+            let overdue = overdue_key(&names[Register::TimeLeft as usize]);
+            names.into_iter().chain(overdue).map(|name| (name, 1))
         });
         let mut fields = Self {
             graph,
@@ -144,14 +144,12 @@ impl<'a> Fields<'a> {
     }
 
     /// The counters and timers in use.
-    pub fn registers(&self) -> impl Iterator<Item = StoredField> {
-        self.registers.iter().map(|&(thread, register)| {
-            let duration = quote!(::core::time::Duration);
+    pub fn registers(&self, support: &TokenStream) -> impl Iterator<Item = StoredField> {
+        self.registers.iter().map(move |&(thread, register)| {
             let (ty, start) = match register {
                 Register::Position => (self.position_type(thread), quote!(0)),
                 Register::Frames => (quote!(::core::primitive::u32), quote!(0)),
-                Register::IsOverdue => (quote!(::core::primitive::bool), quote!(false)),
-                _ => (duration.clone(), quote!(#duration::ZERO)),
+                _ => (quote!(#support::Nanos), quote!(#support::Nanos::ZERO)),
             };
             let name = register_name(thread, register);
             StoredField { name, ty, start }
@@ -164,12 +162,6 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// Whether the register called `name` is a [`Register::IsOverdue`].
-pub(in crate::sequence) fn is_overdue_flag(name: &Ident) -> bool {
-    name.to_string()
-        .ends_with(REGISTERS[Register::IsOverdue as usize].1)
-}
-
 fn register_name(thread: ThreadId, register: Register) -> Ident {
     let name = REGISTERS[register as usize].1;
     if thread == ROOT {
@@ -177,4 +169,9 @@ fn register_name(thread: ThreadId, register: Register) -> Ident {
     } else {
         hidden(&format!("branch_{thread}_{name}"))
     }
+}
+
+/// The key that says in a save of format 2 that the wait with this register is over, if it is one for the time left.
+pub(in crate::sequence) fn overdue_key(register: &str) -> Option<String> {
+    Some(format!("{}is_overdue", register.strip_suffix("time_left")?))
 }

@@ -14,9 +14,9 @@ mod waits;
 mod watches;
 
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 
-pub(super) use self::fields::{Fields, Register, is_overdue_flag};
+pub(super) use self::fields::{Fields, Register, overdue_key};
 use self::piece::{Outcome, Transfer};
 use super::build::{Form, Kind};
 use super::graph::{EntryId, Graph, Locals, PointId, ROOT, Resume, Role, ThreadId, WaitKind};
@@ -29,8 +29,7 @@ pub(super) struct Emitter<'a> {
     pub fields: Fields<'a>,
     /// The path of the runtime's helpers.
     pub support: TokenStream,
-    /// A constant `bool` that says whether time is carried, unless it never is.
-    pub carry: Option<TokenStream>,
+
     /// Each point's value in its thread's position.
     numbers: Vec<usize>,
     /// The locals whose fields may hold a value at each point, named again or not.
@@ -45,7 +44,7 @@ pub(super) struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    /// The code expects the update's time in the hidden local `dt`, since the body may shadow the user's.
+    /// The code expects the hidden locals `piece` and `dt`, since the body may shadow the user's.
     pub fn new(graph: &'a Graph, form: Form<'a>) -> Self {
         let mut numbers = vec![0; graph.points.len()];
         for thread in 0..graph.threads.len() {
@@ -63,17 +62,12 @@ impl<'a> Emitter<'a> {
             }
         }
         let owner = (!matches!(form.kind, Kind::Closure)).then_some(&form.host.this);
-        let carry = match form.kind {
-            _ if form.host.carry_time => Some(quote!(true)),
-            Kind::Named(_) => Some(carry_parameter().into_token_stream()),
-            Kind::Closure | Kind::Run => None,
-        };
+
         let mut emitter = Self {
             graph,
             form,
             fields: Fields::new(graph, owner),
             support: form.host.support(),
-            carry,
             numbers,
             occupied: graph.points.iter().map(|it| it.live.clone()).collect(),
             transfers: SortedMap::new(),
@@ -105,7 +99,7 @@ impl<'a> Emitter<'a> {
         });
         let body = self.advance_thread(ROOT);
         let body = self.with_hidden_return(body);
-        let body = self.with_root_clock(body);
+
         labels::unshadow(quote!({
             #(let mut #rounds = 0u64;)*
             #(let mut #results = ::core::option::Option::None;)*
@@ -133,30 +127,6 @@ impl<'a> Emitter<'a> {
                 }
             }
         })
-    }
-
-    /// A named sequence shares its caller's `carry`, and hands its overshoot back in it.
-    fn with_root_clock(&self, body: TokenStream) -> TokenStream {
-        let [carry, progress] = ["carry", "progress"].map(hidden);
-        let Some(start) = self.clock(ROOT, &quote!(#carry.time)) else {
-            return body;
-        };
-        if let Kind::Named(_) = self.form.kind {
-            let clock = local(ROOT, "clock");
-            return quote!(#start let #progress = #body; #carry.time = #clock.carried; #progress);
-        }
-        let support = &self.support;
-        let threads = self.graph.threads.len();
-        quote!(let #carry = &mut #support::Carry::new(#threads); #start #body)
-    }
-
-    /// Declares the clock of `thread`, where time can be carried.
-    fn clock(&self, thread: ThreadId, carried: &TokenStream) -> Option<TokenStream> {
-        let carry = self.carry.as_ref()?;
-        let clock = local(thread, "clock");
-        let support = &self.support;
-        let dt = hidden("dt");
-        Some(quote!(let mut #clock = #support::Clock::<#carry>::new(#dt, #carried);))
     }
 
     fn advance_thread(&mut self, thread: ThreadId) -> TokenStream {
@@ -221,7 +191,12 @@ impl<'a> Emitter<'a> {
             .get(&point)
             .map(|&head| rounds(head));
         let counter = counter.iter();
-        quote!(#(#counter += 1;)* #body)
+        // A `step!` that is done rests here until the next frame.
+        let rest = (self.graph.points[point].role == Role::Stop).then(|| {
+            let (piece, stay) = (hidden("piece"), self.conclude(Outcome::Running));
+            quote!(if !#piece.is_frame { #stay })
+        });
+        quote!(#rest #(#counter += 1;)* #body)
     }
 
     fn begin(&mut self, point: PointId) {
@@ -243,11 +218,6 @@ fn local(thread: ThreadId, name: &str) -> Ident {
 /// The local that counts the rounds, in this update, of the loop at `head`.
 fn rounds(head: PointId) -> Ident {
     hidden(&format!("rounds_{head}"))
-}
-
-/// The constant parameter by which a named sequence's caller says whether it carries time.
-pub(super) fn carry_parameter() -> Ident {
-    hidden("__CARRY")
 }
 
 fn thread_label(thread: ThreadId) -> syn::Lifetime {

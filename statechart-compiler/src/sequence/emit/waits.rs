@@ -1,7 +1,7 @@
 //! Arriving at each kind of wait, and checking it on later updates.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 
 use super::piece::{Outcome, Piece};
 use super::{Emitter, Register, local, rounds};
@@ -18,6 +18,9 @@ impl Emitter<'_> {
         let mut piece = self.code(&wait.setup);
         let amount = std::mem::take(&mut piece.tokens);
         let mut outcome = Outcome::Dispatch;
+        let (support, update) = (self.support.clone(), hidden("piece"));
+        let time = quote!(#update.wait_for(#support::Nanos::new(#amount)));
+        let starting = local(self.thread, "starting");
         match &wait.kind {
             WaitKind::Frames => {
                 let frames = self.register(Register::Frames);
@@ -26,8 +29,7 @@ impl Emitter<'_> {
             }
             WaitKind::Time => {
                 let left = self.register(Register::TimeLeft);
-                piece.tokens = quote!(#left = #amount;);
-                self.catch_up(&mut piece, wait);
+                piece.tokens = quote!(#left = #time;);
                 outcome = Outcome::Running;
             }
             WaitKind::Until | WaitKind::UntilLet => outcome = Outcome::Running,
@@ -38,19 +40,18 @@ impl Emitter<'_> {
             WaitKind::Over => {
                 let left = self.register(Register::TimeLeft);
                 let total = self.register(Register::TimeTotal);
-                let starting = local(self.thread, "starting");
-                piece.tokens = quote!(#left = #amount; #total = #left; #starting = true;);
+                piece.tokens = quote!(#left = #time; #total = #left; #starting = true;);
             }
             WaitKind::Run(run) => {
                 if let Some(holder) = run.holder {
                     let field = self.fields.fill(holder);
                     piece.tokens = quote!(#field = ::core::option::Option::Some(#amount););
                 }
+                piece.tokens.extend(quote!(#starting = true;));
                 // Sequences that end at once would let a loop around them spin for ever.
                 if !run.loops.is_empty() {
                     let give_up = self.go(wait.stop, Outcome::Running);
                     let give_up = piece.absorb(give_up);
-                    let support = &self.support;
                     let counters = run.loops.iter().map(|&head| rounds(head));
                     piece.tokens.extend(
                         quote!(if #(#counters > #support::ROUNDS_PER_UPDATE)||* { #give_up }),
@@ -68,33 +69,11 @@ impl Emitter<'_> {
         piece
     }
 
-    /// Where time is carried, counts it toward `wait`, and checks the wait again if it must catch up.
-    fn catch_up(&mut self, piece: &mut Piece, wait: &Wait) {
-        if self.carry.is_some() {
-            let left = self.register(Register::TimeLeft);
-            let is_overdue = self.register(Register::IsOverdue);
-            let is_tween = matches!(wait.kind, WaitKind::Over);
-            let clock = local(self.thread, "clock");
-            let carry = hidden("carry");
-            let now = self.go(wait.stop, Outcome::Dispatch);
-            let now = piece.absorb(now);
-            let test = quote!(#clock.start(&mut #left, &mut #is_overdue, #is_tween, #carry));
-            piece.tokens.extend(quote!(if #test { #now }));
-        }
-    }
-
     /// Counts this update's time, and says whether the timed wait is over.
     fn tick(&mut self) -> TokenStream {
         let left = self.register(Register::TimeLeft);
-        if self.carry.is_some() {
-            let clock = local(self.thread, "clock");
-            let is_overdue = self.register(Register::IsOverdue);
-            quote!(#clock.tick(&mut #left, &mut #is_overdue))
-        } else {
-            let support = &self.support;
-            let dt = hidden("dt");
-            quote!(#support::tick(&mut #left, #dt))
-        }
+        let (support, piece) = (&self.support, hidden("piece"));
+        quote!(#support::tick(&mut #left, #piece))
     }
 
     /// Updates the inner sequence with `arguments`, and says whether it has ended.
@@ -102,14 +81,12 @@ impl Emitter<'_> {
         let holder = run.holder.map(|holder| self.fields.fill(holder));
         let holder = holder.iter();
         let support = &self.support;
-        let [carry, done, dt, step, result] = ["carry", "done", "dt", "step", "value"].map(hidden);
-        let arguments = quote!(#(#support::borrow(&mut #holder),)* #arguments, #dt);
-        let update = if run.is_named && self.carry.is_some() {
-            let clock = local(self.thread, "clock");
-            quote_spanned!(wait.span=> #clock.resume(#arguments, #carry))
-        } else {
-            quote_spanned!(wait.span=> #support::resume(#arguments))
-        };
+        let [piece, done, dt, step, result] = ["piece", "done", "dt", "step", "value"].map(hidden);
+        let starting = local(self.thread, "starting");
+        // The time of the update that reaches a `run!` is from before it.
+        let piece = quote!(if ::core::mem::take(&mut #starting) { #piece.lasting(#support::Nanos::ZERO) } else { #piece });
+        let arguments = quote!(#(#support::borrow(&mut #holder),)* #arguments, #dt, #piece);
+        let update = quote_spanned!(wait.span=> #support::resume(#arguments));
         let take = if let Some(taker) = &run.result {
             quote!(#taker = #step.result();)
         } else {
@@ -132,17 +109,17 @@ impl Emitter<'_> {
         let support = self.support.clone();
         let argument = hidden("argument");
         let done = hidden("done");
+        let update = hidden("piece");
         let mut piece = self.code(&wait.poll);
         let code = std::mem::take(&mut piece.tokens);
         let mut next = wait.next;
         let mut onward = Outcome::Dispatch;
-        // What follows the test when it fails, and when it succeeds.
-        let mut again = Piece::default();
+        // What follows the test when it succeeds.
         let mut finish = TokenStream::new();
         let test = match &wait.kind {
             WaitKind::Frames => {
                 let frames = self.register(Register::Frames);
-                let test = quote!(#support::count_down(&mut #frames));
+                let test = quote!((#update.is_frame && #support::count_down(&mut #frames)));
                 return self.countdown(&test, block, index);
             }
             WaitKind::Time => {
@@ -157,14 +134,14 @@ impl Emitter<'_> {
             WaitKind::Until => code,
             WaitKind::Step => {
                 let frames = self.register(Register::Frames);
-                piece.tokens = quote!(let #argument = #support::count_up(&mut #frames););
+                let test = quote!(#update.is_frame && { let #argument = #support::count_up(&mut #frames); let #done: ::core::primitive::bool = #code; #done });
                 onward = Outcome::Running;
                 if self.graph.points[next].role == Role::Inline
                     && let Some(step) = self.graph.wait_in(block, index + 1)
                 {
                     (next, finish) = (step.stop, quote!(#frames = 1;));
                 }
-                code
+                test
             }
             WaitKind::Over => {
                 let left = self.register(Register::TimeLeft);
@@ -178,11 +155,7 @@ impl Emitter<'_> {
                     let #argument = #support::fraction(#left, #total, #done);
                     #code;
                 };
-                if self.carry.is_some() {
-                    self.catch_up(&mut again, wait);
-                    let catch_up = &again.tokens;
-                    again.tokens = quote!(if #first { #catch_up });
-                }
+
                 quote!(#done)
             }
             WaitKind::Run(run) => {
@@ -193,7 +166,7 @@ impl Emitter<'_> {
                 self.resume(wait, run, &code)
             }
         };
-        again.append(self.go(stop, Outcome::Running));
+        let again = self.go(stop, Outcome::Running);
         let next = self.go(next, onward);
         let again = piece.absorb(again);
         let next = piece.absorb(next);
@@ -217,9 +190,8 @@ impl Emitter<'_> {
         let graph = self.graph;
         let support = self.support.clone();
         let at = local(self.thread, "at");
-        let clock = local(self.thread, "clock");
         let running = hidden("running");
-        let least = hidden("least");
+
         let over = label("fork");
         let onward = match graph.points[wait.next].role {
             Role::Inline => self.fields.ended(self.thread),
@@ -229,27 +201,17 @@ impl Emitter<'_> {
         let mut steps = TokenStream::new();
         for &branch in branches {
             let ended = self.fields.ended(branch);
-            let own_clock = local(branch, "clock");
+
             let position = self.fields.register(branch, Register::Position);
-            let start_clock = self.clock(branch, &quote!(#clock.carried));
+
             let body = self.advance_thread(branch);
-            let hand_over = self
-                .carry
-                .is_some()
-                .then(|| quote!(#clock.carried = #own_clock.carried;));
-            let on_end = if race {
-                quote!(#hand_over #at = #onward; break #over;)
-            } else {
-                let lessen = quote!(#least = ::core::cmp::Ord::min(#least, #own_clock.carried););
-                self.carry.is_some().then_some(lessen).into_token_stream()
-            };
+            let on_end = race.then(|| quote!(#at = #onward; break #over;));
             steps.extend(quote! {
                 if #position != #ended {
-                    #start_clock
                     match #body {
                         #support::Progress::Running => #running = true,
                         #support::Progress::Ended => { #on_end }
-                        #support::Progress::Aborted => { #hand_over break #over; }
+                        #support::Progress::Aborted => break #over,
                     }
                 }
             });
@@ -261,22 +223,15 @@ impl Emitter<'_> {
         for &point in escapes.chain([&wait.stop, &wait.next]) {
             self.occupied[point].extend(&held);
         }
-        let (start_least, take_least) = if self.carry.is_some() && !race {
-            let start = quote!(let mut #least = ::core::time::Duration::MAX;);
-            (start, quote!(#clock.carried = #least;))
-        } else {
-            Default::default()
-        };
+
         let stay = self.conclude(Outcome::Running);
         let cancel = self.cancel_branches(branches);
         let dispatch = self.conclude(Outcome::Dispatch);
         quote! {
             #over: {
                 let mut #running = false;
-                #start_least
                 #steps
                 if #running { #stay }
-                #take_least
                 #at = #onward;
             }
             #cancel

@@ -12,7 +12,7 @@ use syn::{Attribute, GenericParam, Meta, Token, Type, parse_quote};
 
 pub(crate) use self::parse::{NamedSequence, parse_items, starts_item};
 use super::build::{Form, Kind};
-use super::emit::{allowances, carry_parameter};
+use super::emit::allowances;
 use super::graph::Local;
 use super::header::{Header, is_word};
 use super::hidden;
@@ -34,7 +34,7 @@ impl NamedSequence {
         let snapshot = self.take_snapshot();
         self.check_signature(&mut errors);
 
-        let host = self.header.host(runtime, carry_time);
+        let host = self.header.host(runtime);
         let parameters = self.parameters.iter().map(|parameter| Local {
             ty: Some(parameter.ty.to_token_stream()),
             ..Local::new(parameter.name.clone(), parameter.mutable)
@@ -50,7 +50,7 @@ impl NamedSequence {
 
         let shared = self.attributes_named(&SHARED);
         let declarations = self.declarations(&stored, &shared);
-        let sequence = self.sequence_impls(&stored, &host);
+        let sequence = self.sequence_impls(&stored, &host, carry_time);
         let saving = snapshot.map(|(span, conditions)| {
             let message =
                 "`#[snapshot]` needs the feature `serde` of statechart-runtime; turn it on";
@@ -225,13 +225,9 @@ impl NamedSequence {
         }
     }
 
-    fn sequence_impls(&self, stored: &Stored, host: &Host) -> TokenStream {
+    fn sequence_impls(&self, stored: &Stored, host: &Host, carry_time: bool) -> TokenStream {
         let Host {
-            runtime,
-            this,
-            passed,
-            carry_time,
-            ..
+            runtime, this, lap, ..
         } = host;
         let Header {
             context,
@@ -243,14 +239,12 @@ impl NamedSequence {
             deadline,
             pass_time,
             needs_time,
-            threads,
             ..
         } = stored;
         let support = host.support();
         let ty = self.ty();
         let result = self.header.result_type();
-        let [call, carry, ctx, dt] = ["call", "carry", "ctx", "dt"].map(hidden);
-        let carries = carry_parameter();
+        let [call, piece, ctx, dt] = ["call", "piece", "ctx", "dt"].map(hidden);
         let serve = self.header.serve(&support, &stored.advance, &stored.cancel);
         let allowances = allowances();
 
@@ -261,19 +255,21 @@ impl NamedSequence {
             .push(parse_quote!(__Context: ?::core::marker::Sized));
         let (any_context, ..) = with_context.split_for_impl();
         let bounds = own_bounds.iter().flat_map(|it| &it.predicates);
-        let signature = |context: TokenStream| quote!((&mut Self, &mut #context, #support::Call, &mut #support::Carry) -> #support::Step<#result>);
+        let signature = |context: TokenStream| quote!((&mut Self, &mut #context, #support::Call) -> #support::Step<#result>);
         let written = signature(quote!((#context_type)));
         let wanted = signature(quote!(__Context));
         let where_context = quote!(where #(#bounds,)* fn #written: ::core::ops::Fn #wanted);
-        let alone = |request: TokenStream| {
-            quote! {
-                <Self as #support::Named<__Context, #result>>::call::<#carry_time>(
-                    self, #ctx, #support::Call::#request, &mut #support::Carry::new(#threads),
-                )
+        let serve_as = |sequence: TokenStream, request: TokenStream| quote!(#support::call_body::<Self, __Context, #result, fn #written>(Self::__serve, #sequence, #ctx, #support::Call::#request));
+        let request = quote!(Update(#dt, #piece));
+        let update = match carry_time {
+            true => {
+                let update = serve_as(quote!(#this), request);
+                quote!(let _ = #dt; #support::carry(self, #piece, |#this, #dt, #piece| #update))
             }
+            false => serve_as(quote!(self), request),
         };
-        let update = alone(quote!(Update(#dt)));
-        let cancel = alone(quote!(Cancel));
+        let cancel = serve_as(quote!(self), quote!(Cancel));
+        let skip = carry_time.then(|| quote!(if #lap.skips_carriers { return; }));
         let duration = quote!(::core::time::Duration);
         let lints =
             quote!(#[allow(deprecated, private_bounds, unused_parens, unused_qualifications)]);
@@ -283,30 +279,16 @@ impl NamedSequence {
                 #allowances
                 #[allow(clippy::needless_pass_by_ref_mut, clippy::ptr_arg, clippy::too_many_lines)]
                 #[inline(always)]
-                fn __serve<const #carries: ::core::primitive::bool>(
-                    #this: &mut Self, #context: &mut (#context_type), #call: #support::Call, #carry: &mut #support::Carry,
-                ) -> #support::Step<#result> {
+                fn __serve(#this: &mut Self, #context: &mut (#context_type), #call: #support::Call) -> #support::Step<#result> {
                     #items
                     #serve
                 }
             }
 
             #lints
-            impl #any_context #support::Named<__Context, #result> for #ty #where_context {
-                #[inline(always)]
-                fn call<const #carries: ::core::primitive::bool>(
-                    &mut self, #ctx: &mut __Context, #call: #support::Call, #carry: &mut #support::Carry,
-                ) -> #support::Step<#result> {
-                    #support::call_body::<Self, __Context, #result, fn #written>(
-                        Self::__serve::<#carries>, self, #ctx, #call, #carry,
-                    )
-                }
-            }
-
-            #lints
             impl #any_context #support::Sealed<__Context, #result> for #ty #where_context {
                 #[inline]
-                fn __resume(&mut self, #ctx: &mut __Context, #dt: #duration) -> #support::Step<#result> {
+                fn __resume(&mut self, #ctx: &mut __Context, #dt: #duration, #piece: #support::Piece) -> #support::Step<#result> {
                     #update
                 }
             }
@@ -315,7 +297,7 @@ impl NamedSequence {
             impl #any_context #runtime::Sequence<__Context, #result> for #ty #where_context {
                 #[inline]
                 fn update(&mut self, #ctx: &mut __Context, #dt: #duration) -> #runtime::Status {
-                    <Self as #support::Sealed<__Context, #result>>::__resume(self, #ctx, #dt).status()
+                    #support::update::<__Context, #result, Self>(self, #ctx, #dt).status()
                 }
 
                 #[inline]
@@ -324,19 +306,23 @@ impl NamedSequence {
                 }
             }
 
+            #[allow(deprecated)]
+            impl #own #support::Named for #ty #own_bounds {
+                const NEEDS_TIME: ::core::primitive::bool = #needs_time;
+            }
+
             #[allow(deprecated, unused_variables)]
             impl #own #support::Timed for #ty #own_bounds {
-                const NEEDS_TIME: ::core::primitive::bool = #needs_time;
-
                 #[inline]
-                fn deadline(&self) -> ::core::option::Option<#duration> {
+                fn __deadline(&self) -> #support::Nanos {
                     let #this = self;
                     #deadline
                 }
 
                 #[inline]
-                fn pass_time<const #carries: ::core::primitive::bool>(&mut self, #passed: #duration) {
+                fn __pass_time(&mut self, #lap: #support::Lap) {
                     let #this = self;
+                    #skip
                     #pass_time
                 }
             }

@@ -1,5 +1,10 @@
 //! The syntax of `sequence!` in item position.
 
+#![cfg_attr(
+    not(feature = "extents"),
+    allow(dead_code, reason = "the formatter reads what is noted")
+)]
+
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;

@@ -38,14 +38,14 @@ pub(crate) struct Host {
     pub state_data: Vec<Ident>,
     /// Those of `lent` that are not bound around `cancel`.
     pub update_only: Vec<Ident>,
-    /// Without it a timed wait is an error, and `run!` passes no time to its sequence.
+    /// Without it a timed wait is an error.
     pub dt: Option<Ident>,
     /// The machine's error type `E`, and a `&mut Option<E>` that takes the first error.
     pub error: Option<(Type, Ident)>,
-    /// Whether a timed wait's overshoot counts toward the next, also in named sequences.
-    pub carry_time: bool,
-    /// The `Duration` that [`Stored::pass_time`] lets pass.
-    pub passed: Ident,
+    /// The runtime's `Piece` of the update, around [`Stored::advance`] of a `run`.
+    pub piece: Ident,
+    /// The `Lap` that [`Stored::pass_time`] lets pass.
+    pub lap: Ident,
 }
 
 impl Host {
@@ -59,8 +59,8 @@ impl Host {
             update_only: Vec::new(),
             dt: None,
             error: None,
-            carry_time: false,
-            passed: Ident::new("__passed", Span::call_site()),
+            piece: Ident::new("__piece", Span::call_site()),
+            lap: Ident::new("__lap", Span::call_site()),
         }
     }
 
@@ -87,9 +87,9 @@ pub(crate) struct Stored {
     pub advance: TokenStream,
     /// Statements that end the run, with its pending `finally!`s and inner sequences.
     pub cancel: TokenStream,
-    /// An `Option<Duration>`: zero before the start, and then the earliest timed wait.
+    /// `Nanos`: zero before the start, and then the earliest timed wait.
     pub deadline: TokenStream,
-    /// Statements that let [`Host::passed`] pass for the timed waits, and run none of the user's code.
+    /// Statements that let [`Host::lap`] pass for the timed waits, and run none of the user's code.
     pub pass_time: TokenStream,
     /// Every wait, in source order.
     pub waits: Vec<WaitSummary>,
@@ -100,11 +100,11 @@ pub(crate) struct Stored {
     pub is_consistent: TokenStream,
     /// Equal for two bodies whose fields mean the same.
     pub shape: String,
-    /// A constant `bool`: whether the body, or a named sequence in it, has a timed wait.
+    /// A constant `bool`: whether the body, or a sequence that it runs, may have a timed wait.
     pub(super) needs_time: TokenStream,
     /// The items that the whole body sees.
     pub(super) items: TokenStream,
-    pub(super) threads: usize,
+
     runtime: TokenStream,
     this: Ident,
 }
@@ -137,7 +137,8 @@ pub(crate) fn lower(body: syn::Block, host: &Host, errors: &mut Errors) -> Store
     } = &stored;
     let support = host.support();
     let allowances = allowances();
-    let [dt, progress] = ["dt", "progress"].map(hidden);
+    let [dt, piece, progress] = ["dt", "piece", "progress"].map(hidden);
+    let given = &host.piece;
     let time = (host.dt.as_ref()).map_or(quote!(::core::time::Duration::ZERO), |it| quote!(#it));
     Stored {
         // The closure keeps a `return` or `?` that a foreign macro hides from leaving the machine.
@@ -145,6 +146,7 @@ pub(crate) fn lower(body: syn::Block, host: &Host, errors: &mut Errors) -> Store
             #allowances
             let #progress = #support::confine::<#support::Progress>(|| {
                 let #dt: ::core::time::Duration = #time;
+                let #piece = #given;
                 { #items #advance }
             });
             #progress
@@ -181,7 +183,7 @@ pub(super) fn lower_as(form: Form, body: Vec<Stmt>, errors: &mut Errors) -> Stor
         pass_time: emitter.pass_time(ROOT),
         waiting_at: emitter.waiting_at(ROOT),
         is_consistent: emitter.consistency(ROOT),
-        fields: emitter.fields.registers().collect(),
+        fields: emitter.fields.registers(&form.host.support()).collect(),
         kept: Vec::new(),
         waits: graph.waits.clone(),
         shape: shape::of(
@@ -191,7 +193,7 @@ pub(super) fn lower_as(form: Form, body: Vec<Stmt>, errors: &mut Errors) -> Stor
         ),
         needs_time: needs_time(&graph, form.host),
         items: graph.items.clone(),
-        threads: graph.threads.len(),
+
         runtime: form.host.runtime.clone(),
         this: form.host.this.clone(),
     };
@@ -263,18 +265,21 @@ fn named_sequences(graph: &Graph) -> impl Iterator<Item = &syn::Path> {
 fn needs_time(graph: &Graph, host: &Host) -> TokenStream {
     let support = host.support();
     let mut waits = (0..graph.points.len()).filter_map(|point| graph.wait_at(point));
-    let has_timed_wait = waits.any(|wait| matches!(wait.kind, WaitKind::Time | WaitKind::Over));
+    let has_timed_wait = waits.any(|wait| match &wait.kind {
+        WaitKind::Run(run) => run.holder.is_none(),
+        kind => matches!(kind, WaitKind::Time | WaitKind::Over),
+    });
     let named = named_sequences(graph);
-    quote!(#has_timed_wait #(|| <#named as #support::Timed>::NEEDS_TIME)*)
+    quote!(#has_timed_wait #(|| <#named as #support::Named>::NEEDS_TIME)*)
 }
 
 /// In a machine without `dt`, a timed wait in a named sequence would never end.
 fn refuse_timed_sequences(graph: &Graph, host: &Host) -> TokenStream {
     let support = host.support();
-    let message = "this sequence waits for a duration, which needs the time that has passed; \
+    let message = "this sequence may wait for a duration, which needs the time that has passed; \
                    declare `update(dt: Duration);` in the machine";
     let check = |path: &syn::Path| {
-        let needs_time = quote!(<#path as #support::Timed>::NEEDS_TIME);
+        let needs_time = quote!(<#path as #support::Named>::NEEDS_TIME);
         quote_spanned!(path.span()=> const { ::core::assert!(!#needs_time, #message) };)
     };
     named_sequences(graph).map(check).collect()

@@ -1,10 +1,11 @@
 //! Code that looks at the fields between updates, and runs none of the user's.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{quote, quote_spanned};
 
 use crate::sequence::emit::{Emitter, Register};
-use crate::sequence::graph::{Locals, ROOT, Resume, ThreadId, Wait, WaitKind};
+use crate::sequence::graph::{Locals, ROOT, Resume, Run, SequencePlace, ThreadId, Wait, WaitKind};
+use crate::sequence::hidden;
 
 impl<'a> Emitter<'a> {
     /// A `match` on where `thread` stands, with an arm for each wait that `arm` has code for, and
@@ -26,63 +27,66 @@ impl<'a> Emitter<'a> {
         quote!(match #position { #arms #others })
     }
 
-    pub(super) fn deadline(&mut self, thread: ThreadId) -> TokenStream {
+    /// The `Nanos` until the earliest timed wait of `thread` is over.
+    pub(in crate::sequence) fn deadline(&mut self, thread: ThreadId) -> TokenStream {
         let support = self.support.clone();
-        let others = quote! {
-            0 => ::core::option::Option::Some(::core::time::Duration::ZERO),
-            _ => ::core::option::Option::None,
-        };
+        let never = quote!(#support::Nanos::NEVER);
+        let others = quote!(0 => #support::Nanos::ZERO, _ => #never,);
         self.match_waits(thread, &others, |emitter, wait| match &wait.kind {
-            WaitKind::Time | WaitKind::Over => {
-                let mut left = emitter.fields.register(thread, Register::TimeLeft);
-                if emitter.carry.is_some() {
-                    let is_overdue = emitter.fields.register(thread, Register::IsOverdue);
-                    left = quote!(#support::time_left(#left, #is_overdue));
-                }
-                Some(quote!(::core::option::Option::Some(#left)))
-            }
+            WaitKind::Time | WaitKind::Over => Some(emitter.fields.register(thread, Register::TimeLeft)),
             WaitKind::Run(run) => {
-                let inner = emitter.fields.fill(run.named()?);
-                Some(quote!(#inner.as_ref().and_then(#support::Timed::deadline)))
+                let inner = emitter.inner_sequence(run, false);
+                Some(quote_spanned!(wait.span=> ::core::option::Option::map_or(#inner, #never, #support::Timed::__deadline)))
             }
             WaitKind::Fork { branches, .. } => {
                 let each = branches.iter().map(|&it| emitter.deadline(it));
-                Some(quote!(#support::earliest(&[#(#each),*])))
+                Some(quote!(#never #(.earlier(#each))*))
             }
             _ => None,
         })
     }
 
+    /// An `Option` of a reference to the sequence of a `run!`.
+    fn inner_sequence(&mut self, run: &Run, is_exclusive: bool) -> TokenStream {
+        let reference = if is_exclusive {
+            quote!(&mut)
+        } else {
+            quote!(&)
+        };
+        match &run.place {
+            SequencePlace::Kept(id) => {
+                let field = self.fields.fill(*id);
+                if is_exclusive {
+                    quote!(#field.as_mut())
+                } else {
+                    quote!(#field.as_ref())
+                }
+            }
+            SequencePlace::Outside(name) if self.form.is_stored() => {
+                quote!(::core::option::Option::Some(#reference *#name))
+            }
+            SequencePlace::Outside(name) => quote!(::core::option::Option::Some(#reference #name)),
+        }
+    }
+
     pub(super) fn pass_time(&mut self, thread: ThreadId) -> TokenStream {
         let support = self.support.clone();
-        let passed = &self.form.host.passed;
-        let mut is_needed = false;
-        let code = self.match_waits(thread, &quote!(_ => {}), |emitter, wait| {
-            let carry = emitter.carry.clone();
-            let code = match &wait.kind {
-                WaitKind::Time | WaitKind::Over => {
-                    let left = emitter.fields.register(thread, Register::TimeLeft);
-                    if carry.is_some() {
-                        let is_overdue = emitter.fields.register(thread, Register::IsOverdue);
-                        quote!(#support::pass::<#carry>(&mut #left, &mut #is_overdue, #passed);)
-                    } else {
-                        quote!(#support::tick(&mut #left, #passed);)
-                    }
-                }
-                WaitKind::Run(run) => {
-                    let inner = emitter.fields.fill(run.named()?);
-                    let carry = carry.unwrap_or(quote!(false));
-                    quote!(#support::Timed::pass_time::<#carry>(#support::borrow(&mut #inner), #passed);)
-                }
-                WaitKind::Fork { branches, .. } => {
-                    branches.iter().map(|&it| emitter.pass_time(it)).collect()
-                }
-                _ => return None,
-            };
-            is_needed |= !code.is_empty();
-            Some(code)
-        });
-        is_needed.then_some(code).into_token_stream()
+        let lap = &self.form.host.lap;
+        self.match_waits(thread, &quote!(_ => {}), |emitter, wait| match &wait.kind {
+            WaitKind::Time | WaitKind::Over => {
+                let left = emitter.fields.register(thread, Register::TimeLeft);
+                Some(quote!(#support::pass(&mut #left, #lap);))
+            }
+            WaitKind::Run(run) => {
+                let (place, inner) = (emitter.inner_sequence(run, true), hidden("inner"));
+                let pass = quote_spanned!(wait.span=> #support::Timed::__pass_time(#inner, #lap));
+                Some(quote!(if let ::core::option::Option::Some(#inner) = #place { #pass; }))
+            }
+            WaitKind::Fork { branches, .. } => {
+                Some(branches.iter().map(|&it| emitter.pass_time(it)).collect())
+            }
+            _ => None,
+        })
     }
 
     pub(super) fn waiting_at(&mut self, thread: ThreadId) -> TokenStream {
@@ -149,11 +153,7 @@ impl<'a> Emitter<'a> {
                 Some(WaitKind::Over) => {
                     let left = self.fields.register(thread, Register::TimeLeft);
                     let total = self.fields.register(thread, Register::TimeTotal);
-                    let is_overdue = self.carry.is_some();
-                    let is_overdue =
-                        is_overdue.then(|| self.fields.register(thread, Register::IsOverdue));
-                    let is_overdue = is_overdue.iter();
-                    tests.push(quote!(#left <= #total #(|| #is_overdue)*));
+                    tests.push(quote!(#left <= #total));
                 }
                 Some(WaitKind::Run(run)) => needed.extend(run.holder),
                 _ => {}

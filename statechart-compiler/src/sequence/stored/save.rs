@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::{GenericParam, Generics, parse_quote};
 
 use super::{Stored, StoredField};
-use crate::sequence::emit::is_overdue_flag;
+use crate::sequence::emit::overdue_key;
 
 impl Stored {
     /// `ty` is the struct with its generic arguments.
@@ -35,16 +35,17 @@ impl Stored {
         let (load, _, load_bounds) = loading.split_for_impl();
 
         let names: Vec<&Ident> = self.fields.iter().map(|field| &field.name).collect();
-        let (registers, locals) = names.split_at(names.len() - self.kept.len());
-        // A flag is saved only while it is set, so that `#[carry_time]` can be added to a machine.
-        let (flags, counters): (Vec<&Ident>, Vec<&Ident>) =
-            registers.iter().partition(|name| is_overdue_flag(name));
-        let [counter_keys, flag_keys, local_keys] = [&counters, &flags, locals].map(|names| {
-            names
-                .iter()
-                .map(|it| it.unraw().to_string())
-                .collect::<Vec<_>>()
-        });
+        let (counters, locals) = names.split_at(names.len() - self.kept.len());
+        let [counter_keys, local_keys] = [counters, locals]
+            .map(|names| Vec::from_iter(names.iter().map(|it| it.unraw().to_string())));
+        let overdue = counters
+            .iter()
+            .zip(&counter_keys)
+            .filter_map(|(name, key)| Some((name, overdue_key(key)?)));
+        let (times, flag_keys): (Vec<&Ident>, Vec<_>) = overdue.unzip();
+        let flags = Vec::from_iter(
+            (0..times.len()).map(|index| quote::format_ident!("__is_overdue_{index}")),
+        );
         let required = counters.len();
         let indices = 0..locals.len();
         let starts = self.fields.iter().chain(&unsaved);
@@ -63,13 +64,11 @@ impl Stored {
 
                     fn count_values(&self) -> ::core::primitive::usize {
                         #required
-                            #(+ self.#flags as ::core::primitive::usize)*
                             #(+ self.#locals.is_some() as ::core::primitive::usize)*
                     }
 
                     fn save_values<__M: #snapshot::serde::ser::SerializeMap>(&self, __map: &mut __M) -> __Result<(), __M::Error> {
                         #(__map.serialize_entry(#counter_keys, &self.#counters)?;)*
-                        #(if self.#flags { __map.serialize_entry(#flag_keys, &true)?; })*
                         #(if let __Some(__value) = &self.#locals { __map.serialize_entry(#local_keys, __value)?; })*
                         __Result::Ok(())
                     }
@@ -81,15 +80,18 @@ impl Stored {
 
                     fn load_values<__A: #snapshot::serde::de::MapAccess<'__de>>(&mut self, __map: __A) -> __Result<(), __A::Error> {
                         let __keys = [#(#counter_keys,)* #(#flag_keys,)* #(#local_keys,)*];
+                        #(let mut #flags = false;)*
                         #snapshot::read_values(__map, __keys, #required, |__key, __map| {
                             match __key {
                                 #(#counter_keys => self.#counters = __map.next_value()?,)*
-                                #(#flag_keys => self.#flags = __map.next_value()?,)*
+                                #(#flag_keys => #flags = __map.next_value()?,)*
                                 #(#local_keys => self.#locals = __Some(__map.next_value()?),)*
                                 _ => {}
                             }
                             __Result::Ok(())
-                        })
+                        })?;
+                        #(if #flags { self.#times = #runtime::__private::Nanos::ZERO; })*
+                        __Result::Ok(())
                     }
 
                     fn is_consistent(&self) -> ::core::primitive::bool {

@@ -65,7 +65,7 @@ fn outline(graph: &Graph, block: BlockId, kept: &Kept, shape: &mut String) {
                     WaitKind::Fork { race: false, .. } => "all",
                 });
                 if let WaitKind::Run(run) = &wait.kind
-                    && let Some(name) = run.named().and_then(|holder| kept.get(&holder))
+                    && let Some(name) = run.holder.and_then(|holder| kept.get(&holder))
                 {
                     let _ = write!(shape, " {name}");
                 }

@@ -5,17 +5,14 @@
 //! before it, and enters. The first region's runs all actions in place of that call.
 
 mod payload;
-mod select;
-#[cfg(feature = "async")]
 mod steps;
 mod taken;
 
 use core::iter::successors;
 
-use super::{Reply, Shape};
+use super::{Answer, Reply, Shape};
 pub use payload::{clone_event, peek_event, returned_event, take_event};
-use select::Selection;
-#[cfg(feature = "async")]
+
 pub use steps::{RegionSteps, RowCall};
 pub use taken::{RegionStep, Taken};
 
@@ -24,35 +21,24 @@ pub use taken::{RegionStep, Taken};
 pub struct Phases(pub u8);
 
 impl Phases {
-    /// The pattern and the guard. Answers `Yes`, `No`, `Holds` or `Stop`.
+    /// The pattern and the guard, or the offer to an inner machine.
     pub const TEST: Self = Self(1);
     /// A plain block, or the lookup of `back`. Answers with the `Row` of a transition, or `No`.
     pub const CHOOSE: Self = Self(2);
+    /// Takes back the event that an inner machine has deferred.
+    pub const WITHDRAW: Self = Self(4);
     /// Whether the stack allows the transition. Answers `Yes` or `No`.
-    pub const ADMIT: Self = Self(4);
-    pub const ANNOUNCE: Self = Self(8);
+    pub const ADMIT: Self = Self(8);
+    pub const ANNOUNCE: Self = Self(16);
     /// This and `ENTER` are phases of a row only in an async machine.
-    pub const EXIT: Self = Self(16);
-    pub const ACT: Self = Self(32);
-    pub const ENTER: Self = Self(64);
+    pub const EXIT: Self = Self(32);
+    pub const ACT: Self = Self(64);
+    pub const ENTER: Self = Self(128);
 
     #[inline(always)]
     pub fn has(self, phases: Self) -> bool {
         self.0 & phases.0 != 0
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Answer {
-    Yes,
-    No,
-    /// An `always` rule holds: its state's later rules are skipped.
-    Holds,
-    /// The call has no steps left, so no further rule is tried.
-    Stop,
-    /// An inner machine has deferred the event.
-    Kept,
-    Row(u16),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -196,31 +182,32 @@ fn select_in_full<S: Shape, F: Copy, E, G, const R: usize>(
     step: &mut RegionStep<E, G, R>,
     mut call: impl FnMut(F, Phases, &mut Option<E>, &mut Option<G>) -> Answer,
 ) -> ([u16; R], Reply<()>) {
-    let selection = Selection::make::<S>(tables, leaves, |row, phase, slot| {
-        step.run(row, phase, slot, &mut call)
-    });
+    let mut steps = RegionSteps::new(tables, leaves, Phases::ADMIT);
+    while let Some(RowCall {
+        function,
+        phases,
+        slot,
+    }) = steps.next::<S>()
+    {
+        steps.answer::<S>(call(
+            function,
+            phases,
+            &mut step.event,
+            &mut step.arguments[slot],
+        ));
+    }
     let mut rows = [0; R];
-    let mut defers = selection.defers;
-    for (slot, row) in selection.rows.into_iter().enumerate() {
-        if let Some(row) = row
-            && let Reaction::Transition { row: number, .. } = row.reaction
+    for (slot, row) in steps.rows.into_iter().enumerate() {
+        if let Some(&Row {
+            source,
+            reaction: Reaction::Transition { row, .. },
+            ..
+        }) = row
         {
-            defers = false;
-            // A row that can be refused conflicts with all others, so it is alone.
-            if step.run(row, Phases::ADMIT, slot, &mut call) != Answer::No {
-                let first = S::slots(row.source.into()).start;
-                step.arguments.swap(first, slot);
-                rows[first] = number;
-            }
+            let first = S::slots(source.into()).start;
+            step.arguments.swap(first, slot);
+            rows[first] = row;
         }
     }
-    let reply = match selection {
-        Selection {
-            ran_block: true, ..
-        } => Reply::Handled,
-        _ if defers => Reply::Defer(()),
-        Selection { is_kept: true, .. } => Reply::Kept,
-        _ => Reply::Ignored(()),
-    };
-    (rows, reply)
+    (rows, steps.reply())
 }

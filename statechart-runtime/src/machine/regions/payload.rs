@@ -1,18 +1,6 @@
 //! Lending one event to the rules of several regions.
 
-use crate::machine::{Reply, vacant};
-
-impl<E> Reply<Option<E>> {
-    #[inline]
-    pub fn with_event(self) -> Reply<E> {
-        match self {
-            Self::Defer(Some(event)) => Reply::Defer(event),
-            Self::Ignored(Some(event)) => Reply::Ignored(event),
-            Self::Kept => Reply::Kept,
-            _ => Reply::Handled,
-        }
-    }
-}
+use crate::machine::vacant;
 
 #[inline]
 pub fn peek_event<E>(event: &Option<E>) -> &E {

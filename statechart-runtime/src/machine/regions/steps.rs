@@ -1,11 +1,12 @@
-//! The step of an async machine with regions. An `async` closure would
-//! keep its futures from being `Send`, so the caller asks what to run next, and runs it itself.
+//! Which transitions an event causes, where that takes guards, blocks or the resolving of conflicts.
+//!
+//! The caller asks what to run next, and runs it itself: an `async` closure would keep its futures from being `Send`.
 
-use super::select::Selection;
-use super::{Answer, Phases, Regions, Row};
-use crate::machine::{Leaves, Reply, Shape};
+use super::{Phases, Reaction, Regions, Row};
+use crate::machine::shape::ROOT;
+use crate::machine::{Answer, Reply, Shape};
 
-/// Phases of a row to run for the region in `slot`. What they give goes to [`RegionSteps::answer`].
+/// A phase of a row to run for the region in `slot`. What it gives goes to [`RegionSteps::answer`].
 pub struct RowCall<F> {
     pub function: F,
     pub phases: Phases,
@@ -13,46 +14,65 @@ pub struct RowCall<F> {
 }
 
 pub struct RegionSteps<'a, F, const R: usize> {
-    tables: Regions<'a, F>,
-    selection: Selection<'a, F, R>,
+    tables: &'a Regions<'a, F>,
+    /// The row that each region has selected. After `CHOOSE` these are transitions that do not conflict.
+    pub(super) rows: [Option<&'a Row<F>>; R],
+    /// The rows of the inner machines that have deferred the event.
+    keepers: [Option<&'a Row<F>>; R],
+    /// The link that each region is to try next.
+    links: [u16; R],
+    /// The outermost state that each region got to on its way up.
+    reached: [u16; R],
+    /// The state whose later rules the region that is selecting skips.
+    holding: Option<u16>,
     /// Each phase goes through all slots before the next begins.
     phase: Phases,
+    last_phase: Phases,
     /// How many slots the phase has been through.
     done: usize,
-    /// While testing: the link that is tried, or `None` at the start of a slot.
-    link: Option<u16>,
-    /// While testing: the state whose later rules are skipped.
-    holding: Option<u16>,
+    is_handled: bool,
+    defers: bool,
+    /// The reply if no rule takes or keeps the event.
+    otherwise: Answer,
 }
 
 impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
-    pub fn new(tables: Regions<'a, F>) -> Self {
+    #[inline(always)]
+    pub fn new(tables: &'a Regions<'a, F>, leaves: [usize; R], last_phase: Phases) -> Self {
         Self {
             tables,
-            selection: Selection::EMPTY,
-            phase: Phases::TEST,
-            done: 0,
-            link: None,
+            rows: [None; R],
+            keepers: [None; R],
+            links: leaves.map(|leaf| tables.starts[leaf].link),
+            reached: [u16::MAX; R],
             holding: None,
+            phase: Phases::TEST,
+            last_phase,
+            done: 0,
+            is_handled: false,
+            defers: false,
+            otherwise: Answer::No,
         }
     }
 
-    /// `leaves` are the top layer's.
-    pub fn next<S: Shape>(&mut self, leaves: &mut Leaves<S, R>) -> Option<RowCall<F>> {
+    #[inline(always)]
+    pub fn next<S: Shape>(&mut self) -> Option<RowCall<F>> {
         loop {
             if self.done == R {
-                self.next_phase(leaves)?;
+                self.next_phase()?;
             }
+            let slot = self.slot();
             let row = match self.phase {
-                Phases::TEST => self.row_to_test(leaves),
-                _ => self.selection.rows[self.slot()],
+                Phases::TEST => self.row_to_test::<S>(),
+                Phases::WITHDRAW => self.row_to_withdraw(),
+                _ => self.rows[slot],
             };
             match row.and_then(|row| row.function.filter(|_| row.phases.has(self.phase))) {
                 Some(function) => {
                     return Some(RowCall {
                         function,
                         phases: self.phase,
-                        slot: self.slot(),
+                        slot,
                     });
                 }
                 None => self.answer::<S>(Answer::Yes),
@@ -60,88 +80,171 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
         }
     }
 
+    #[inline(always)]
     pub fn answer<S: Shape>(&mut self, answer: Answer) {
         let slot = self.slot();
-        match (self.phase, self.selection.rows[slot]) {
-            (Phases::TEST, _) => return self.tested(answer),
-            (Phases::CHOOSE, Some(row)) => {
-                self.selection
-                    .choose::<S>(&self.tables, slot, row, || answer)
-            }
-            (Phases::ADMIT, _) if answer == Answer::No => self.selection.rows[slot] = None,
+        match (self.phase, self.rows[slot]) {
+            (Phases::TEST, _) => return self.tested::<S>(answer),
+            (Phases::CHOOSE, Some(row)) => self.chosen::<S>(row, answer),
+            // A row that can be refused conflicts with all others, so it is alone.
+            (Phases::ADMIT, _) if answer == Answer::No => self.rows[slot] = None,
             _ => {}
         }
         self.done += 1;
     }
 
+    /// Whether there are transitions to take or, once all phases have been run, were.
+    #[inline]
+    pub fn is_moving(&self) -> bool {
+        self.rows.iter().any(Option::is_some)
+    }
+
+    /// Goes on to the phases that take the transitions.
+    #[inline]
+    pub fn take_transitions(&mut self) {
+        self.last_phase = Phases::ENTER;
+    }
+
     /// Once `next` has given `None`.
-    pub fn reply<E>(&self, event: E) -> Reply<E> {
-        match &self.selection {
-            selection if selection.ran_block || self.is_moving() => Reply::Handled,
-            selection if selection.defers => Reply::Defer(event),
-            selection if selection.is_kept => Reply::Kept,
-            _ => Reply::Ignored(event),
+    #[inline]
+    pub fn reply(&self) -> Reply<()> {
+        match self.otherwise {
+            _ if self.is_handled || self.is_moving() => Reply::Handled(self.is_moving()),
+            _ if self.defers => Reply::Defer(()),
+            _ if self.keepers.iter().any(Option::is_some) => Reply::Kept,
+            Answer::NoRoom => Reply::NoRoom(()),
+            Answer::Failed => Reply::Failed(()),
+            _ => Reply::Ignored(()),
         }
     }
 
+    #[inline(always)]
     fn slot(&self) -> usize {
-        match self.phase {
-            Phases::EXIT => R - 1 - self.done,
-            _ => self.done,
+        if self.phase == Phases::EXIT {
+            R - 1 - self.done
+        } else {
+            self.done
         }
-    }
-
-    fn is_moving(&self) -> bool {
-        self.selection.rows.iter().any(Option::is_some)
     }
 
     /// `None` if the step has ended.
-    fn next_phase<S: Shape>(&mut self, leaves: &mut Leaves<S, R>) -> Option<()> {
-        match self.phase {
-            _ if !self.is_moving() => return None,
-            Phases::CHOOSE => self.selection.defers = false,
-            Phases::ADMIT => leaves.halt(),
-            Phases::ENTER => {
-                leaves.commit();
-                return None;
-            }
-            _ => {}
+    #[inline(always)]
+    fn next_phase(&mut self) -> Option<()> {
+        if self.phase == self.last_phase {
+            return None;
         }
+        self.defers &= self.phase != Phases::CHOOSE || !self.is_moving();
         self.phase = Phases(self.phase.0 << 1);
+        if self.phase == Phases::WITHDRAW && !self.tables.phases.has(Phases::WITHDRAW) {
+            self.phase = Phases::ADMIT;
+        }
         self.done = 0;
         Some(())
     }
 
     /// Moves on to the slot's next rule that is to be tried, and gives it if it needs its test.
-    fn row_to_test<S: Shape>(&mut self, leaves: &Leaves<S, R>) -> Option<&'a Row<F>> {
-        let slot = self.slot();
-        let from = self
-            .link
-            .unwrap_or(self.tables.starts[leaves.leaf(slot)].link);
-        let number = self
-            .selection
-            .next_link::<S>(&self.tables, slot, from, self.holding);
-        self.link = Some(number);
-        let (link, row) = self.tables.link(number)?;
-        link.tested.then_some(row)
+    #[inline(always)]
+    fn row_to_test<S: Shape>(&mut self) -> Option<&'a Row<F>> {
+        let slot = self.done;
+        loop {
+            let (link, row) = self.tables.link(self.links[slot])?;
+            self.reached[slot] = row.source;
+            // Asking a state again for a later region would select the same rule, and run its guard twice.
+            let was_asked = (S::slots(row.source.into()).start..slot)
+                .any(|earlier| self.reached[earlier] <= row.source);
+            if !was_asked && self.holding != Some(row.source) {
+                return link.tested.then_some(row);
+            }
+            self.links[slot] = if was_asked { 0 } else { link.next };
+        }
     }
 
-    fn tested(&mut self, answer: Answer) {
-        let tried = self.link.take().and_then(|number| self.tables.link(number));
-        match (tried, answer) {
-            (Some((_, row)), Answer::Yes) => self.selection.rows[self.done] = Some(row),
-            (_, Answer::Kept) => self.selection.is_kept = true,
+    #[inline(always)]
+    fn tested<S: Shape>(&mut self, answer: Answer) {
+        let slot = self.done;
+        match (self.tables.link(self.links[slot]), answer) {
+            (None, _) => {}
+            (Some((_, row)), Answer::Yes) => self.rows[slot] = Some(row),
+            (Some((_, row)), Answer::Kept) => self.keepers[slot] = Some(row),
+            (_, Answer::NoRoom) => self.otherwise = answer,
+            (Some((_, row)), Answer::Failed) => {
+                // The ancestors' rules are out for the other regions too, since this one might have beaten them.
+                self.reached[slot] = ROOT as u16;
+                for other in &mut self.rows {
+                    *other =
+                        other.filter(|other| !S::contains(other.source.into(), row.source.into()));
+                }
+                self.otherwise = if self.otherwise == Answer::No {
+                    answer
+                } else {
+                    self.otherwise
+                };
+            }
+            (_, Answer::Moved) => {
+                (self.rows, self.is_handled, self.done) = ([None; R], true, R - 1)
+            }
             (_, Answer::Stop) => self.done = R - 1,
             (Some((link, row)), _) => {
-                self.holding = (answer == Answer::Holds)
-                    .then_some(row.source)
-                    .or(self.holding);
-                self.link = Some(link.next);
+                self.holding = if answer == Answer::Holds {
+                    Some(row.source)
+                } else {
+                    self.holding
+                };
+                self.links[slot] = link.next;
                 return;
             }
-            (None, _) => {}
         }
         self.holding = None;
         self.done += 1;
+    }
+
+    /// Turns the `row` that the slot has selected into a transition or none. That displaces the earlier ones which
+    /// exit the same states if it starts inside all of their sources, and is dropped otherwise.
+    #[inline(always)]
+    fn chosen<S: Shape>(&mut self, row: &'a Row<F>, answer: Answer) {
+        self.is_handled |= row.reaction == Reaction::Block;
+        self.defers |= row.reaction == Reaction::Defer;
+        let (earlier, rest) = self.rows.split_at_mut(self.done);
+        rest[0] = match (row.reaction, answer) {
+            (Reaction::Transition { .. }, _) => Some(row),
+            (_, Answer::Row(chosen)) => Some(&self.tables.rows[usize::from(chosen)]),
+            _ => None,
+        };
+        let Some(row) = rest[0] else { return };
+        let conflicts = |rival: &Row<F>| {
+            S::contains(row.domain(), rival.domain()) || S::contains(rival.domain(), row.domain())
+        };
+        let yields = |rival: &Row<F>| {
+            rival.source != row.source && S::contains(rival.source.into(), row.source.into())
+        };
+        if earlier
+            .iter()
+            .flatten()
+            .any(|rival| conflicts(rival) && !yields(rival))
+        {
+            rest[0] = None;
+        } else {
+            for rival in earlier {
+                *rival = rival.filter(|rival| !conflicts(rival));
+            }
+        }
+    }
+
+    /// An event is kept once, and only if no region handles it.
+    #[inline]
+    fn row_to_withdraw(&mut self) -> Option<&'a Row<F>> {
+        let is_kept = self.defers || self.keepers[..self.done].iter().any(Option::is_some);
+        let is_surplus = is_kept || self.is_handled || self.is_moving();
+        self.keepers[self.done].take_if(|_| is_surplus)
+    }
+}
+
+impl<F> Row<F> {
+    #[inline]
+    fn domain(&self) -> usize {
+        match self.reaction {
+            Reaction::Transition { domain, .. } => domain.into(),
+            Reaction::Block | Reaction::Choice | Reaction::Defer => ROOT,
+        }
     }
 }

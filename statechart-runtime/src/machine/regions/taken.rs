@@ -2,8 +2,8 @@
 
 use core::hint::select_unpredictable;
 
-use super::{Answer, Phases, Row};
-use crate::machine::Reply;
+use super::{Phases, Row};
+use crate::machine::{Answer, Reply};
 
 /// Rows that do not conflict, as a stack of `BITS`-bit numbers with the last region's on top. It is
 /// packed so that it stays in a register: after a mispredicted call, the next is then known soonest.
@@ -64,12 +64,7 @@ impl<E, G, const R: usize> RegionStep<E, G, R> {
     /// The reply of a step that took no transition.
     #[inline(always)]
     pub fn reply(self, reply: Reply<()>) -> Reply<Option<E>> {
-        match reply {
-            Reply::Handled => Reply::Handled,
-            Reply::Kept => Reply::Kept,
-            Reply::Defer(()) => Reply::Defer(self.event),
-            Reply::Ignored(()) => Reply::Ignored(self.event),
-        }
+        reply.with(|()| Some(self.event))
     }
 
     /// Runs a phase of `row` for `slot`, if the row has it.

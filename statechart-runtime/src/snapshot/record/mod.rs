@@ -12,7 +12,7 @@ pub(super) use write::{Record, Stale};
 
 use super::ROOT;
 use super::timer::Timer;
-use crate::machine::{Shape, StoredTime};
+use crate::machine::{Nanos, Shape};
 
 /// A value in a record whose type is the state's own. The schema says which a state has.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub enum Part {
 /// The rest of a record, with `None` for what the state does not store or the save lacks.
 pub struct Clocks<'a> {
     pub frames: Option<u32>,
-    pub elapsed: Option<StoredTime>,
+    pub elapsed: Option<Nanos>,
     /// Whether its `async` block has ended. One that has not starts again after a load.
     pub async_ended: bool,
     /// In the order of the schema.
@@ -50,8 +50,8 @@ impl<'a> Clocks<'a> {
         self.frames.unwrap_or(0)
     }
 
-    pub fn elapsed(&self) -> StoredTime {
-        self.elapsed.unwrap_or(StoredTime::ZERO)
+    pub fn elapsed(&self) -> Nanos {
+        self.elapsed.unwrap_or(Nanos::ZERO)
     }
 
     pub fn timer(&self, index: usize) -> Timer {

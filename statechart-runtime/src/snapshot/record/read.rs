@@ -2,7 +2,7 @@ use serde::Deserializer;
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess};
 
 use super::{Clocks, Part};
-use crate::machine::{Shape, StoredTime};
+use crate::machine::Shape;
 use crate::snapshot::by_name::from_names;
 use crate::snapshot::fields::{LoadFields, StructSeed};
 use crate::snapshot::problem::{Problem, RunOwner};
@@ -110,7 +110,7 @@ impl<'a, 'de, M: Load<'de, R>, const R: usize> Unfinished<'a, M, R> {
                 map.next_value_seed(DataSeed(self))?;
             }
             "frames" => self.clocks.frames = Some(map.next_value()?),
-            "elapsed" => self.clocks.elapsed = Some(StoredTime::new(map.next_value()?)),
+            "elapsed" => self.clocks.elapsed = Some(map.next_value()?),
             "timers" => {
                 map.next_value_seed(read::Map(Timers(schema.timers, self.clocks.timers)))?
             }

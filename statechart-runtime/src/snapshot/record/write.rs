@@ -35,7 +35,7 @@ impl<M: Save<R>, const R: usize> Serialize for Record<'_, M, R> {
             .save_clocks(self.layer, self.state, &mut clocks);
         let timers = || {
             let all = schema.timers.iter().enumerate();
-            all.map(|(index, timer)| (timer.name, clocks.timer(index)))
+            all.map(|(index, timer)| (timer.name, clocks.timer(index).as_saved(timer.amount)))
                 .filter(|(_, timer)| *timer != Timer::WAITING)
         };
         let run = schema.run.map(|shape| SavedRun {

@@ -3,43 +3,159 @@
 //! They take the context and their arguments as tuples, so that a wrong count is reported without their names.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 
 use super::{can_send, traits};
-use crate::machine::chart::Parameter;
+use crate::machine::chart::{Body, Header, InnerMachine, Parameter};
 use crate::machine::emit::base::hooks::Call;
-use crate::machine::emit::base::{Context, hooks};
-use crate::machine::emit::dispatch::calls;
+use crate::machine::emit::base::{Context, around, hooks, only_if, types};
+use crate::machine::emit::dispatch::{calls, time, update};
 use crate::machine::emit::step::ops;
-use crate::machine::plan::Function;
+use crate::machine::emit::storage::access::Access;
+use crate::machine::emit::storage::{access, clocks};
+use crate::machine::generics;
+use crate::machine::plan::{CoreField, Function};
+
+/// Start, update, send, cover, stop and hand over, and with `#[can_send]` the question.
+pub fn hidden_methods(header: &Header, runtime: &TokenStream) -> Vec<traits::Method> {
+    let private = quote!(#runtime::__private);
+    let event_type = types::event_type(header);
+    let event = event_type
+        .as_ref()
+        .map_or(quote!(#private::NoEvents), |ty| quote!(#ty));
+    let error = header.error.as_ref().map_or(
+        quote!(#private::NoError),
+        |ty| quote!(::core::option::Option<#ty>),
+    );
+    let tuple = |name: TokenStream, list: &[Parameter]| {
+        let types = list.iter().map(|parameter| &parameter.ty);
+        (name, quote!((#(#types,)*)))
+    };
+    let context = tuple(quote!(__context), &header.context);
+    let origin = (quote!(__origin), quote!(#private::Origin));
+    let leaves = (quote!(__outer), quote!(&mut dyn #private::Halt));
+    let method = |name: &str, more: &[Parameter], own: Vec<_>, value| traits::Method {
+        attributes: quote!(#[doc(hidden)]),
+        name: format_ident!("__{name}_inside"),
+        lifetimes: traits::lifetimes(
+            header,
+            more,
+            event_type
+                .as_ref()
+                .filter(|_| matches!(name, "send" | "can_send" | "hand_over")),
+        ),
+        receiver: only_if(name != "start", || quote!(&mut self,)),
+        parameters: [vec![context.clone()], own, vec![origin.clone()]].concat(),
+        output: quote!(#private::Called<#value, #error>),
+    };
+    let new = header.new.as_deref().unwrap_or_default();
+    let arguments = match header.clock {
+        Some(_) => (
+            quote!(__arguments),
+            quote!(impl #private::ClockArguments<__Dt>),
+        ),
+        None => tuple(quote!(__arguments), &header.update),
+    };
+    let own = vec![
+        arguments,
+        (quote!(__dt), quote!(&__Dt)),
+        (quote!(__piece), quote!(#private::Piece)),
+        leaves.clone(),
+    ];
+    let mut update = method("update", &header.update, own, quote!(()));
+    let lifetimes = generics::free_lifetimes(
+        &header.generics,
+        header.context.iter().chain(&header.update).map(|it| &it.ty),
+    );
+    update.lifetimes = quote!(<#(#lifetimes,)* __Dt>);
+    let sent = vec![
+        (quote!(__event), event.clone()),
+        (quote!(__room), quote!(#private::Room)),
+        leaves,
+    ];
+    let without_context = |name, parameters, output| traits::Method {
+        parameters,
+        output,
+        ..method(name, &[], Vec::new(), quote!())
+    };
+    let mut methods = vec![
+        method(
+            "start",
+            new,
+            vec![tuple(quote!(__arguments), new)],
+            quote!(Self),
+        ),
+        update,
+        method("send", &[], sent, quote!(#private::Reply<#event>)),
+        method(
+            "cover",
+            &[],
+            vec![(quote!(__is_covered), quote!(bool))],
+            quote!(()),
+        ),
+        method("stop", &[], Vec::new(), quote!(())),
+        without_context(
+            "hand_over",
+            vec![(
+                quote!(__to),
+                quote!(&mut dyn ::core::ops::FnMut(#event, #private::Expiry)),
+            )],
+            quote!(()),
+        ),
+    ];
+    let asked = vec![context.clone(), (quote!(__event), quote!(&#event))];
+    methods.extend(
+        header
+            .can_send
+            .map(|_| without_context("can_send", asked, quote!(#private::Verdict))),
+    );
+    methods
+}
 
 pub fn inside(cx: &Context) -> TokenStream {
     let header = &cx.chart.header;
+    let layout = &cx.plan.layout;
     let unpack = |tuple: TokenStream, list: &[Parameter]| {
         let names = list.iter().map(|parameter| &parameter.name);
         quote!(let (#(#names,)*) = #tuple;)
     };
+    let context = unpack(quote!(__context), &header.context);
     let error = if header.error.is_some() {
         quote!(__call.error.take())
     } else {
         quote!(__rt::NoError)
     };
+    let with_agenda = |tokens: TokenStream| only_if(layout.settles(), || tokens);
     let settle = ops::run_to_completion(cx);
-    let begin = |machine, kind| calls::begin_call(cx, machine, kind, hooks::origin(cx));
     let end = hooks::end_call(cx);
-    // `run` leaves its result in `__value`.
-    let watched = |kind, run: TokenStream| {
-        let begin = begin(quote!(__watch.inner), kind);
+    // `run` leaves its result in `__value`, and may note a transition in `__has_moved`.
+    let step = |machine, kind, run: TokenStream| {
+        let begin = calls::begin_call(cx, machine, kind, hooks::origin(cx));
+        let mark = with_agenda(quote!(__call.agenda.is_inner = true;));
+        let noted = with_agenda(quote!(|| __call.agenda.has_moved));
         quote! {
-            let __watch = __rt::PanicWatch { inner: self, outer: __outer };
-            #begin
-            let __was_running = __core.top.leaves.is_running();
+            #begin #mark
+            let (__was_running, __has_moved) = (__core.top.leaves.is_running(), false);
             #run
-            let __called = __rt::Called { value: __value, error: #error, has_ended: __was_running && __core.top.leaves.is_halted() };
+            let __has_ended = __was_running && __core.top.leaves.is_halted();
+            let __called = __rt::Called { value: __value, error: #error, has_ended: __has_ended, has_moved: __has_moved #noted };
             #end
-            ::core::mem::forget(__watch);
-            __called
         }
+    };
+    let wake = access::has_leftovers(cx).map(|_| calls::wake(cx));
+    let watched = |kind, run: TokenStream| {
+        let step = step(quote!(__watch.inner), kind, quote!(#wake #run));
+        quote!(#context let __watch = __rt::PanicWatch { inner: self, outer: __outer }; #step ::core::mem::forget(__watch); __called)
+    };
+    let unwatched = |run: TokenStream| {
+        let step = step(
+            quote!(self),
+            Call::Other,
+            quote!(let __value = #run; #settle),
+        );
+        quote!(#context #step __called)
     };
     let start = {
         let arguments = unpack(
@@ -47,12 +163,22 @@ pub fn inside(cx: &Context) -> TokenStream {
             header.new.as_deref().unwrap_or_default(),
         );
         let start = calls::start(cx, quote!(0), hooks::origin(cx));
-        quote!(#arguments #start #end __rt::Called { has_ended: __machine.core.top.leaves.is_halted(), error: #error, value: __machine })
+        quote! {
+            #context #arguments #start #end
+            __rt::Called { has_ended: __machine.core.top.leaves.is_halted(), has_moved: false, error: #error, value: __machine }
+        }
     };
     let update = {
-        let arguments = unpack(quote!(__arguments), &header.update);
-        let update = cx.call(Function::Update, quote!());
-        watched(Call::Update, quote!(#arguments let __value = #update;))
+        let arguments = match header.clock.as_ref().and(header.dt()) {
+            Some(dt) => quote!(let #dt = __rt::ClockArguments::dt(__arguments, __dt);),
+            None => unpack(quote!(__arguments), &header.update),
+        };
+        let passed = clocks::passed(cx);
+        let update = update::call(cx);
+        watched(
+            Call::Update,
+            quote!(#arguments let __piece = __piece.inside(#passed); let (__value, __has_moved) = ((), #update);),
+        )
     };
     let send = cx
         .types
@@ -60,28 +186,126 @@ pub fn inside(cx: &Context) -> TokenStream {
         .as_ref()
         .map_or(quote!(match __event {}), |_| {
             let offer = calls::offer(cx, quote!(__event));
-            watched(Call::Other, quote!(let __value = #offer; #settle))
+            let keeper = only_if(
+                layout.core.contains(&CoreField::Keeper),
+                || quote!(__core.keeper.0 = 0;),
+            );
+            let room = with_agenda(quote!(__call.agenda.room = __room;));
+            // The outer machine may yet withdraw an event that was kept, so no `always` rule is to offer it meanwhile.
+            let after = with_agenda(quote! {
+                __call.agenda.room = __rt::Room::Queue;
+                if let __rt::Reply::Kept = __value { __call.agenda.rest_always(); }
+            });
+            watched(
+                Call::Other,
+                quote! {
+                    #keeper #room
+                    let __value = #offer;
+                    let __has_moved = ::core::matches!(__value, __rt::Reply::Handled(true));
+                    #after #settle
+                },
+            )
         });
-    let stop = {
-        let begin = begin(quote!(self), Call::Other);
-        let stop = cx.run(Function::Stop);
-        quote!(#begin #stop #settle __rt::Called { value: (), error: #error, has_ended: false })
-    };
-    let visibility = &header.visibility;
-    let context = unpack(quote!(__context), &header.context);
-    let heads = traits::hidden_methods(header, cx.runtime)
+    let [pause, resume] = [Function::Pause, Function::Resume].map(|function| cx.run(function));
+    let cover =
+        unwatched(quote!(if !__was_running {} else if __is_covered { #pause } else { #resume }));
+    let stop = unwatched(cx.call(Function::Stop, true));
+    let hand_over = only_if(
+        layout.deferred > 0,
+        || quote!(self.core.deferred.drain(__to);),
+    );
+    let ask = can_send::verdict(cx, quote!(__event));
+    let heads = hidden_methods(header, cx.runtime)
         .into_iter()
         .map(|method| method.head());
+    let visibility = &header.visibility;
     let methods = heads.zip([
         start,
         update,
         send,
+        cover,
         stop,
-        can_send::verdict(cx, quote!(__event)),
+        hand_over,
+        quote!(#context #ask),
     ]);
-    let methods = methods
-        .map(|(head, body)| quote!(#[doc(hidden)] #[inline] #visibility #head { #context #body }));
+    let methods =
+        methods.map(|(head, body)| quote!(#[doc(hidden)] #[inline] #visibility #head { #body }));
     let inherent = cx.types.machine.implement(quote!());
     let marker = cx.types.machine.implement(quote!(__rt::CanBeInner for));
-    quote!(#[doc(hidden)] #marker {} #[allow(dead_code, unused_variables, clippy::let_unit_value, clippy::type_complexity)] #inherent { #(#methods)* })
+    quote!(#[doc(hidden)] #marker {} #[allow(dead_code, unused_variables, clippy::let_unit_value, clippy::type_complexity, clippy::unused_unit)] #inherent { #(#methods)* })
+}
+
+/// What an outer machine reaches without the context: the runtime's `Sealed` and `HasFacts`.
+pub fn sealed(cx: &Context) -> TokenStream {
+    let layout = &cx.plan.layout;
+    let deadline = time::next_deadline(cx, quote!(__has_expiry));
+    let skip = only_if(layout.carries_time, || quote!(&&!__lap.skips_carriers));
+    // An event that expires is the only step that time alone can cause.
+    let traced = only_if(layout.has_expiry, || {
+        hooks::begin_call(cx, Call::Other, None)
+    });
+    let pass = cx.call(Function::PassTime, quote!(__lap));
+    let offered = cx
+        .chart
+        .inner_machines()
+        .filter(|(_, inner)| inner.takes_events());
+    let withdrawals = offered.filter_map(|(state, _)| {
+        let withdraw = access::with_inner(
+            cx,
+            state,
+            Access::Write,
+            |it| quote!(return __rt::Sealed::__withdraw(__rt::started_mut(#it));),
+        )?;
+        Some(quote!(if __core.keeper.0 == #state && __core.top.leaves.is_active(#state) #withdraw))
+    });
+    let drop_last = only_if(layout.deferred > 0, || quote!(__core.deferred.drop_last();));
+    let held = access::held(cx);
+    let sealed = cx.types.machine.implement(quote!(__rt::Sealed for));
+    let has_facts = cx.types.machine.implement(quote!(__rt::HasFacts for));
+    let facts = facts(cx);
+    quote! {
+        #[doc(hidden)] #[allow(unused_variables, clippy::let_unit_value)]
+        #sealed {
+            type Facts = Self;
+            #[inline] fn __deadline(&self, __has_expiry: bool) -> __rt::Nanos { let __core = &self.core; #deadline }
+            #[inline] fn __pass_time(&mut self, __lap: __rt::Lap) { let __core = &mut self.core; if __core.top.leaves.is_running() #skip { #traced #pass; } }
+            #[inline] fn __withdraw(&mut self) { let __core = &mut self.core; #(#withdrawals)* #drop_last }
+            #[inline] fn __held(&mut self, __is_to_drop: bool) -> __Option<usize> { let __core = &mut self.core; #held }
+        }
+        #[doc(hidden)] #has_facts { const FACTS: __rt::Facts = #facts; }
+    }
+}
+
+fn facts(cx: &Context) -> TokenStream {
+    let Context { chart, .. } = cx;
+    let header = &chart.header;
+    let dt = header
+        .update
+        .iter()
+        .position(|it| Some(&it.name) == header.dt())
+        .map_or(quote!(__None), |index| quote!(__Some(#index)));
+    let of_inner = |inner: &InnerMachine| {
+        let ty = &inner.ty;
+        quote_spanned!(around(ty.span())=> __rt::facts::<#ty>())
+    };
+    let scaling = chart
+        .inner_machines()
+        .map(|(_, inner)| [clocks::is_scaled(cx, inner), of_inner(inner)])
+        .map(|[is_scaled, facts]| quote!(#is_scaled | #facts.scales_time));
+    let keeping = chart
+        .inner_machines()
+        .filter(|(_, inner)| inner.takes_all_events())
+        .map(|(_, inner)| of_inner(inner));
+    let defers = chart
+        .rules
+        .iter()
+        .any(|rule| matches!(rule.body, Body::Defer));
+    let has_events = header.events.is_some();
+    let views = header
+        .views
+        .iter()
+        .map(|view| view.name.unraw().to_string());
+    quote!(__rt::Facts {
+        dt: #dt, scales_time: false #(| #scaling)*, has_events: #has_events, keeps_events: #defers #(| #keeping.keeps_events)*, views: &[#(#views),*],
+    })
 }

@@ -21,7 +21,7 @@ pub fn functions(cx: &Context) -> TokenStream {
                 let ask = cx.call(Function::AskInner(state), quote!(__event));
                 quote!(match #ask { __rt::Verdict::NoRule => {} __verdict => return __verdict })
             }
-            Question::Rule { test, verdict } => {
+            Question::Rule { test, can_fail, verdict } => {
                 let test = test.map_or(quote!(true), |rule| cx.call(Function::Test(rule), quote!(__event)));
                 let verdict = match verdict {
                     Verdict::Block => quote!(__rt::Verdict::Block),
@@ -30,10 +30,11 @@ pub fn functions(cx: &Context) -> TokenStream {
                         let fault = access::stack_fault(limit);
                         quote!(if #fault.is_some() { __rt::Verdict::Refused } else { __rt::Verdict::Transition })
                     }
-                    // A full queue hands the event back, and so on to an outer machine's rules.
-                    Verdict::Defer => quote!(if __core.deferred.is_full() { __rt::Verdict::NoRoom } else { __rt::Verdict::Defer }),
+
+                    Verdict::Defer => quote!(if __core.deferred.has_room(__rt::Room::Queue) { __rt::Verdict::Defer } else { __rt::Verdict::NoRoom }),
                 };
-                quote!(if #test { return #verdict; })
+                let failed = only_if(can_fail, || quote!(if ::core::mem::take(&mut __call.guard_failed) { return __rt::Verdict::Failed; }));
+                quote!(if #test { return #verdict; } #failed)
             }
         });
         cx.define(Function::Ask(state), &extra(cx), quote!(#(#questions)* __rt::Verdict::NoRule))
@@ -44,7 +45,8 @@ pub fn functions(cx: &Context) -> TokenStream {
 /// Statements that end in the verdict of the whole machine on `event`. Errors are dropped with the call.
 pub fn verdict(cx: &Context, event: TokenStream) -> TokenStream {
     only_if(cx.chart.header.can_send.is_some(), || {
-        let call = calls::declare_call(cx);
+        let call =
+            TokenStream::from_iter([calls::declare_call(cx), calls::report_interruption(cx)]);
         let ask = cx.call_state(
             |state| cx.plan.questions.get(&state).map(|_| Function::Ask(state)),
             &extra(cx),

@@ -1,13 +1,16 @@
 //! The machine's methods that run it.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
 
 use super::can_send;
+use crate::machine::chart::Parameter;
 use crate::machine::emit::base::hooks::Call;
-use crate::machine::emit::base::{Context, Signature, futures, hooks, only_if};
-use crate::machine::emit::dispatch::calls;
-use crate::machine::emit::step::ops;
+use crate::machine::emit::base::{Context, Signature, around, futures, hooks, only_if};
+use crate::machine::emit::dispatch::{calls, time, update};
+use crate::machine::emit::step::{ops, selection};
+use crate::machine::emit::storage::clocks;
 use crate::machine::ids::Id;
 use crate::machine::plan::Function;
 
@@ -41,12 +44,6 @@ pub fn methods(cx: &Context) -> TokenStream {
     quote!(#[allow(dead_code, clippy::missing_errors_doc)] #inherent { #(#methods)* } #unstarted)
 }
 
-/// Begins a call of `update` or `send`.
-fn begin_step(cx: &Context, kind: Call) -> TokenStream {
-    let prepare = calls::prepare_step(cx, kind);
-    quote!(let __core = &mut self.core; #prepare)
-}
-
 fn constructors(cx: &Context) -> TokenStream {
     let visibility = &cx.chart.header.visibility;
     let state = &cx.types.state;
@@ -54,11 +51,16 @@ fn constructors(cx: &Context) -> TokenStream {
         lifetimes, public, ..
     } = &cx.with_new;
     let settle = ops::run_to_completion(cx);
-    let stop = cx.run(Function::Stop);
+    let stop = cx.call(Function::Stop, false);
     let undo = only_if(
         cx.chart.header.error.is_some(),
-        || quote!(if __call.error.is_some() { #stop #settle }),
+        || quote!(if __call.error.is_some() { #stop; #settle }),
     );
+    let reading =
+        cx.chart.header.clock_parameter().map(
+            |Parameter { name, .. }| quote!(__core.reading.0.0 = __Some(__rt::copied(&#name));),
+        );
+    let undo = quote!(#reading #undo);
     let end = hooks::end_call(cx);
     let [start_initial, start_in] = [quote!(0), quote!(state as usize + 1)]
         .map(|at| TokenStream::from_iter([calls::start(cx, at, None), undo.clone(), end.clone()]));
@@ -91,16 +93,24 @@ fn constructors(cx: &Context) -> TokenStream {
 fn update(cx: &Context) -> TokenStream {
     let visibility = &cx.chart.header.visibility;
     let runtime = cx.runtime;
+    let header = &cx.chart.header;
     let Signature {
         lifetimes, public, ..
-    } = &cx.with_update;
+    } = Signature::new(
+        &header.generics,
+        &[],
+        &[&header.context, header.given_to_update()],
+        None,
+    );
 
     let output = calls::output(&cx.chart.header, quote!(#runtime::Status));
     let result = calls::result(cx, quote!(__core.top.leaves.status()));
     let body = hooks::either_copy(cx, |cx| {
-        let begin = begin_step(cx, Call::Update);
-        let update = cx.run(Function::Update);
-        quote!(#begin #update #result)
+        let read = read_clock(cx);
+        let begin = calls::prepare_step(cx, Call::Update);
+        let piece = whole_piece(cx);
+        let update = update::call(cx);
+        stepping(cx, quote!(#read #begin #piece #update; #result))
     });
     let rest = futures::method(cx, output, body);
     let inlining = match cx.plan.api.inlines_update {
@@ -111,7 +121,7 @@ fn update(cx: &Context) -> TokenStream {
         false => quote!(#[inline]),
     };
     quote! {
-        /// Runs one frame. A finished machine does nothing.
+        /// Lets time pass, and runs one frame. A finished machine does nothing.
         #inlining
         #visibility fn update #lifetimes(&mut self, #public) #rest
     }
@@ -160,10 +170,15 @@ fn send(cx: &Context) -> TokenStream {
     let output = calls::output(&cx.chart.header, quote!(#runtime::Outcome<#event>));
     let result = calls::result(cx, quote!(__outcome));
     let body = hooks::either_copy(cx, |cx| {
-        let begin = begin_step(cx, Call::Other);
+        let read = read_clock(cx);
+        let begin = calls::prepare_step(cx, Call::Other);
+        let catch_up = catch_up(cx);
         let offer = calls::offer(cx, quote!(event));
         let settle = ops::run_to_completion(cx);
-        quote!(#begin let __outcome = #offer; #settle #result)
+        stepping(
+            cx,
+            quote!(#read #begin #catch_up let __outcome = __rt::Reply::outcome(#offer); #settle #result),
+        )
     });
     let rest = futures::method(cx, output, body);
     quote! {
@@ -180,7 +195,18 @@ fn stop(cx: &Context) -> TokenStream {
         lifetimes, public, ..
     } = &cx.plain;
     let begin = calls::begin_call(cx, quote!(self), Call::Other, None);
-    let stop = cx.run(Function::Stop);
+    let read = read_clock(cx);
+    let pass = header.clock.as_ref().map(|_| {
+        let passed = clocks::passed(cx);
+        let pass = cx.call(Function::PassTime, quote!(__rt::Lap::exact(#passed)));
+        quote!(if __core.top.leaves.is_running() { #pass; })
+    });
+    let forgive = only_if(
+        header.is_async(),
+        || quote!(__core.turns.0.is_interrupted = false;),
+    );
+    let stop = cx.call(Function::Stop, false);
+    let stop = quote!(#read #pass #forgive #stop;);
     let settle = ops::run_to_completion(cx);
     let output = header
         .error
@@ -196,5 +222,68 @@ fn stop(cx: &Context) -> TokenStream {
         /// Exits every state and finishes.
         #[inline]
         #visibility fn stop #lifetimes(&mut self, #public) #rest
+    }
+}
+
+/// The statements of `update` or `send`, whose `body` has `__core`.
+fn stepping(cx: &Context, body: TokenStream) -> TokenStream {
+    let body = calls::guarded(cx, quote!(__rt::drive::NoClock), body);
+    quote!(let __core = &mut self.core; #body)
+}
+
+/// Declares the `dt` of a machine with `clock`. An earlier instant than the last is kept only if nothing waits.
+fn read_clock(cx: &Context) -> TokenStream {
+    let header = &cx.chart.header;
+    let Some(dt) = header.clock.as_ref().and(header.dt()) else {
+        return TokenStream::new();
+    };
+    let Some(Parameter { name, ty, .. }) = header.clock_parameter() else {
+        return quote!(let #dt = ::core::time::Duration::ZERO;);
+    };
+    let passed = quote_spanned!(around(ty.span())=> __core.reading.0.passed(&#name));
+    let deadline = time::next_deadline(cx, true);
+    quote! {
+        let __passed = #passed;
+        if __passed.is_some() || #deadline == __rt::Nanos::NEVER { __core.reading.0.0 = __Some(__rt::copied(&#name)); }
+        let #dt = __passed.unwrap_or_default();
+    }
+}
+
+/// Declares the `__piece` of an update that the host calls.
+fn whole_piece(cx: &Context) -> TokenStream {
+    let passed = clocks::passed(cx);
+    let pass = only_if(cx.plan.layout.laps, || {
+        let pass = cx.call(Function::PassTime, quote!(__piece.lap()));
+        quote! {
+            __core.turns.0.note_given(__piece.unspent());
+            if __core.top.leaves.is_running() { #pass; }
+            let __piece = __piece.spent();
+        }
+    });
+    only_if(
+        cx.plan.layout.takes_piece,
+        || quote!(let __piece = __rt::Piece::whole(#passed); #pass),
+    )
+}
+
+/// The updates that begin a `send` with `clock`, so that no event beats a timer.
+fn catch_up(cx: &Context) -> TokenStream {
+    let header = &cx.chart.header;
+    let Some(dt) = header.clock.as_ref().and(header.dt()) else {
+        return TokenStream::new();
+    };
+    let piece = whole_piece(cx);
+    let update = update::call(cx);
+    let renew = ops::renew_call(cx);
+    let deadline = time::next_deadline(cx, true);
+    let report = selection::report_fault(cx, quote!(__core.top.leaves.leaf(0)));
+    quote! {
+        let (mut #dt, mut __updates) = (#dt, 0);
+        loop {
+            #piece #update; #renew
+            if #deadline != __rt::Nanos::ZERO { break; }
+            (#dt, __updates) = (::core::time::Duration::ZERO, __updates + 1);
+            if __updates == __rt::STEP_LIMIT { let __fault = __rt::TOO_MANY_STEPS; #report; break; }
+        }
     }
 }

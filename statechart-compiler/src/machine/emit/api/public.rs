@@ -205,8 +205,13 @@ pub fn state_impls(cx: &Context) -> TokenStream {
         .map(number);
         quote!(__rt::Node::new(__rt::Kind::#kind, #(#numbers),*))
     });
-    // The top bit of an id is taken.
-    let id = if count < 128 { quote!(u8) } else { quote!(u16) };
+    // The top bit of an id is taken, and with data the next one too.
+    let has_data = states.clone().any(|state| !state.data.is_empty());
+    let id = if count < 128 >> u8::from(has_data) {
+        quote!(u8)
+    } else {
+        quote!(u16)
+    };
     let initial_leaf = chart
         .first_leaf(&[Entry::Default(ROOT)])
         .map_or(1, Id::index);
@@ -226,6 +231,7 @@ pub fn state_impls(cx: &Context) -> TokenStream {
             const INITIAL_LEAF: usize = #initial_leaf;
             const FLAT: bool = #is_flat;
             const ENDS: bool = #ends;
+            const HAS_DATA: bool = #has_data;
         }
 
         #[allow(dead_code)]

@@ -6,7 +6,7 @@ use quote::quote;
 use super::views;
 use crate::machine::chart::{ROOT, StateId};
 use crate::machine::emit::base::{Context, only_if, types};
-use crate::machine::emit::dispatch::deadlines;
+use crate::machine::emit::dispatch::time;
 use crate::machine::emit::storage::access;
 use crate::machine::emit::storage::access::Access;
 use crate::machine::plan::RecordField;
@@ -47,8 +47,13 @@ pub fn methods(cx: &Context) -> TokenStream {
         .views
         .iter()
         .map(|&view| views::method(cx, view));
-    let next_deadline = deadlines::next_deadline(cx, quote!(&self.core));
-    let impls = [deadlines::deadline_functions(cx), views::overlays(cx)].into_iter();
+    let deadline = time::next_deadline(cx, true);
+    let deadline = header.clock_parameter().map_or(
+        deadline.clone(),
+        |_| quote!(__core.reading.0.deadline(#deadline)),
+    );
+    let next_deadline = quote!(let __core = &self.core; #deadline.deadline());
+    let impls = [views::overlays(cx)].into_iter();
     let impls = impls.chain(types::with_data(cx.chart).map(|state| data_of(cx, state)));
     quote! {
         #[allow(dead_code)]
@@ -94,7 +99,7 @@ pub fn methods(cx: &Context) -> TokenStream {
                 <__Data as __rt::DataOf<Self>>::of_mut(self)
             }
 
-            /// How long a host may sleep before the next timer or timed wait is due.
+            /// How long a host may sleep before anything timed is due.
             #[inline]
             #[must_use]
             #visibility fn next_deadline(&self) -> __Option<::core::time::Duration> {
@@ -130,7 +135,7 @@ fn data_of(cx: &Context, state: StateId) -> TokenStream {
         };
         // A panic leaves the data of states that are no longer active.
         let check = only_if(state != ROOT, || {
-            quote!(if __core.top.leaves.is_halted() && !__core.top.leaves.shown().is_active(#state) { return __None; })
+            quote!(if !__core.top.leaves.shows_data(#state) { return __None; })
         });
         quote!(let __core = #reference __machine.core; #check #found)
     });

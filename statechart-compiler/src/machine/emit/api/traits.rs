@@ -8,18 +8,17 @@ use super::as_inner;
 use crate::machine::chart::{Header, Parameter};
 use crate::machine::emit::base::{Context, Signature, around, only_if, types};
 use crate::machine::emit::dispatch::calls;
-use crate::machine::emit::storage::clocks;
 
 /// A method that a trait of machines has, and so does each machine with the same declarations.
 pub struct Method {
-    attributes: TokenStream,
-    name: Ident,
-    lifetimes: TokenStream,
+    pub attributes: TokenStream,
+    pub name: Ident,
+    pub lifetimes: TokenStream,
     /// With its comma.
-    receiver: TokenStream,
+    pub receiver: TokenStream,
     /// Names and types.
-    parameters: Vec<(TokenStream, TokenStream)>,
-    output: TokenStream,
+    pub parameters: Vec<(TokenStream, TokenStream)>,
+    pub output: TokenStream,
 }
 
 impl Method {
@@ -33,14 +32,14 @@ impl Method {
         } = self;
         let parameters = self.parameters.iter().map(|(name, ty)| quote!(#name: #ty));
         let sized = only_if(
-            receiver.is_empty(),
+            receiver.is_empty() || name.to_string().starts_with("__"),
             || quote!(where Self: ::core::marker::Sized),
         );
         quote!(fn #name #lifetimes(#receiver #(#parameters),*) -> #output #sized)
     }
 }
 
-fn lifetimes(header: &Header, more: &[Parameter], later: Option<&syn::Type>) -> TokenStream {
+pub fn lifetimes(header: &Header, more: &[Parameter], later: Option<&syn::Type>) -> TokenStream {
     Signature::new(&header.generics, &[], &[&header.context, more], later).lifetimes
 }
 
@@ -79,7 +78,7 @@ fn public_methods(header: &Header, runtime: &TokenStream) -> Vec<Method> {
         method(
             "update",
             "Runs one frame.",
-            &header.update,
+            header.given_to_update(),
             quote!(#runtime::Status),
         ),
         method("stop", "Exits every state and finishes.", &[], quote!(())),
@@ -121,68 +120,6 @@ fn public_methods(header: &Header, runtime: &TokenStream) -> Vec<Method> {
     methods
 }
 
-/// Start, update, send and stop, and with `#[can_send]` the question.
-pub fn hidden_methods(header: &Header, runtime: &TokenStream) -> Vec<Method> {
-    let private = quote!(#runtime::__private);
-    let event_type = types::event_type(header);
-    let event = event_type
-        .as_ref()
-        .map_or(quote!(#private::NoEvents), |ty| quote!(#ty));
-    let error = header.error.as_ref().map_or(
-        quote!(#private::NoError),
-        |ty| quote!(::core::option::Option<#ty>),
-    );
-    let tuple = |name: TokenStream, list: &[Parameter]| {
-        let types = list.iter().map(|parameter| &parameter.ty);
-        (name, quote!((#(#types,)*)))
-    };
-    let context = tuple(quote!(__context), &header.context);
-    let origin = (quote!(__origin), quote!(#private::Origin));
-    let leaves = (quote!(__outer), quote!(&mut dyn #private::Halt));
-    let method = |name: &str, lifetimes, own: Vec<_>, value| Method {
-        attributes: quote!(#[doc(hidden)]),
-        name: format_ident!("__{name}_inside"),
-        lifetimes,
-        receiver: only_if(name != "start", || quote!(&mut self,)),
-        parameters: [vec![context.clone()], own, vec![origin.clone()]].concat(),
-        output: quote!(#private::Called<#value, #error>),
-    };
-    let new = header.new.as_deref().unwrap_or_default();
-    let arguments = |list| tuple(quote!(__arguments), list);
-    let ask = header.can_send.map(|_| Method {
-        parameters: vec![context.clone(), (quote!(__event), quote!(&#event))],
-        output: quote!(#private::Verdict),
-        ..method(
-            "can_send",
-            lifetimes(header, &[], event_type.as_ref()),
-            Vec::new(),
-            quote!(),
-        )
-    });
-    let always = [
-        method(
-            "start",
-            lifetimes(header, new, None),
-            vec![arguments(new)],
-            quote!(Self),
-        ),
-        method(
-            "update",
-            lifetimes(header, &header.update, None),
-            vec![arguments(&header.update), leaves.clone()],
-            quote!(()),
-        ),
-        method(
-            "send",
-            lifetimes(header, &[], event_type.as_ref()),
-            vec![(quote!(__event), event.clone()), leaves],
-            quote!(#runtime::Outcome<#event>),
-        ),
-        method("stop", lifetimes(header, &[], None), Vec::new(), quote!(())),
-    ];
-    always.into_iter().chain(ask).collect()
-}
-
 pub fn machine_trait(header: &Header, runtime: &TokenStream) -> TokenStream {
     let Header {
         attributes,
@@ -194,7 +131,7 @@ pub fn machine_trait(header: &Header, runtime: &TokenStream) -> TokenStream {
     let bounds = &generics.where_clause;
     let methods = public_methods(header, runtime)
         .into_iter()
-        .chain(hidden_methods(header, runtime));
+        .chain(as_inner::hidden_methods(header, runtime));
     let methods =
         methods.map(|method| TokenStream::from_iter([method.attributes.clone(), method.head()]));
     quote! {
@@ -207,12 +144,12 @@ pub fn machine_trait(header: &Header, runtime: &TokenStream) -> TokenStream {
 pub fn impls(cx: &Context) -> TokenStream {
     let header = &cx.chart.header;
     let runtime = cx.runtime;
-    let sealed = cx.types.machine.implement(quote!(__rt::Sealed for));
+    let sealed = as_inner::sealed(cx);
     let machine = cx
         .types
         .machine
         .implement(quote!(#runtime::traits::Machine for));
-    let advance = clocks::advance(cx);
+
     let inside = only_if(!header.is_async(), || as_inner::inside(cx));
     let named = header
         .implements
@@ -220,13 +157,12 @@ pub fn impls(cx: &Context) -> TokenStream {
         .filter(|_| !header.is_async())
         .map(|path| implement_trait(cx, path));
     quote! {
-        #[doc(hidden)] #sealed {}
+        #sealed
         #machine {
             #[inline] fn name(&self) -> &'static ::core::primitive::str { <__State as __rt::Shape>::MACHINE }
             #[inline] fn state_name(&self) -> &'static ::core::primitive::str { self.core.top.leaves.state().name() }
             #[inline] fn is_finished(&self) -> bool { self.core.top.leaves.is_halted() }
             #[inline] fn next_deadline(&self) -> __Option<::core::time::Duration> { Self::next_deadline(self) }
-            #[inline] #[allow(unused_variables)] fn advance(&mut self, __passed: ::core::time::Duration) { #advance }
         }
         #inside
         #named
@@ -239,7 +175,7 @@ fn implement_trait(cx: &Context, path: &syn::Path) -> TokenStream {
     let span = around(path.span());
     let methods = public_methods(header, cx.runtime)
         .into_iter()
-        .chain(hidden_methods(header, cx.runtime));
+        .chain(as_inner::hidden_methods(header, cx.runtime));
     let methods = methods.map(|mut method| {
         method.name.set_span(span);
         let name = &method.name;

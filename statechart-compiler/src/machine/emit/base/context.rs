@@ -4,8 +4,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::{Signature, Types, futures, names, only_if};
-use crate::machine::chart::{Chart, Parameter, Trigger};
-use crate::machine::plan::{Function, Plan};
+use crate::machine::chart::{Chart, Code, Parameter, Trigger};
+use crate::machine::plan::{Function, Plan, Reach};
 use crate::machine::runs::Runs;
 
 pub struct Context<'a> {
@@ -31,8 +31,8 @@ pub struct Context<'a> {
     pub views: Vec<Signature>,
     /// Of a function that only reads a layer.
     pub reading: Signature,
-    /// Of one that lets time pass, without the context.
-    passing: Signature,
+    /// Of one that takes the machine alone.
+    bare: Signature,
 }
 
 /// What a function takes after its signature's parameters, and what it gives.
@@ -88,6 +88,12 @@ impl<'a> Context<'a> {
             call.as_ref()
                 .map(|call| (quote!(__call), quote!(&mut #call))),
         );
+        let mut updating = writing.clone();
+        updating.extend(
+            plan.layout
+                .takes_piece
+                .then(|| (quote!(__piece), quote!(__rt::Piece))),
+        );
         let untraced = plan.untraced.as_deref().map(|plan| Self {
             is_untraced: true,
             ..Self::new(chart, plan, runs, runtime)
@@ -111,7 +117,12 @@ impl<'a> Context<'a> {
             is_untraced: false,
             plain: with(&[], None),
             with_event: with(&[], types.event.as_ref()),
-            with_update: with(&header.update, None),
+            with_update: Signature::new(
+                &header.generics,
+                &updating,
+                &[&header.context, &header.update],
+                None,
+            ),
             with_new: with(header.new.as_deref().unwrap_or_default(), None),
             views: header
                 .views
@@ -119,15 +130,7 @@ impl<'a> Context<'a> {
                 .map(|view| read_with(&view.parameters))
                 .collect(),
             reading: read_with(&[]),
-            passing: Signature::new(
-                &header.generics,
-                &[
-                    writing[0].clone(),
-                    (quote!(__passed), quote!(::core::time::Duration)),
-                ],
-                &[],
-                None,
-            ),
+            bare: Signature::new(&header.generics, &writing[..1], &[], None),
             types,
         }
     }
@@ -143,11 +146,11 @@ impl<'a> Context<'a> {
             },
             React | Ask(_) | AskInner(_) | OfferInner(_) | Handler(_) | Row(_) | Transition(_)
             | NextTransition | EachRow | StepRegions => &self.with_event,
-            Update | UpdateInner(_) | Visit(_) | Timer(_) => &self.with_update,
+            Update | Cut | UpdateInner(_) | Visit(_) | Timer(_) => &self.with_update,
             Start => &self.with_new,
             View(view, _) => &self.views[view],
-            Deadline(_) => &self.reading,
-            PassTime(_) => &self.passing,
+            Deadline | DeadlineIn(_) => &self.reading,
+            PassTime | PassTimeIn(_) | Lap | LapBeforeCover => &self.bare,
             _ => &self.plain,
         }
     }
@@ -172,8 +175,19 @@ impl<'a> Context<'a> {
     pub fn call(&self, function: Function, more: impl ToTokens) -> TokenStream {
         let path = self.path(function);
         let arguments = &self.signature(function).arguments;
-        let wait = futures::wait(self, function);
-        quote!(#path(#arguments #more) #wait)
+        let reach = self.reach(function);
+        let clock = only_if(reach.laps, || quote!(__clock,));
+        let wait = only_if(reach.awaits, || quote!(.await));
+        quote!(#path(#arguments #clock #more) #wait)
+    }
+
+    pub fn reach(&self, function: Function) -> Reach {
+        self.plan.reach(self.chart, function)
+    }
+
+    /// Whether `code` stands in a future, and has to be enclosed in one.
+    pub fn awaits(&self, code: &Code) -> bool {
+        self.chart.header.is_async() && code.may_await()
     }
 
     /// A statement that calls a function which takes only the arguments of its signature.
@@ -205,8 +219,10 @@ impl<'a> Context<'a> {
         let name = self.name(function);
         let lifetimes = &self.signature(function).lifetimes;
         let more = extra.declarations();
-        let head = quote!(fn #name #lifetimes(#parameters #more));
-        if function.is_async(self.chart) {
+        let reach = self.reach(function);
+        let clock = only_if(reach.laps, || quote!(__clock: &mut impl __rt::drive::Laps,));
+        let head = quote!(fn #name #lifetimes(#parameters #clock #more));
+        if reach.awaits {
             let rest = futures::function(self, function, extra, body);
             return quote!(#head #rest);
         }
@@ -220,7 +236,7 @@ impl<'a> Context<'a> {
                 quote!(#[inline(always)])
             }
             Function::Wake => quote!(#[cold] #[inline]),
-            Function::Descend | Function::Deadline(_) => quote!(),
+            Function::Descend | Function::WayBack => quote!(),
             // Many transitions call it, so in a large machine inlining it would take most of the build.
             Function::ExitBelow if !self.plan.inlines_transitions => quote!(#[inline(never)]),
             // The hint overrides `opt-level = "s"`, and flash is what a bare-metal target lacks.

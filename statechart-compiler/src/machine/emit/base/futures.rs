@@ -8,11 +8,6 @@ use crate::machine::analysis;
 use crate::machine::chart::Code;
 use crate::machine::plan::Function;
 
-/// What follows a call of `function`.
-pub fn wait(cx: &Context, function: Function) -> TokenStream {
-    only_if(function.is_async(cx.chart), || quote!(.await))
-}
-
 /// The output and the body of a function that gives a future of `ty`. An `async fn` could not take a
 /// context whose lifetime is hidden, and would store each argument twice.
 fn giving_future(ty: TokenStream, body: TokenStream) -> TokenStream {
@@ -56,16 +51,19 @@ pub fn function(cx: &Context, function: Function, extra: &Extra, body: TokenStre
 
 /// Statements that make the `async` block around `code` borrow by `&mut` whatever it can. Where the code
 /// only reads, the block would hold a `&`, and be `Send` only if what that refers to is `Sync`.
+pub fn exclusive_borrows(cx: &Context, code: &Code) -> TokenStream {
+    let names = analysis::exclusive_borrows(cx.chart, code).into_iter();
+    names.map(|name| quote!(let _ = &mut *#name;)).collect()
+}
+
+/// The same, if `code` needs such a block.
 pub fn borrow_exclusively(cx: &Context, code: &Code) -> TokenStream {
-    only_if(cx.chart.header.is_async(), || {
-        let names = analysis::exclusive_borrows(cx.chart, code).into_iter();
-        names.map(|name| quote!(let _ = &mut *#name;)).collect()
-    })
+    only_if(cx.awaits(code), || exclusive_borrows(cx, code))
 }
 
 /// An expression that runs `body`, in which `return` gives a `ty`.
-pub fn enclosed(cx: &Context, ty: TokenStream, body: TokenStream) -> TokenStream {
-    match cx.chart.header.is_async() {
+pub fn enclosed(awaits: bool, ty: TokenStream, body: TokenStream) -> TokenStream {
+    match awaits {
         true => {
             let block = block(ty, body);
             quote!(#block.await)

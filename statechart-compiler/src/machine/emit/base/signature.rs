@@ -63,14 +63,9 @@ impl Signature {
 
 /// A parameter as an argument for one of several calls. A reference is borrowed again. For anything
 /// else, this gives one error where moving it would give one for each call.
-pub fn lent(Parameter { name, ty, .. }: &Parameter) -> TokenStream {
-    let mut ty = ty;
-    while let Type::Paren(syn::TypeParen { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) =
-        ty
-    {
-        ty = elem;
-    }
-    match ty {
+pub fn lent(parameter: &Parameter) -> TokenStream {
+    let name = &parameter.name;
+    match parameter.bare_type() {
         Type::Reference(_) => quote!(#name),
         _ => quote_spanned!(around(name.span())=> __rt::copied(&#name)),
     }

@@ -59,13 +59,8 @@ impl Context<'_> {
         let Some(&first) = rows.iter().flatten().next() else {
             return otherwise;
         };
-        if rows
-            .iter()
-            .flatten()
-            .any(|function| function.is_async(self.chart))
-        {
-            let arms = arms(self, rows, extra.arguments());
-            return quote!(match #row { #arms _ => { #otherwise } });
+        if self.chart.header.is_async() {
+            return choose(self, rows, &row, &extra.arguments(), &otherwise);
         }
         let signature = self.signature(first);
         let pointer = extra.pointer(signature);
@@ -108,16 +103,45 @@ impl Context<'_> {
     }
 }
 
-/// The arms of a `match` on a row, each of which calls a function.
-pub fn arms(cx: &Context, rows: &[Option<Function>], arguments: TokenStream) -> TokenStream {
+/// rustc takes long over a future with more `.await`s than this.
+const AWAITS_PER_FUTURE: usize = 16;
+
+/// A `match` on `row` in place of a table, since a pointer can neither give a future nor take a clock of any type.
+pub fn choose(
+    cx: &Context,
+    rows: &[Option<Function>],
+    row: &TokenStream,
+    arguments: &TokenStream,
+    otherwise: &TokenStream,
+) -> TokenStream {
     let mut patterns = HashMap::<_, Vec<_>>::new();
     for (row, function) in rows.iter().enumerate() {
         patterns.entry(function).or_default().push(number(row));
     }
-    let arms = rows.iter().filter_map(|function| {
-        let patterns = patterns.remove(function)?;
-        let call = cx.call((*function)?, &arguments);
-        Some(quote!(#(#patterns)|* => #call,))
-    });
-    arms.collect()
+    let (mut awaiting, mut plain) = (Vec::new(), Vec::new());
+    for function in rows {
+        if let (Some(patterns), &Some(function)) = (patterns.remove(function), function) {
+            let arms = if cx.reach(function).awaits {
+                &mut awaiting
+            } else {
+                &mut plain
+            };
+            arms.push((quote!(#(#patterns)|*), cx.call(function, arguments)));
+        }
+    }
+    let choice = |arms: &[(TokenStream, TokenStream)]| {
+        let arms = arms
+            .iter()
+            .map(|(pattern, call)| quote!(#pattern => #call,));
+        quote!(match #row { #(#arms)* _ => { #otherwise } })
+    };
+    while awaiting.len() > AWAITS_PER_FUTURE {
+        let groups = awaiting.chunks(AWAITS_PER_FUTURE).map(|arms| {
+            let patterns = arms.iter().map(|(pattern, _)| pattern);
+            let choice = choice(arms);
+            (quote!(#(#patterns)|*), quote!(async { #choice }.await))
+        });
+        awaiting = groups.collect();
+    }
+    choice(&[plain, awaiting].concat())
 }

@@ -6,7 +6,7 @@ use quote::quote;
 use crate::machine::emit::base::{Context, Extra, number, tables};
 use crate::machine::plan::{Cell, Cells, Function};
 
-/// An entry of a table: a pointer to the function, or in an async machine its `row` for [`call_row`].
+/// An entry of a table: a pointer to the function, or in an async machine its `row`.
 pub fn entry(cx: &Context, function: Option<Function>, row: usize) -> TokenStream {
     let row = number(row);
     match function {
@@ -34,13 +34,20 @@ pub fn call_cell(cx: &Context, cells: &Cells) -> TokenStream {
         quote!(u32)
     };
     let handlers = Vec::from_iter((0..count).map(|handler| Some(Function::Handler(handler))));
-    let arms = tables::arms(cx, &handlers, quote!(__event));
+    let otherwise = quote!((__core.top.leaves, __rt::Reply::Ignored(__event)));
+    let call = tables::choose(
+        cx,
+        &handlers,
+        &quote!(__handler),
+        &quote!(__event),
+        &otherwise,
+    );
     quote! {
         let __handler = {
             let __table: &[[::core::primitive::#id; #columns]; #rows] = const { &[#(#table),*] };
             __table[__core.top.leaves.row()][__column]
         };
-        let (_, __reply) = match __handler { #arms _ => (__core.top.leaves, __rt::Reply::Ignored(__event)) };
+        let (_, __reply) = #call;
         __reply
     }
 }
@@ -49,20 +56,33 @@ pub fn call_cell(cx: &Context, cells: &Cells) -> TokenStream {
 pub fn step_regions(cx: &Context, tables: TokenStream, rows: &[Option<Function>]) -> TokenStream {
     let regions = cx.plan.layout.regions;
     let go = &cx.types.go;
-    let arms = tables::arms(cx, rows, quote!(__phases, &mut __event, &mut __go[__slot]));
+    let arguments = quote!(__phases, &mut __event, &mut __go[__slot]);
+    let call = tables::choose(
+        cx,
+        rows,
+        &quote!(__row),
+        &arguments,
+        &quote!(__rt::Answer::Yes),
+    );
     quote! {
         let mut __event = __event;
         let mut __go: [__Option<#go>; #regions] = [const { __None }; #regions];
-        let mut __steps = __rt::RegionSteps::new(#tables);
-        while let __Some(__rt::RowCall { function: __row, phases: __phases, slot: __slot }) = __steps.next(&mut __core.top.leaves) {
-            let __answer = match __row { #arms _ => __rt::Answer::Yes };
-            __steps.answer::<__State>(__answer);
+        let __tables = #tables;
+        let mut __steps = __rt::RegionSteps::new(&__tables, __core.top.leaves.each(), __rt::Phases::ADMIT);
+        for __is_taking in [false, true] {
+            while let __Some(__rt::RowCall { function: __row, phases: __phases, slot: __slot }) = __steps.next::<__State>() {
+                let __answer = #call;
+                __steps.answer::<__State>(__answer);
+            }
+            if !__steps.is_moving() { break; }
+            if __is_taking { __core.top.leaves.commit(); } else { __core.top.leaves.halt(); __steps.take_transitions(); }
         }
-        __steps.reply(__event)
+        __steps.reply().with(|()| __Some(__event))
     }
 }
 
-/// Whether a transition has ended the visit of the leaf in `__row` and of the ancestors that go with it.
+/// A loop takes the place of each state's call of its ancestor's function, since rustc cannot lay out futures that nest
+/// as deeply as states may. It says whether a transition has ended the visit of the leaf in `__row` and of the ancestors that go with it.
 pub fn visit_path(cx: &Context) -> TokenStream {
     let has_visit = |state| cx.plan.visits.0.get(&state).map(|_| Function::Visit(state));
     let visit = cx.call_state(has_visit, &Extra::giving(quote!(bool)));

@@ -5,8 +5,9 @@ use quote::quote;
 
 use crate::machine::chart::Header;
 use crate::machine::emit::base::hooks::Call;
-use crate::machine::emit::base::{Context, futures, hooks, only_if};
-use crate::machine::emit::step::{expiry, ops};
+use crate::machine::emit::base::{Context, hooks, only_if};
+use crate::machine::emit::step::{ops, selection};
+use crate::machine::emit::storage::access;
 use crate::machine::plan::Function;
 
 /// The output type of a method that gives `ty`.
@@ -33,7 +34,8 @@ pub fn begin_call(
     outer: Option<TokenStream>,
 ) -> TokenStream {
     let declare = [hooks::begin_call(cx, kind, outer), declare_call(cx)];
-    quote!(let __core = &mut #machine.core; #(#declare)*)
+    let clock = without_clock(cx);
+    quote!(let __core = &mut #machine.core; #clock #(#declare)*)
 }
 
 pub fn declare_call(cx: &Context) -> TokenStream {
@@ -41,15 +43,67 @@ pub fn declare_call(cx: &Context) -> TokenStream {
     quote!(#(let __call = &mut { <#call>::EMPTY };)*)
 }
 
-/// Begins a call on `__core`, starting the machine if it has not been.
+/// Begins a call on `__core` that may step it.
 pub fn prepare_step(cx: &Context, kind: Call) -> TokenStream {
-    let begin = TokenStream::from_iter([hooks::begin_call(cx, kind, None), declare_call(cx)]);
-    let wake = cx.run(Function::Wake);
-    let wake = only_if(
-        cx.chart.header.new.is_none(),
-        || quote!(if !__core.top.leaves.is_running() { #wake }),
+    TokenStream::from_iter([
+        hooks::begin_call(cx, kind, None),
+        declare_call(cx),
+        report_interruption(cx),
+        wake(cx),
+    ])
+}
+
+pub fn report_interruption(cx: &Context) -> TokenStream {
+    only_if(cx.chart.header.is_async(), || {
+        let report = selection::report_fault(cx, quote!(__core.top.leaves.leaf(0)));
+        let runtime = cx.runtime;
+        quote!(if ::core::mem::take(&mut __core.turns.0.is_interrupted) { let __fault = #runtime::Fault::Interrupted; #report; })
+    })
+}
+
+/// Starts the machine if it has not been, or takes up what the last call has left undone.
+pub fn wake(cx: &Context) -> TokenStream {
+    let may_be_unstarted = cx
+        .chart
+        .header
+        .new
+        .is_none()
+        .then(|| quote!(!__core.top.leaves.is_running()));
+    let reasons = Vec::from_iter(
+        may_be_unstarted
+            .into_iter()
+            .chain(access::has_leftovers(cx)),
     );
-    quote!(#begin #wake)
+    let wake = cx.run(Function::Wake);
+    only_if(!reasons.is_empty(), || quote!(if #(#reasons)||* { #wake }))
+}
+
+/// Declares `__clock` for a call of an async machine that has none.
+pub fn without_clock(cx: &Context) -> TokenStream {
+    only_if(
+        cx.plan.layout.laps,
+        || quote!(let __clock = &mut __rt::drive::NoClock;),
+    )
+}
+
+/// `body`, which steps `__core` and sees `clock` as `__clock`. In an async machine, the time that has passed and an
+/// interrupted transition are noted also if the future is dropped.
+pub fn guarded(cx: &Context, clock: TokenStream, body: TokenStream) -> TokenStream {
+    if !cx.chart.header.is_async() {
+        return body;
+    }
+    let lap = only_if(cx.plan.layout.laps, || cx.run(Function::Lap));
+    quote! {
+        let __had_finished = __core.top.leaves.is_halted();
+        let mut __guard = __rt::drive::OnDrop((__core, #clock, false), move |(__core, __clock, __is_suspended)| {
+            #lap
+            let __leaves = __core.top.leaves;
+            __core.turns.0.is_interrupted |= *__is_suspended && !__had_finished && __leaves.is_halted() && __leaves.shown().is_unstarted();
+        });
+        let (__core, __clock, __is_suspended) = &mut __guard.0;
+        let __core = &mut **__core;
+        __rt::drive::watch(__rt::drive::pin!(async move { #body }), __is_suspended).await
+    }
 }
 
 /// Statements that make `__machine`, and start it in the state whose number `at` gives.
@@ -58,7 +112,7 @@ pub fn start(cx: &Context, at: TokenStream, outer: Option<TokenStream>) -> Token
     let core = &cx.types.core;
     let begin = begin_call(cx, quote!(__machine), Call::Other, outer);
     let start = cx.path(Function::Start);
-    let wait = futures::wait(cx, Function::Start);
+    let wait = only_if(cx.reach(Function::Start).awaits, || quote!(.await));
     let context = &cx.plain.arguments;
     // Unlike the context, `new`'s own arguments are moved.
     let own = header.new.iter().flatten().map(|parameter| &parameter.name);
@@ -66,15 +120,12 @@ pub fn start(cx: &Context, at: TokenStream, outer: Option<TokenStream>) -> Token
     quote!(let mut __machine = Self { core: <#core>::EMPTY }; #begin #start(#context #(#own,)* #at) #wait; #settle)
 }
 
-/// The `Outcome` of offering the local `event`, which comes from outside.
+/// The runtime's `Reply` to the local `event`, which comes from outside.
 pub fn offer(cx: &Context, event: TokenStream) -> TokenStream {
     let react = cx.call(Function::React, &event);
     let react = hooks::events::offer(cx, hooks::events::Origin::Sent, event, react);
-    let react = expiry::around_sent(cx, react);
-    let outcome = if cx.plan.layout.deferred > 0 {
-        quote!(outcome_deferring(&mut __core.deferred))
-    } else {
-        quote!(outcome())
-    };
-    quote!(#react.#outcome)
+    match cx.plan.layout.deferred {
+        0 => react,
+        _ => quote!({ let __reply = #react; __call.agenda.keep(__reply, &mut __core.deferred) }),
+    }
 }

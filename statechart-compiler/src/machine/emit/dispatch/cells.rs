@@ -39,8 +39,10 @@ pub fn react(cx: &Context, body: TokenStream) -> TokenStream {
         (None, [Some(_), ..]) => column_by_path(cx),
         _ => quote!(0),
     };
+    let allowed = allowed_lints(cx);
     let body = quote! {
         if !__core.top.leaves.is_running() { return __rt::Reply::Ignored(__event); }
+        #allowed
         let __column: usize = #column;
         #body
     };
@@ -48,6 +50,29 @@ pub fn react(cx: &Context, body: TokenStream) -> TokenStream {
         Function::React,
         &Extra::giving(quote!(__rt::Reply<#event>)).with(quote!(__event), event),
         body,
+    )
+}
+
+/// What any state or rule allows, since its pattern's path is also matched here.
+fn allowed_lints(cx: &Context) -> TokenStream {
+    let of_states = cx
+        .chart
+        .states
+        .iter()
+        .skip(1)
+        .map(|state| &state.attributes);
+    let lints = of_states
+        .chain(cx.chart.rules.iter().map(|rule| &rule.attributes))
+        .flat_map(|it| &it.lints);
+    let allowing = lints.filter(|it| {
+        !cx.chart.event_paths.is_empty()
+            && (it.path().is_ident("allow") || it.path().is_ident("expect"))
+    });
+    let lists = allowing.filter_map(|it| Some(&it.meta.require_list().ok()?.tokens));
+    let lists = Vec::from_iter(lists);
+    only_if(
+        !lists.is_empty(),
+        || quote!(#[allow(clippy::duplicated_attributes)] #(#[allow(#lists)])*),
     )
 }
 
@@ -152,8 +177,10 @@ fn look_up(cx: &Context, cells: &Cells) -> TokenStream {
 fn handler(cx: &Context, index: usize, handler: &Handler) -> TokenStream {
     let reply = |reply: TokenStream| quote!(return (__core.top.leaves, __rt::Reply::#reply););
     let endings = Endings {
-        moved: reply(quote!(Handled)),
-        stayed: reply(quote!(Handled)),
+        moved: reply(quote!(Handled(true))),
+        stayed: reply(quote!(Handled(false))),
+        no_room: reply(quote!(NoRoom(__event))),
+        failed: reply(quote!(Failed(__event))),
         refused: reply(quote!(Ignored(__event))),
         kept: reply(quote!(Kept)),
         deferred: reply(quote!(Defer(__event))),

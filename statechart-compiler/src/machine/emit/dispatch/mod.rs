@@ -3,8 +3,8 @@
 pub mod awaiting;
 pub mod calls;
 pub mod cells;
-pub mod deadlines;
 pub mod rows;
 pub mod settle;
+pub mod time;
 pub mod transitions;
 pub mod update;

@@ -8,24 +8,14 @@ use super::{awaiting, cells, transitions};
 use crate::machine::chart::{EdgeId, StateId};
 use crate::machine::emit::base::{Context, Extra, around, names, number, only_if, types};
 use crate::machine::emit::step::{ops, selection};
+use crate::machine::emit::storage::access;
+use crate::machine::emit::storage::access::Access;
 use crate::machine::emit::user_code::rules;
 use crate::machine::ids::IdVec;
 use crate::machine::plan::{
-    Chain, Choice, Function, Op, Row, RowWork, Rows, Search, StackLimit, Start,
+    Chain, Choice, Function, Op, Phase, Row, RowWork, Rows, Search, StackLimit, Start,
 };
 use crate::sorted::{SortedMap, SortedSet};
-
-/// One of the runtime's `Phases`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Phase {
-    Test,
-    Choose,
-    Admit,
-    Announce,
-    Exit,
-    Act,
-    Enter,
-}
 
 impl ToTokens for Phase {
     fn to_tokens(&self, tokens: &mut TokenStream) {
@@ -50,7 +40,7 @@ pub fn functions(cx: &Context, rows: &Rows) -> TokenStream {
         );
         cells::react(
             cx,
-            quote!(let __table = const { &[#(#columns),*] }; #step.with_event()),
+            quote!(let __table = const { &[#(#columns),*] }; #step.with(|__event| __event)),
         )
     });
     let always = only_if(cx.plan.layout.has_always, || {
@@ -59,7 +49,7 @@ pub fn functions(cx: &Context, rows: &Rows) -> TokenStream {
         // As for a machine without regions, a rule that was refused is not tried again at once.
         cx.procedure(
             Function::Always,
-            quote!(if let __rt::Reply::Ignored(_) = #step { __call.agenda.rest_always(); }),
+            quote!(match #step { __rt::Reply::Handled(__has_moved) => __call.agenda.has_moved |= __has_moved, _ => __call.agenda.rest_always() }),
         )
     });
     let step = step(cx, rows);
@@ -92,8 +82,11 @@ fn step(cx: &Context, rows: &Rows) -> TokenStream {
     let mut moves = Vec::new();
     let is_async = cx.chart.header.is_async();
     for (index, row) in rows.rows.iter().enumerate() {
-        let all = phases(cx, row, rows).into_iter();
-        let mut busy = SortedMap::from_iter(all.filter(|(_, code)| !code.is_empty()));
+        let mut busy = SortedMap::from_iter(
+            row.phases
+                .iter()
+                .map(|&phase| (phase, phase_code(cx, row, rows, phase))),
+        );
         if !is_async && matches!(row.work, RowWork::Transition { .. }) {
             moves.push(transitions::Transition {
                 row: index + 1,
@@ -160,16 +153,17 @@ fn reaction(work: &RowWork, row: usize) -> TokenStream {
     }
 }
 
-fn phases(cx: &Context, row: &Row, rows: &Rows) -> Vec<(Phase, TokenStream)> {
+fn phase_code(cx: &Context, row: &Row, rows: &Rows, phase: Phase) -> TokenStream {
     let rule = row.subject.rule();
     if !rule.map_or(cx.types.event.is_some(), |rule| {
         rules::is_printable(cx, rule)
     }) {
-        return Vec::new();
+        return TokenStream::new();
     }
+    let state = row.subject.state(cx.chart);
     let is_cloned = rows.cloning.contains(&row.subject);
     let event = if is_cloned {
-        let inner = cx.chart.states[row.subject.state(cx.chart)].inner.as_ref();
+        let inner = cx.chart.states[state].inner.as_ref();
         let span = rule.map_or(inner.map(|inner| &inner.name).span(), |rule| {
             cx.chart.rules[rule].trigger_tokens.span()
         });
@@ -177,33 +171,22 @@ fn phases(cx: &Context, row: &Row, rows: &Rows) -> Vec<(Phase, TokenStream)> {
     } else {
         quote!(__rt::take_event(__event))
     };
-    let answer = match row.gate.acts {
-        Some(function) => {
-            let call = selection::call_acting(cx, function, event.clone(), quote!(__go));
-            let hand_back = only_if(
-                !is_cloned && selection::takes_event(cx, function),
-                || quote!(*__event = __left;),
+    match (&row.work, phase) {
+        (_, Phase::Test) => test(cx, row, event, is_cloned),
+        (_, Phase::Withdraw) => {
+            let withdraw = access::with_inner(
+                cx,
+                state,
+                Access::Write,
+                |inner| quote!(__rt::Sealed::__withdraw(__rt::started_mut(#inner));),
             );
-            quote!({ let (__answer, __left) = #call; #hand_back __answer })
+            quote!(#withdraw if __core.keeper.0 == #state { __core.keeper.0 = 0; })
         }
-        None => selection::answer(cx, &row.gate, &quote!(__rt::peek_event(__event))),
-    };
-    let if_selected = rule
-        .filter(|_| matches!(row.work, RowWork::Defer))
-        .map(|rule| selection::select_defer(cx, rule));
-    let test = match if_selected.filter(|code| !code.is_empty()) {
-        Some(code) => {
-            quote!(let __answer = #answer; if let __rt::Answer::Yes = __answer { #code } return __answer;)
+        (RowWork::Transition { edge, limit, chain }, _) => {
+            transition_phase(cx, *edge, *limit, chain, &event, phase)
         }
-        None => only_if(!row.gate.is_sure(), || quote!(return #answer;)),
-    };
-    let mut phases = vec![(Phase::Test, test)];
-    match &row.work {
-        RowWork::Transition { edge, limit, chain } => {
-            phases.extend(transition_phases(cx, *edge, *limit, chain, &event))
-        }
-        RowWork::Back(choice) => phases.push((Phase::Choose, chosen_row(choice))),
-        RowWork::Block(choices) => {
+        (RowWork::Back(choice), _) => chosen_row(choice),
+        (RowWork::Block(choices), _) => {
             let to_run = rule.filter(|_| row.gate.acts.is_none());
             let call = to_run
                 .map(|rule| selection::call_body(cx, rule, &event, quote!(__go)))
@@ -212,12 +195,37 @@ fn phases(cx: &Context, row: &Row, rows: &Rows) -> Vec<(Phase, TokenStream)> {
                 .iter()
                 .map(|choice| names::chosen_variant(choice.edge));
             let rows = choices.iter().map(chosen_row);
-            let choose = quote!(#(#call;)* match __go { #(__Some(__Go::#variants(..)) => { #rows })* _ => return __rt::Answer::No });
-            phases.push((Phase::Choose, choose));
+            quote!(#(#call;)* match __go { #(__Some(__Go::#variants(..)) => { #rows })* _ => return __rt::Answer::No })
         }
-        RowWork::Defer => {}
+        (RowWork::Defer, _) => TokenStream::new(),
     }
-    phases
+}
+
+/// `event` gives the event by value, and is a clone if `is_cloned`.
+fn test(cx: &Context, row: &Row, event: TokenStream, is_cloned: bool) -> TokenStream {
+    let answer = match row.gate.acts {
+        Some(function) => {
+            let call = selection::call_acting(cx, function, event, quote!(__go));
+            let hand_back = only_if(
+                !is_cloned && selection::takes_event(cx, function),
+                || quote!(*__event = __left;),
+            );
+            quote!({ let (__answer, __left) = #call; #hand_back __answer })
+        }
+        None => selection::answer(cx, &row.gate, &quote!(__rt::peek_event(__event))),
+    };
+    let answer = selection::after_failure(cx, &row.gate, answer);
+    match row
+        .subject
+        .rule()
+        .filter(|_| matches!(row.work, RowWork::Defer))
+    {
+        Some(rule) => {
+            let select = selection::select_defer(cx, rule);
+            quote!(let __answer = #answer; if let __rt::Answer::Yes = __answer { #select } return __answer;)
+        }
+        None => quote!(return #answer;),
+    }
 }
 
 fn chosen_row(choice: &Choice) -> TokenStream {
@@ -228,35 +236,41 @@ fn chosen_row(choice: &Choice) -> TokenStream {
 }
 
 /// The target's arguments wait in `__go` for the last phase.
-fn transition_phases(
+fn transition_phase(
     cx: &Context,
     edge: EdgeId,
     limit: Option<StackLimit>,
     chain: &Chain,
     event: &TokenStream,
-) -> [(Phase, TokenStream); 5] {
+    phase: Phase,
+) -> TokenStream {
     let plan = &cx.plan.edges[edge];
     let fetch = |go: &TokenStream| quote!(let __Some(#go) = __go.take() else { __rt::vacant() };);
     let fetch_early = only_if(!plan.early.is_empty(), || {
         fetch(&types::chosen(cx.plan, edge))
     });
-    let mut act = ops::with_event(cx, &chain.act, event);
-    let mut enter = fetch_early;
-    if !plan.late.is_empty() {
+    let ready = (!plan.late.is_empty()).then(|| {
         let variant = names::ready_variant(edge);
         let locals = names::arguments(plan.arguments());
-        let ready = quote!(__Go::#variant(#locals));
-        act = quote!(#enter #act *__go = __Some(#ready););
-        enter = fetch(&ready);
+        quote!(__Go::#variant(#locals))
+    });
+    match phase {
+        Phase::Announce => ops::print(cx, &chain.announce),
+        Phase::Exit => ops::print(cx, &chain.exit),
+        Phase::Act => {
+            let act = ops::with_event(cx, &chain.act, event);
+            ready.map_or(
+                act.clone(),
+                |ready| quote!(#fetch_early #act *__go = __Some(#ready);),
+            )
+        }
+        Phase::Enter => {
+            let fetch = ready.as_ref().map_or(fetch_early, fetch);
+            let enter = ops::print(cx, chain.enter.iter().chain(&chain.lands.map(Op::Place)));
+            quote!(#fetch #enter)
+        }
+        _ => limit
+            .map(|limit| selection::refusal(cx, limit, &quote!(return __rt::Answer::No;)))
+            .unwrap_or_default(),
     }
-    let place = chain.lands.map(Op::Place);
-    enter.extend(ops::print(cx, chain.enter.iter().chain(&place)));
-    let admit = limit.map(|limit| selection::refusal(cx, limit, &quote!(return __rt::Answer::No;)));
-    [
-        (Phase::Admit, admit.unwrap_or_default()),
-        (Phase::Announce, ops::print(cx, &chain.announce)),
-        (Phase::Exit, ops::print(cx, &chain.exit)),
-        (Phase::Act, act),
-        (Phase::Enter, enter),
-    ]
 }

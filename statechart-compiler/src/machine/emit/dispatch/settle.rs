@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::machine::emit::base::{Context, Extra, hooks, only_if};
+use crate::machine::emit::step::selection;
 use crate::machine::emit::step::selection::Endings;
-use crate::machine::emit::step::{expiry, selection};
 use crate::machine::emit::storage::access;
 use crate::machine::plan::Function;
 
@@ -35,33 +35,34 @@ pub fn functions(cx: &Context) -> TokenStream {
         |state| cx.plan.dones.get(&state).map(|_| Function::Done(state)),
         &Extra::default(),
     );
-    let deferred = if layout.deferred > 0 {
-        quote!(&mut __core.deferred)
-    } else {
-        quote!(&mut __rt::List::<_, 0>::new())
-    };
+    let deferred = access::deferred(cx);
+    let pending = access::pending_dones(cx);
     let floor = access::floor(cx);
     let event = only_if(layout.raised + layout.deferred > 0, || {
         let react = cx.call(Function::React, quote!(__event));
         let react = hooks::events::offer(cx, hooks::events::Origin::Queued, quote!(__event), react);
-        let react = expiry::around_queued(cx, react);
+
         quote!(let __reply = #react; __call.agenda.answered(__reply, #deferred);)
     });
     let fault = selection::report_fault(cx, quote!(__core.top.leaves.leaf(0)));
     let catch = only_if(layout.catches_errors(), || cx.run(Function::OfferError));
-    // No time passes through `done`.
-    let drop_overshoot = only_if(
-        !layout.carried.is_empty(),
-        || quote!(__call.carry.overshoot = __rt::StoredTime::ZERO;),
-    );
+    // What has just begun counts none of the time before. An event that is kept for a time is no transition.
+    let lap = only_if(layout.laps, || {
+        let lap = cx.run(Function::Lap);
+        let has_expiry = layout.has_expiry;
+        quote!(if #has_expiry || __core.turns.0.has_begun { #lap })
+    });
+    let lap_after_catch = only_if(layout.catches_errors(), || lap.clone());
     let body = quote! {
         while let __Some(__work) = {
+            #lap
             #catch
-            __call.agenda.next(__core.top.leaves.is_halted(), __rt::Deferred { events: #deferred, floor: #floor })
+            #lap_after_catch
+            __call.agenda.next(__core.top.leaves.is_halted(), #deferred, #floor, #pending)
         } {
             match __work {
                 __rt::Work::Always => { #always }
-                __rt::Work::Done(__state) => { #drop_overshoot #done }
+                __rt::Work::Done(__state) => { #done }
                 __rt::Work::Event(__event) => { #event }
                 __rt::Work::Fault(__fault) => { #fault; }
             }

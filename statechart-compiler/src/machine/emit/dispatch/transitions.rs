@@ -6,9 +6,8 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::rows;
 use crate::machine::emit::base::{Context, Extra, number, only_if};
-use crate::machine::plan::{Function, Rows};
+use crate::machine::plan::{Function, Phase, Rows};
 use crate::sorted::SortedSet;
 
 pub struct Transition {
@@ -32,12 +31,7 @@ pub struct Step {
 
 impl Step {
     /// `used` are the phases that any row has.
-    pub fn new(
-        cx: &Context,
-        rows: &Rows,
-        event: &TokenStream,
-        used: &SortedSet<rows::Phase>,
-    ) -> Self {
+    pub fn new(cx: &Context, rows: &Rows, event: &TokenStream, used: &SortedSet<Phase>) -> Self {
         let go = &cx.types.go;
         let regions = cx.plan.layout.regions;
         let (bits, words) = rows.packing(regions);
@@ -45,8 +39,8 @@ impl Step {
         Self {
             shared: quote!(__rt::RegionStep<#event, #go, #regions>),
             packing: quote!(#bits, #words),
-            announces: used.contains(&rows::Phase::Announce),
-            acts: used.contains(&rows::Phase::Act),
+            announces: used.contains(&Phase::Announce),
+            acts: used.contains(&Phase::Act),
         }
     }
 
@@ -57,7 +51,7 @@ impl Step {
         } = self;
         let regions = cx.plan.layout.regions;
         let call = call_row(cx);
-        let announce = only_if(self.announces, || each_row(cx, rows::Phase::Announce, 0));
+        let announce = only_if(self.announces, || each_row(cx, Phase::Announce, 0));
         let first = cx.call(Function::NextTransition, quote!(__step, __taken));
         quote! {
             let mut __step = <#shared>::new(__event);
@@ -70,7 +64,7 @@ impl Step {
             #announce
             #first;
             __core.top.leaves.commit();
-            __rt::Reply::Handled
+            __rt::Reply::Handled(true)
         }
     }
 
@@ -124,7 +118,7 @@ impl Step {
             quote!(#call;)
         });
         let has_later = self.acts && slot + 1 < cx.plan.layout.regions;
-        let later = only_if(has_later, || each_row(cx, rows::Phase::Act, slot + 1));
+        let later = only_if(has_later, || each_row(cx, Phase::Act, slot + 1));
         let acts = quote!(#own #later);
         let middle = match slot {
             0 => acts,
@@ -144,7 +138,7 @@ fn call_row(cx: &Context) -> TokenStream {
 }
 
 /// A statement that runs a phase of the rows that are taken, from slot `first` on.
-fn each_row(cx: &Context, phase: rows::Phase, first: usize) -> TokenStream {
+fn each_row(cx: &Context, phase: Phase, first: usize) -> TokenStream {
     let call = cx.call(Function::EachRow, quote!(__step, #phase, #first));
     quote!(#call;)
 }

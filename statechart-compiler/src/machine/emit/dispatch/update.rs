@@ -6,11 +6,12 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::awaiting;
-use crate::machine::chart::StateId;
+use super::{awaiting, time};
+use crate::machine::chart::{RuleId, StateId, Trigger};
 use crate::machine::emit::base::{Context, Extra, hooks, only_if};
 use crate::machine::emit::step::selection::Endings;
-use crate::machine::emit::step::{carry, expiry, ops, selection};
+use crate::machine::emit::step::{expiry, ops, selection};
+use crate::machine::emit::storage::access::Access;
 use crate::machine::emit::storage::clocks;
 use crate::machine::plan::{Function, Op, Visit, VisitStep};
 
@@ -21,7 +22,7 @@ pub fn functions(cx: &Context) -> TokenStream {
         .0
         .iter()
         .map(|(&state, steps)| visit(cx, state, steps));
-    visits.chain([update(cx)]).collect()
+    visits.chain([update(cx), cut(cx)]).collect()
 }
 
 /// The function of the innermost state from `from` outward that is visited with the leaf of `state`.
@@ -33,48 +34,63 @@ fn nearest(cx: &Context, from: StateId, state: StateId) -> Option<Function> {
         .map(Function::Visit)
 }
 
+/// Its function says whether a visit has ended in a transition.
 fn update(cx: &Context) -> TokenStream {
+    let extra = Extra::giving(quote!(bool));
     let visit = match cx.chart.header.is_async() {
         true => awaiting::visit_path(cx),
-        false => cx.call_leaf(|leaf| nearest(cx, leaf, leaf), &Extra::giving(quote!(bool))),
+        false => cx.call_leaf(|leaf| nearest(cx, leaf, leaf), &extra),
     };
     let settle = ops::run_to_completion(cx);
-    let visits = only_if(!cx.plan.visits.0.is_empty(), || {
-        match cx.plan.layout.regions {
-            1 => quote!(let __row = __core.top.leaves.row(); #visit;),
-            _ => quote! {
-                if __core.top.leaves.is_running() {
-                    for __row in __rt::Visit::rows(&__core.top.leaves) { if #visit { #settle } }
-                }
-            },
-        }
-    });
-    let tick = hooks::clocks::tick(cx);
-    let layout = &cx.plan.layout;
-    let has_timed_limits = cx
-        .chart
-        .rules
-        .iter()
-        .any(|rule| rule.expiry.as_ref().is_some_and(|time| !time.in_frames));
-    let age = expiry::age(
-        cx,
-        1,
-        if has_timed_limits {
-            clocks::stored_dt(cx)
-        } else {
-            quote!(__rt::StoredTime::ZERO)
+    let visits = match cx.plan.layout.regions {
+        _ if cx.plan.visits.0.is_empty() => quote!(let __has_moved = false;),
+        1 => quote!(let __row = __core.top.leaves.row(); let __has_moved = #visit;),
+        _ => quote! {
+            let mut __has_moved = false;
+            if __core.top.leaves.is_running() {
+                for __row in __rt::Visit::rows(&__core.top.leaves) { if #visit { __has_moved = true; #settle } }
+            }
         },
+    };
+    let tick = hooks::clocks::tick(cx);
+    let age = expiry::age(cx, quote!(__piece.is_frame as u32), quote!(__lap));
+    let pass = time::pass_to(cx, &cx.plan.timing.passed_first, age);
+    let pass = only_if(
+        !pass.is_empty(),
+        || quote!(if __core.top.leaves.is_running() { let __lap = __piece.lap(); #pass }),
     );
-    // Starting the machine in this call has marked its timers of no length as spent.
-    let reset = only_if(
-        !layout.carried.is_empty(),
-        || quote!(__call.carry = __rt::Carry::EMPTY;),
-    );
-    let timers = carry::fire_due(cx);
     let offer = expiry::offer_again(cx);
-    cx.procedure(
+    cx.define(
         Function::Update,
-        quote!(#tick #age #reset #visits #settle #timers #offer),
+        &extra,
+        quote!(#tick #pass #visits #settle #offer __has_moved),
+    )
+}
+
+fn cut(cx: &Context) -> TokenStream {
+    let Some(dt) = cx.chart.header.dt().filter(|_| cx.plan.layout.carries_time) else {
+        return TokenStream::new();
+    };
+    let deadline = time::next_deadline(cx, true);
+    let update = cx.call(Function::Update, quote!());
+    let renew = ops::renew_call(cx);
+    let body = quote! {
+        let (mut __cuts, mut __has_moved) = (__rt::Cuts::new(__piece), false);
+        while let __Some((__piece, #dt)) = __cuts.next(|| #deadline) { #renew __has_moved |= #update; }
+        __has_moved
+    };
+    cx.define(Function::Cut, &Extra::giving(quote!(bool)), body)
+}
+
+/// An expression that runs one whole update, and says whether a visit has ended in a transition.
+pub fn call(cx: &Context) -> TokenStream {
+    cx.call(
+        if cx.plan.layout.carries_time {
+            Function::Cut
+        } else {
+            Function::Update
+        },
+        quote!(),
     )
 }
 
@@ -100,7 +116,7 @@ fn visit(cx: &Context, state: StateId, visit: &Visit) -> TokenStream {
             .tracks_visit()
             .then_some(Op::LeaveIfEnded(state)),
     );
-    let tick = clocks::tick(cx, state, &visit.ticks);
+    let tick = clocks::tick(cx, state, &visit.ticks, &quote!(__piece.unspent()));
     let order = |list: usize| format_ident!("__order_{list}");
     let orders = visit
         .sorted_timers
@@ -110,7 +126,7 @@ fn visit(cx: &Context, state: StateId, visit: &Visit) -> TokenStream {
             let order = order(list);
             let deadlines = timers
                 .iter()
-                .map(|&(rule, _)| clocks::due_deadline(cx, rule));
+                .map(|&(rule, _)| clocks::ask_after(cx, rule, quote!(due), Access::Write));
             quote!(let mut #order = __rt::DueOrder([#(#deadlines),*]);)
         });
     let holding = selection::holding_flag(visit.steps.iter().filter_map(|step| match step {
@@ -120,11 +136,7 @@ fn visit(cx: &Context, state: StateId, visit: &Visit) -> TokenStream {
     let steps = visit.steps.iter().map(|step| match step {
         VisitStep::Try(attempt) => selection::one(cx, attempt, &endings),
         VisitStep::Op(op) => ops::print(cx, [op]),
-        VisitStep::Timer(rule, attempt) => {
-            let is_due = clocks::take_due(cx, *rule);
-            let attempt = selection::one(cx, attempt, &endings);
-            quote!(if #is_due { #attempt })
-        }
+        VisitStep::Timer(rule, attempt) => timer(cx, *rule, selection::one(cx, attempt, &endings)),
         VisitStep::SortedTimer { list, position } => {
             let order = order(*list);
             let timers = visit.sorted_timers[*list].iter();
@@ -137,9 +149,26 @@ fn visit(cx: &Context, state: StateId, visit: &Visit) -> TokenStream {
     let body = quote!(#above #leave #tick #(#orders)* #holding #(#steps)* false);
     let timers = visit.sorted_timers.iter().flatten().map(|(rule, attempt)| {
         let attempt = selection::one(cx, attempt, &endings);
-        cx.define(Function::Timer(*rule), &extra, quote!(#attempt false))
+        let catch = ops::print(cx, &visit.after_sorted_timer);
+        cx.define(
+            Function::Timer(*rule),
+            &extra,
+            quote!(#attempt #catch false),
+        )
     });
     timers
         .chain([cx.define(Function::Visit(state), &extra, body)])
         .collect()
+}
+
+/// Runs `attempt` if the timer is due.
+fn timer(cx: &Context, id: RuleId, attempt: TokenStream) -> TokenStream {
+    let rule = &cx.chart.rules[id];
+    if matches!(rule.trigger, Trigger::After(_)) {
+        let is_due = clocks::ask_after(cx, id, quote!(is_due), Access::Write);
+        return quote!(if #is_due { #attempt });
+    }
+    let due = clocks::take_due(cx, id);
+    let renew = ops::print(cx, &rule.computed_period().map(|_| Op::RenewPeriod(id)));
+    quote!(#[allow(unused_mut)] let mut __due = #due; if __due.is_some() { #attempt #renew })
 }

@@ -3,99 +3,127 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::sources;
 use crate::machine::chart::{Body, Rule, Trigger};
-use crate::machine::emit::base::{Context, around, hooks, only_if};
+use crate::machine::emit::base::{Context, Extra, around, hooks, only_if};
 use crate::machine::emit::dispatch::calls;
 use crate::machine::emit::step::selection::Endings;
 use crate::machine::emit::step::{ops, selection};
 use crate::machine::emit::storage::access;
 use crate::machine::emit::storage::access::Access;
 use crate::machine::emit::user_code::{blocks, intrinsics};
-use crate::machine::plan::{Drive, Reaction, Source};
+use crate::machine::plan::{Drive, Function, Reaction, Source};
 use crate::machine::self_type;
 
-/// Declares the place for the edge that an `async` block chooses, if any of them can.
-pub fn declare_chosen(cx: &Context, drive: &Drive) -> TokenStream {
-    let mut rules = drive
-        .sources
-        .iter()
-        .map(|source| &cx.chart.rules[source.rule]);
-    let is_used =
-        rules.any(|rule| matches!(rule.trigger, Trigger::Async) && !rule.edges().is_empty());
+/// Past this many, the rules that bind a result are handled in futures of their own, which rustc builds faster.
+const BOUND_PER_FUTURE: usize = 8;
+
+fn taking_result(cx: &Context) -> Extra {
     let go = &cx.types.go;
-    only_if(
-        is_used,
-        || quote!(let mut __chosen: __Option<#go> = __None;),
-    )
+    Extra::default()
+        .with(quote!(__is_ok), quote!(bool))
+        .with(quote!(__chosen), quote!(__Option<#go>))
 }
 
-/// Handles `__woke`. For the alarm, which leaves nothing to settle, it breaks out of `'__handling`.
-pub fn handle(cx: &Context, drive: &Drive) -> TokenStream {
-    let arms = drive.sources.iter().enumerate().map(|(index, source)| {
-        let variant = sources::variant(index);
-        let fire = fire(cx, source);
-        quote!(__rt::drive::Woke::Source(__Source::#variant(mut __result)) => '__firing: { #fire })
+/// The sources whose results have types that cannot be named.
+pub fn binding<'a>(cx: &Context, drive: &'a Drive) -> Vec<&'a Source> {
+    drive
+        .sources
+        .iter()
+        .filter(|source| cx.chart.rules[source.rule].binds())
+        .collect()
+}
+
+/// One for each source that binds nothing.
+pub fn functions(cx: &Context, drive: &Drive) -> TokenStream {
+    let plain = drive
+        .sources
+        .iter()
+        .filter(|source| !cx.chart.rules[source.rule].binds());
+    let functions = plain.map(|Source { rule, attempt }| {
+        let body = match (&cx.chart.rules[*rule].trigger, &attempt.reaction) {
+            (Trigger::Async, Reaction::Block { gotos, .. }) => {
+                let [if_open, if_stayed] = [&attempt.if_open, &attempt.if_stayed].map(|ops| ops::print(cx, ops));
+                let follow = selection::follow(cx, gotos, &Endings::default());
+                quote!(#if_open let __go = __chosen; if __go.is_none() && __is_ok { #if_stayed } #follow)
+            }
+            _ => selection::one(cx, attempt, &Endings::default()),
+        };
+        cx.define(Function::Fire(*rule), &taking_result(cx), body)
     });
+    functions.collect()
+}
+
+/// The arms of a `match` on what has ended a wait, for a source and for an event.
+pub fn handle(cx: &Context, drive: &Drive) -> TokenStream {
+    let plain = drive.sources.iter().map(|source| {
+        (!cx.chart.rules[source.rule].binds()).then_some(Function::Fire(source.rule))
+    });
+    let plain = cx.call_row(&Vec::from_iter(plain), quote!(__source), &taking_result(cx));
+    let bound = fire_among(cx, &binding(cx, drive));
     let event = only_if(cx.types.event.is_some(), || {
         let offer = calls::offer(cx, quote!(__event));
-        quote!(__rt::drive::Woke::Event(__event) => { let _ = #offer; })
+        let [spare, queue] = [quote!(Spare), quote!(Queue)].map(|room| {
+            only_if(
+                cx.plan.layout.settles(),
+                || quote!(__call.agenda.room = __rt::Room::#room;),
+            )
+        });
+        quote!(__rt::drive::Woke::Event(__event) => { #spare let _ = #offer; #queue })
     });
-    quote!(match __woke { #(#arms)* #event _ => break '__handling })
+    quote! {
+        __rt::drive::Woke::Source(__rt::drive::Fired::Plain(__source, __is_ok)) => { #plain }
+        __rt::drive::Woke::Source(__rt::drive::Fired::Bound(__result)) => { #bound }
+        #event
+    }
+}
+
+/// Fires the one of `sources` whose result is in the tree `__result`.
+fn fire_among(cx: &Context, sources: &[&Source]) -> TokenStream {
+    let (first, second) = match sources {
+        [] => return quote!(let _: ::core::convert::Infallible = __result;),
+        [source] => return fire(cx, source),
+        _ => sources.split_at(sources.len() / 2),
+    };
+    let [first, second] = [first, second].map(|half| {
+        let fire = fire_among(cx, half);
+        if sources.len() > BOUND_PER_FUTURE {
+            quote!(async { #fire }.await)
+        } else {
+            fire
+        }
+    });
+    quote!(match __result { ::core::result::Result::Ok(__result) => { #first } ::core::result::Result::Err(__result) => { #second } })
 }
 
 fn fire(cx: &Context, Source { rule: id, attempt }: &Source) -> TokenStream {
     let rule = &cx.chart.rules[*id];
-    let endings = Endings::default();
-    match (&rule.trigger, &attempt.reaction) {
-        (Trigger::Async, Reaction::Block { gotos, .. }) => {
-            let if_open = ops::print(cx, &attempt.if_open);
-            let if_stayed = ops::print(cx, &attempt.if_stayed);
-            let go = if gotos.is_empty() {
-                quote!(__None::<()>)
-            } else {
-                quote!(__chosen)
-            };
-            let is_ok = only_if(cx.chart.header.error.is_some(), || {
-                quote!(&&__result.is_ok())
-            });
-            let note = only_if(cx.chart.header.error.is_some(), || {
-                blocks::note_error(cx, rule.state, quote!(__result))
-            });
-            let follow = selection::follow(cx, gotos, &endings);
-            quote!(#if_open let __go = #go; if __go.is_none() #is_ok { #if_stayed } #note; #follow)
-        }
-        (
-            Trigger::Await {
-                pattern: Some(pattern),
-                ..
-            },
-            Reaction::Block { gotos, .. },
-        ) => {
-            let lints = blocks::lints(cx, rule.state, &rule.attributes.lints);
-            let body = bound_body(cx, rule, pattern);
-            let go = &cx.types.go;
-            let declare = only_if(
-                !gotos.is_empty(),
-                || quote!(let mut __go: __Option<#go> = __None;),
-            );
-            let lend = only_if(!gotos.is_empty(), || quote!(let __go = &mut __go;));
-            let follow = selection::follow(cx, gotos, &endings);
-            let fire = hooks::fire_block(cx, *id, quote!());
-            // The stack refuses a `=>` before its arguments are evaluated, and a `goto!` after.
-            let limit = gotos
-                .first()
-                .filter(|_| matches!(rule.body, Body::Arrow { .. }))
-                .and_then(|(_, movement)| movement.limit);
-            let refusal =
-                limit.map(|limit| selection::refusal(cx, limit, &quote!(break '__firing;)));
-            quote!(#refusal #fire #declare #lints let () = { #lend #body }; #follow)
-        }
-        _ => {
-            let attempt = selection::one(cx, attempt, &endings);
-            quote!(::core::mem::drop(__result); #attempt)
-        }
-    }
+    let (
+        Trigger::Await {
+            pattern: Some(pattern),
+            ..
+        },
+        Reaction::Block { gotos, .. },
+    ) = (&rule.trigger, &attempt.reaction)
+    else {
+        return TokenStream::new();
+    };
+    let lints = blocks::lints(cx, rule.state, &rule.attributes.lints);
+    let body = bound_body(cx, rule, pattern);
+    let go = &cx.types.go;
+    let declare = only_if(
+        !gotos.is_empty(),
+        || quote!(let mut __go: __Option<#go> = __None;),
+    );
+    let lend = only_if(!gotos.is_empty(), || quote!(let __go = &mut __go;));
+    let follow = selection::follow(cx, gotos, &Endings::default());
+    let fire = hooks::fire_block(cx, *id, quote!());
+    // The stack refuses a `=>` before its arguments are evaluated, and a `goto!` after.
+    let limit = gotos
+        .first()
+        .filter(|_| matches!(rule.body, Body::Arrow { .. }))
+        .and_then(|(_, movement)| movement.limit);
+    let refusal = limit.map(|limit| selection::refusal(cx, limit, &quote!(break '__firing;)));
+    quote!('__firing: { #[allow(unused_mut)] let mut __result = __result; #refusal #fire #declare #lints let () = { #lend #body }; #follow })
 }
 
 /// The part of a rule that sees what its pattern binds. The type of `__result` cannot be named, so
@@ -124,6 +152,7 @@ fn bound_body(cx: &Context, rule: &Rule, pattern: &TokenStream) -> TokenStream {
     blocks::enclosed(
         cx,
         rule.state,
+        codes.iter().any(|code| cx.awaits(code)),
         quote!(#scope let #pattern = __result; #body),
     )
 }

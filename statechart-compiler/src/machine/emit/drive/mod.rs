@@ -1,7 +1,7 @@
 //! `drive` and `step`, and the turns that both are made of.
 
 mod firing;
-mod laps;
+
 mod sorting;
 mod sources;
 
@@ -10,21 +10,19 @@ use quote::{format_ident, quote};
 
 use crate::machine::chart::Parameter;
 use crate::machine::emit::base::hooks::Call;
-use crate::machine::emit::base::{Context, Signature, only_if, signature};
-use crate::machine::emit::dispatch::calls;
-use crate::machine::emit::step::ops;
+use crate::machine::emit::base::{Context, Signature, hooks, only_if, signature};
+use crate::machine::emit::dispatch::{calls, time};
+use crate::machine::emit::step::{ops, selection};
 use crate::machine::generics;
-use crate::machine::plan::{CallField, Drive, Function};
+use crate::machine::plan::{Drive, Function};
 
 pub fn items(cx: &Context, drive: &Drive) -> TokenStream {
     let machine = cx.types.machine.implement(quote!());
     let core = cx.types.core.implement(quote!());
-    let source_type = sources::result_type(drive);
     let methods = methods(cx);
     let turns = turns(cx, drive);
-    let plumbing = [laps::functions(cx, drive), sorting::functions(cx, drive)];
+    let plumbing = [firing::functions(cx, drive), sorting::functions(cx, drive)];
     quote! {
-        #source_type
         #[allow(dead_code)]
         #machine { #methods }
         #[allow(dead_code)]
@@ -80,16 +78,14 @@ fn methods(cx: &Context) -> TokenStream {
         ..
     } = signature(cx, &Vec::from_iter(given(cx).cloned()));
     let (parameters, passed) = sources_of_turns(cx);
-    let [drive, step] = [quote!(()), quote!(#runtime::Status)].map(|ending| {
-        let output = calls::output(&cx.chart.header, ending.clone());
-        quote! {
-            #lifetimes(&mut self, #public #parameters) -> impl ::core::future::Future<Output = #output> {
-                <#core>::turns::<#ending>(&mut self.core, #arguments #passed)
-            }
+    let output = calls::output(&cx.chart.header, quote!(#runtime::Status));
+    let [drive, step] = [false, true].map(|is_one_turn| quote! {
+        #lifetimes(&mut self, #public #parameters) -> impl ::core::future::Future<Output = #output> {
+            <#core>::turns(&mut self.core, #arguments #passed #is_one_turn)
         }
     });
     quote! {
-        /// Runs the machine until it finishes, or until an error that no `on_error` takes. It can be called again.
+        /// Runs the machine until it finishes, nothing can wake it, or an error comes that no `on_error` takes. It can be called again.
         #[inline]
         #visibility fn drive #drive
         /// Runs one turn of `drive`: it waits, handles at most one thing, and updates.
@@ -98,7 +94,7 @@ fn methods(cx: &Context) -> TokenStream {
     }
 }
 
-/// The function that takes one turn or all of them, as its output type says.
+/// The function that takes one turn or all of them.
 fn turns(cx: &Context, drive: &Drive) -> TokenStream {
     let core = &cx.types.core;
     // The code of `await` rules and `async` blocks is in this function, and must not see these names.
@@ -116,36 +112,44 @@ fn turns(cx: &Context, drive: &Drive) -> TokenStream {
         .map(|parameter| &parameter.ty);
     let lifetimes = generics::free_lifetimes(&header.generics, types.chain(&cx.types.event));
     let (parameters, _) = sources_of_turns(cx);
-    let output = calls::output(&cx.chart.header, quote!(__Ending));
+    let runtime = cx.runtime;
+    let output = calls::output(&cx.chart.header, quote!(#runtime::Status));
     let open_events = only_if(
         cx.types.event.is_some(),
         || quote!(let mut events = __Some(events);),
     );
+    let no_clock = only_if(
+        header.dt().is_none(),
+        || quote!(let clock = &mut __rt::drive::StillClock;),
+    );
     let turn = turn(cx, drive, &renamed);
+    let body = quote! {
+        #open_events
+        let mut __sleep = __rt::drive::pin!(__None);
+        let mut __is_first = true;
+        '__turns: loop { #turn }
+    };
+    let body = calls::guarded(cx, quote!(__rt::drive::Stopwatch::new(clock)), body);
     quote! {
         #[allow(unreachable_code, clippy::too_many_lines)]
-        fn turns<#(#lifetimes,)* __Ending: __rt::drive::Ending>(
-            __core: &mut #core, #user_parameters #parameters
-        ) -> impl ::core::future::Future<Output = #output> {
-            #open_events
-            async move { loop { #turn } }
+        fn turns<#(#lifetimes),*>(__core: &mut #core, #user_parameters #parameters __is_one_turn: bool) -> impl ::core::future::Future<Output = #output> {
+            async move { #no_clock #body }
         }
     }
 }
 
 fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
     let header = &cx.chart.header;
-    let begin = calls::prepare_step(cx, Call::Update);
-    let lap = laps::take(cx);
+    let begin = [
+        hooks::begin_call(cx, Call::Update, None),
+        calls::declare_call(cx),
+    ];
+    let prepare = [calls::report_interruption(cx), calls::wake(cx)];
+    let lap = only_if(cx.plan.layout.laps, || cx.run(Function::Lap));
     let wait = wait(cx, drive);
-    let chosen = firing::declare_chosen(cx, drive);
     let handle = firing::handle(cx, drive);
     let settle = ops::run_to_completion(cx);
-    let call = &cx.types.call;
-    let renewed = [CallField::Agenda, CallField::Visit]
-        .into_iter()
-        .filter(|field| cx.plan.layout.call.contains(field));
-    let renew = renewed.map(|field| quote!(__call.#field = <#call>::EMPTY.#field;));
+    let renew = ops::renew_call(cx);
     let names = given(cx).map(|parameter| &parameter.name);
     let values = renamed.iter().map(signature::lent);
     let types = renamed
@@ -154,55 +158,66 @@ fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
     let dt = header
         .dt()
         .map(|dt| quote!(let #dt = ::core::time::Duration::ZERO;));
-    let update = cx.path(Function::Update);
-    let arguments = &cx.with_update.arguments;
-    let update = quote!({ #(let #names: #types = #values;)* #dt #update(#arguments) });
-    let update = laps::await_update(cx, drive, update);
+    let update = cx.call(Function::Update, quote!());
     let has_failed = only_if(header.error.is_some(), || quote!(|| __call.error.is_some()));
-    let result = calls::result(
-        cx,
-        quote!(<__Ending as __rt::drive::Ending>::new(
-            __core.top.leaves.status()
-        )),
-    );
+    let result = calls::result(cx, quote!(__core.top.leaves.status()));
+    let go = &cx.types.go;
+    let core = &cx.types.core;
+    let report = selection::report_fault(cx, quote!(__core.top.leaves.leaf(0)));
     quote! {
-        __rt::drive::yield_now().await;
-        #begin
-        #lap
-        if __core.turns.is_at_rest() && __core.top.leaves.is_running() {
-            #chosen
+        if __core.turns.0.is_to_yield() { __rt::drive::yield_now().await; }
+        #(#begin)*
+        if ::core::mem::take(&mut __is_first) { #lap #(#prepare)* }
+        if __core.turns.0.is_at_rest() && __core.top.leaves.is_running() {
+            #[allow(unused_mut)] let mut __chosen: __Option<#go> = __None;
             let __woke = { #wait };
             #lap
+            // After the alarm, what an `async` block has raised waits for the timer to leave its state.
             '__handling: {
-                #handle
-                if __core.turns.take_transition() { #lap }
-                #settle
+                match __woke {
+                    #handle
+                    __rt::drive::Woke::Never => match <#core>::held(__core, true) {
+                        __Some(__limit) => { let __fault = __rt::queue_full(__limit); #report; }
+                        __None => break '__turns #result,
+                    },
+                    _ => break '__handling,
+                }
+                #settle #renew
             }
-            #(#renew)*
         }
-        if __core.turns.take_transition() { #lap }
-        #update
-        __core.turns.end_update();
-        #lap
-        if <__Ending as __rt::drive::Ending>::IS_ONE_TURN || __core.top.leaves.is_halted() #has_failed {
-            break #result;
+        __core.turns.0.begin_update();
+        {
+            #(let #names: #types = #values;)* #dt
+            let __piece = __rt::Piece::of_turn(__clock.resolution());
+            #update;
         }
+        __core.turns.0.end_update();
+        if __is_one_turn || __core.top.leaves.is_halted() #has_failed { break #result; }
     }
 }
 
 /// Statements that end in what has woken the machine. All that waited is dropped with them.
 fn wait(cx: &Context, drive: &Drive) -> TokenStream {
-    let alarm = laps::alarm(cx, drive);
+    let core = &cx.types.core;
     let block = sorting::find_waiting_block(cx, drive);
+    let is_awaiting = drive.is_awaiting.iter();
+    let has_rules = only_if(
+        drive.is_awaiting.contains(&true),
+        || quote!(|| __leaves.each().iter().any(|&__leaf| const { &[#(#is_awaiting),*] }[__leaf])),
+    );
+    // To wake for an expiry would drop the futures, which only making room is worth, and a block is never.
+    let deadline = time::next_deadline(cx, quote!(!__has_sources || __is_held && __block == 0));
     let sources = sources::future(cx, drive);
     let events = sorting::poll_event(cx, drive);
     quote! {
         #block
-        let __order = __core.turns.begin_wait();
-        let (__sleep, __is_due) = #alarm;
-        let __sleep = __rt::drive::pin!(__sleep);
-        let __woke = __rt::drive::wait(&__order, __rt::drive::pin!(#sources), #events, __sleep, __is_due).await;
-        __core.turns.end_wait(&__order);
+        let __leaves = __core.top.leaves;
+        let __has_sources = __block != 0 #has_rules;
+        let __is_held = <#core>::held(__core, false).is_some();
+        let __awaited = __rt::drive::Awaited { deadline: #deadline, has_sources: __has_sources, is_patient: __is_one_turn && !__is_held };
+        let __order = &__core.turns.0.begin_wait();
+        let __woke = __rt::drive::wait(__order, __awaited, __rt::drive::pin!(#sources), #events, __clock, __sleep.as_mut()).await;
+        __core.turns.0.end_wait(__order);
         __woke
     }
 }

@@ -3,84 +3,149 @@
 //! They are nested like the states. So each piece of the user's code is printed once, and states that
 //! are never active together can borrow the same thing and share their storage.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
-use crate::machine::chart::{Code, Intrinsic, Trigger};
+use super::firing;
+use crate::machine::chart::{Code, Intrinsic, StateId, Trigger};
+use crate::machine::emit::base::names::local;
 use crate::machine::emit::base::{Context, around, futures, names, number, only_if};
 use crate::machine::emit::storage;
 use crate::machine::emit::storage::access;
 use crate::machine::emit::storage::access::Access;
 use crate::machine::emit::user_code::{blocks, intrinsics};
-use crate::machine::plan::{Drive, Level, RecordField};
+use crate::machine::plan::{Drive, Level, RecordField, Source, Waiting};
 
-/// The variant of `__Source` that holds the result of a source.
-pub fn variant(index: usize) -> Ident {
-    format_ident!("S{index}")
-}
+/// How many of a state's lighter children one future chooses among.
+const CHILDREN_PER_FUTURE: usize = 8;
 
-/// The types of the results cannot be named, so they are parameters, and are inferred.
-pub fn result_type(drive: &Drive) -> TokenStream {
-    let variants = Vec::from_iter((0..drive.sources.len()).map(variant));
-    let types = Vec::from_iter(variants.iter().map(|variant| format_ident!("__{variant}")));
-    quote!(enum __Source<#(#types),*> { #(#variants(#types),)* })
-}
-
-/// Gives a `__Source`.
+/// Gives the runtime's `Fired`.
 pub fn future(cx: &Context, drive: &Drive) -> TokenStream {
-    match &drive.level {
-        Some(root) => {
-            let root = level(cx, drive, root);
-            quote!(async { #root })
+    let sources = Sources {
+        cx,
+        drive,
+        binding: firing::binding(cx, drive),
+    };
+    drive
+        .level
+        .as_ref()
+        .map_or(quote!(__rt::drive::pending()), |root| {
+            sources.own_future(root)
+        })
+}
+
+struct Sources<'a> {
+    cx: &'a Context<'a>,
+    drive: &'a Drive,
+    binding: Vec<&'a Source>,
+}
+
+impl Sources<'_> {
+    fn own_future(&self, level: &Level) -> TokenStream {
+        let wait = self.level(level, TokenStream::new());
+        quote!(async { #wait })
+    }
+
+    /// Statements that wait for the sources of an active state and of its descendants, after those that `polls` poll.
+    fn level(&self, level: &Level, mut polls: TokenStream) -> TokenStream {
+        let record = bind_record(self.cx, level);
+        let names = access::bind_names(
+            level.data.iter().map(|name| (level.state, name)),
+            Access::Write,
+        );
+        let mut pins = TokenStream::new();
+        for &index in &level.sources {
+            let local = format_ident!("__source_{index}");
+            let (lints, future) = source(self.cx, self.drive, index);
+            let fired = self.fired(index);
+            let number = number(index);
+            pins.extend(quote!(#lints let mut #local = __rt::drive::pin!(#future);));
+            polls.extend(quote! {
+                if let __rt::drive::Poll::Ready(__result) = __order.poll(#number, #local.as_mut(), __context) {
+                    return __rt::drive::Poll::Ready(#fired);
+                }
+            });
         }
-        None => quote!(__rt::drive::pending::<__Source>()),
+        let Some((last, earlier)) = level.below.split_last() else {
+            let wait = wait_for(&polls);
+            return quote!(#record #names #pins #wait);
+        };
+        for region in earlier {
+            let wait = self.active_child(region, TokenStream::new());
+            pins.extend(join(
+                region.heaviest.state,
+                quote!(async { #wait }),
+                &mut polls,
+            ));
+        }
+        let wait = self.active_child(last, polls);
+        quote!(#record #names #pins #wait)
+    }
+
+    fn active_child(
+        &self,
+        Waiting { heaviest, others }: &Waiting,
+        mut polls: TokenStream,
+    ) -> TokenStream {
+        let state = heaviest.state;
+        let in_line = self.level(heaviest, polls.clone());
+        let others = only_if(!others.is_empty(), || {
+            join(state, self.choice(others), &mut polls)
+        });
+        let wait = wait_for(&polls);
+        quote!(if __leaves.is_active(#state) { #in_line } else { #others #wait })
+    }
+
+    /// The future of whichever of `children` is active.
+    fn choice(&self, children: &[Level]) -> TokenStream {
+        let arms = children
+            .chunks(children.len().div_ceil(CHILDREN_PER_FUTURE))
+            .map(|group| {
+                let future = if let [only] = group {
+                    self.own_future(only)
+                } else {
+                    self.choice(group)
+                };
+                let states = group.iter().map(|child| child.state);
+                quote!(if #(__leaves.is_active(#states))||* { #future.await } else)
+            });
+        quote!(async { #(#arms)* { __rt::drive::pending().await } })
+    }
+
+    /// The `Fired` for the `__result` of a source.
+    fn fired(&self, index: usize) -> TokenStream {
+        let rule = self.drive.sources[index].rule;
+        let Some(position) = self.binding.iter().position(|source| source.rule == rule) else {
+            let index = number(index);
+            return quote!(__rt::drive::Fired::Plain(#index, __result));
+        };
+        let result = in_tree(position, self.binding.len());
+        quote!(__rt::drive::Fired::Bound(#result))
     }
 }
 
-/// Statements that wait for the sources of an active state and of its descendants.
-fn level(cx: &Context, drive: &Drive, level: &Level) -> TokenStream {
-    let record = bind_record(cx, level);
-    let names = access::bind_names(
-        level.data.iter().map(|name| (level.state, name)),
-        Access::Write,
-    );
-    if let ([], [children]) = (&level.sources[..], &level.below[..]) {
-        let child = active_child(cx, drive, children);
-        return quote!(#record #names #child);
-    }
-    let mut pins = TokenStream::new();
-    let mut polls = TokenStream::new();
-    for &index in &level.sources {
-        let local = format_ident!("__source_{index}");
-        let variant = variant(index);
-        let number = number(index);
-        let (lints, future) = source(cx, drive, index);
-        pins.extend(quote!(#lints let mut #local = __rt::drive::pin!(#future);));
-        polls.extend(quote! {
-            if let __rt::drive::Poll::Ready(__result) = __order.poll(#number, #local.as_mut(), __context) {
-                return __rt::drive::Poll::Ready(__Source::#variant(__result));
-            }
-        });
-    }
-    for (index, children) in level.below.iter().enumerate() {
-        let local = format_ident!("__below_{index}");
-        let child = active_child(cx, drive, children);
-        pins.extend(quote!(let mut #local = __rt::drive::pin!(async { #child });));
-        polls.extend(quote! {
-            if let __ready @ __rt::drive::Poll::Ready(_) = __rt::drive::Future::poll(#local.as_mut(), __context) { return __ready; }
-        });
-    }
-    quote! {
-        #record #names #pins
-        let __order = &__order;
-        __rt::drive::poll_fn(move |__context| { #polls __rt::drive::Poll::Pending }).await
-    }
+/// `__result` as the leaf at `position` in a balanced tree of `count`.
+fn in_tree(position: usize, count: usize) -> TokenStream {
+    let half = count / 2;
+    let (side, inner) = match position.checked_sub(half) {
+        _ if count == 1 => return quote!(__result),
+        None => (quote!(Ok), in_tree(position, half)),
+        Some(position) => (quote!(Err), in_tree(position, count - half)),
+    };
+    quote!(::core::result::Result::#side(#inner))
 }
 
-fn active_child(cx: &Context, drive: &Drive, children: &[Level]) -> TokenStream {
-    let states = children.iter().map(|child| child.state);
-    let levels = children.iter().map(|child| level(cx, drive, child));
-    quote!(match () { #(() if __core.top.leaves.is_active(#states) => { #levels })* () => __rt::drive::pending().await })
+/// A statement that pins `future`, which `polls` then also poll. `state` keeps its name apart.
+fn join(state: StateId, future: TokenStream, polls: &mut TokenStream) -> TokenStream {
+    let local = format_ident!("__beside_{state}");
+    polls.extend(quote! {
+        if let __ready @ __rt::drive::Poll::Ready(_) = __rt::drive::Future::poll(#local.as_mut(), __context) { return __ready; }
+    });
+    quote!(let mut #local = __rt::drive::pin!(#future);)
+}
+
+fn wait_for(polls: &TokenStream) -> TokenStream {
+    quote!(__rt::drive::poll_fn(move |__context| { #polls __rt::drive::Poll::Pending }).await)
 }
 
 /// The holder that it is in has been bound by the level of its owner.
@@ -100,23 +165,28 @@ fn source(cx: &Context, drive: &Drive, index: usize) -> (TokenStream, TokenStrea
     let lints = blocks::lints(cx, rule.state, &rule.attributes.lints);
     let future = rule.awaited().map(|code| match rule.trigger {
         Trigger::Async => async_block(cx, code),
-        _ => rule_future(cx, code),
+        _ => rule_future(cx, code, rule.binds()),
     });
     (lints, future.unwrap_or_default())
 }
 
 /// The expression is evaluated at the first poll, and its temporaries last as long as the future.
-fn rule_future(cx: &Context, code: &Code) -> TokenStream {
-    let borrows = futures::borrow_exclusively(cx, code);
+fn rule_future(cx: &Context, code: &Code, binds: bool) -> TokenStream {
+    let borrows = futures::exclusive_borrows(cx, code);
     let clocks = read_clocks(code);
     let inner = access::bind_inner(cx, code.state, &[code]);
     let future = intrinsics::plain_rust(cx.chart, cx.plan, code);
     let span = around(code.span);
-    quote_spanned!(span=> async { #borrows #clocks #inner (#future).await })
+    let result = quote_spanned!(span=> (#future).await);
+    let result = if binds {
+        result
+    } else {
+        quote!(let _ = #result; true)
+    };
+    quote_spanned!(span=> async { #borrows #clocks #inner #result })
 }
 
-/// Its result is `()` or a `Result`, so that `return` means what it does in any block. A `goto!`
-/// leaves its edge in the turn's `__chosen`.
+/// It gives whether it has ended without an error. A `goto!` leaves its edge in the turn's `__chosen`.
 fn async_block(cx: &Context, block: &Code) -> TokenStream {
     let state = block.state;
     let clocks = read_clocks(block);
@@ -124,16 +194,27 @@ fn async_block(cx: &Context, block: &Code) -> TokenStream {
         !block.gotos.is_empty(),
         || quote!(let __go = &mut __chosen;),
     );
+    let borrows = futures::exclusive_borrows(cx, block);
     let statement = blocks::statement(cx, block);
-    let body =
-        quote!(if __block != #state { __rt::drive::pending::<()>().await; } #clocks #go #statement);
-    match &cx.chart.header.error {
-        Some(error) => futures::block(
-            quote!(::core::result::Result<(), #error>),
-            quote!(#body ::core::result::Result::Ok(())),
-        ),
-        None => futures::block(quote!(()), body),
-    }
+    let has_started = local(state, RecordField::HasStarted);
+    let run = match &cx.chart.header.error {
+        Some(error) => {
+            let future = futures::block(
+                quote!(::core::result::Result<(), #error>),
+                quote!(#borrows #statement ::core::result::Result::Ok(())),
+            );
+            blocks::note_error(cx, state, quote!(#future.await.map(|()| true)))
+        }
+        None => {
+            let future = futures::block(quote!(()), quote!(#borrows #statement));
+            quote!(#future.await; true)
+        }
+    };
+    quote!(async {
+        if __block != #state { __rt::drive::pending::<()>().await; }
+        #has_started.0 = true;
+        #clocks #go #run
+    })
 }
 
 fn read_clocks(code: &Code) -> TokenStream {

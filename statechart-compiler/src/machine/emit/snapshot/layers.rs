@@ -50,13 +50,13 @@ pub fn implementation(cx: &Context, plan: &Save, draft: &Named) -> TokenStream {
     let schema = schema::schema(cx, plan);
     let assemble = assemble(cx);
     let timers = plan.states.iter().map(|state| state.timers.len()).max();
+    let expiries = cx.plan.layout.deferred_slots * usize::from(cx.plan.layout.has_expiry);
     let save_clocks = timers::save(cx, plan);
     let parts = [
         memory_methods(cx),
         history_methods(cx),
         stack_methods(cx),
         queue_methods(cx),
-        limit_methods(cx),
     ];
     quote!(#implement {
         type State = __State;
@@ -64,11 +64,13 @@ pub fn implementation(cx: &Context, plan: &Save, draft: &Named) -> TokenStream {
         type Event = #event;
         type Draft = #draft;
         type Timers = [__Option<__snapshot::Timer>; #timers];
+        type Expiries = [__rt::Expiry; #expiries];
         type Holders = (#(#inner,)*);
         const SCHEMA: __snapshot::Schema = #schema;
         const UNSTARTED: Self = Self::EMPTY;
         const VACANT: Self::Holders = (#(#vacant_inner,)*);
         const NO_TIMERS: Self::Timers = [__None; #timers];
+        const NO_EXPIRIES: Self::Expiries = [__rt::Expiry::None; #expiries];
 
         fn save_clocks(&self, __layer: &#layer, __state: usize, __clocks: &mut __snapshot::Clocks<'_>) {
             let __core = self;
@@ -173,7 +175,7 @@ fn stack_methods(cx: &Context) -> TokenStream {
     }
     let set_floor = only_if(
         layout.deferred > 0,
-        || quote!(self.top.floor = self.deferred.len() as u16;),
+        || quote!(self.top.floor = self.deferred.count() as u16;),
     );
     let floor = only_if(
         layout.deferred > 0,
@@ -208,26 +210,14 @@ fn stack_methods(cx: &Context) -> TokenStream {
 fn queue_methods(cx: &Context) -> TokenStream {
     only_if(super::saved_event(cx).is_some(), || {
         quote! {
-            fn deferred(&self, __index: usize) -> __Option<&Self::Event> {
-                self.deferred.get(__index)
+            fn deferred(&self, __index: usize) -> __Option<(&Self::Event, __rt::Expiry)> {
+                self.deferred.get(__index).map(|(__event, __expiry)| (__event, __rt::StoredExpiry::get(*__expiry)))
             }
-
             fn defer(&mut self, __event: Self::Event) {
-                let _ = self.deferred.push(__event);
+                let _ = self.deferred.push(__event, __rt::Expiry::None, __rt::Room::Spare);
             }
-        }
-    })
-}
-
-fn limit_methods(cx: &Context) -> TokenStream {
-    only_if(cx.plan.layout.has_expiry(), || {
-        quote! {
-            fn limit(&self, __index: usize) -> __Option<__snapshot::Time> {
-                ::core::convert::From::from(*self.limits.get(__index)?)
-            }
-
-            fn add_limit(&mut self, __left: __Option<__snapshot::Time>) {
-                let _ = self.limits.push(::core::convert::From::from(__left));
+            fn set_expiry(&mut self, __index: usize, __expiry: __rt::Expiry) {
+                self.deferred.set_expiry(__index, __expiry);
             }
         }
     })

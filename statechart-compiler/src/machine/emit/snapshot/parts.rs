@@ -177,7 +177,10 @@ fn store_arm(cx: &Context, plan: &Save, state: StateId) -> TokenStream {
     let values = record.fields.iter().map(|&field| match field {
         RecordField::Holder(holder) => storage::vacant(cx, holder),
         RecordField::Frames | RecordField::Elapsed => quote!(__clocks.#field()),
-        RecordField::AsyncEnded => quote!(__clocks.async_ended),
+        RecordField::HasEnded => quote!(__clocks.async_ended),
+        RecordField::HasStarted | RecordField::Onset => {
+            storage::record_field(cx, state, field).start
+        }
         RecordField::Timer(rule) => timers::loaded_timer(cx, plan, state, rule),
         RecordField::Amount(rule) => timers::loaded_amount(plan, state, rule),
         RecordField::Data if !parts.contains(&Part::Data) => {

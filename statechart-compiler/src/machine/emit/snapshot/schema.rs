@@ -18,15 +18,16 @@ pub fn schema(cx: &Context, plan: &Save) -> TokenStream {
     });
     let layers = cx.plan.layout.layers.unwrap_or(1);
     let deferred = cx.plan.layout.deferred;
-    let has_expiry = cx.plan.layout.has_expiry();
+    let has_spare_slot = cx.plan.layout.deferred_slots > deferred;
+
     let can_be_unstarted = cx.chart.header.new.is_none();
     quote!(__snapshot::Schema {
         states: &[#(#states),*],
         histories: &[#(#histories),*],
         layers: #layers,
         deferred: #deferred,
+        has_spare_slot: #has_spare_slot,
         can_be_unstarted: #can_be_unstarted,
-        has_limits: #has_expiry,
     })
 }
 
@@ -50,7 +51,7 @@ fn state(cx: &Context, plan: &Save, state: StateId) -> TokenStream {
             || quote!(hears_done: true,),
         ),
     ];
-    let back = plan.can_restart.get(&state).map(|can_restart| {
+    let back = cx.plan.procedures.backs.get(&state).map(|(_, can_restart)| {
         let targets = &cx.chart.back_targets[&state];
         quote!(back: __Some(__snapshot::Back { targets: &[#(#targets),*], can_restart: #can_restart }),)
     });

@@ -28,9 +28,6 @@ pub fn save(cx: &Context, plan: &Save) -> TokenStream {
                 |(index, timer)| {
                     let amount = stored(RecordField::Amount(timer.rule));
                     let progress = match stored(RecordField::Timer(timer.rule)) {
-                        Some(local) if timer.is_periodic && cx.plan.layout.carries(timer.rule) => {
-                            quote!(of_carried(*#local))
-                        }
                         Some(local) if timer.is_periodic => quote!(of_every(*#local)),
                         Some(local) => quote!(of_after(*#local)),
                         None if amount.is_some() => quote!(WAITING),
@@ -40,8 +37,8 @@ pub fn save(cx: &Context, plan: &Save) -> TokenStream {
                     Some(quote!(__clocks.set_timer(#index, __snapshot::Timer::#progress #amount);))
                 },
             );
-            let ended = stored(RecordField::AsyncEnded)
-                .map(|local| quote!(__clocks.async_ended = *#local;));
+            let ended =
+                stored(RecordField::HasEnded).map(|local| quote!(__clocks.async_ended = *#local;));
             let bind = access::bind_own(cx, state, fields.iter().copied(), Access::Read);
             (!fields.is_empty()).then(|| quote!(#state => { #bind #(#clocks)* #(#timers)* #ended }))
         });
@@ -51,7 +48,7 @@ pub fn save(cx: &Context, plan: &Save) -> TokenStream {
 fn is_clock(field: &RecordField) -> bool {
     matches!(
         field,
-        RecordField::AsyncEnded
+        RecordField::HasEnded
             | RecordField::Frames
             | RecordField::Elapsed
             | RecordField::Timer(_)
@@ -63,7 +60,6 @@ fn is_clock(field: &RecordField) -> bool {
 pub fn loaded_timer(cx: &Context, plan: &Save, state: StateId, rule: RuleId) -> TokenStream {
     let timer = loaded(plan, state, rule);
     match cx.chart.rules[rule].trigger {
-        Trigger::Every(_) if cx.plan.layout.carries(rule) => quote!(#timer.carried()),
         Trigger::Every(_) => quote!(#timer.every()),
         _ => quote!(#timer.after()),
     }

@@ -1,4 +1,4 @@
-//! `defer .. for`. Each function here prints nothing new in a machine without one.
+//! `defer .. for`: giving a deferred event its expiry, ageing it, and offering it at the end of each update.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -8,66 +8,42 @@ use crate::machine::emit::base::{Context, hooks, only_if};
 use crate::machine::emit::storage::access;
 use crate::machine::plan::Function;
 
-/// Gives the event that a `defer` has selected its limit, unless it has one.
+/// The runtime's `Expiry` for an event that the `defer` rule is the first to keep.
+pub fn of(cx: &Context, rule: RuleId) -> TokenStream {
+    let Some(time) = &cx.chart.rules[rule].expiry else {
+        return quote!(__rt::Expiry::None);
+    };
+    let amount = match &time.amount {
+        Amount::Frames(frames) => quote!(#frames),
+        Amount::Duration(duration) => duration.expression(),
+        Amount::Computed(_) => cx.call(Function::Amount(rule), quote!()),
+    };
+    match time.in_frames {
+        true => quote!(__rt::Expiry::Frames(#amount)),
+        false => quote!(__rt::Expiry::Time(__rt::Nanos::new(#amount), __rt::Onset::NEW)),
+    }
+}
+
+/// Gives the event that a `defer` has selected its expiry, unless it has one.
 pub fn decide(cx: &Context, rule: RuleId) -> TokenStream {
-    let limit = cx.chart.rules[rule]
-        .expiry
-        .as_ref()
-        .map_or(quote!(None), |time| {
-            let amount = match &time.amount {
-                Amount::Frames(frames) => quote!(#frames),
-                Amount::Duration(duration) => duration.expression(),
-                Amount::Computed(_) => cx.call(Function::Amount(rule), quote!()),
-            };
-            if time.in_frames {
-                quote!(Frames(#amount))
-            } else {
-                quote!(Time(__rt::StoredTime::new(#amount)))
-            }
-        });
-    quote!(if __call.keeping.is_undecided() { let __limit = __rt::Limit::#limit; __call.keeping.decide(__limit); })
+    let expiry = of(cx, rule);
+    quote!(if __call.agenda.expiry.is_none() { __call.agenda.expiry = __Some(#expiry); })
 }
 
-/// Around `reply`, the reply to an event from outside.
-pub fn around_sent(cx: &Context, reply: TokenStream) -> TokenStream {
-    if !cx.plan.layout.has_expiry() {
-        return reply;
-    }
-    quote!({ let __reply = #reply; __call.keeping.end(__reply, __None, &mut __core.limits) })
-}
-
-/// Around `reply`, the reply to an `__event` that was raised or deferred.
-pub fn around_queued(cx: &Context, reply: TokenStream) -> TokenStream {
-    if !cx.plan.layout.has_expiry() {
-        return reply;
-    }
-    quote!({
-        let __index = __call.agenda.offered_index();
-        __call.keeping.begin(__index, &mut __core.limits);
-        let __is_passed_over = __index.is_some() && __call.agenda.offers_only_limited() && !__call.keeping.is_limited();
-        let __reply = if __is_passed_over { __rt::Reply::Defer(__event) } else { #reply };
-        __call.keeping.end(__reply, __index, &mut __core.limits)
-    })
-}
-
-/// Ages the top layer's events by `frames` and by the stored time `dt`.
-pub fn age(cx: &Context, frames: u32, dt: TokenStream) -> TokenStream {
-    only_if(cx.plan.layout.has_expiry(), || {
+/// Ages the top layer's events by a number of `frames` and by a `lap`.
+pub fn age(cx: &Context, frames: TokenStream, lap: TokenStream) -> TokenStream {
+    only_if(cx.plan.layout.has_expiry, || {
         let floor = access::floor(cx);
         let expire = hooks::expired(cx);
-        quote! {
-            if __core.top.leaves.is_running() {
-                __rt::age_deferred(&mut __core.deferred, &mut __core.limits, #floor, #frames, #dt, |__event| { #expire });
-            }
-        }
+        quote!(__core.deferred.age(#floor, #frames, #lap, |__event| { #expire });)
     })
 }
 
 /// At the end of an update.
 pub fn offer_again(cx: &Context) -> TokenStream {
-    only_if(cx.plan.layout.has_expiry(), || {
+    only_if(cx.plan.layout.has_expiry, || {
         let floor = access::floor(cx);
         let settle = cx.run(Function::Settle);
-        quote!(if __call.agenda.offer_limited(#floor, __core.deferred.len()) { #settle })
+        quote!(if __core.deferred.offer_expiring(#floor) { __call.agenda.rest_always(); #settle })
     })
 }

@@ -3,11 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{carry, ops};
+use super::ops;
 use crate::machine::chart::{ROOT, StateId};
 use crate::machine::emit::base::{Context, Extra, hooks, names, only_if};
 use crate::machine::emit::user_code::blocks;
-use crate::machine::plan::{BlockKind, ExitWalk, Function, LayerField};
+use crate::machine::plan::{BlockKind, CoreField, ExitWalk, Function, LayerField, Memo};
 
 pub fn functions(cx: &Context) -> TokenStream {
     let listed = cx.plan.procedures.listed.iter().map(|(function, ops)| {
@@ -19,7 +19,7 @@ pub fn functions(cx: &Context) -> TokenStream {
         }
         cx.define(*function, &extra, ops::print(cx, ops))
     });
-    let wake = only_if(cx.chart.header.new.is_none(), || wake(cx));
+    let wake = TokenStream::from_iter([wake(cx), way_back(cx), pause_and_resume(cx)]);
     let stack = only_if(cx.plan.layout.layers.is_some(), || stack(cx));
     let histories = cx
         .chart
@@ -110,16 +110,33 @@ fn descend(cx: &Context, function: Function, outer: StateId) -> TokenStream {
 }
 
 fn wake(cx: &Context) -> TokenStream {
-    let start = cx.call(Function::Start, quote!(0));
-    let settle = ops::run_to_completion(cx);
-    let visit = only_if(
-        cx.plan.layout.tracks_visit(),
-        || quote!(__call.visit = __rt::Visit::EMPTY;),
+    let start = only_if(cx.chart.header.new.is_none(), || {
+        let start = cx.call(Function::Start, quote!(0));
+        quote!(if __core.top.leaves.is_unstarted() { #start; } else)
+    });
+    let take_up = only_if(
+        cx.plan.layout.core.contains(&CoreField::Dones),
+        || quote!(__call.agenda.take_up(&__core.dones);),
     );
-    cx.procedure(
-        Function::Wake,
-        quote!(if __core.top.leaves.is_unstarted() { #start; #settle #visit }),
-    )
+    let settle = ops::run_to_completion(cx);
+    let renew = ops::renew_call(cx);
+    cx.procedure(Function::Wake, quote!(#start if __core.top.leaves.is_halted() { return; } else { #take_up } #settle #renew))
+}
+
+fn way_back(cx: &Context) -> TokenStream {
+    let backs = cx.plan.procedures.backs.iter().map(|(&state, (outer, _))| {
+        let memory = names::memo(state, Memo::Back);
+        quote!((#state, &[#(#outer),*], #memory))
+    });
+    let extra = Extra::giving(quote!(__Option<__rt::Memory<__State, 1>>))
+        .with(quote!(__state), quote!(usize));
+    only_if(!cx.plan.procedures.backs.is_empty(), || {
+        cx.define(
+            Function::WayBack,
+            &extra,
+            quote!(__call.trail.back(__state, [#(#backs),*])),
+        )
+    })
 }
 
 fn stop(cx: &Context) -> TokenStream {
@@ -130,18 +147,25 @@ fn stop(cx: &Context) -> TokenStream {
     });
     let root = ops::print(cx, cx.plan.lifecycle.exits.get(&ROOT).into_iter().flatten());
     let finish = cx.procedure(Function::Finish, quote!(#covered #root));
-    let ops = ops::print(cx, &cx.plan.procedures.stop);
+    let exit = cx.call(Function::ExitBelow, ROOT);
+    let clear = ops::print(cx, &cx.plan.procedures.clear);
+    let call_finish = cx.run(Function::Finish);
     let stop = quote! {
         let __was_running = __core.top.leaves.is_running();
         __core.top.leaves.halt();
-        if __was_running { #ops }
+        if __was_running {
+            #exit;
+            if !__is_inner { #clear }
+            #call_finish
+            if __is_inner { __core.top.leaves.keep_data(); }
+        }
     };
-    TokenStream::from_iter([finish, cx.procedure(Function::Stop, stop)])
+    let extra = Extra::default().with(quote!(__is_inner), quote!(bool));
+    TokenStream::from_iter([finish, cx.define(Function::Stop, &extra, stop)])
 }
 
-fn stack(cx: &Context) -> TokenStream {
-    let layout = &cx.plan.layout;
-    let layer = &cx.types.layer;
+/// Any machine may be covered, with the state that holds it.
+fn pause_and_resume(cx: &Context) -> TokenStream {
     let [pause, resume] = [BlockKind::Pause, BlockKind::Resume].map(|kind| {
         let block = |state| {
             kind.of(&cx.chart.states[state])
@@ -152,25 +176,62 @@ fn stack(cx: &Context) -> TokenStream {
             &Extra::default(),
         )
     });
-    let pause = ascend(cx, quote!(0), pause);
+    let [pause_inner, resume_inner] = [true, false].map(|is_covered| {
+        let (states, calls): (Vec<_>, Vec<_>) = cx
+            .chart
+            .inner_machines()
+            .map(|(state, _)| (state, cx.call(Function::CoverInner(state), is_covered)))
+            .unzip();
+        only_if(
+            !states.is_empty(),
+            || quote!(match __state { #(#states => #calls,)* _ => {} }),
+        )
+    });
+    let [pause, resume] = [
+        quote!(#pause_inner #pause),
+        quote!({ #resume }; #resume_inner),
+    ];
+    let pause = only_if(!pause.is_empty(), || ascend(cx, quote!(0), pause));
+    let has_resume =
+        !resume_inner.is_empty() || cx.chart.states.iter().any(|state| state.resume.is_some());
+    let resume = only_if(
+        has_resume,
+        || quote!(for __state in __rt::Sweep::new(__leaves) { #resume }),
+    );
+    let bodies = [(Function::Pause, pause), (Function::Resume, resume)].into_iter();
+    bodies
+        .map(|(function, body)| {
+            cx.procedure(function, quote!(let __leaves = __core.top.leaves; #body))
+        })
+        .collect()
+}
+
+fn stack(cx: &Context) -> TokenStream {
+    let layout = &cx.plan.layout;
+    let layer = &cx.types.layer;
+
     let exit = cx.call(Function::ExitBelow, ROOT);
     let with_dones =
         |tokens: TokenStream| only_if(layout.layer.contains(&LayerField::PendingDones), || tokens);
-    let set_aside = with_dones(quote!(__call.agenda.cover(&mut __core.top.pending_dones);));
-    let take_up = with_dones(quote!(__call.agenda.uncover(&mut __core.top.pending_dones);));
+    let set_aside =
+        with_dones(quote!(__call.agenda.cover(&mut __core.top.pending_dones, &mut __core.dones);));
+    let take_up = with_dones(
+        quote!(__call.agenda.uncover(&mut __core.top.pending_dones, &mut __core.dones);),
+    );
     let discard = with_dones(quote!(__core.top.pending_dones.clear();));
     let floor = only_if(
         layout.layer.contains(&LayerField::Floor),
-        || quote!(__core.top.floor = __core.deferred.len() as u16;),
+        || quote!(__core.top.floor = __core.deferred.count() as u16;),
     );
     let [push, pop, clear] = [hooks::push, hooks::pop, hooks::clear].map(|hook| hook(cx));
-    let rewind = carry::take_back_overshoot(cx);
-    let catch_up = carry::give_overshoot(cx);
+    let onset = only_if(
+        layout.layer.contains(&LayerField::Onset),
+        || quote!(__core.top.onset = __rt::Onset::NEW;),
+    );
     // Until the new layer has a leaf, it shows the old one as the last.
     let cover = quote! {
         #push
         #set_aside
-        #rewind
         let mut __fresh = <#layer>::EMPTY;
         __fresh.leaves.place_first(__core.top.leaves.leaf(0));
         __core.covered.cover(&mut __core.top, __fresh);
@@ -184,12 +245,16 @@ fn stack(cx: &Context) -> TokenStream {
         }
     };
     TokenStream::from_iter([
-        cx.procedure(Function::Pause, quote!(let __leaves = __core.top.leaves; #pause)),
-        cx.procedure(Function::Resume, quote!(let __leaves = __core.top.leaves; for __state in __rt::Sweep::new(__leaves) { #resume })),
         cx.procedure(Function::ExitCovered, exit_covered),
         cx.procedure(Function::Cover, cover),
-        cx.procedure(Function::Uncover, quote!(#pop __core.covered.uncover(&mut __core.top); #take_up #catch_up)),
-        cx.procedure(Function::UncoverAll, quote!(#clear __core.covered.uncover_all(&mut __core.top); #discard)),
+        cx.procedure(
+            Function::Uncover,
+            quote!(#pop __core.covered.uncover(&mut __core.top); #take_up #onset),
+        ),
+        cx.procedure(
+            Function::UncoverAll,
+            quote!(#clear __core.covered.uncover_all(&mut __core.top); #discard),
+        ),
     ])
 }
 

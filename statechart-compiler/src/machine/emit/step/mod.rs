@@ -1,6 +1,5 @@
 //! One rule, transition, entry or exit.
 
-pub mod carry;
 pub mod errors;
 pub mod expiry;
 pub mod lifecycle;

@@ -3,13 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use super::carry;
 use crate::machine::chart::{HistoryId, StateId};
 use crate::machine::emit::base::{Context, hooks, names, only_if};
 use crate::machine::emit::storage;
 use crate::machine::emit::storage::access::Access;
 use crate::machine::emit::storage::{access, clocks};
-use crate::machine::emit::user_code::rules;
+use crate::machine::emit::user_code::{inner, rules};
 use crate::machine::plan::{Announced, CoreField, Function, Memo, Op, RecordField};
 
 pub fn print<'a>(cx: &Context, ops: impl IntoIterator<Item = &'a Op>) -> TokenStream {
@@ -42,8 +41,7 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
         }
         Op::Report(step) => hooks::step(cx, step),
         Op::RestartClocks(domain) => hooks::clocks::restart_below(cx, domain),
-        Op::NoteTransition => quote!(__call.agenda.note_transition()),
-        Op::NoteInTurn(domain) => quote!(__core.turns.note_transition::<__State>(#domain)),
+        Op::NoteTransition | Op::NoteMove => inner::note_transition(cx, op),
         Op::EndVisitAt(state) => quote!(__call.visit.end_at::<__State>(#state)),
         Op::EndVisitBelow(state) => quote!(__call.visit.end_below::<__State>(#state)),
         Op::BeginTrail => quote!(__call.trail.begin(&__core.top.leaves)),
@@ -91,22 +89,45 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
         }
         Op::NoteBack(state) => {
             let back = names::memo(state, Memo::Back);
-            quote!(__call.trail.note_back(#state, &mut #back))
+            let way = cx.call(Function::WayBack, state);
+            // An empty memory leads to the initial state, which may need arguments.
+            let must_lead_somewhere = !cx.plan.procedures.backs[&state].1;
+            let fill = only_if(
+                must_lead_somewhere,
+                || quote!(else if #back.is_empty() { #back = __call.trail.left(); }),
+            );
+            quote!(if let __Some(__memory) = #way { #back = __memory; } #fill)
         }
         Op::NoteExits(domain) => quote!(__call.failure.note_exits::<__State>(#domain)),
-        Op::CarryClock(state) => access::with_field(
-            cx,
-            state,
-            RecordField::Elapsed,
-            Access::Write,
-            |clock| quote!(*#clock = __call.carry.overshoot),
-        ),
-        Op::CarryTimer(rule) => carry::start(cx, rule),
-        Op::IfCaught(ref ops) => if_true(cx, Function::OfferError, ops),
-        Op::UpdateInner(state, ref ops) => if_true(cx, Function::UpdateInner(state), ops),
-        Op::SetTimer(rule) => clocks::set(cx, rule),
-        Op::QueueDone(state) => quote!(__call.agenda.queue_done(#state)),
-        Op::ForgetDone(state) => quote!(__call.agenda.forget_done(#state)),
+        Op::IfCaught(ref ops) => {
+            let offer = cx.call(Function::OfferError, quote!());
+            let ops = print(cx, ops);
+            quote!(if #offer != __rt::Answer::No { #ops })
+        }
+        Op::UpdateInner(state, ref ops) => {
+            let update = cx.call(Function::UpdateInner(state), quote!());
+            let ops = print(cx, ops);
+            quote!(if #update { #ops })
+        }
+        Op::SetTimer(rule) => {
+            let compute = clocks::compute_amount(cx, rule);
+            let start = cx.chart.rules[rule].computed_period().map(|_| {
+                clocks::with_timer(
+                    cx,
+                    rule,
+                    |timer| quote!(*#timer = __rt::Every::new(__amount);),
+                )
+            });
+            quote!({ #compute #start })
+        }
+        Op::RenewPeriod(rule) => {
+            let compute = clocks::compute_amount(cx, rule);
+            let restart =
+                clocks::with_timer(cx, rule, |timer| quote!(#timer.restart(__amount, __late);));
+            quote!(if let __Some(__late) = __due.take() { #compute #restart })
+        }
+        Op::QueueDone(state) => quote!(__call.agenda.queue_done(#state, &mut __core.dones)),
+        Op::ForgetDone(state) => quote!(__call.agenda.forget_done(#state, &mut __core.dones)),
         Op::IfDone(state, ref ops) => {
             let ops = print(cx, ops);
             let ended = ended_regions(cx, state);
@@ -123,10 +144,10 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
         Op::MarkRefused(rule) => {
             clocks::with_timer(cx, rule, |timer| quote!(*#timer = __rt::After::Refused))
         }
-        Op::MarkAsyncEnded(state) => access::with_field(
+        Op::MarkEnded(state) => access::with_field(
             cx,
             state,
-            RecordField::AsyncEnded,
+            RecordField::HasEnded,
             Access::Write,
             |flag| quote!(*#flag = true),
         ),
@@ -136,26 +157,38 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
     }
 }
 
-/// For each region below `state` with an inner machine, whether it is `__region` and that has ended.
+/// For each region below `state` with a `run` or an inner machine, whether it is `__region` and that has ended.
 fn ended_regions(cx: &Context, state: StateId) -> Vec<TokenStream> {
     let chart = cx.chart;
     let runtime = cx.runtime;
     let is_finished = quote!(#runtime::traits::Machine::is_finished);
     let has_ended = |region| {
         let ask = |inner| quote!(#inner.as_ref().is_some_and(#is_finished));
-        let ask = access::with_inner(cx, region, Access::Read, ask)?;
+        let inner = access::with_inner(cx, region, Access::Read, ask);
+        let run = cx
+            .plan
+            .layout
+            .records
+            .has(region, RecordField::HasEnded)
+            .then(|| {
+                access::with_field(
+                    cx,
+                    region,
+                    RecordField::HasEnded,
+                    Access::Read,
+                    |flag| quote!(*#flag),
+                )
+            });
+        let ask = inner
+            .into_iter()
+            .chain(run)
+            .reduce(|inner, run| quote!((#inner) || #run))?;
         Some(quote!(__region == #region && { let __layer = &__core.top; #ask }))
     };
     let regions = chart
         .descendants(state)
         .filter(|&it| chart.is_parallel(chart.states[it].parent));
     regions.filter_map(has_ended).collect()
-}
-
-fn if_true(cx: &Context, function: Function, ops: &[Op]) -> TokenStream {
-    let call = cx.call(function, quote!());
-    let ops = print(cx, ops);
-    quote!(if #call { #ops })
 }
 
 fn announce(cx: &Context, domain: StateId, to: &Announced) -> TokenStream {
@@ -217,4 +250,14 @@ fn recorded(cx: &Context, history: HistoryId) -> TokenStream {
 /// A statement that runs to completion, where the machine has anything to complete.
 pub fn run_to_completion(cx: &Context) -> TokenStream {
     only_if(cx.plan.layout.settles(), || cx.run(Function::Settle))
+}
+
+/// Statements that give another update of the same call a fresh start.
+pub fn renew_call(cx: &Context) -> TokenStream {
+    let agenda = only_if(cx.plan.layout.settles(), || quote!(__call.agenda.renew();));
+    let visit = only_if(
+        cx.plan.layout.tracks_visit(),
+        || quote!(__call.visit = __rt::Visit::EMPTY;),
+    );
+    quote!(#agenda #visit)
 }

@@ -8,7 +8,9 @@ use crate::machine::chart::{EdgeId, ROOT, RuleId, Trigger};
 use crate::machine::emit::base::{Context, hooks, names, only_if, types};
 use crate::machine::emit::storage::access;
 use crate::machine::emit::user_code::conditions;
-use crate::machine::plan::{Chain, Function, Gate, Memo, Move, Op, Reaction, StackLimit, Try};
+use crate::machine::plan::{
+    Chain, Function, Gate, Memo, Move, OnFailure, Op, Reaction, StackLimit, Try,
+};
 
 /// The statements with which a list of tries goes on after a rule. Where one is empty, the next
 /// rule is tried.
@@ -22,6 +24,10 @@ pub struct Endings {
     pub deferred: TokenStream,
     /// After an inner machine has deferred the event.
     pub kept: TokenStream,
+    /// After one has had no room to.
+    pub no_room: TokenStream,
+    /// After a guard whose failure ends the choice.
+    pub failed: TokenStream,
     /// After a rule that the call had no steps left for.
     pub stopped: TokenStream,
 }
@@ -51,7 +57,11 @@ pub fn one(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream {
     let fire = fire(cx, attempt, endings);
     let event = quote!(&__event);
     let has_event = gate.acts.is_some_and(|function| takes_event(cx, function));
-    let tried = if gate.acts.is_some() || !gate.holds_while.is_empty() || gate.cost.is_some() {
+    let tried = if gate.acts.is_some()
+        || !gate.holds_while.is_empty()
+        || gate.cost.is_some()
+        || gate.on_failure.is_some()
+    {
         let (act, answer) = match gate.acts {
             Some(function) => {
                 let declare = only_if(
@@ -72,14 +82,34 @@ pub fn one(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream {
             !gate.holds_while.is_empty(),
             || quote!(__rt::Answer::Holds => { __is_holding = true; }),
         );
-        let stopped = &endings.stopped;
+        let Endings {
+            stopped,
+            no_room,
+            failed,
+            moved,
+            ..
+        } = endings;
+        let answer = after_failure(cx, gate, answer);
+        let is_inner = matches!(gate.acts, Some(Function::OfferInner(_)));
+        let of_inner = only_if(
+            is_inner,
+            || quote!(__rt::Answer::Kept => { #kept } __rt::Answer::NoRoom => { #restore #no_room }),
+        );
+        let of_failure = match gate.on_failure {
+            Some(OnFailure::OfferError) => quote!(__rt::Answer::Moved => { #moved }),
+            ends => only_if(
+                ends.is_some() || is_inner,
+                || quote!(__rt::Answer::Failed => { #restore #failed }),
+            ),
+        };
         quote! {
             #act
             match #answer {
                 __rt::Answer::Yes => { #if_open #fire }
                 #hold
                 __rt::Answer::Stop => { #stopped }
-                __rt::Answer::Kept => { #kept }
+                #of_inner
+                #of_failure
                 _ => { #if_shut }
             }
             #restore
@@ -291,6 +321,19 @@ pub fn report_fault(cx: &Context, state: TokenStream) -> TokenStream {
 
 /// What goes with the selection of a `defer`.
 pub fn select_defer(cx: &Context, rule: RuleId) -> TokenStream {
-    let limit = only_if(cx.plan.layout.has_expiry(), || expiry::decide(cx, rule));
+    let limit = only_if(cx.plan.layout.has_expiry, || expiry::decide(cx, rule));
     TokenStream::from_iter([hooks::select_defer(cx, rule), limit])
+}
+
+/// `answer`, or what the gate makes of it if it comes from a guard that has failed.
+pub fn after_failure(cx: &Context, gate: &Gate, answer: TokenStream) -> TokenStream {
+    let instead = match gate.on_failure {
+        None => return answer,
+        Some(OnFailure::EndChoice) => quote!(__rt::Answer::Failed),
+        Some(OnFailure::OfferError) => {
+            let offer = cx.call(Function::OfferError, quote!());
+            quote!(match #offer { __rt::Answer::Moved => __rt::Answer::Moved, _ => __rt::Answer::No })
+        }
+    };
+    quote!(match #answer { _ if ::core::mem::take(&mut __call.guard_failed) => #instead, __answer => __answer })
 }

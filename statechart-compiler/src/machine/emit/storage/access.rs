@@ -4,12 +4,12 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
 use crate::machine::analysis::{data_in_scope, inner_in_scope};
-use crate::machine::chart::{Code, Intrinsic, ROOT, StateId};
+use crate::machine::chart::{Code, Intrinsic, Parameter, ROOT, StateId};
 use crate::machine::emit::base::names::{local, owned};
 use crate::machine::emit::base::{Context, names};
 use crate::machine::emit::storage;
 use crate::machine::plan::{
-    HolderId, LAYER_HOLDER, LayerField, ROOT_HOLDER, RecordField, StackLimit,
+    CoreField, HolderId, LAYER_HOLDER, LayerField, ROOT_HOLDER, RecordField, StackLimit,
 };
 use crate::sorted::SortedSet;
 
@@ -247,4 +247,73 @@ pub fn with_inner(
         .inner
         .as_ref()
         .map(|_| with_field(cx, state, RecordField::Inner, access, then))
+}
+
+/// The machine's note of its pending `done`s, as a `&mut`.
+pub fn pending_dones(cx: &Context) -> TokenStream {
+    match cx.plan.layout.core.contains(&CoreField::Dones) {
+        true => quote!(&mut __core.dones),
+        false => quote!(&mut { __rt::StateSet::<0>::EMPTY }),
+    }
+}
+
+/// Its queue of deferred events, as a `&mut`.
+pub fn deferred(cx: &Context) -> TokenStream {
+    match cx.plan.layout.deferred {
+        0 => quote!(&mut { __rt::NoDeferred::EMPTY }),
+        _ => quote!(&mut __core.deferred),
+    }
+}
+
+/// Whether a panic or a dropped future has left anything to do, unless the machine has nothing of that kind.
+pub fn has_leftovers(cx: &Context) -> Option<TokenStream> {
+    let layout = &cx.plan.layout;
+    let dones = layout
+        .core
+        .contains(&CoreField::Dones)
+        .then(|| quote!(!__core.dones.is_empty()));
+    let offers = (layout.deferred > 0).then(|| quote!(__core.deferred.is_offering()));
+    dones
+        .into_iter()
+        .chain(offers)
+        .reduce(|dones, offers| quote!(#dones || #offers))
+}
+
+/// Makes shared references of the context, the arguments and the data that `code` names.
+pub fn make_read_only(cx: &Context, code: &Code, more: &[Parameter]) -> TokenStream {
+    let parameters = cx
+        .chart
+        .header
+        .context
+        .iter()
+        .chain(more)
+        .filter(|it| it.is_exclusive_reference());
+    let data = data_in_scope(cx.chart, code.state, &[code])
+        .into_iter()
+        .map(|(_, name)| name);
+    let names = parameters
+        .map(|it| &it.name)
+        .chain(data)
+        .filter(|name| code.mentions(name));
+    names
+        .map(|name| quote!(#[allow(unused_variables)] let #name = &*#name;))
+        .collect()
+}
+
+/// Statements that end in what `Sealed::__held` gives for `__core` and `__is_to_drop`.
+pub fn held(cx: &Context) -> TokenStream {
+    let offered = cx
+        .chart
+        .inner_machines()
+        .filter(|(_, inner)| inner.takes_events());
+    let of_inner = offered.map(|(state, _)| {
+        let ask = with_inner(cx, state, Access::Write, |it| quote!(__rt::Sealed::__held(__rt::started_mut(#it), __is_to_drop)));
+        quote!(if __core.top.leaves.is_running() && __core.top.leaves.is_active(#state) { if let __held @ __Some(_) = #ask { return __held; } })
+    });
+    let own = if cx.plan.layout.deferred > 0 {
+        quote!(__core.deferred.held(__is_to_drop))
+    } else {
+        quote!(__None)
+    };
+    quote!(#(#of_inner)* #own)
 }

@@ -9,8 +9,10 @@ use quote::{ToTokens, quote};
 use crate::machine::chart::{StateId, Trigger};
 use crate::machine::emit::base::{Context, Types, hooks, names, only_if, types};
 use crate::machine::generics::Named;
+use crate::machine::ids::Id;
 use crate::machine::plan::{
-    CallField, CoreField, HolderId, LAYER_HOLDER, LayerField, Memo, ROOT_HOLDER, RecordField,
+    CallField, CoreField, HolderId, LAYER_HOLDER, LayerField, Layout, Memo, ROOT_HOLDER,
+    RecordField,
 };
 
 /// A field, and the constant that it starts as.
@@ -43,6 +45,15 @@ impl Field {
 /// A type, and its constant `EMPTY`.
 fn empty(ty: impl ToTokens) -> (TokenStream, TokenStream) {
     (quote!(#ty), quote!(<#ty>::EMPTY))
+}
+
+/// A type and its constant, kept out of the machine's derives.
+fn unseen(cx: &Context, (ty, start): (TokenStream, TokenStream)) -> (TokenStream, TokenStream) {
+    let runtime = cx.runtime;
+    (
+        quote!(#runtime::__private::Unseen<#ty>),
+        quote!(#runtime::__private::Unseen(#start)),
+    )
 }
 
 pub fn vacant(cx: &Context, holder: HolderId) -> TokenStream {
@@ -82,7 +93,9 @@ pub fn record_field(cx: &Context, state: StateId, field: RecordField) -> Field {
                 .runs
                 .get(&state)
                 .map_or((quote!(()), quote!(())), |run| empty(&run.ty)),
-            RecordField::AsyncEnded => (quote!(::core::primitive::bool), quote!(false)),
+            RecordField::HasEnded => (quote!(::core::primitive::bool), quote!(false)),
+            RecordField::HasStarted => unseen(cx, (quote!(::core::primitive::bool), quote!(false))),
+            RecordField::Onset => (quote!(#runtime::__private::Onset), quote!(__rt::Onset::NEW)),
             RecordField::Inner => {
                 let ty = cx.chart.states[state].inner.as_ref().map(|inner| &inner.ty);
                 (quote!(::core::option::Option<#ty>), quote!(__None))
@@ -100,13 +113,7 @@ pub fn record_field(cx: &Context, state: StateId, field: RecordField) -> Field {
                     quote!(__rt::After::Waiting),
                 )
             }
-            RecordField::Timer(rule) if cx.plan.layout.carries(rule) => {
-                let constant = time(rule).constant;
-                (
-                    quote!(#runtime::__private::CarriedEvery),
-                    quote!(__rt::CarriedEvery::new(#constant)),
-                )
-            }
+
             RecordField::Timer(rule) => {
                 let clocks::StoredAmount { ty, constant } = time(rule);
                 (
@@ -145,6 +152,10 @@ fn layer_field(cx: &Context, field: LayerField) -> Field {
             LayerField::Memo(_, Memo::IsActive) => (quote!(bool), quote!(false)),
             LayerField::Memo(_, Memo::Previous | Memo::Back) => memory(cx, 1),
             LayerField::Clock(unit) => hooks::clocks::field(cx, unit, false),
+            LayerField::Onset => (
+                quote!(#runtime::__private::Onset),
+                quote!(#runtime::__private::Onset::PAST),
+            ),
             LayerField::Floor => (quote!(u16), quote!(0)),
             LayerField::PendingDones => empty(quote!(#runtime::__private::List<u16, #dones>)),
         },
@@ -178,17 +189,33 @@ fn core_field(cx: &Context, field: CoreField) -> Field {
                 )
             }
             CoreField::Deferred => {
-                let capacity = layout.deferred;
-                empty(quote!(#runtime::__private::List<#event, #capacity>))
+                let Layout {
+                    deferred,
+                    deferred_slots,
+                    ..
+                } = layout;
+                let expiry = if layout.has_expiry {
+                    quote!(#runtime::__private::Expiry)
+                } else {
+                    quote!(())
+                };
+                empty(
+                    quote!(#runtime::__private::Deferred<#event, #expiry, #deferred, #deferred_slots>),
+                )
             }
-            CoreField::Turns => {
-                let regions = layout.regions;
-                empty(quote!(#runtime::__private::drive::Turns<#regions>))
+            CoreField::Dones => {
+                let bytes = layout.hearing_done.last().map(|last| last.index() / 8 + 1);
+                empty(quote!(#runtime::__private::StateSet<#bytes>))
             }
-            CoreField::Limits => {
-                let capacity = layout.deferred;
-                empty(quote!(#runtime::__private::List<#runtime::__private::Limit, #capacity>))
+            CoreField::Keeper => unseen(cx, (quote!(::core::primitive::u16), quote!(0))),
+            CoreField::Reading => {
+                let instant = chart
+                    .header
+                    .clock_parameter()
+                    .map(|parameter| &parameter.ty);
+                unseen(cx, empty(quote!(#runtime::__private::Reading<#instant>)))
             }
+            CoreField::Turns => unseen(cx, empty(quote!(#runtime::__private::drive::Turns))),
             CoreField::Generics => {
                 let lifetimes = chart.header.generics.lifetimes().map(|it| &it.lifetime);
                 let types = chart.header.generics.type_params().map(|it| &it.ident);
@@ -228,11 +255,7 @@ fn call_field(cx: &Context, field: CallField) -> Field {
                 let error = &cx.chart.header.error;
                 empty(quote!(__rt::Failure<#error>))
             }
-            CallField::Keeping => empty(quote!(__rt::Keeping)),
-            CallField::Carry => {
-                let timers = layout.carried.len();
-                empty(quote!(__rt::Carry<#timers>))
-            }
+            CallField::GuardFailed => (quote!(::core::primitive::bool), quote!(false)),
             CallField::Trail => empty(quote!(__rt::Trail<__State, #regions>)),
             CallField::Visit => empty(quote!(__rt::Visit<#regions>)),
         },
@@ -303,7 +326,7 @@ pub fn call_types(cx: &Context) -> TokenStream {
     let variants = types::go_variants(cx.chart, cx.plan);
     let head = cx.types.go.head();
     let go = only_if(
-        !variants.is_empty() || layout.regions > 1,
+        !variants.is_empty() || layout.regions > 1 || cx.chart.header.is_async(),
         || quote!(#[allow(dead_code)] enum #head { #variants }),
     );
     quote!(#call #go)

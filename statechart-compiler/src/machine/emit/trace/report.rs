@@ -54,7 +54,7 @@ pub fn observed(cx: &Context) -> TokenStream {
         let shown = hooks::events::shown(cx, quote!(__event));
         quote! {
             fn for_each_deferred(&self, __visit: &mut dyn ::core::ops::FnMut(__rt::Shown<'_>)) {
-                for __event in self.deferred.iter() { __visit(#shown); }
+                for (__event, _) in self.deferred.iter() { __visit(#shown); }
             }
         }
     });
@@ -151,9 +151,7 @@ fn timer(cx: &Context, id: RuleId) -> Option<TokenStream> {
         Trigger::After(_) => {
             quote!(__state.__add_after(&__CHART.rules[#id], #timer, #amount, *#clock);)
         }
-        _ if cx.plan.layout.carries(id) => {
-            quote!(__state.__add_every(&__CHART.rules[#id], &__rt::Every::new(#timer.left));)
-        }
+
         _ => quote!(__state.__add_every(&__CHART.rules[#id], #timer);),
     })
 }

@@ -96,7 +96,7 @@ pub fn lints(cx: &Context, state: StateId, own: &[Attribute]) -> TokenStream {
 
 fn block_function(cx: &Context, function: Function, extra: Extra, block: &Code) -> TokenStream {
     let scope = access::bind_scope(cx, block.state, &[block], Access::Write);
-    let statement = fallible(cx, block.state, statement(cx, block));
+    let statement = fallible(cx, block);
     user_function(
         cx,
         function,
@@ -114,40 +114,40 @@ pub fn statement(cx: &Context, block: &Code) -> TokenStream {
     let borrows = futures::borrow_exclusively(cx, block);
     // In an `async` block, clippy takes a block that ends in `return` for a slip.
     let allow = only_if(
-        cx.chart.header.is_async(),
+        cx.awaits(block),
         || quote!(#[allow(clippy::diverging_sub_expression)]),
     );
     quote_spanned!(around(block.span)=> #borrows #allow let (): () = #label { #rust };)
 }
 
-/// Statements that an error ends alone, in a machine that has errors.
-pub fn fallible(cx: &Context, state: StateId, statements: TokenStream) -> TokenStream {
-    if cx.chart.header.error.is_none() {
-        return statements;
+/// Runs a block that an error ends alone.
+pub fn fallible(cx: &Context, block: &Code) -> TokenStream {
+    match cx.chart.header.error {
+        Some(_) => enclosed(cx, block.state, cx.awaits(block), statement(cx, block)),
+        None => statement(cx, block),
     }
-    let attempt = catching(
-        cx,
-        state,
-        quote!(()),
-        quote!(#statements #[allow(unreachable_code)] ::core::result::Result::Ok(())),
-    );
-    quote!(#attempt;)
 }
 
-/// Statements that a `return` or an error ends alone.
-pub fn enclosed(cx: &Context, state: StateId, statements: TokenStream) -> TokenStream {
-    if cx.chart.header.error.is_some() {
-        return fallible(cx, state, statements);
-    }
-    let enclosed = futures::enclosed(cx, quote!(()), statements);
+/// Statements of `state` that a `return` or an error ends alone.
+pub fn enclosed(
+    cx: &Context,
+    state: StateId,
+    awaits: bool,
+    statements: TokenStream,
+) -> TokenStream {
+    let enclosed = match &cx.chart.header.error {
+        Some(error) => {
+            let body =
+                quote!(#statements #[allow(unreachable_code)] ::core::result::Result::Ok(()));
+            note_error(
+                cx,
+                state,
+                futures::enclosed(awaits, quote!(::core::result::Result<(), #error>), body),
+            )
+        }
+        None => futures::enclosed(awaits, quote!(()), statements),
+    };
     quote!(#enclosed;)
-}
-
-/// The value of `body`, which gives a `Result`. After an error, which is noted, the default of `ty`.
-pub fn catching(cx: &Context, state: StateId, ty: TokenStream, body: TokenStream) -> TokenStream {
-    let error = &cx.chart.header.error;
-    let result = futures::enclosed(cx, quote!(::core::result::Result<#ty, #error>), body);
-    note_error(cx, state, result)
 }
 
 fn build_function(cx: &Context, state: StateId) -> Option<TokenStream> {

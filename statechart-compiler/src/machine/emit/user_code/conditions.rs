@@ -11,11 +11,12 @@ use crate::machine::chart::{Body, Clause, Code, RuleId};
 use crate::machine::emit::base::{Context, Extra, around, hooks, only_if};
 use crate::machine::emit::storage::access;
 use crate::machine::emit::storage::access::Access;
-use crate::machine::plan::{Binding, Cost, Function, Gate};
+use crate::machine::plan::{Binding, Cost, Function, Gate, OnFailure};
 
-/// Statements that run `then` if a guard is true, with its names. An error counts as false.
+/// Statements that run `then` if a guard is true, with its names. After an error they run `if_failed`.
 pub fn nest(
     cx: &Context,
+    if_failed: &TokenStream,
     guard: Option<&Code>,
     chain: &[Clause],
     then: TokenStream,
@@ -30,14 +31,14 @@ pub fn nest(
     // Nested `if`s are Rust in every edition, where a chain is not.
     let nested = clauses.rfold(then, |then, (pattern, code)| {
         let pattern = pattern.map(|pattern| quote!(let #pattern =));
-        let value = leaving_on_error(cx, code);
+        let value = leaving_on_error(cx, code, if_failed);
         quote_spanned!(around(code.span)=> if #pattern #value { #then })
     });
     quote!(#[allow(unused_labels, irrefutable_let_patterns, clippy::collapsible_if, clippy::collapsible_match)] '__condition: { #nested })
 }
 
 /// The clause with a `break` for each `?`. A closure around it would end the borrows that it binds.
-fn leaving_on_error(cx: &Context, code: &Code) -> TokenStream {
+fn leaving_on_error(cx: &Context, code: &Code, if_failed: &TokenStream) -> TokenStream {
     struct Rewrite(TokenStream);
     impl VisitMut for Rewrite {
         fn visit_expr_mut(&mut self, expression: &mut Expr) {
@@ -73,7 +74,8 @@ fn leaving_on_error(cx: &Context, code: &Code) -> TokenStream {
     };
     let result =
         quote!(::core::result::Result::<(), #error>::Err(::core::convert::From::from(__error)));
-    Rewrite(blocks::note_error(cx, code.state, result)).visit_expr_mut(&mut expression);
+    let note = blocks::note_error(cx, code.state, result);
+    Rewrite(quote!(#if_failed #note)).visit_expr_mut(&mut expression);
     expression.into_token_stream()
 }
 
@@ -101,7 +103,12 @@ pub fn attempt_function(cx: &Context, id: RuleId, binding: &Binding) -> TokenStr
         Body::Block(block) => hooks::fire_block(
             cx,
             id,
-            blocks::enclosed(cx, rule.state, blocks::statement(cx, block)),
+            blocks::enclosed(
+                cx,
+                rule.state,
+                cx.awaits(block),
+                blocks::statement(cx, block),
+            ),
         ),
         Body::Arrow { edge, .. } => {
             intrinsics::choose(cx.chart, cx.plan, *edge, around(rule.keyword.span()))
@@ -133,7 +140,13 @@ pub fn attempt_function(cx: &Context, id: RuleId, binding: &Binding) -> TokenStr
         if __answer != __rt::Answer::Yes #refusal { break '__attempt __answer; }
         #follow
     };
-    let nested = nest(cx, rule.guard.as_ref(), &rule.chain, then);
+    let nested = nest(
+        cx,
+        &note_failure(cx, id),
+        rule.guard.as_ref(),
+        &rule.chain,
+        then,
+    );
     let tried = match pattern {
         // The guard never comes back true, so the arm moves nothing, and the event can be taken in it.
         Some(pattern) => quote! {
@@ -196,4 +209,12 @@ pub fn admission(cx: &Context, gate: &Gate) -> TokenStream {
         Cost::AlwaysStep => quote!(if !__call.agenda.spend_on_always() { __rt::Answer::Stop } else),
     });
     quote!(#hold #stop { __rt::Answer::Yes })
+}
+
+/// Tells the rule's gate that its guard has failed, if that is to matter.
+pub fn note_failure(cx: &Context, rule: RuleId) -> TokenStream {
+    only_if(
+        OnFailure::of(cx.chart, rule).is_some(),
+        || quote!(__call.guard_failed = true;),
+    )
 }

@@ -1,37 +1,34 @@
 //! The functions through which a state calls its inner machine.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{blocks, conditions, intrinsics, rules};
+use super::{blocks, conditions, inner_checks, intrinsics, rules};
 use crate::machine::analysis::data_in_scope;
 use crate::machine::chart::{Code, InnerCall, InnerEvents, InnerMachine, StateId};
 use crate::machine::emit::base::{Context, Extra, around, hooks, names, only_if};
-use crate::machine::emit::step::ops;
-use crate::machine::emit::storage::access;
 use crate::machine::emit::storage::access::Access;
-use crate::machine::plan::{Function, RecordField};
+use crate::machine::emit::storage::{access, clocks};
+use crate::machine::plan::{Function, Op, RecordField};
 
 pub fn functions(cx: &Context) -> TokenStream {
-    let calls = cx.chart.states.enumerate().filter_map(|(state, it)| {
-        Some(InnerCalls {
-            cx,
-            state,
-            inner: it.inner.as_ref()?,
-        })
-    });
-    calls
-        .flat_map(|calls| {
-            [
-                calls.start(),
-                calls.update(),
-                calls.stop(),
-                calls.offer(),
-                calls.ask(),
-            ]
-        })
-        .collect()
+    let all = cx
+        .chart
+        .inner_machines()
+        .map(|(state, inner)| InnerCalls { cx, state, inner });
+    all.flat_map(|it| {
+        [
+            it.start(),
+            it.update(),
+            it.cover(),
+            it.stop(),
+            it.hand_over(),
+            it.offer(),
+            it.ask(),
+        ]
+    })
+    .collect()
 }
 
 /// Runs the view of a state's inner machine, if the state passes that view on.
@@ -122,8 +119,21 @@ impl InnerCalls<'_> {
     }
 
     fn if_ended(&self) -> TokenStream {
-        let done = ops::print(self.cx, &self.cx.plan.lifecycle.inner_ends[&self.state]);
-        only_if(!done.is_empty(), || quote!(if __called.has_ended { #done }))
+        let end = self.cx.run(Function::EndInner(self.state));
+        quote!(if __called.has_ended { #end })
+    }
+
+    /// What follows an update or an event, as it would those of the state's children.
+    fn after_step(&self) -> TokenStream {
+        let cx = self.cx;
+        let notes = cx
+            .plan
+            .layout
+            .transition_notes()
+            .map(|op| note_transition(cx, &op));
+        let if_ended = self.if_ended();
+        let lap = only_if(cx.plan.layout.laps, || cx.run(Function::Lap));
+        quote!(if __called.has_moved { #(#notes;)* } #if_ended #lap)
     }
 
     fn start(&self) -> TokenStream {
@@ -131,7 +141,8 @@ impl InnerCalls<'_> {
         let arguments = self.arguments(new);
         let call = self.call("start", quote!(), quote!(#arguments,));
         let if_ended = self.if_ended();
-        let body = quote!(#call *__inner = __Some(__called.value); #if_ended);
+        let checks = inner_checks::in_function(self.cx, self.inner);
+        let body = quote!(#checks #call *__inner = __Some(__called.value); #if_ended);
         self.function(
             Function::StartInner(self.state),
             &Extra::default(),
@@ -140,18 +151,69 @@ impl InnerCalls<'_> {
         )
     }
 
-    /// Its function says whether the inner machine has just ended.
+    /// Its function says whether the inner machine has taken a transition or ended.
     fn update(&self) -> TokenStream {
         let update = self.inner.update.as_ref();
         let arguments = self.arguments(update);
-        let call = self.call_started("update", quote!(#arguments, &mut __core.top.leaves,));
-        let if_ended = self.if_ended();
+        let dt = self
+            .cx
+            .chart
+            .header
+            .dt()
+            .map_or(quote!(()), ToTokens::to_token_stream);
+        let piece = rules::piece_in(self.cx, self.state);
+        let is_scaled = clocks::is_scaled(self.cx, self.inner);
+        let piece = quote!(#piece let __piece = if const { #is_scaled } { __piece.scaled() } else { __piece };);
+        let call = self.call_started(
+            "update",
+            quote!(#arguments, &#dt, __piece, &mut __core.top.leaves,),
+        );
+        let after = self.after_step();
         let codes = update.into_iter().flat_map(|it| &it.arguments);
         self.function(
             Function::UpdateInner(self.state),
             &Extra::giving(quote!(bool)),
             codes,
-            quote!(#call #if_ended __called.has_ended),
+            quote!(#piece #call #after __called.has_moved || __called.has_ended),
+        )
+    }
+
+    fn cover(&self) -> TokenStream {
+        let body = [
+            self.call_started("cover", quote!(__is_covered,)),
+            self.if_ended(),
+        ];
+        let extra = Extra::default().with(quote!(__is_covered), quote!(bool));
+        self.function(
+            Function::CoverInner(self.state),
+            &extra,
+            std::iter::empty(),
+            quote!(#(#body)*),
+        )
+    }
+
+    fn hand_over(&self) -> TokenStream {
+        only_if(
+            self.inner.takes_all_events() && self.cx.plan.layout.deferred > 0,
+            || {
+                let ty = &self.inner.ty;
+                let room = if self.cx.chart.header.is_async() {
+                    quote!(Spare)
+                } else {
+                    quote!(Queue)
+                };
+                let body = quote_spanned! {self.events_span()=>
+                    <#ty>::__hand_over_inside(__rt::started_mut(__inner), &mut |__event, __expiry| {
+                        if __core.deferred.push(__event, __expiry, __rt::Room::#room).is_err() { __call.agenda.lose_of_inner(); }
+                    });
+                };
+                self.function(
+                    Function::HandOver(self.state),
+                    &Extra::default(),
+                    std::iter::empty(),
+                    body,
+                )
+            },
         )
     }
 
@@ -172,12 +234,19 @@ impl InnerCalls<'_> {
     }
 
     /// Statements that leave the inner machine's event in `__mapped`, or run `otherwise`.
-    fn mapping(&self, event: TokenStream, otherwise: TokenStream) -> TokenStream {
+    fn mapping(
+        &self,
+        event: TokenStream,
+        otherwise: TokenStream,
+        is_read_only: bool,
+    ) -> TokenStream {
         let arms = self.inner.arms().iter().filter_map(|arm| {
             let pattern = rules::pattern_tokens(self.cx, &arm.pattern)?;
             let value = intrinsics::plain_rust(self.cx.chart, self.cx.plan, &arm.event);
-            let found = conditions::nest(self.cx, arm.guard.as_ref(), &arm.chain, quote!(break '__mapping #value;));
-            Some(quote!(#[allow(irrefutable_let_patterns, unused_parens)] if let #pattern = #event { #found }))
+            let found = conditions::nest(self.cx, &quote!(), arm.guard.as_ref(), &arm.chain, quote!(break '__mapping #value;));
+let codes = arm.guard.iter().chain([&arm.event]).filter(|_| is_read_only);
+let read_only = codes.map(|code| access::make_read_only(self.cx, code, &[]));
+Some(quote!(#[allow(irrefutable_let_patterns, unused_parens)] { #(#read_only)* if let #pattern = #event { #found } }))
         });
         quote!(let __mapped = '__mapping: { #(#arms)* #otherwise };)
     }
@@ -195,55 +264,56 @@ impl InnerCalls<'_> {
 
     /// Its function gives the answer, and the event if that is still there.
     fn offer(&self) -> TokenStream {
-        let (Some(events), Some(event)) = (&self.inner.events, &self.cx.types.event) else {
+        let Some(event) = self
+            .cx
+            .types
+            .event
+            .as_ref()
+            .filter(|_| self.inner.takes_events())
+        else {
             return TokenStream::new();
         };
-        let runtime = self.cx.runtime;
         let span = self.events_span();
-        let (mapping, ignored, left) = match events {
-            InnerEvents::All(_) => (
-                quote!(let __mapped = __event;),
-                quote!(__event),
-                quote!(__None),
-            ),
-            InnerEvents::Arms(_) => {
-                let mapping = self.mapping(
+        let (mapping, left) = match self.inner.takes_all_events() {
+            true => (quote!(let __mapped = __event;), quote!(__left)),
+            false => (
+                self.mapping(
                     quote!(&__event),
                     quote!(return (__rt::Answer::No, __Some(__event))),
-                );
-                (mapping, quote!(_), quote!(__Some(__event)))
-            }
+                    false,
+                ),
+                quote!(__Some(__event)),
+            ),
         };
         let call = self.call_started(
             "send",
-            quote_spanned!(span=> __mapped, &mut __core.top.leaves,),
+            quote_spanned!(span=> __mapped, __call.agenda.room_inside(), &mut __core.top.leaves,),
         );
-        let if_ended = self.if_ended();
+        let state = self.state;
+        // A mismatch of the two event types is reported at the last `let`, where no hidden name is shown.
         let answer = quote_spanned! {span=>
-            match __called.value {
-                #runtime::Outcome::Handled => (__rt::Answer::Yes, #left),
-                #runtime::Outcome::Deferred => (__rt::Answer::Kept, #left),
-                #runtime::Outcome::Ignored(#ignored) => {
-                    // A mismatch is reported here, where no hidden name is shown.
-                    let __same: #event = __event;
-                    (__rt::Answer::No, __Some(__same))
-                }
-            }
+            let (__answer, __left) = __called.value.answer();
+            if __answer == __rt::Answer::Kept && __core.keeper.0 == 0 { __core.keeper.0 = #state; }
+            let __left: __Option<#event> = #left;
         };
+        let after = self.after_step();
         let extra =
             Extra::giving(quote!((__rt::Answer, __Option<#event>))).with(quote!(__event), event);
         self.function(
-            Function::OfferInner(self.state),
+            Function::OfferInner(state),
             &extra,
             self.arm_codes(),
-            quote!(#mapping #call #if_ended #answer),
+            quote!(#mapping #call #answer #after (__answer, __left)),
         )
     }
 
     /// For `can_send`.
     fn ask(&self) -> TokenStream {
         let (Some(events), Some(event), Some(_)) = (
-            &self.inner.events,
+            self.inner
+                .events
+                .as_ref()
+                .filter(|_| self.inner.takes_events()),
             &self.cx.types.event,
             self.cx.chart.header.can_send,
         ) else {
@@ -252,7 +322,7 @@ impl InnerCalls<'_> {
         let (mapping, asked) = match events {
             InnerEvents::All(_) => (quote!(), quote!(__event)),
             InnerEvents::Arms(_) => (
-                self.mapping(quote!(__event), quote!(return __rt::Verdict::NoRule)),
+                self.mapping(quote!(__event), quote!(return __rt::Verdict::NoRule), true),
                 quote!(&__mapped),
             ),
         };
@@ -267,4 +337,20 @@ impl InnerCalls<'_> {
             quote!(#mapping #ask),
         )
     }
+}
+
+/// Prints one of the layout's `transition_notes`.
+pub fn note_transition(cx: &Context, op: &Op) -> TokenStream {
+    if *op == Op::NoteMove {
+        return quote!(__call.agenda.has_moved = true);
+    }
+    let offers = only_if(
+        cx.plan.layout.deferred > 0,
+        || quote!(__core.deferred.note_transition();),
+    );
+    let turns = only_if(
+        cx.chart.header.is_async(),
+        || quote!(__core.turns.0.note_transition();),
+    );
+    quote!({ #offers #turns })
 }

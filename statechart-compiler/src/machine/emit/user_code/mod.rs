@@ -3,5 +3,6 @@
 pub mod blocks;
 pub mod conditions;
 pub mod inner;
+pub mod inner_checks;
 pub mod intrinsics;
 pub mod rules;

@@ -8,7 +8,7 @@ use crate::machine::analysis::data_in_scope;
 use crate::machine::chart::{
     Body, Chart, Code, EdgeId, EventPattern, RuleId, StateId, Time, Trigger,
 };
-use crate::machine::emit::base::{Context, Extra, around, futures, hooks, names};
+use crate::machine::emit::base::{Context, Extra, around, futures, hooks, names, only_if};
 use crate::machine::emit::storage::access;
 use crate::machine::emit::storage::access::Access;
 use crate::machine::plan::{Function, Plan, RecordField};
@@ -90,25 +90,45 @@ pub fn pattern_tokens(cx: &Context, pattern: &EventPattern) -> Option<TokenStrea
     ))
 }
 
-fn condition(cx: &Context, guard: &Code) -> TokenStream {
-    let ty = quote_spanned!(around(guard.span)=> bool);
-    let mut value = futures::borrow_exclusively(cx, guard);
-    value.extend(intrinsics::value(
-        cx.chart,
-        cx.plan,
-        quote!(__is_true),
-        ty,
-        Some(guard),
-    ));
-    match cx.chart.header.error {
-        Some(_) => blocks::catching(
+/// The value of a rule's guard, which is false after an error.
+fn condition(cx: &Context, id: RuleId, guard: &Code) -> TokenStream {
+    let rule = &cx.chart.rules[id];
+    let arguments = if rule.is_updated() {
+        &cx.chart.header.update[..]
+    } else {
+        &[]
+    };
+    let read_only = only_if(cx.chart.has_read_only_condition(id), || {
+        access::make_read_only(cx, guard, arguments)
+    });
+    let if_failed = conditions::note_failure(cx, id);
+    if rule.binds() {
+        let nested = conditions::nest(
             cx,
-            guard.state,
-            quote!(bool),
-            quote!(#value ::core::result::Result::Ok(__is_true)),
-        ),
-        None => quote!({ #value __is_true }),
+            &if_failed,
+            None,
+            &rule.chain,
+            quote!(break '__chain true;),
+        );
+        return quote!('__chain: { #[allow(unused_variables)] { #read_only #nested } false });
     }
+    let borrows = futures::borrow_exclusively(cx, guard);
+    let ty = quote_spanned!(around(guard.span)=> bool);
+    let value = intrinsics::value(cx.chart, cx.plan, quote!(__is_true), ty, Some(guard));
+    let Some(error) = &cx.chart.header.error else {
+        return quote!({ #borrows #read_only #value __is_true });
+    };
+    let body = quote!(#borrows #read_only #value ::core::result::Result::Ok(__is_true));
+    let result = futures::enclosed(
+        cx.awaits(guard),
+        quote!(::core::result::Result<bool, #error>),
+        body,
+    );
+    let note = only_if(
+        !if_failed.is_empty(),
+        || quote!(.inspect_err(|_| { #if_failed })),
+    );
+    blocks::note_error(cx, guard.state, quote!(#result #note))
 }
 
 fn test_function(cx: &Context, id: RuleId) -> TokenStream {
@@ -119,13 +139,10 @@ fn test_function(cx: &Context, id: RuleId) -> TokenStream {
         extra = extra.with(quote!(__event), quote!(&#event));
     }
     let scope = access::bind_scope(cx, rule.state, &Vec::from_iter(&rule.guard), Access::Write);
-    let condition = rule.guard.as_ref().map_or(quote!(true), |guard| {
-        if !rule.binds() {
-            return condition(cx, guard);
-        }
-        let nested = conditions::nest(cx, None, &rule.chain, quote!(break '__chain true;));
-        quote!('__chain: { #[allow(unused_variables)] { #nested } false })
-    });
+    let condition = rule
+        .guard
+        .as_ref()
+        .map_or(quote!(true), |guard| condition(cx, id, guard));
     let condition = match (&rule.guard, rule.any_pattern()) {
         (Some(_), Some(_)) => hooks::guard(cx, id, condition),
         _ => condition,
@@ -194,7 +211,7 @@ fn with_go(cx: &Context, block: &Code, extra: Extra) -> Extra {
 fn body_function(cx: &Context, id: RuleId, block: &Code) -> TokenStream {
     let (extra, payload) = with_payload(cx, id, Extra::default());
     let scope = access::bind_scope(cx, block.state, &[block], Access::Write);
-    let statement = blocks::fallible(cx, block.state, blocks::statement(cx, block));
+    let statement = blocks::fallible(cx, block);
     rule_function(
         cx,
         Function::Body(id),
@@ -237,11 +254,12 @@ fn run_functions(cx: &Context, id: RuleId, block: &Code) -> TokenStream {
             let inner = access::bind_inner(cx, state, &[block]);
             let (error, pass_on) = own_error(cx, state).unwrap_or_default();
             let scope = quote!(#records #names #inner let __run = #local; #error);
+            let piece = piece_in(cx, state);
             let advance = &run.advance;
             let cancel = &run.cancel;
             let has_ended = quote!(::core::matches!(#advance, __rt::Progress::Ended));
             (
-                quote!(#scope let __has_ended = #has_ended; #pass_on __has_ended),
+                quote!(#scope #piece let __has_ended = #has_ended; #pass_on __has_ended),
                 quote!(#scope { #cancel }; #pass_on),
             )
         });
@@ -290,7 +308,7 @@ fn act_function(cx: &Context, edge: EdgeId) -> TokenStream {
     // bound inside it, since it may also take what they borrow.
     let action = action.map(|action| {
         let statements = TokenStream::from_iter([names(&[action]), blocks::statement(cx, action)]);
-        blocks::enclosed(cx, rule.state, statements)
+        blocks::enclosed(cx, rule.state, cx.awaits(action), statements)
     });
     let argument_names = names(&values);
     let values = intrinsics::evaluate(cx.chart, cx.plan, &arguments, late.iter().copied());
@@ -327,4 +345,12 @@ pub fn written_type(time: &Time<Code>) -> TokenStream {
 pub fn run_source(chart: &Chart, plan: &Plan, block: &Code) -> (Ident, TokenStream) {
     let name = names::hidden_type(&chart.header, &format!("Run{}", block.state));
     (name, intrinsics::plain_rust(chart, plan, block))
+}
+
+/// Makes `__piece` what the state's `run` or inner machine is to get.
+pub fn piece_in(cx: &Context, state: StateId) -> TokenStream {
+    only_if(
+        cx.plan.timing.passed_first.contains(&state),
+        || quote!(let __piece = __piece.spent();),
+    )
 }

@@ -45,14 +45,31 @@ pub fn tick(cx: &Context) -> TokenStream {
     let time = call(
         cx,
         ClockUnit::Time,
-        quote!(advance(__rt::Probe(&#dt).__duration())),
+        quote!(advance(__rt::Probe(&#dt).__duration().map(|_| __piece.unspent().get()))),
     );
-    quote!(#frames #time)
+    only_if(
+        !frames.is_empty(),
+        || quote!(if __piece.is_frame { #frames } #time),
+    )
 }
 
-/// Lets a `Duration` pass between updates.
-pub fn advance(cx: &Context, dt: impl ToTokens) -> TokenStream {
-    call(cx, ClockUnit::Time, quote!(advance(__Some(#dt))))
+/// Lets `__lap` pass for the root's clock, or else the top layer's.
+pub fn pass(cx: &Context, is_of_root: bool) -> TokenStream {
+    let layout = &cx.plan.layout;
+    let clock = match (
+        is_of_root,
+        CoreField::Clock(ClockUnit::Time),
+        LayerField::Clock(ClockUnit::Time),
+    ) {
+        (true, field, _) => layout.core.contains(&field).then(|| quote!(__core.#field)),
+        (false, _, field) => layout
+            .layer
+            .contains(&field)
+            .then(|| quote!(__core.top.#field)),
+    };
+    clock
+        .map(|clock| quote!(#clock.0.advance(__Some(__lap.passed.get()));))
+        .unwrap_or_default()
 }
 
 /// Notes that the states below `domain` are being entered.

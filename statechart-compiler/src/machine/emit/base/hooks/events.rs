@@ -5,7 +5,6 @@ use quote::quote;
 use syn::Fields;
 use syn::ext::IdentExt;
 
-use crate::machine::chart::RuleId;
 use crate::machine::emit::base::{Context, only_if};
 
 #[derive(Clone, Copy)]
@@ -22,7 +21,7 @@ pub fn offer(cx: &Context, origin: Origin, event: TokenStream, react: TokenStrea
         return react;
     }
     let is_kept = match origin {
-        Origin::Queued if cx.plan.layout.has_expiry() => quote!(__call.keeping.is_limited()),
+        Origin::Queued if cx.plan.layout.has_expiry => quote!(__call.agenda.is_offering_expiring()),
         _ => quote!(false),
     };
     let origin = match origin {
@@ -30,7 +29,7 @@ pub fn offer(cx: &Context, origin: Origin, event: TokenStream, react: TokenStrea
         Origin::Queued => quote!(__rt::trace::origin(__call.agenda.is_offering())),
     };
     let has_room = if cx.plan.layout.deferred > 0 {
-        quote!(!__core.deferred.is_full())
+        quote!(__call.agenda.is_offering() || __core.deferred.has_room(__call.agenda.room))
     } else {
         quote!(false)
     };
@@ -47,25 +46,14 @@ pub fn offer(cx: &Context, origin: Origin, event: TokenStream, react: TokenStrea
     quote!({ let __is_kept = #is_kept; #offer let __reply = #react; #reply #message __reply })
 }
 
-/// The last parameter and argument of the function that sorts events while an `async` block waits.
+/// For an `__event` that does not end a wait. `__defer` is the rule that keeps it, unless no rule matches.
 #[cfg(feature = "async")]
-pub fn tag_for_sorting(cx: &Context) -> (TokenStream, TokenStream) {
-    match cx.plan.listeners.trace {
-        true => (quote!(, __tag: __rt::trace::Tag), quote!(, __core.tag.0)),
-        false => Default::default(),
-    }
-}
-
-/// In that function, for an `__event` that the rule `defer` keeps, or that no rule matches.
-#[cfg_attr(not(feature = "async"), expect(dead_code))]
-pub fn sorted(cx: &Context, defer: Option<RuleId>) -> TokenStream {
-    let listeners = cx.plan.listeners;
-    let shown = shown(cx, quote!(&*__event));
-    let rule = defer.map_or(quote!(__None), |rule| quote!(__Some(#rule)));
-    let steps = only_if(listeners.trace, || quote!(__tag.sorted(#shown, #rule);));
-    let message = only_if(listeners.want_messages() && defer.is_none(), || {
-        let message = ignored_message(cx, quote!(__block as usize));
-        quote!(let __ignored = &*__event; #message)
+pub fn sorted(cx: &Context) -> TokenStream {
+    let shown = shown(cx, quote!(&__event));
+    let steps = super::tell(cx, quote!(sorted(#shown, __defer)));
+    let message = only_if(cx.plan.listeners.want_messages(), || {
+        let message = ignored_message(cx, quote!(__leaves.leaf(0)));
+        quote!(if __defer.is_none() { let __ignored = &__event; #message })
     });
     quote!(#steps #message)
 }

@@ -16,6 +16,8 @@ pub enum Verdict {
     Defer,
     /// A `defer` that finds the queue full.
     NoRoom,
+    /// A guard fails, which ends the choice.
+    Failed,
 }
 
 pub struct Asking<S: Shape, const R: usize> {
@@ -60,10 +62,16 @@ impl<S: Shape, const R: usize> Asking<S, R> {
     }
 
     pub fn answer(&mut self, verdict: Verdict) {
+        if verdict == Verdict::Failed {
+            let state = core::mem::replace(&mut self.reached[self.slot], ROOT);
+            for slot in (0..self.slot).filter(|&slot| S::contains(self.reached[slot], state)) {
+                self.verdicts[slot] = Verdict::NoRule;
+            }
+        }
         self.verdicts[self.slot] = verdict;
     }
 
-    /// `Block` if the event would be handled, `Defer` if it would be kept, and otherwise `NoRule`.
+    /// `Block` if the event would be handled, `Defer` if it would be kept, and otherwise why not.
     ///
     /// A refused rule conflicts with every transition, and of two the later wins only from inside
     /// the earlier one's state.
@@ -85,8 +93,10 @@ impl<S: Shape, const R: usize> Asking<S, R> {
         match winner.map(|slot| self.verdicts[slot]) {
             _ if self.verdicts.contains(&Verdict::Block) => Verdict::Block,
             Some(Verdict::Transition) => Verdict::Block,
-            _ if self.verdicts.contains(&Verdict::Defer) => Verdict::Defer,
-            _ => Verdict::NoRule,
+            _ => [Verdict::Defer, Verdict::NoRoom, Verdict::Failed]
+                .into_iter()
+                .find(|it| self.verdicts.contains(it))
+                .unwrap_or_default(),
         }
     }
 }

@@ -1,0 +1,129 @@
+//! Which states keep time, and when an update gives it to them.
+
+use super::{Layout, RecordField};
+use crate::machine::analysis::reachable_at_start;
+use crate::machine::chart::{Chart, Intrinsic, RuleId, StateId, Trigger};
+use crate::sorted::SortedMap;
+
+pub(crate) struct Timing {
+    /// The states with anything that counts time.
+    pub states: SortedMap<StateId, TimedState>,
+    /// Those that get the time of an update before its visit. An async machine gives it to all before the update.
+    pub passed_first: Vec<StateId>,
+    /// Whether starting can set a timer going, so that an unstarted machine has to be woken.
+    pub is_timed_at_start: bool,
+}
+
+pub(crate) struct TimedState {
+    pub ticks: Vec<Tick>,
+    /// Its `after` and `every` rules with a duration.
+    pub timers: Vec<RuleId>,
+    pub run: Option<RuleId>,
+    pub has_inner: bool,
+}
+
+/// Something in a record that counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Tick {
+    Frames,
+    Elapsed,
+    Every(RuleId),
+}
+
+impl Tick {
+    pub(super) fn all<'a>(
+        chart: &'a Chart,
+        layout: &'a Layout,
+        state: StateId,
+    ) -> impl Iterator<Item = Self> + 'a {
+        layout
+            .records
+            .fields(state)
+            .iter()
+            .filter_map(|&field| match field {
+                RecordField::Frames => Some(Self::Frames),
+                RecordField::Elapsed => Some(Self::Elapsed),
+                RecordField::Timer(rule)
+                    if matches!(chart.rules[rule].trigger, Trigger::Every(_)) =>
+                {
+                    Some(Self::Every(rule))
+                }
+                _ => None,
+            })
+    }
+
+    pub fn is_in_frames(self, chart: &Chart) -> bool {
+        match self {
+            Self::Every(rule) => chart.rules[rule].time().is_some_and(|time| time.in_frames),
+            clock => clock == Self::Frames,
+        }
+    }
+}
+
+impl TimedState {
+    pub fn has_deadline(&self) -> bool {
+        !self.timers.is_empty() || self.run.is_some() || self.has_inner
+    }
+}
+
+impl Timing {
+    pub(super) fn new(chart: &Chart, layout: &Layout) -> Self {
+        let states = chart.states.ids().map(|state| {
+            let timers = chart
+                .rules_of(state)
+                .filter(|(_, rule)| rule.time().is_some_and(|time| !time.in_frames));
+            let timed = TimedState {
+                ticks: Tick::all(chart, layout, state)
+                    .filter(|tick| !tick.is_in_frames(chart))
+                    .collect(),
+                timers: timers.map(|(id, _)| id).collect(),
+                run: chart.run_of(state),
+                has_inner: chart.states[state].inner.is_some(),
+            };
+            (state, timed)
+        });
+        let states = SortedMap::from_iter(
+            states.filter(|(_, it)| it.has_deadline() || !it.ticks.is_empty()),
+        );
+        let at_start = reachable_at_start(chart);
+        Self {
+            passed_first: states
+                .keys()
+                .copied()
+                .filter(|&state| !layout.laps && is_passed_first(chart, layout, state))
+                .collect(),
+            is_timed_at_start: states
+                .iter()
+                .any(|(&state, timed)| timed.has_deadline() && at_start[state]),
+            states,
+        }
+    }
+}
+
+/// Whether a rule can fire in an update before the state has counted its time, and that would show: the state then
+/// stays active and misses the time, or code reads its clock, or its inner machine moves and gets time from before.
+/// Any other state counts in its visit, which is faster.
+pub(super) fn is_passed_first(chart: &Chart, layout: &Layout, state: StateId) -> bool {
+    let has_inner = chart.states[state].inner.is_some();
+    let run = chart.run_of(state);
+    let mut own = chart
+        .rules_of(state)
+        .filter(|&(id, _)| has_inner || run.is_some_and(|run| id < run));
+    let mut above = chart
+        .ancestry(state)
+        .skip(1)
+        .flat_map(|outer| chart.rules_of(outer));
+    let comes_late = layout.slots[state].start > 0
+        || own.any(|(_, it)| it.is_updated())
+        || above.any(|(_, it)| it.is_updated());
+    let is_read = || {
+        let mut codes = chart.states[state]
+            .exit
+            .iter()
+            .chain(chart.states[state].pause.iter());
+        codes.any(|code| code.uses(Intrinsic::Elapsed))
+    };
+    let can_stay =
+        layout.tracks_visit() || layout.layers.is_some() || run.is_some() && !chart.is_leaf(state);
+    layout.laps || chart.header.dt().is_some() && comes_late && (can_stay || is_read())
+}

@@ -1,0 +1,133 @@
+//! Reading an async machine's clock, and setting its alarm.
+
+use core::future::{Pending, pending};
+use core::pin::Pin;
+use core::task::{Context, Poll};
+use core::time::Duration;
+
+use crate::clock::Clock;
+use crate::machine::{Expiry, Nanos, Onset};
+
+/// Where the functions of an async machine get their laps.
+pub trait Laps {
+    /// The time since the last lap and the nanoseconds in a tick, unless the call has no clock.
+    fn take_lap(&mut self) -> Option<(Nanos, u32)>;
+}
+
+/// The clock of any call but `drive` and `step`.
+pub struct NoClock;
+
+impl Laps for NoClock {
+    #[inline(always)]
+    fn take_lap(&mut self) -> Option<(Nanos, u32)> {
+        None
+    }
+}
+
+/// Stands in for the clock of a machine without `dt`.
+pub struct StillClock;
+
+impl Clock for StillClock {
+    type Sleep = Pending<()>;
+
+    #[inline]
+    fn lap(&mut self) -> Duration {
+        Duration::ZERO
+    }
+
+    #[inline]
+    fn sleep(&self, _: Duration) -> Pending<()> {
+        pending()
+    }
+}
+
+/// A clock, for one call of `drive` or `step`.
+pub struct Stopwatch<'a, C> {
+    clock: &'a mut C,
+    /// The time that has been read in a wait, whose futures borrow the machine that is to get it.
+    waited: Nanos,
+    /// When the sleep that has been made ends, counted from the last lap.
+    alarm: Nanos,
+}
+
+impl<'a, C: Clock> Stopwatch<'a, C> {
+    #[inline]
+    pub fn new(clock: &'a mut C) -> Self {
+        Self {
+            clock,
+            waited: Nanos::ZERO,
+            alarm: Nanos::NEVER,
+        }
+    }
+
+    #[inline]
+    pub fn resolution(&self) -> u32 {
+        self.clock
+            .resolution()
+            .min(Duration::from_secs(4))
+            .as_nanos() as u32
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn read(&mut self) -> Nanos {
+        self.waited = self.waited.plus(Nanos::new(self.clock.lap()));
+        self.waited
+    }
+
+    /// `expiry` for an event that is deferred in the middle of a wait, all of which the next lap will count.
+    #[inline]
+    pub fn from_now(&mut self, expiry: Expiry) -> Expiry {
+        let Expiry::Time(left, _) = expiry else {
+            return expiry;
+        };
+        Expiry::Time(
+            left.plus(self.read()).plus(Nanos(self.resolution().into())),
+            Onset::PAST,
+        )
+    }
+
+    /// Ready once `deadline` has passed since the last lap. An earlier turn's `sleep` is kept unless it is too long,
+    /// since one that ends early is only made again.
+    #[inline]
+    pub(super) fn poll_alarm(
+        &mut self,
+        deadline: Nanos,
+        mut sleep: Pin<&mut Option<C::Sleep>>,
+        context: &mut Context<'_>,
+    ) -> Poll<()> {
+        if deadline == Nanos::NEVER {
+            return Poll::Pending;
+        }
+        for _ in 0..2 {
+            if deadline <= self.waited {
+                return Poll::Ready(());
+            }
+            if deadline < self.alarm {
+                self.alarm = deadline;
+                sleep.set(Some(self.clock.sleep(deadline.less(self.waited).get())));
+            }
+            if sleep
+                .as_mut()
+                .as_pin_mut()
+                .is_some_and(|sleep| sleep.poll(context).is_pending())
+            {
+                return Poll::Pending;
+            }
+            self.alarm = Nanos::NEVER;
+            self.read();
+        }
+        // The clock keeps waking early, so let other tasks run in between.
+        context.waker().wake_by_ref();
+        Poll::Pending
+    }
+}
+
+impl<C: Clock> Laps for Stopwatch<'_, C> {
+    #[inline]
+    fn take_lap(&mut self) -> Option<(Nanos, u32)> {
+        let lap = self.read();
+        self.waited = Nanos::ZERO;
+        self.alarm = self.alarm.less(lap);
+        Some((lap, self.resolution()))
+    }
+}

@@ -1,0 +1,325 @@
+//! The queue of deferred events.
+
+use super::{Lap, Nanos, Onset};
+
+/// How long a deferred event may still be kept.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Expiry {
+    /// A `defer` without `for` has kept it.
+    None,
+    Frames(u32),
+    Time(Nanos, Onset),
+}
+
+/// What a queue stores with each event: an [`Expiry`], or `()` in a machine where no event has one.
+pub trait StoredExpiry: Copy {
+    fn new(expiry: Expiry) -> Self;
+    fn get(self) -> Expiry;
+}
+
+impl StoredExpiry for () {
+    #[inline(always)]
+    fn new(_: Expiry) {}
+
+    #[inline(always)]
+    fn get(self) -> Expiry {
+        Expiry::None
+    }
+}
+
+impl StoredExpiry for Expiry {
+    #[inline(always)]
+    fn new(expiry: Expiry) -> Self {
+        expiry
+    }
+
+    #[inline(always)]
+    fn get(self) -> Expiry {
+        self
+    }
+}
+
+/// Where an event that is deferred may go.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Room {
+    /// It is to stay with the outer machine.
+    None,
+    Queue,
+    /// Also into the spare slot, since it comes from a stream, which cannot take it back.
+    Spare,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Offering {
+    None,
+    /// A transition has been taken, so the top layer's events are to be offered from the first.
+    Due,
+    All,
+    /// An update has ended, so those with an expiry are being offered.
+    Expiring,
+}
+
+/// Up to `LIMIT` events, oldest first, in `SLOTS` slots.
+///
+/// While they are offered there is a gap between those that have been and the others, so that taking one out
+/// moves no other. The gap also shows the next call where a panic has stopped them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Deferred<E, X, const LIMIT: usize, const SLOTS: usize> {
+    slots: [Option<(E, X)>; SLOTS],
+    gap_start: u16,
+    gap_end: u16,
+    /// The events from here on were deferred after the last transition, and wait for the next.
+    offer_end: u16,
+    end: u16,
+    offering: Offering,
+}
+
+/// For a machine that defers nothing.
+pub type NoDeferred<E> = Deferred<E, (), 0, 0>;
+
+impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, LIMIT, SLOTS> {
+    pub const EMPTY: Self = Self {
+        slots: [const { None }; SLOTS],
+        gap_start: 0,
+        gap_end: 0,
+        offer_end: 0,
+        end: 0,
+        offering: Offering::None,
+    };
+
+    #[inline]
+    pub fn count(&self) -> usize {
+        usize::from(self.end - (self.gap_end - self.gap_start))
+    }
+
+    #[inline]
+    pub fn has_room(&self, room: Room) -> bool {
+        match room {
+            Room::None => false,
+            Room::Queue => self.count() < LIMIT,
+            Room::Spare => self.count() < SLOTS,
+        }
+    }
+
+    /// The queue's limit, if an event is in the spare slot. With `is_to_drop` that event is dropped.
+    #[inline]
+    pub fn held(&mut self, is_to_drop: bool) -> Option<usize> {
+        let limit = (self.count() > LIMIT).then_some(LIMIT)?;
+        if is_to_drop {
+            self.drop_last();
+        }
+        Some(limit)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&E, Expiry)> {
+        self.slots
+            .iter()
+            .flatten()
+            .map(|(event, expiry)| (event, expiry.get()))
+    }
+
+    /// The event at `index`, with its expiry.
+    pub fn get(&self, index: usize) -> Option<&(E, X)> {
+        let gap = if index < self.gap_start.into() {
+            0
+        } else {
+            self.gap_end - self.gap_start
+        };
+        self.slots.get(index + usize::from(gap))?.as_ref()
+    }
+
+    /// For a queue that is being loaded, which has no gap.
+    pub fn set_expiry(&mut self, index: usize, expiry: Expiry) {
+        if let Some(Some((_, stored))) = self.slots.get_mut(index) {
+            *stored = X::new(expiry);
+        }
+    }
+
+    /// Hands `event` back if there is no room.
+    #[inline]
+    pub fn push(&mut self, event: E, expiry: Expiry, room: Room) -> Result<(), E> {
+        if !self.has_room(room) {
+            return Err(event);
+        }
+        if usize::from(self.end) == SLOTS {
+            self.close_gap();
+        }
+        self.slots[usize::from(self.end)] = Some((event, X::new(expiry)));
+        self.end += 1;
+        Ok(())
+    }
+
+    pub fn drop_last(&mut self) {
+        self.close_gap();
+        if let Some(last) = self.end.checked_sub(1) {
+            self.slots[usize::from(last)] = None;
+            self.end = last;
+            self.gap_start = self.gap_start.min(last);
+            self.gap_end = self.gap_start;
+            self.offer_end = self.offer_end.min(last);
+        }
+    }
+
+    /// Gives up all events, oldest first.
+    pub fn drain(&mut self, to: &mut dyn FnMut(E, Expiry)) {
+        for (event, expiry) in core::mem::replace(self, Self::EMPTY)
+            .slots
+            .into_iter()
+            .flatten()
+        {
+            to(event, expiry.get());
+        }
+    }
+
+    #[inline(always)]
+    pub fn note_transition(&mut self) {
+        self.offering = Offering::Due;
+    }
+
+    /// Whether any events are still to be offered. Between calls, that is after a panic or a dropped future.
+    #[inline(always)]
+    pub fn is_offering(&self) -> bool {
+        !matches!(self.offering, Offering::None)
+    }
+
+    /// Begins to offer those from `floor` on that have an expiry, and says whether there may be any.
+    #[inline]
+    pub fn offer_expiring(&mut self, floor: u16) -> bool {
+        let has_any = self.count() > floor.into();
+        if has_any {
+            self.begin_offers(floor, Offering::Expiring);
+        }
+        has_any
+    }
+
+    /// Fixes which events the last transition is to be followed by. Those before `floor` belong to covered layers.
+    #[inline]
+    pub(super) fn begin_if_due(&mut self, floor: u16) {
+        if SLOTS > 0 && matches!(self.offering, Offering::Due) {
+            self.begin_offers(floor, Offering::All);
+        }
+    }
+
+    fn begin_offers(&mut self, floor: u16, offering: Offering) {
+        while self.gap_start > floor {
+            self.gap_start -= 1;
+            self.gap_end -= 1;
+            self.slots.swap(self.gap_start.into(), self.gap_end.into());
+        }
+        while self.gap_start < floor && self.gap_end < self.end {
+            self.pass_over();
+        }
+        self.offer_end = self.end;
+        self.offering = offering;
+    }
+
+    #[inline]
+    fn pass_over(&mut self) {
+        self.slots.swap(self.gap_start.into(), self.gap_end.into());
+        self.gap_start += 1;
+        self.gap_end += 1;
+    }
+
+    /// Takes out the next event to offer.
+    #[inline]
+    pub(super) fn next_offer(&mut self) -> Option<(E, Expiry)> {
+        while self.gap_end < self.offer_end {
+            let slot = self.slots.get_mut(usize::from(self.gap_end))?;
+            let is_all = matches!(self.offering, Offering::All);
+            if let Some((event, expiry)) =
+                slot.take_if(|(_, expiry)| is_all || expiry.get() != Expiry::None)
+            {
+                self.gap_end += 1;
+                return Some((event, expiry.get()));
+            }
+            self.pass_over();
+        }
+        self.end_offers();
+        None
+    }
+
+    /// Gives the event on offer its old place, or hands it back if an inner machine's events have filled the queue.
+    #[inline]
+    pub(super) fn put_back(&mut self, event: E, expiry: Expiry) -> Result<(), E> {
+        if self.gap_start == self.gap_end {
+            return self.push(event, expiry, Room::Queue);
+        }
+        self.slots[usize::from(self.gap_start)] = Some((event, X::new(expiry)));
+        self.gap_start += 1;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn end_offers(&mut self) {
+        if SLOTS > 0 && self.is_offering() {
+            self.close_gap();
+            (self.gap_start, self.gap_end, self.offer_end) = (0, 0, 0);
+            self.offering = Offering::None;
+        }
+    }
+
+    fn close_gap(&mut self) {
+        let gap = self.gap_end - self.gap_start;
+        for index in (self.gap_end..self.end).take_while(|_| gap > 0) {
+            self.slots.swap((index - gap).into(), index.into());
+        }
+        self.gap_end -= gap;
+        self.offer_end -= gap;
+        self.end -= gap;
+    }
+}
+
+impl<E, const LIMIT: usize, const SLOTS: usize> Deferred<E, Expiry, LIMIT, SLOTS> {
+    /// Ages the events from `floor` on, and hands those that have expired to `expire`.
+    #[inline]
+    pub fn age(&mut self, floor: u16, frames: u32, lap: Lap, mut expire: impl FnMut(E)) {
+        // Those after the gap stay after it, so that an event on offer keeps its place.
+        let [gap_start, gap_end, offer_end, end] =
+            [self.gap_start, self.gap_end, self.offer_end, self.end];
+        let mut covered = floor;
+        let mut free = 0;
+        for index in (0..gap_start).chain(gap_end..end) {
+            free = if index == gap_end { gap_end } else { free };
+            let is_aged = covered == 0;
+            covered = covered.saturating_sub(1);
+            let slot = &mut self.slots[usize::from(index)];
+            if let Some((event, _)) = slot.take_if(|(_, expiry)| is_aged && expiry.age(frames, lap))
+            {
+                self.gap_start -= u16::from(index < gap_start);
+                self.offer_end -= u16::from(index >= gap_end && index < offer_end);
+                self.end -= u16::from(index >= gap_end);
+                expire(event);
+            } else {
+                self.slots.swap(free.into(), index.into());
+                free += 1;
+            }
+        }
+    }
+
+    /// The time until one from `floor` on expires, which is a nanosecond after its last.
+    #[inline]
+    pub fn deadline(&self, floor: u16) -> Nanos {
+        let mut deadline = Nanos::NEVER;
+        for index in floor.into()..self.count() {
+            if let Some((_, Expiry::Time(left, onset))) = self.get(index) {
+                deadline = deadline.earlier(onset.delay(left.plus(Nanos(1))));
+            }
+        }
+        deadline
+    }
+}
+
+impl Expiry {
+    /// Says whether the event has expired.
+    #[inline]
+    fn age(&mut self, frames: u32, lap: Lap) -> bool {
+        match self {
+            Self::None => false,
+            Self::Frames(left) => left.checked_sub(frames).map(|now| *left = now).is_none(),
+            Self::Time(left, onset) => {
+                let passed = onset.discount(lap).passed;
+                passed > core::mem::replace(left, left.less(passed))
+            }
+        }
+    }
+}
