@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::time::Duration;
 
-use crate::Sequence;
+use crate::{Sequence, Status};
 
 /// A [`TaskList`] of `Send + Sync` sequences over the context `C`.
 pub type Tasks<C> = TaskList<dyn Sequence<C> + Send + Sync>;
@@ -43,16 +43,29 @@ pub struct TaskList<S: ?Sized> {
     /// In the order of their ids.
     tasks: Vec<Task<S>>,
     next_id: u64,
-    /// How many of `tasks` are not `Ended`, and how many are `Cancelled`.
-    len: usize,
+    counts: Counts,
+}
+
+/// How many tasks are not `Ended`, and how many of those are `Cancelled`.
+struct Counts {
+    present: usize,
     cancelled: usize,
 }
 
 struct Task<S: ?Sized> {
     id: TaskId,
     phase: Phase,
-    /// `None` once it has ended, and while it runs.
+    /// `None` once it has ended, and while `update_in` runs it.
     sequence: Option<Box<S>>,
+}
+
+impl<S: ?Sized> Task<S> {
+    fn end(&mut self, counts: &mut Counts) {
+        counts.present -= usize::from(self.phase != Phase::Ended);
+        counts.cancelled -= usize::from(self.phase == Phase::Cancelled);
+        self.phase = Phase::Ended;
+        self.sequence = None;
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,8 +98,10 @@ impl<S: ?Sized> TaskList<S> {
         Self {
             tasks: Vec::new(),
             next_id: 0,
-            len: 0,
-            cancelled: 0,
+            counts: Counts {
+                present: 0,
+                cancelled: 0,
+            },
         }
     }
 
@@ -94,7 +109,7 @@ impl<S: ?Sized> TaskList<S> {
     pub fn spawn_boxed(&mut self, sequence: Box<S>) -> TaskId {
         let id = TaskId(self.next_id);
         self.next_id += 1;
-        self.len += 1;
+        self.counts.present += 1;
         self.tasks.push(Task {
             id,
             phase: Phase::Active,
@@ -127,13 +142,13 @@ impl<S: ?Sized> TaskList<S> {
     /// How many tasks there are. A cancelled task counts until its clean-up runs.
     #[must_use]
     pub const fn len(&self) -> usize {
-        self.len
+        self.counts.present
     }
 
     /// Whether there is nothing left for an update to do.
     #[must_use]
     pub const fn is_empty(&self) -> bool {
-        self.len == 0
+        self.len() == 0
     }
 
     /// Cleans up the cancelled tasks, then updates each of the others once.
@@ -141,60 +156,80 @@ impl<S: ?Sized> TaskList<S> {
     where
         S: Sequence<C>,
     {
-        Self::drive(&mut (self, ctx), dt, |both| both.0, |both| both.1);
+        if self.counts.cancelled > 0 {
+            for task in &mut self.tasks {
+                if task.phase == Phase::Cancelled
+                    && let Some(mut sequence) = task.sequence.take()
+                {
+                    task.end(&mut self.counts);
+                    sequence.cancel(ctx);
+                }
+            }
+        }
+        // No task can reach the list, so each runs where it is.
+        let mut pass = Pass {
+            tasks: &mut self.tasks,
+            counts: &mut self.counts,
+            index: 0,
+        };
+        let count = pass.tasks.len();
+        while pass.index < count {
+            let task = &mut pass.tasks[pass.index];
+            if let Some(sequence) = &mut task.sequence
+                && let Status::Finished = (**sequence).update(ctx, dt)
+            {
+                task.end(pass.counts);
+            }
+            pass.index += 1;
+        }
+        drop(pass);
+        self.remove_ended();
     }
 
     /// [`update`](Self::update) for a list that lives in its own context, where `list` finds it.
     ///
     /// A running task may spawn and cancel. What it spawns starts on the next update.
-    pub fn update_in<C: ?Sized>(ctx: &mut C, dt: Duration, list: impl FnMut(&mut C) -> &mut Self)
-    where
-        S: Sequence<C>,
-    {
-        Self::drive(ctx, dt, list, |ctx| ctx);
-    }
-
-    fn drive<W: ?Sized, C: ?Sized>(
-        world: &mut W,
+    pub fn update_in<C: ?Sized>(
+        ctx: &mut C,
         dt: Duration,
-        mut list: impl FnMut(&mut W) -> &mut Self,
-        context: impl Fn(&mut W) -> &mut C,
+        mut list: impl FnMut(&mut C) -> &mut Self,
     ) where
         S: Sequence<C>,
     {
-        let end = TaskId(list(world).next_id);
+        let end = TaskId(list(ctx).next_id);
         for phase in [Phase::Cancelled, Phase::Active] {
             let mut cursor = Cursor {
                 index: 0,
                 id: TaskId(0),
             };
-            while let Some(mut sequence) = list(world).lend_next(&mut cursor, phase, end) {
+            while let Some(mut sequence) = list(ctx).lend_next(&mut cursor, phase, end) {
                 let mut loan = Loan {
-                    world: &mut *world,
+                    ctx: &mut *ctx,
                     list: &mut list,
                     cursor,
                     unfinished: None,
                 };
                 if phase == Phase::Cancelled {
-                    sequence.cancel(context(loan.world));
-                } else if sequence.update(context(loan.world), dt).is_running() {
+                    sequence.cancel(loan.ctx);
+                } else if sequence.update(loan.ctx, dt).is_running() {
                     loan.unfinished = Some(sequence);
                 }
-                cursor = Cursor {
-                    index: cursor.index + 1,
-                    id: TaskId(cursor.id.0 + 1),
-                };
+                cursor.index += 1;
+                cursor.id.0 += 1;
             }
         }
-        let list = list(world);
-        if list.tasks.len() > list.len {
-            list.tasks.retain(|task| task.phase != Phase::Ended);
+        list(ctx).remove_ended();
+    }
+
+    fn remove_ended(&mut self) {
+        if self.tasks.len() > self.len() {
+            self.tasks.retain(|task| task.phase != Phase::Ended);
         }
     }
 
     /// Takes out the first task in `phase` from `cursor` on, and moves `cursor` to it.
     fn lend_next(&mut self, cursor: &mut Cursor, phase: Phase, end: TaskId) -> Option<Box<S>> {
-        if phase == Phase::Cancelled && self.cancelled == 0 {
+        if phase == Phase::Cancelled && self.counts.cancelled == 0 {
             return None;
         }
         let start = self.seek(*cursor);
@@ -230,12 +265,28 @@ impl<S: ?Sized> TaskList<S> {
         let is_active = task.phase == Phase::Active;
         if is_active {
             task.phase = Phase::Cancelled;
-            self.cancelled += 1;
+            self.counts.cancelled += 1;
         }
         is_active
     }
 }
 
+/// How far `update` has come. If the task at `index` panics, it counts as ended.
+struct Pass<'a, S: ?Sized> {
+    tasks: &'a mut [Task<S>],
+    counts: &'a mut Counts,
+    index: usize,
+}
+
+impl<S: ?Sized> Drop for Pass<'_, S> {
+    fn drop(&mut self) {
+        if let Some(task) = self.tasks.get_mut(self.index) {
+            task.end(self.counts);
+        }
+    }
+}
+
+/// How far `update_in` has come, in a list that its tasks may change.
 #[derive(Clone, Copy)]
 struct Cursor {
     index: usize,
@@ -243,16 +294,16 @@ struct Cursor {
 }
 
 /// A task that is out of its list while it runs. If it panics, it counts as ended.
-struct Loan<'a, S: ?Sized, W: ?Sized, L: FnMut(&mut W) -> &mut TaskList<S>> {
-    world: &'a mut W,
+struct Loan<'a, S: ?Sized, C: ?Sized, L: FnMut(&mut C) -> &mut TaskList<S>> {
+    ctx: &'a mut C,
     list: &'a mut L,
     cursor: Cursor,
     unfinished: Option<Box<S>>,
 }
 
-impl<S: ?Sized, W: ?Sized, L: FnMut(&mut W) -> &mut TaskList<S>> Drop for Loan<'_, S, W, L> {
+impl<S: ?Sized, C: ?Sized, L: FnMut(&mut C) -> &mut TaskList<S>> Drop for Loan<'_, S, C, L> {
     fn drop(&mut self) {
-        let list = (self.list)(self.world);
+        let list = (self.list)(self.ctx);
         let index = list.seek(self.cursor);
         let is_lent = |task: &&mut Task<S>| {
             task.id == self.cursor.id && task.sequence.is_none() && task.phase != Phase::Ended
@@ -262,9 +313,7 @@ impl<S: ?Sized, W: ?Sized, L: FnMut(&mut W) -> &mut TaskList<S>> Drop for Loan<'
         };
         task.sequence = self.unfinished.take();
         if task.sequence.is_none() {
-            list.cancelled -= usize::from(task.phase == Phase::Cancelled);
-            list.len -= 1;
-            task.phase = Phase::Ended;
+            task.end(&mut list.counts);
         }
     }
 }
@@ -279,7 +328,7 @@ impl<S: ?Sized> fmt::Debug for TaskList<S> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("TaskList")
-            .field("len", &self.len)
+            .field("len", &self.len())
             .finish_non_exhaustive()
     }
 }

@@ -4,7 +4,7 @@ use core::fmt::Debug;
 use core::time::Duration;
 
 #[cfg(feature = "sequence")]
-pub use crate::sequence::Resume;
+pub use crate::sequence::{Inert, Resume};
 
 /// What every machine can do without its context. It is implemented by all that
 /// [`state_machine!`](crate::state_machine!) makes, and by nothing else.

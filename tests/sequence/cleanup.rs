@@ -165,12 +165,12 @@ fn dropping_runs_none() {
 #[test]
 fn a_panic_runs_none_and_ends_the_sequence() {
     let mut body = sequence!(|now: &mut u32| {
-        let (_stored, taken) = (Noisy("stored"), Noisy("taken"));
+        let (_stored, _taken) = (Noisy("stored"), Noisy("taken"));
         finally!({ log("tidy") });
         all!({ wait!(9 frames) }, {
             finally!({ log("branch") });
             wait!(1 frame);
-            assert_eq!(*now, 0, "{}", taken.0);
+            assert_eq!(*now, 0, "{}", _taken.0);
         });
     });
     body.update(&mut 1, TICK);

@@ -9,6 +9,19 @@ fn messages() {
     assert_messages("tests/ui/sequence");
 }
 
+#[test]
+fn each_body_that_hides_a_guard_has_an_error() {
+    let errors = include_str!("../ui/sequence/guards.stderr");
+    let lines = include_str!("../ui/sequence/guards.rs").lines();
+    let bodies: Vec<_> = lines
+        .filter(|it| it.contains("wait!") || it.contains("step!"))
+        .collect();
+    assert!(bodies.len() >= 50);
+    for body in bodies {
+        assert!(errors.contains(body.trim()), "{body}");
+    }
+}
+
 /// Checks that `body`, which counts in `n`, reaches `count` in `updates` updates.
 fn counting(body: &str, updates: usize, count: usize) -> String {
     format!(

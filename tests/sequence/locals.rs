@@ -2,9 +2,24 @@
 
 use std::cell::RefCell;
 
-use statechart_runtime::sequence;
+use statechart_runtime::{sequence, traits::Inert};
 
 use crate::support::{Noisy, cancelled_after, log, trace};
+
+/// Shows when it is dropped, and claims that this does not matter.
+struct Marked(Noisy);
+
+impl Inert for Marked {}
+
+impl Marked {
+    fn new(name: &'static str) -> Self {
+        Self(Noisy(name))
+    }
+
+    fn touch(&self) {
+        self.0.touch();
+    }
+}
 
 #[test]
 fn shadowed_names_keep_their_meaning() {
@@ -52,7 +67,7 @@ fn loop_variables_and_bindings_are_kept() {
 fn a_name_in_a_format_string_is_a_use() {
     let body = sequence!(|_: &mut u32| {
         let (home, width, digits, r#type, größe) = (1.5, 5, 2, 't', 'g');
-        let (escaped, named) = (Noisy("escaped"), Noisy("named"));
+        let (escaped, named) = (Marked::new("escaped"), Marked::new("named"));
         (escaped.touch(), named.touch());
         wait!(1 frame);
         log(format!(
@@ -67,10 +82,10 @@ fn a_name_in_a_format_string_is_a_use() {
 }
 
 #[test]
-fn a_local_is_dropped_at_the_first_wait_after_its_last_use() {
+fn an_inert_local_is_dropped_at_the_first_wait_after_its_last_use() {
     let body = sequence!(|_: &mut u32| {
         let _guard = Noisy("guard");
-        let (early, late) = (Noisy("early"), Noisy("late"));
+        let (early, late) = (Marked::new("early"), Marked::new("late"));
         early.touch();
         wait!(1 frame);
         wait!(1 frame);
@@ -105,7 +120,7 @@ fn locals_are_dropped_latest_first_at_the_end_of_their_block() {
 #[test]
 fn a_loop_keeps_what_its_next_round_names() {
     let body = sequence!(|now: &mut u32| {
-        let bell = Noisy("bell");
+        let bell = Marked::new("bell");
         while *now < 3 {
             bell.touch();
             wait!(1 frame);
@@ -118,8 +133,8 @@ fn a_loop_keeps_what_its_next_round_names() {
 #[test]
 fn a_local_that_is_not_kept_may_borrow() {
     let body = sequence!(|now: &mut u32| {
-        let cell = RefCell::new(1);
-        let mut loan = cell.borrow_mut();
+        let mut cell = RefCell::new(1);
+        let loan = cell.get_mut();
         *loan += 1;
         let borrowed = &mut *now;
         if *borrowed == 9 {
@@ -224,7 +239,7 @@ fn captures_are_moved_in_and_borrowed() {
 #[test]
 fn listed_captures_are_kept_locals() {
     let body = || {
-        let (gift, lines, spare) = (Noisy("gift"), vec!["hi", "bye"], Noisy("spare"));
+        let (gift, lines, spare) = (Noisy("gift"), vec!["hi", "bye"], Marked::new("spare"));
         sequence!(move(gift, lines, spare) |_: &mut u32| {
             for line in lines {
                 log(line);

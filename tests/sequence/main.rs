@@ -10,6 +10,8 @@ mod control;
 mod cutscene;
 mod errors;
 mod generated;
+#[rustfmt::skip]
+mod inert;
 mod locals;
 mod named;
 #[rustfmt::skip]

@@ -93,7 +93,7 @@ fn calls_of_one_sequence_in_a_row_share_their_room() {
 fn parameters_are_kept_locals() {
     sequence! {
         fn give(gift: Noisy, spare: Noisy, _guard: Noisy) |_: &mut u32, dt: Duration| {
-            spare.touch();
+            drop(spare);
             wait!(1 frame);
             drop(gift);
             log(dt.as_millis());
@@ -101,7 +101,7 @@ fn parameters_are_kept_locals() {
         }
     }
     let body = || give(Noisy("gift"), Noisy("spare"), Noisy("guard"));
-    assert_eq!(trace(body()), "spare -spare|-gift 100|-guard");
+    assert_eq!(trace(body()), "-spare|-gift 100|-guard");
     assert_eq!(cancelled_after(0, body()), "-guard -spare -gift");
 }
 

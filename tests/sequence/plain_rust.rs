@@ -22,14 +22,11 @@ struct Point {
 }
 
 macro_rules! double { ($name:ident) => { let $name = $name * 2; } }
-macro_rules! spell { ($name:ident) => { let $name = format!("<{}>", $name); } }
-macro_rules! hold { ($name:ident) => { let $name = Noisy("held"); } }
 macro_rules! show { ($value:expr) => { log(&$value) } }
 macro_rules! refill { ($name:ident) => { $name = Noisy("refilled") } }
 macro_rules! times { ($count:expr, $body:block) => { for _ in 0..$count $body } }
 macro_rules! or_else { ($value:expr, $jump:expr) => { match $value { Some(it) => it, None => $jump } } }
 macro_rules! let_or { ($name:ident, $value:expr, $jump:expr) => { let Some($name) = $value else { $jump }; } }
-macro_rules! or_return { ($value:expr) => { match $value { Some(it) => it, None => return } } }
 macro_rules! count_matches { ($text:expr, $pattern:expr) => { $text.matches($pattern).count() } }
 macro_rules! pair { ($first:expr => $second:expr) => { ($first, $second) } }
 macro_rules! say { ($($argument:tt)*) => { log(format!($($argument)*)) } }
@@ -40,14 +37,14 @@ mod other {
     pub(super) use {evaluate as matches, evaluate as stringify};
 }
 
-fn played(mut update: impl FnMut() -> bool) -> String {
+pub fn played(mut update: impl FnMut() -> bool) -> String {
     while update() {
         log("|");
     }
     logged()
 }
 
-fn as_closure(mut sequence: impl Sequence<()>) -> String {
+pub fn as_closure(mut sequence: impl Sequence<()>) -> String {
     played(|| sequence.update(&mut (), TICK).is_running())
 }
 
@@ -66,7 +63,7 @@ macro_rules! in_a_closure {
     ($($name:ident [$($outer:tt)*] $body:tt)*) => {$(
         #[test]
         fn $name() {
-            let expected = { $($outer)* as_function!($body) };
+            let expected = { $($outer)* crate::plain_rust::as_function!($body) };
             $($outer)*
             assert_eq!(as_closure(sequence!(|_: &mut ()| $body)), expected);
         }
@@ -79,7 +76,7 @@ macro_rules! in_every_form {
         fn $name() {
             sequence! { fn named() |_: &mut ()| $body }
             state_machine! { machine Running { state Busy { run $body done => Over; } final Over; } }
-            let expected = as_function!($body);
+            let expected = crate::plain_rust::as_function!($body);
             assert_eq!(as_closure(sequence!(|_: &mut ()| $body)), expected);
             assert_eq!(as_closure(named()), expected);
             let mut machine = Running::new();
@@ -87,6 +84,8 @@ macro_rules! in_every_form {
         }
     )*};
 }
+
+pub(crate) use {as_function, in_a_closure, in_every_form};
 
 in_every_form! {
     a_guard_passed_on_and_put_back {
@@ -141,15 +140,6 @@ in_every_form! {
     a_pattern_guard_bound_again {
         let Some(_g) = Some(Noisy("g")) else { return }; let _g: Noisy = _g; wait!(1 frame); log("work");
     }
-    a_macro_rebinds_a_local {
-        let x: u32 = 1; double!(x); log(x); wait!(1 frame); log(x);
-    }
-    a_macro_rebinds_a_local_twice {
-        let x: String = "x".into(); spell!(x); wait!(1 frame); spell!(x); wait!(1 frame); log(x);
-    }
-    a_macro_rebinds_a_local_that_the_wait_does_not_keep {
-        let x: u32 = 1; { double!(x); log(x); wait!(1 frame); } log(x);
-    }
     a_macro_only_reads_an_outer_local {
         let mut x: u32 = 1; for _ in 0..2 { show!(x); wait!(1 frame); x += 1; } log(x);
     }
@@ -171,16 +161,8 @@ in_every_form! {
     a_labelled_break_out_of_a_looping_macro {
         'outer: for i in 0..3 { wait!(1 frame); times!(2, { log(i); if i == 1 { break 'outer; } }); } log("end");
     }
-    a_macro_declares_and_breaks {
-        for i in 0..9 { let_or!(left, 1usize.checked_sub(i), break); log(left); wait!(1 frame); } log("end");
-    }
-    a_macro_declares_one_name_again_and_again {
-        let_or!(it, Some(1), return); log(it); wait!(1 frame);
-        if yes() { let_or!(it, Some(2), return); log(it); }
-        let_or!(it, Some(3), return); log(it); wait!(1 frame);
-    }
-    a_macro_hides_a_return {
-        let kept: u32 = 1; wait!(1 frame); log(or_return!(Some(1))); or_return!(None::<u8>); wait!(1 frame); log(kept);
+    a_macro_declares_names_after_the_last_wait {
+        let x: u32 = 1; for i in 0..9 { wait!(1 frame); double!(x); let_or!(left, 1usize.checked_sub(i), break); log((x, left).0); }
     }
     a_static_in_a_function {
         fn id() -> u32 { static NEXT: AtomicU32 = AtomicU32::new(0); NEXT.fetch_add(1, Relaxed) }
@@ -196,17 +178,11 @@ in_every_form! {
 }
 
 in_a_closure! {
-    a_macro_declares_a_guard [] {
-        hold!(_g); wait!(1 frame); log("work");
-    }
-    a_macro_changes_the_type_of_a_local [] {
-        let x = 1; spell!(x); wait!(1 frame); log(x);
-    }
     a_macro_only_reads_a_capture [let name = String::from("capture");] {
         show!(name); wait!(1 frame); log(&name);
     }
-    a_macro_reads_a_local_that_is_borrowed [] {
-        let cell = std::cell::RefCell::new(1); let loan = cell.borrow(); show!(cell.borrow()); say!("{:?}", cell);
+    a_macro_reads_a_local [] {
+        let cell = std::cell::RefCell::new(1); show!(cell.borrow()); say!("{:?}", cell);
         wait!(1 frame); log(cell.borrow()); log("end");
     }
     pattern_guards_last_through_their_arm [] {
@@ -244,12 +220,6 @@ in_a_closure! {
     }
     a_removed_let_in_a_plain_block [let x = 40;] {
         let x = 1; wait!(1 frame); { #[cfg(any())] let x = 2; log(x); }
-    }
-    a_removed_let_over_a_local_that_a_macro_rebound [] {
-        let x = 1; double!(x); wait!(1 frame); #[cfg(any())] let x = 9; log(x);
-    }
-    a_macro_of_the_body_names_a_local_that_another_rebound [] {
-        let x = 1; double!(x); macro_rules! it { () => { log(x) } } wait!(1 frame); it!();
     }
     a_removed_pattern [let (x, y) = (40, 41);] {
         let (x, y) = (1, 2); wait!(1 frame); #[cfg(any())] let (x, y) = (3, 4); log(x + y);
@@ -293,6 +263,6 @@ in_a_closure! {
         let x = String::from("x"); drop(x); wait!(1 frame); show!([1].map(|x| x + 1)[0]); wait!(1 frame);
     }
     a_raw_name_in_a_macro [] {
-        let r#type = 1; double!(r#type); wait!(1 frame); log(format!("{type}"));
+        let r#type = 1; show!(r#type); wait!(1 frame); log(format!("{type}"));
     }
 }

@@ -197,13 +197,13 @@ fn a_result_cannot_be_taken_twice() {
 #[test]
 fn until_let_binds_for_what_follows() {
     let body = sequence!(|now: &mut u32| {
-        let word = Noisy("outer");
-        wait!(until let Some(word) = (*now > 2).then(|| { word.touch(); Noisy("inner") }));
+        let word = "outer";
+        wait!(until let Some(word) = (*now > 2).then(|| { log(word); Noisy("inner") }));
         log("found");
         wait!(1 frame);
         word.touch();
     });
-    assert_eq!(trace(body), "||outer found -outer|inner -inner");
+    assert_eq!(trace(body), "||outer found|inner -inner");
 }
 
 #[test]

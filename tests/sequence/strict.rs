@@ -59,9 +59,9 @@ pub fn every_construct()
 }
 
 macro_rules! touch {
-    ($value:expr) => {
+    ($value:expr) => {{
         let _ = &$value;
-    };
+    }};
 }
 
 sequence! {

@@ -26,8 +26,8 @@ fn a_clone_goes_on_apart_from_its_original() {
 #[test]
 fn it_moves_between_threads_while_it_runs() {
     let mut body = sequence!(|_: &mut u32| {
-        let local = std::rc::Rc::new(5);
-        let kept = *local;
+        let not_send: *const u32 = std::ptr::null();
+        let kept = 5 + not_send.addr();
         wait!(1 frame);
         log(kept);
     });

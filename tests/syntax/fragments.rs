@@ -75,6 +75,51 @@ fn an_expression_keeps_its_grouping() {
 }
 
 #[test]
+fn an_if_or_a_match_ends_a_statement_where_it_does_in_plain_rust() {
+    same! {
+        ($e:expr) { $e - 1 }, (if text(1).is_empty() { panic!() }) => "-1";
+        ($e:expr) { $e.pow(2) }, (match 1 { 1 => 5i32, _ => 0 }) => "25";
+        ($e:expr) { 0 + $e - 1 }, (match 1 { 1 => 5, _ => 0 }) => "4";
+        ($e:expr) { $e }, (match 1 { 1 => [5], _ => [0] }[0]) => "5";
+        ($e:expr) { $e - 1 }, (if true { i32::abs } else { i32::signum }(-3)) => "2";
+        ($e:expr) { match 1 { 1 => $e, _ => 0 } }, (match 1 { 1 => [5], _ => [0] }[0]) => "5";
+        ($e:expr) { $e == [1] }, (vec! { 1 }) => "true";
+    }
+}
+
+#[test]
+fn an_if_or_a_match_may_begin_a_condition_a_value_or_a_closure() {
+    macro_rules! counter {
+        ($limit:expr) => {{
+            state_machine! {
+                machine Counter(seen: &mut Vec<u32>) {
+                    state Counting {
+                        let start: u32 = $limit - 1;
+                        run {
+                            step!(|f| $limit - 1 == f);
+                            wait!(until $limit * 2 > *start);
+                            goto!(Counted($limit + *start));
+                        }
+                        when $limit * 2 < frame!() => Counted(0);
+                    }
+                    state Counted(total: u32) {
+                        enter { seen.push(*total); }
+                    }
+                }
+            }
+            let mut seen = Vec::new();
+            let mut counter = Counter::new(&mut seen);
+            for _ in 0..4 {
+                assert_eq!(seen, []);
+                counter.update(&mut seen);
+            }
+            seen
+        }};
+    }
+    assert_eq!(counter!(if text(1).is_empty() { 0 } else { 3 }), [5]);
+}
+
+#[test]
 fn a_negative_literal_is_one_value_and_still_a_literal() {
     same! {
         ($x:literal) { $x.pow(2) }, (-3i32) => "9";

@@ -116,9 +116,32 @@ impl Place<'_> {
             Expr::Field(_) if is_called => true,
             // It may be a type.
             Expr::Path(_) if self.is_cast_before_less() => true,
-            // In the head of an `if`, its braces would be taken for the block.
-            _ => begins_with_struct(expression) && !self.is_alone(),
+            // A statement ends with it, as in plain Rust. Any other code may come to begin one.
+            _ if is_block_like(expression) && !matches!(expression, Expr::Macro(_)) => {
+                let is_arm = self
+                    .before
+                    .last_chunk::<2>()
+                    .is_some_and(|it| is_pair(it, '=', '>'));
+                self.is_left_operand() && !self.begins_statement && !is_arm
+            }
+            Expr::Macro(_) => is_block_like(expression) && self.is_left_operand(),
+            _ => match leftmost(expression) {
+                // In the head of an `if`, its braces would be taken for the block.
+                Expr::Struct(_) => !self.is_alone(),
+                // As a statement, `match x { .. }[0]` ends at its braces.
+                first => is_block_like(first),
+            },
         }
+    }
+
+    /// Whether an operator, an index or arguments follow the fragment.
+    fn is_left_operand(&self) -> bool {
+        let next = self.after.first();
+        is_punct(next, "+-*/%^&|<>=.") && !is_pair(self.after, '=', '>')
+            || is_pair(self.after, '!', '=')
+            || is_group(next, Delimiter::Parenthesis)
+            || is_group(next, Delimiter::Bracket)
+            || matches!(next, Some(TokenTree::Ident(word)) if word == "as")
     }
 
     fn splits_pattern(&self, tokens: &TokenStream) -> bool {
@@ -209,9 +232,22 @@ fn is_negative_literal(tokens: &TokenStream) -> bool {
     }
 }
 
-fn begins_with_struct(expression: &Expr) -> bool {
+/// Whether `expression` ends a statement that it begins.
+fn is_block_like(expression: &Expr) -> bool {
+    use Expr::{Block, Const, ForLoop, If, Loop, Match, Unsafe, While};
     match expression {
-        Expr::Struct(_) => true,
+        Expr::Group(group) => is_block_like(&group.expr),
+        Expr::Macro(call) => matches!(call.mac.delimiter, syn::MacroDelimiter::Brace(_)),
+        _ => matches!(
+            expression,
+            Block(_) | Const(_) | ForLoop(_) | If(_) | Loop(_) | Match(_) | Unsafe(_) | While(_)
+        ),
+    }
+}
+
+/// The operand that `expression` begins with.
+fn leftmost(expression: &Expr) -> &Expr {
+    match expression {
         Expr::Await(syn::ExprAwait { base: first, .. })
         | Expr::Call(syn::ExprCall { func: first, .. })
         | Expr::Field(syn::ExprField { base: first, .. })
@@ -219,9 +255,8 @@ fn begins_with_struct(expression: &Expr) -> bool {
         | Expr::MethodCall(syn::ExprMethodCall {
             receiver: first, ..
         })
-        | Expr::Try(syn::ExprTry { expr: first, .. }) => begins_with_struct(first),
-        Expr::Closure(closure) => begins_with_struct(&closure.body),
-        _ => false,
+        | Expr::Try(syn::ExprTry { expr: first, .. }) => leftmost(first),
+        _ => expression,
     }
 }
 

@@ -5,9 +5,10 @@ use syn::Lifetime;
 
 use std::collections::BTreeSet;
 
+use super::inert::Tag;
 use super::label;
 use super::stored::WaitSummary;
-use crate::sorted::{SortedMap, SortedSet};
+use crate::sorted::SortedMap;
 
 /// Entries are numbered in source order, so leaving a scope handles them in descending order.
 pub(super) type EntryId = usize;
@@ -31,8 +32,9 @@ pub(super) struct Graph {
     pub items: TokenStream,
     /// The heads of the `loop`s and `while`s that hold a `run!`, whose rounds each update counts.
     pub counted_loops: BTreeSet<PointId>,
-    /// A `return` hidden in a foreign macro may end the body, which has nothing to clean up.
-    pub allows_hidden_return: bool,
+    /// The locals that some code may consume, in part or by a method.
+    pub consumable: Locals,
+    pub tags: Vec<Tag>,
 }
 
 impl Graph {
@@ -50,10 +52,12 @@ impl Graph {
         }
     }
 
-    pub fn watch(&self, id: EntryId) -> Option<&Watch> {
-        match &self.entries[id] {
-            Entry::Watch(watch) => Some(watch),
-            _ => None,
+    /// The first entry that `jump` takes out of scope in `thread`.
+    pub fn floor(&self, thread: ThreadId, jump: Jump) -> EntryId {
+        let floor = self.threads[thread].floor;
+        match jump {
+            Jump::To(point) => self.points[point].floor.max(floor),
+            _ => floor,
         }
     }
 
@@ -90,7 +94,6 @@ impl Graph {
 pub(super) enum Entry {
     Local(Local),
     Reprinted(Reprinted),
-    Watch(Watch),
 }
 
 #[derive(Clone)]
@@ -104,13 +107,17 @@ pub(super) struct Local {
     pub deferred: bool,
     /// Kept though nothing names it: its name starts with `_`, and a wait follows in its scope.
     pub pinned: bool,
-    /// The `#[cfg]` on its declaration.
-    pub condition: Option<Span>,
+    /// The `#[cfg]`s on its declaration.
+    pub conditions: TokenStream,
     /// The local that its name means if that `#[cfg]` removes it.
     pub alternative: Option<EntryId>,
     /// A deferred guard that is only ever assigned. It may have no value at a wait, so it is an
     /// `Option` in the code, as it is in its field.
     pub is_optional: bool,
+    /// It counts through a range in a `for`, and so is inert.
+    pub is_counter: bool,
+    /// The tag of its type, if it is dropped before the end of its scope.
+    pub tag: Option<Ident>,
 }
 
 impl Local {
@@ -122,22 +129,13 @@ impl Local {
             in_pattern: false,
             deferred: false,
             pinned: false,
-            condition: None,
+            conditions: TokenStream::new(),
             alternative: None,
             is_optional: false,
+            is_counter: false,
+            tag: None,
         }
     }
-}
-
-/// A name that a foreign macro was given, and may have declared anew.
-pub(super) struct Watch {
-    pub name: Ident,
-    /// The local that the name meant before the macro.
-    pub local: Option<EntryId>,
-    /// Nothing can name that local apart from the new one, so the next wait keeps whichever it is.
-    pub replaces: bool,
-    /// Whether the name is used after a wait in the macro's scope.
-    pub is_needed: bool,
 }
 
 /// An entry that holds no value, and so is printed again wherever the body resumes.
@@ -147,6 +145,15 @@ pub(super) struct Reprinted {
     pub outer: Option<EntryId>,
     /// The locals named by this `finally!` and the ones before it in scope.
     pub pending: Locals,
+}
+
+impl Reprinted {
+    pub const fn finally(&self) -> Option<&Code> {
+        match &self.kind {
+            ReprintedKind::Finally(code) => Some(code),
+            ReprintedKind::Items(_) => None,
+        }
+    }
 }
 
 pub(super) enum ReprintedKind {
@@ -161,15 +168,17 @@ pub(super) struct Code {
     pub uses: Locals,
     /// Deferred locals that get their value here.
     pub assigns: Locals,
-    /// Locals that it surely passes on by value.
+    /// Locals that every path through it passes on by value, and leaves without one.
+    pub moves: Locals,
+    /// Locals that it passes on so plainly that no wait keeps them for their `_`. Saves depend on
+    /// this set, so in a stored body it cannot grow to all of `moves`.
     pub spends: Locals,
     /// Locals that it may give a new value, also after they were spent.
     pub writes: Locals,
-    /// The watches on the names that it uses.
-    pub watches: Locals,
     /// It has a `break` in a macro's arguments, left for whichever loop is nearest once expanded.
     pub macro_break: Option<MacroBreak>,
-    pub jumps: SortedSet<Jump>,
+    /// Each with the `moves` before it.
+    pub jumps: SortedMap<Jump, Locals>,
     pub diverges: bool,
 }
 
@@ -204,7 +213,10 @@ impl Jump {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Block {
+    /// A statement that ties the tags of what its arm's pattern leaves unbound.
+    pub ties: TokenStream,
     pub statements: Vec<Statement>,
     /// Where its end leads, if that can be reached.
     pub end: Option<Jump>,
@@ -327,6 +339,8 @@ pub(super) enum Resume {
 #[derive(Default)]
 pub(super) struct Thread {
     pub body: BlockId,
+    /// It is a branch of a `race!`.
+    pub races: bool,
     /// Entries before this one belong to the threads around it.
     pub floor: EntryId,
     /// In source order, the start first.

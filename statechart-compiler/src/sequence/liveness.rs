@@ -1,8 +1,7 @@
 //! Finds, for each point, the locals that some path from there names.
 
 use super::graph::{
-    BlockId, Code, Entry, EntryId, Graph, Jump, Locals, PointId, ROOT, Role, Statement, ThreadId,
-    Wait, WaitKind,
+    BlockId, Code, EntryId, Graph, Jump, Locals, PointId, ROOT, Statement, ThreadId, Wait, WaitKind,
 };
 
 pub(super) fn solve(graph: &mut Graph) {
@@ -11,14 +10,20 @@ pub(super) fn solve(graph: &mut Graph) {
         points: vec![Locals::new(); graph.points.len()],
         branches: vec![Branch::default(); graph.threads.len()],
         thread: ROOT,
+        last_used: Locals::new(),
         grew: true,
     };
     while std::mem::take(&mut solver.grew) {
+        solver.last_used.clear();
         solver.thread(ROOT);
     }
     let Solver {
-        points, branches, ..
+        points,
+        branches,
+        last_used,
+        ..
     } = solver;
+    graph.consumable.extend(last_used);
     for (point, live) in graph.points.iter_mut().zip(points) {
         point.live = live;
     }
@@ -26,41 +31,6 @@ pub(super) fn solve(graph: &mut Graph) {
         thread.live_at_wait = branch.at_wait;
         thread.live_at_escape = branch.at_escape;
         thread.live_at_end = branch.at_end;
-    }
-    settle_watches(graph);
-}
-
-/// Watches are solved as if they were locals. This notes which are needed, and leaves only locals.
-fn settle_watches(graph: &mut Graph) {
-    let is_watch: Vec<bool> = (0..graph.entries.len())
-        .map(|id| graph.watch(id).is_some())
-        .collect();
-    for point in graph
-        .points
-        .iter()
-        .filter(|point| point.role != Role::Inline)
-    {
-        for &id in &point.live {
-            if let Entry::Watch(watch) = &mut graph.entries[id] {
-                watch.is_needed = true;
-            }
-        }
-    }
-    let points = graph.points.iter_mut().map(|point| &mut point.live);
-    let threads = graph.threads.iter_mut();
-    let threads = threads.flat_map(|it| {
-        [
-            &mut it.live_at_wait,
-            &mut it.live_at_escape,
-            &mut it.live_at_end,
-        ]
-    });
-    let pending = graph.entries.iter_mut().filter_map(|entry| match entry {
-        Entry::Reprinted(reprinted) => Some(&mut reprinted.pending),
-        _ => None,
-    });
-    for locals in points.chain(threads).chain(pending) {
-        locals.retain(|&id| !is_watch[id]);
     }
 }
 
@@ -77,6 +47,8 @@ struct Solver<'a> {
     points: Vec<Locals>,
     branches: Vec<Branch>,
     thread: ThreadId,
+    /// The locals that some statement names, and no path from there does.
+    last_used: Locals,
     grew: bool,
 }
 
@@ -136,11 +108,12 @@ impl Solver<'_> {
     }
 
     /// Turns what is live after `code` into what is live before it.
-    fn code(&self, code: &Code, scope: Option<EntryId>, live: &mut Locals) {
-        live.extend(code.uses.iter().chain(&code.watches));
-        for &jump in &code.jumps {
+    fn code(&mut self, code: &Code, scope: Option<EntryId>, live: &mut Locals) {
+        for &jump in code.jumps.keys() {
             live.extend(self.jump(jump, scope));
         }
+        self.last_used.extend(code.uses.difference(live));
+        live.extend(&code.uses);
         for local in &code.assigns {
             live.remove(local);
         }
@@ -170,10 +143,12 @@ impl Solver<'_> {
             }
             WaitKind::Step => {
                 self.record(wait.next, &live);
+                live.extend(&wait.poll.uses);
                 self.code(&wait.poll, scope, &mut live);
             }
             // What these hold while they wait lasts into the statements that follow.
             _ => {
+                live.extend(&wait.poll.uses);
                 self.code(&wait.poll, scope, &mut live);
                 self.record(wait.next, &live);
             }

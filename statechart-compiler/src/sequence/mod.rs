@@ -1,17 +1,19 @@
 //! The lowering of a sequence body to a resumable function, for `sequence!` and for `run`.
 //!
 //! `build` turns the body into a `graph::Graph`, `liveness` finds the locals that each wait
-//! keeps, and `emit` prints one `match` arm for each place where the body can resume. The fields
+//! keeps, `drops` those that must be `inert`, and `emit` prints one `match` arm for each place where the body can resume. The fields
 //! are the captures of a `closure`, or are `stored` in the struct of a `run` or of a `named`
 //! sequence.
 
 mod build;
 mod closure;
+mod drops;
 mod emit;
 #[cfg(feature = "extents")]
 pub mod extents;
 mod graph;
 mod header;
+mod inert;
 mod liveness;
 pub(crate) mod named;
 pub(crate) mod recover;

@@ -1,5 +1,6 @@
 //! Coroutine-style sequences.
 
+mod inert;
 #[doc(hidden)]
 mod named;
 #[doc(hidden)]
@@ -13,6 +14,7 @@ mod time;
 
 use core::time::Duration;
 
+pub use self::inert::Inert;
 use self::support::{Lap, Nanos, Piece, Sealed, Step, Timed};
 use crate::Status;
 

@@ -4,7 +4,7 @@ use core::time::Duration;
 use core::{fmt, mem};
 
 use super::Sequence;
-pub use super::{named::*, ranges::*, results::*, time::*};
+pub use super::{inert::*, named::*, ranges::*, results::*, time::*};
 use crate::Status;
 pub use crate::machine::{Lap, Nanos, Piece};
 
@@ -198,18 +198,6 @@ pub fn borrow<T>(field: &mut Option<T>) -> &mut T {
 #[inline(always)]
 pub fn confine<T>(body: impl FnOnce() -> T) -> T {
     body()
-}
-
-/// Stops the build unless two closures borrow the same variables.
-#[inline(always)]
-pub fn same_variable<Older, Both>(_: Older, _: Both) {
-    const {
-        assert!(
-            size_of::<Older>() == size_of::<Both>(),
-            "a macro declares this name anew, which a wait cannot keep; \
-             write `let name = name;` after the macro"
-        );
-    }
 }
 
 #[inline]

@@ -12,9 +12,8 @@ struct Guard(u32);
 impl Drop for Guard { fn drop(&mut self) { log(format!("-{}", self.0)); } }
 fn renew(guard: Guard) -> Guard { guard }
 
-macro_rules! bump { ($name:ident) => { let $name = $name + 1; } }
-macro_rules! hold { ($name:ident) => { let $name = Guard(0); } }
-macro_rules! show { ($value:expr) => { log($value) } }
+macro_rules! bump { ($name:ident) => { $name += 1 } }
+macro_rules! show { ($value:expr) => { log($value); } }
 macro_rules! times { ($count:expr, $body:block) => { for _ in 0..$count $body } }
 macro_rules! unless { ($test:expr, $jump:expr) => { if !$test { $jump } } }
 macro_rules! count_matches { ($first:expr, $second:expr) => { $first + $second } }
@@ -67,7 +66,7 @@ impl Generator {
         match kind {
             0..=3 => "wait!(1 frame);".into(),
             4..=5 => format!("let {name} = {other} % 7 + roll();"),
-            6 => format!("let {name} = roll(); bump!({name});"),
+            6 => format!("let mut {name} = roll(); bump!({name});"),
             7 => format!("{{ wait!(1 frame); #[cfg(any())] let {name} = 99; log({name}); }}"),
             8 => format!("{{ #[cfg(any())] let {name} = 99; log({name}); }}"),
             9 => format!("show!({name});"),
@@ -78,7 +77,9 @@ impl Generator {
             14 => format!("drop(_g); _g = Guard({tag});"),
             15 => "_ = _g;".into(),
             16 => format!("let _maybe{tag}; if roll() < 3 {{ _maybe{tag} = Guard({tag}); }}"),
-            17 => format!("hold!(_held{tag});"),
+            17 => format!(
+                "let g = Guard({tag}); for _ in 0..2 {{ log(g.0); wait!(1 frame); }} if roll() < 3 {{ drop(g) }} else {{ renew(g); }}"
+            ),
             18 => format!("times!(3, {{ log({name}); if roll() < 3 {{ break; }} }});"),
             19 if in_loop => format!("unless!(roll() > 1, {jump});"),
             19 => format!("log({name});"),

@@ -2,14 +2,13 @@
 
 use statechart_runtime::sequence;
 
-macro_rules! declare { ($name:ident) => { let $name = 2; } }
+macro_rules! give_up { () => { return } }
 macro_rules! times { ($count:expr, $body:block) => { for _ in 0..$count $body } }
 
-fn declared() {
-    let _ = sequence!(|n: &mut u32| {
-        declare!(x);
+fn returned() {
+    let _ = sequence!(|_: &mut u32| {
+        give_up!();
         wait!(1 frame);
-        *n = x;
     });
 }
 

@@ -1,7 +1,9 @@
-//! What can be wrong with the locals that a body keeps.
+//! What can be wrong with the locals that a body keeps or drops.
 
+use super::names::is_guard_name;
 use crate::errors::Errors;
-use crate::sequence::graph::{Graph, Locals, Point, Role};
+use crate::sequence::graph::{Entry, Graph, Locals, Point, Role};
+use crate::sequence::inert::{Check, Tag, tag_name};
 
 /// Each kept local and each `finally!` nests the generated code deeper, and rustc's stack is finite.
 pub(super) const MAX_HELD: usize = 128;
@@ -25,10 +27,35 @@ pub(super) fn check_conditions(graph: &Graph, errors: &mut Errors) {
     let kept: Locals = stops(graph).flat_map(|it| &it.live).copied().collect();
     for id in 0..graph.entries.len() {
         let local = graph.local(id).filter(|it| it.pinned || kept.contains(&id));
-        if let Some(span) = local.and_then(|local| local.condition) {
+        if let Some(local) = local.filter(|it| !it.conditions.is_empty()) {
             let message = "a local that is kept across a wait cannot have `#[cfg]`; choose its \
                            value with `cfg!(..)`";
-            errors.at(span, message);
+            errors.over(&local.conditions, message);
         }
+    }
+}
+
+/// Has rustc check that the `dropped` locals, which do not last to the end of their scope, are inert.
+pub(super) fn demand_inert(graph: &mut Graph, dropped: Locals, errors: &mut Errors) {
+    for id in dropped {
+        let Entry::Local(local) = &mut graph.entries[id] else {
+            continue;
+        };
+        let name = &local.name;
+        if is_guard_name(name) && !local.pinned {
+            let message = format!(
+                "`run` does not keep what a pattern binds, so a wait would drop `{name}`; write \
+                 `let {name}: Type = {name};` before the wait, or write `_` here"
+            );
+            errors.at(name.span(), message);
+            continue;
+        }
+        let name = tag_name("local", id, name.span());
+        local.tag = Some(name.clone());
+        graph.tags.push(Tag {
+            name,
+            conditions: local.conditions.clone(),
+            check: Some(Check::default()),
+        });
     }
 }

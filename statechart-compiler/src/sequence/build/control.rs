@@ -8,7 +8,8 @@ use syn::{BinOp, Expr, ExprForLoop, ExprIf, ExprMatch, ExprWhile, Label, Pat, St
 
 use super::names::ungrouped;
 use super::scan::Place;
-use super::{Builder, Draft, Flow, Target, holds_construct};
+use super::syntax::{holds_construct, holds_wait, waits};
+use super::{Builder, Draft, Flow, Target};
 use crate::sequence::graph::{
     Arm, BlockId, Choice, Code, Entry, EntryId, Jump, Local, PointId, Resume, Role, Statement,
 };
@@ -30,7 +31,7 @@ struct Arms {
 
 impl Arms {
     fn push(&mut self, head: Code, binds: Vec<EntryId>, (body, flow): (BlockId, Flow)) {
-        self.flow.jumps.extend(head.jumps.iter().copied());
+        self.flow.jumps.extend(head.jumps.keys().copied());
         self.flow.merge(flow);
         self.arms.push(Arm { head, binds, body });
     }
@@ -115,7 +116,7 @@ impl Builder<'_> {
         };
         arms.flow
             .jumps
-            .extend(scrutinee.iter().flat_map(|it| &it.jumps).copied());
+            .extend(scrutinee.iter().flat_map(|it| it.jumps.keys()).copied());
         fill(self, &mut arms);
         let choice = Choice {
             scrutinee,
@@ -128,7 +129,17 @@ impl Builder<'_> {
     fn if_chain(&mut self, arms: &mut Arms, mut chain: ExprIf) {
         let mut keywords = chain.if_token.to_token_stream();
         let otherwise = loop {
-            self.conditional_arm(arms, &keywords, *chain.cond, chain.then_branch.stmts);
+            let else_waits = chain
+                .else_branch
+                .as_ref()
+                .is_some_and(|it| holds_wait(&it.1));
+            self.conditional_arm(
+                arms,
+                &keywords,
+                *chain.cond,
+                chain.then_branch.stmts,
+                else_waits,
+            );
             match chain.else_branch.map(|(_, otherwise)| *otherwise) {
                 Some(Expr::If(next)) => {
                     let keyword = next.if_token;
@@ -148,24 +159,38 @@ impl Builder<'_> {
         keywords: &TokenStream,
         mut condition: Expr,
         body: Vec<Stmt>,
+        else_waits: bool,
     ) {
+        let body_waits = body.iter().any(waits);
+        let mut temporaries = self.temporaries(&[], !body_waits);
+        if body_waits || else_waits {
+            temporaries.condition(&mut condition, else_waits);
+        }
+        let ties = temporaries.finish();
         let head = self.scan(Place::Body, |scan| {
             scan.visit_expr_mut(&mut condition);
             quote!(#keywords #condition)
         });
         self.scoped(|builder| {
-            let binds = builder.declare_tests(&mut condition);
-            arms.push(head, binds, builder.block(body, arms.end));
+            let binds = builder.declare_tests(&mut condition, body_waits);
+            let body = builder.block(body, arms.end);
+            arms.push(head, binds, builder.opening_with(ties, body));
         });
     }
 
-    /// Declares what the `let`s of a condition bind.
-    fn declare_tests(&mut self, condition: &mut Expr) -> Vec<EntryId> {
+    /// Has `body` begin with the statement `ties`.
+    fn opening_with(&mut self, ties: TokenStream, body: (BlockId, Flow)) -> (BlockId, Flow) {
+        self.graph.blocks[body.0].ties = ties;
+        body
+    }
+
+    /// Declares what the `let`s of a condition bind, for a block that `waits` or not.
+    fn declare_tests(&mut self, condition: &mut Expr, waits: bool) -> Vec<EntryId> {
         match condition {
-            Expr::Let(test) => self.declare_pattern(&mut test.pat, false),
+            Expr::Let(test) => self.declare_pattern(&mut test.pat, false, waits),
             Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
-                let mut binds = self.declare_tests(&mut both.left);
-                binds.extend(self.declare_tests(&mut both.right));
+                let mut binds = self.declare_tests(&mut both.left, waits);
+                binds.extend(self.declare_tests(&mut both.right, waits));
                 binds
             }
             _ => Vec::new(),
@@ -173,8 +198,14 @@ impl Builder<'_> {
     }
 
     fn match_arms(&mut self, draft: &mut Draft, mut choice: ExprMatch, end: Option<Jump>) {
+        let mut temporaries = self.temporaries(&[], false);
+        let any_waits = choice.arms.iter().any(|arm| holds_wait(&arm.body));
+        let tag = any_waits
+            .then(|| temporaries.scrutinee(&mut choice.expr))
+            .flatten();
+        draft.plain(generated(temporaries.finish()), Vec::new());
         let scrutinee = self.scan(Place::Body, |scan| {
-            scan.visit_expr_mut(&mut choice.expr);
+            scan.matched(&mut choice.expr);
             let operand = &choice.expr;
             quote!(match #operand)
         });
@@ -183,6 +214,15 @@ impl Builder<'_> {
                 if holds_construct(&arm.body) {
                     builder.refuse_condition(&arm.attrs);
                 }
+                let waits = holds_wait(&arm.body);
+                let mut temporaries = builder.temporaries(&[], false);
+                if waits {
+                    temporaries.unbound(tag.as_ref(), &arm.pat);
+                    if let Pat::Guard(guarded) = &mut arm.pat {
+                        temporaries.condition(&mut guarded.guard, false);
+                    }
+                }
+                let ties = temporaries.finish();
                 let head = builder.scan(Place::Body, |scan| {
                     scan.visit_pat_mut(&mut arm.pat);
                     let attributes = &arm.attrs;
@@ -190,11 +230,12 @@ impl Builder<'_> {
                     quote!(#(#attributes)* #pattern =>)
                 });
                 builder.scoped(|builder| {
-                    let mut binds = builder.declare_pattern(&mut arm.pat, false);
+                    let mut binds = builder.declare_pattern(&mut arm.pat, false, waits);
                     if let Pat::Guard(guarded) = &mut arm.pat {
-                        binds.extend(builder.declare_tests(&mut guarded.guard));
+                        binds.extend(builder.declare_tests(&mut guarded.guard, waits));
                     }
-                    arms.push(head, binds, builder.block(statements(*arm.body), arms.end));
+                    let body = builder.block(statements(*arm.body), arms.end);
+                    arms.push(head, binds, builder.opening_with(ties, body));
                 });
             }
         });
@@ -256,7 +297,7 @@ impl Builder<'_> {
             None,
             quote!(else),
             |builder, arms| {
-                builder.conditional_arm(arms, &keyword, *it.cond, it.body.stmts);
+                builder.conditional_arm(arms, &keyword, *it.cond, it.body.stmts, false);
             },
         );
     }
@@ -265,12 +306,21 @@ impl Builder<'_> {
     fn for_loop(&mut self, draft: &mut Draft, mut it: ExprForLoop, end: Option<Jump>) {
         let span = Span::mixed_site().located_at(it.expr.span());
         let integer = written_integer_type(&it.expr).filter(|integer| integer != "usize");
+        let is_stored = self.form.is_stored();
+        let is_counter = is_stored || matches!(ungrouped(&it.expr), Expr::Range(_));
+        let waits = it.body.stmts.iter().any(waits);
+        let mut temporaries = self.temporaries(&[], false);
+        if waits {
+            temporaries.visit_expr_mut(&mut it.expr);
+        }
+        draft.plain(generated(temporaries.finish()), Vec::new());
         let mut source = self.expression(Place::Body, *it.expr);
         let operand = &source.tokens;
-        let support = &self.support;
+        let support = self.support.clone();
         self.for_loops += 1;
-        let name = |part: &str| Ident::new(&format!("for_{}_{part}", self.for_loops), span);
-        let is_stored = self.form.is_stored();
+        let number = self.for_loops;
+        let name = |part: &str| Ident::new(&format!("for_{number}_{part}"), span);
+        let mut ties = TokenStream::new();
         let (state, start, next) = if is_stored && integer.is_some() {
             let [next, last] = ["next", "last"].map(name);
             let step = quote!(match #support::next_integer(&mut #next, &mut #last));
@@ -283,7 +333,11 @@ impl Builder<'_> {
             (vec![next, left], start, step)
         } else {
             let iterator = name("iterator");
-            let step = quote_spanned!(span=> match ::core::iter::Iterator::next(&mut #iterator));
+            let mut item = quote_spanned!(span=> ::core::iter::Iterator::next(&mut #iterator));
+            if waits && !is_counter {
+                (item, ties) = self.temporaries(&[], false).of_item(item, &it.pat);
+            }
+            let step = quote_spanned!(span=> match #item);
             let start =
                 quote_spanned!(span=> match ::core::iter::IntoIterator::into_iter(#operand));
             (vec![iterator], start, step)
@@ -297,6 +351,7 @@ impl Builder<'_> {
             builder.graph.entries.extend(state.into_iter().map(|name| {
                 Entry::Local(Local {
                     ty: index_type.clone(),
+                    is_counter,
                     ..Local::new(name, true)
                 })
             }));
@@ -310,13 +365,15 @@ impl Builder<'_> {
                 let head = generated(quote!(::core::option::Option::Some(#pattern) =>));
                 builder.scoped(|builder| {
                     let binds = match &*it.pat {
-                        Pat::Ident(index) if is_stored => vec![builder.declare(Local {
+                        Pat::Ident(index) if is_counter => vec![builder.declare(Local {
                             ty: index_type,
+                            is_counter,
                             ..Local::bound_by(index)
                         })],
-                        _ => builder.declare_pattern(&mut it.pat, true),
+                        _ => builder.declare_pattern(&mut it.pat, true, waits),
                     };
-                    arms.push(head, binds, builder.block(it.body.stmts, arms.end));
+                    let body = builder.block(it.body.stmts, arms.end);
+                    arms.push(head, binds, builder.opening_with(ties, body));
                 });
             };
             let body = builder.block_with(arms.end, |builder, draft| {

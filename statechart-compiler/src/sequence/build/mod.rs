@@ -8,24 +8,23 @@ mod run;
 mod scan;
 mod statements;
 mod syntax;
+mod temporaries;
 mod waits;
-mod watches;
 
 use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Lifetime, Pat, PatIdent, Stmt};
 
-use self::check::{MAX_HELD, check_conditions, keeps_too_much};
+use self::check::{MAX_HELD, check_conditions, demand_inert, keeps_too_much};
 use self::names::{Meaning, Names, is_guard_name};
 use self::scan::Place;
-use self::syntax::holds_construct;
 use super::graph::{
     Block, BlockId, Code, Entry, EntryId, Graph, Jump, Local, Locals, Point, PointId, ROOT,
     Reprinted, ReprintedKind, Resume, Role, Statement, Thread, ThreadId,
 };
-use super::liveness;
 use super::stored::Host;
+use super::{drops, liveness};
 use crate::errors::Errors;
 use crate::sorted::SortedSet;
 
@@ -77,11 +76,8 @@ pub(super) fn build(statements: Vec<Stmt>, form: Form, errors: &mut Errors) -> G
         unpinned: Vec::new(),
         seen: Locals::new(),
         held: 0,
-        depth: 0,
         spent: Locals::new(),
-        doubts: Vec::new(),
-        foreign_macros: SortedSet::new(),
-        hoisted_static: None,
+        static_owners: Vec::new(),
         taken_result: None,
         holders: HashMap::new(),
         for_loops: 0,
@@ -102,7 +98,6 @@ pub(super) fn build(statements: Vec<Stmt>, form: Form, errors: &mut Errors) -> G
     }
     let statements = builder.hoist_items(statements);
     builder.thread(statements, Jump::Return);
-    builder.graph.allows_hidden_return = builder.allows_hidden_return();
     let Builder {
         mut graph,
         is_too_large,
@@ -117,6 +112,8 @@ pub(super) fn build(statements: Vec<Stmt>, form: Form, errors: &mut Errors) -> G
         return build(Vec::new(), form, errors);
     }
     check_conditions(&graph, errors);
+    let dropped = drops::solve(&mut graph, form.parameters.len());
+    demand_inert(&mut graph, dropped, errors);
     graph
 }
 
@@ -137,30 +134,16 @@ struct Builder<'a> {
     seen: Locals,
     /// How many reprinted entries and pinned locals are in scope.
     held: usize,
-    /// How many scopes are open.
-    depth: usize,
     /// The locals passed on by value so far, on any path.
     spent: Locals,
-    doubts: Vec<Doubt>,
-    /// The kinds of code that hold a foreign macro.
-    foreign_macros: SortedSet<Place>,
-    /// A `static` among the outermost items of a `run`, and the words in those items.
-    hoisted_static: Option<(Span, Vec<String>)>,
+    /// Each `static` in an item that clean-up would have its own copy of, and the names that reach it.
+    static_owners: Vec<(Span, Vec<String>)>,
     /// What stands for the `run!` in the statement being read, which takes its result.
     taken_result: Option<TokenStream>,
     /// The field of each type of named sequence in each thread, which runs one at a time.
     holders: HashMap<(ThreadId, String), EntryId>,
     for_loops: usize,
     is_too_large: bool,
-}
-
-/// A warning that is due if a wait follows in the present scope, unless `name` is passed on first.
-/// It stands where an error would break a released program that may work.
-struct Doubt {
-    name: Ident,
-    message: String,
-    /// How many scopes were open.
-    depth: usize,
 }
 
 /// A loop or a labelled block.
@@ -218,8 +201,8 @@ struct Draft {
     /// Whether the next statement can be reached at all, and from a wait in this block.
     reachable: bool,
     resumed: bool,
-    /// The locals of the latest `let`, unless a `finally!` or an item follows it.
-    latest: Vec<EntryId>,
+    /// Whether a later statement of this block waits.
+    wait_follows: bool,
 }
 
 impl Draft {
@@ -233,7 +216,7 @@ impl Draft {
     }
 
     fn plain(&mut self, code: Code, binds: Vec<EntryId>) {
-        self.leave(code.jumps.iter().copied());
+        self.leave(code.jumps.keys().copied());
         self.reachable = !code.diverges;
         self.statements.push(Statement::Plain(code, binds));
     }
@@ -301,49 +284,17 @@ impl Builder<'_> {
         }
     }
 
-    fn doubt(&mut self, name: &Ident, message: String) {
-        self.doubts.push(Doubt {
-            name: name.clone(),
-            message,
-            depth: self.depth,
-        });
-    }
-
-    /// A `return` that only rustc sees skips the generated clean-up, so there must be none.
-    fn allows_hidden_return(&self) -> bool {
-        let needs_clean_up = |entry: &Entry| match entry {
-            Entry::Local(local) => local.pinned,
-            Entry::Reprinted(reprinted) => matches!(reprinted.kind, ReprintedKind::Finally(_)),
-            Entry::Watch(_) => false,
-        };
-        let may_return = |place: &Place| matches!(place, Place::Body | Place::Until);
-        !self.foreign_macros.is_empty()
-            && self.foreign_macros.iter().all(may_return)
-            && self.form.result.is_none()
-            && self.graph.threads.len() == 1
-            && !self.graph.entries.iter().any(needs_clean_up)
-    }
-
     fn declare(&mut self, mut local: Local) -> EntryId {
         let id = self.graph.entries.len();
         let name = &local.name;
         if let Some(&Meaning::Local(older)) =
-            self.names.of(name).filter(|_| local.condition.is_some())
+            self.names.of(name).filter(|_| !local.conditions.is_empty())
         {
             local.alternative = Some(older);
         }
-        let watch = self.names.watch_of(&name.to_string(), name.span());
         self.names.declare(name, Meaning::Local(id));
-        if let Some(watch) = watch.filter(|_| local.condition.is_some()) {
-            self.names.declare(name, Meaning::Watch(watch));
-        }
-        if is_guard_name(name) && local.in_pattern && matches!(self.form.kind, Kind::Run) {
-            let message = format!(
-                "`run` does not keep what a pattern binds, so the next wait drops `{name}`; keep it \
-                 with `let {name}: Type = {name};`, or write `_`"
-            );
-            self.doubt(name, message);
-        } else if is_guard_name(name) {
+        // Pinned, it would take the name of a field from the `let` that a `run` needs after it.
+        if is_guard_name(name) && !(local.in_pattern && matches!(self.form.kind, Kind::Run)) {
             self.unpinned.push(id);
         }
         self.graph.entries.push(Entry::Local(local));
@@ -359,16 +310,6 @@ impl Builder<'_> {
             self.names
                 .declare(&constant.ident, Meaning::Constant(self.graph.waits.len()));
         }
-        for name in syntax::macro_arguments(pattern)
-            .into_iter()
-            .flat_map(watches::bindable_names)
-        {
-            let message = format!(
-                "if this macro binds `{name}`, no wait can keep it; write `let {name} = {name};` \
-                 before the wait"
-            );
-            self.doubt(&name, message);
-        }
         let local = |binding: PatIdent| Local {
             in_pattern: true,
             ..Local::bound_by(&binding)
@@ -376,7 +317,26 @@ impl Builder<'_> {
         variables.into_iter().map(local).collect()
     }
 
-    fn declare_pattern(&mut self, pattern: &mut Pat, irrefutable: bool) -> Vec<EntryId> {
+    /// Refuses the macros in `pattern` that may bind a name, since a wait follows in its scope.
+    fn refuse_binding_macros(&mut self, pattern: &mut Pat) {
+        for call in syntax::pattern_macros(pattern) {
+            let mut words = names::mentions(call.tokens.clone()).into_iter();
+            if words.any(|it| !it.name.starts_with(char::is_uppercase)) {
+                let message = "a wait cannot keep what a macro binds; write this pattern out";
+                self.errors.over(call, message);
+            }
+        }
+    }
+
+    fn declare_pattern(
+        &mut self,
+        pattern: &mut Pat,
+        irrefutable: bool,
+        waits: bool,
+    ) -> Vec<EntryId> {
+        if waits {
+            self.refuse_binding_macros(pattern);
+        }
         let locals = self.locals_of(pattern, irrefutable);
         locals
             .into_iter()
@@ -398,7 +358,7 @@ impl Builder<'_> {
     fn reprinted(&mut self, draft: &mut Draft, kind: ReprintedKind) {
         let mut pending = self.graph.pending(self.scope);
         if let ReprintedKind::Finally(code) = &kind {
-            pending.extend(code.uses.iter().chain(&code.watches));
+            pending.extend(&code.uses);
         }
         let id = self.graph.entries.len();
         self.graph.entries.push(Entry::Reprinted(Reprinted {
@@ -406,7 +366,6 @@ impl Builder<'_> {
             outer: self.scope.replace(id),
             pending,
         }));
-        draft.latest.clear();
         draft.statements.push(Statement::Reprinted(id));
     }
 
@@ -415,12 +374,9 @@ impl Builder<'_> {
         let floor = self.graph.entries.len();
         let scope = self.scope;
         let held = self.held;
-        self.depth += 1;
         let built = build(self);
-        self.depth -= 1;
         self.names.forget(mark);
         self.unpinned.retain(|&id| id < floor);
-        self.doubts.retain(|doubt| doubt.depth <= self.depth);
         self.scope = scope;
         self.held = held;
         built
@@ -433,11 +389,7 @@ impl Builder<'_> {
         fill: impl FnOnce(&mut Self, &mut Draft),
     ) -> (BlockId, Flow) {
         let id = self.graph.blocks.len();
-        self.graph.blocks.push(Block {
-            statements: Vec::new(),
-            end: None,
-            scope: None,
-        });
+        self.graph.blocks.push(Block::default());
         self.scoped(|builder| {
             let mut draft = Draft {
                 id,
@@ -445,7 +397,7 @@ impl Builder<'_> {
                 flow: Flow::default(),
                 reachable: true,
                 resumed: false,
-                latest: Vec::new(),
+                wait_follows: false,
             };
             fill(builder, &mut draft);
             let end = draft.reachable.then_some(end);
@@ -454,6 +406,7 @@ impl Builder<'_> {
                 statements: draft.statements,
                 end,
                 scope: builder.scope,
+                ties: TokenStream::new(),
             };
             (id, draft.flow)
         })

@@ -16,10 +16,8 @@ pub(super) enum Meaning {
     /// `dt` or another argument of `update`, which `cancel` does not have.
     UpdateOnly,
     StateData,
-    /// A `macro_rules!` of the body, filed under `name!`, with the locals, their watches and the macros that it names.
+    /// A `macro_rules!` of the body, filed under `name!`, with the locals and the macros that it names.
     Macro(Locals, Vec<String>),
-    /// Not a meaning of its own: a foreign macro may have declared the name anew.
-    Watch(EntryId),
     /// A capitalised name in a refutable pattern, taken for a constant, with the waits before it.
     Constant(usize),
     /// Anything that no wait can come between.
@@ -57,42 +55,28 @@ impl Names {
     }
 
     pub fn find(&self, name: &str, span: Span) -> Option<&Meaning> {
-        let meanings = self.meanings.get(name)?.iter().rev();
-        let mut candidates = meanings.filter(|(_, it)| !matches!(it, Meaning::Watch(_)));
+        let mut candidates = self.meanings.get(name)?.iter().rev();
         let innermost = candidates.clone().next()?;
         let wanted = hygiene(span);
         let same = candidates.find(|(declared, _)| hygiene(*declared) == wanted);
         Some(&same.unwrap_or(innermost).1)
     }
 
-    /// The latest watch on `name` since it was declared.
-    pub fn watch_of(&self, name: &str, span: Span) -> Option<EntryId> {
-        let meanings = self.meanings.get(name.trim_start_matches("r#"))?;
-        let wanted = hygiene(span);
-        match meanings
-            .iter()
-            .rfind(|(declared, _)| hygiene(*declared) == wanted)?
-        {
-            (_, Meaning::Watch(id)) => Some(*id),
-            _ => None,
-        }
+    /// The variables that `pattern` binds, and the names that are taken for constants. An
+    /// `irrefutable` pattern has none of those.
+    pub fn bindings(&self, pattern: &mut Pat, irrefutable: bool) -> (Vec<PatIdent>, Vec<PatIdent>) {
+        let names = pattern_names(pattern).into_iter();
+        names.partition(|name| irrefutable || !self.is_constant(name))
     }
 
-    /// The variables that `pattern` binds, and the capitalised names that are taken for constants.
-    /// A name that is already a variable's cannot be a constant's, and an `irrefutable` pattern has none.
-    pub fn bindings(&self, pattern: &mut Pat, irrefutable: bool) -> (Vec<PatIdent>, Vec<PatIdent>) {
-        pattern_names(pattern).into_iter().partition(|binding| {
-            irrefutable
-                || !binding
-                    .ident
-                    .unraw()
-                    .to_string()
-                    .starts_with(char::is_uppercase)
-                || binding.mutability.is_some()
-                || binding.by_ref.is_some()
-                || binding.subpat.is_some()
-                || !matches!(self.of(&binding.ident), None | Some(Meaning::Constant(_)))
-        })
+    /// Whether `name` in a refutable pattern is taken for a constant. A variable's name cannot be one.
+    pub fn is_constant(&self, name: &PatIdent) -> bool {
+        let is_bare = name.mutability.is_none() && name.by_ref.is_none() && name.subpat.is_none();
+        is_bare && is_capitalised(&name.ident) && !self.is_variable(&name.ident)
+    }
+
+    pub fn is_variable(&self, name: &Ident) -> bool {
+        !matches!(self.of(name), None | Some(Meaning::Constant(_)))
     }
 
     pub fn of(&self, name: &Ident) -> Option<&Meaning> {
@@ -108,7 +92,7 @@ fn hygiene(span: Span) -> Option<String> {
 }
 
 /// The bare names in `pattern`, each once.
-fn pattern_names(pattern: &mut Pat) -> Vec<PatIdent> {
+pub(super) fn pattern_names(pattern: &mut Pat) -> Vec<PatIdent> {
     struct Collect(Vec<PatIdent>);
     impl VisitMut for Collect {
         fn visit_pat_ident_mut(&mut self, binding: &mut PatIdent) {
@@ -155,7 +139,7 @@ fn collect_mentions(tokens: TokenStream, in_struct: bool, found: &mut Vec<Mentio
         match tree {
             TokenTree::Group(group) => {
                 let is_struct = group.delimiter() == Delimiter::Brace
-                    && matches!(before(1), Some(TokenTree::Ident(it)) if it.to_string().starts_with(char::is_uppercase));
+                    && matches!(before(1), Some(TokenTree::Ident(it)) if is_capitalised(it));
                 collect_mentions(group.stream(), is_struct, found);
             }
             TokenTree::Literal(literal) => {
@@ -193,6 +177,10 @@ fn collect_mentions(tokens: TokenStream, in_struct: bool, found: &mut Vec<Mentio
 
 pub(super) fn is_punct(tree: Option<&TokenTree>, wanted: char) -> bool {
     matches!(tree, Some(TokenTree::Punct(punct)) if punct.as_char() == wanted)
+}
+
+pub(super) fn is_capitalised(name: &Ident) -> bool {
+    name.unraw().to_string().starts_with(char::is_uppercase)
 }
 
 /// Whether a local called `name` lasts to the end of its block, named again or not.

@@ -82,7 +82,6 @@ impl Builder<'_> {
             let context = poll.tokens;
             poll.tokens = quote!(#sequence, #context);
             poll.uses.extend(borrow.uses);
-            poll.watches.extend(borrow.watches);
         } else {
             setup = self.expression(Place::Body, inner);
             holder = Some(self.hidden_local(Local::new(Ident::new("inner_sequence", span), true)));

@@ -9,8 +9,9 @@ use syn::{Attribute, Expr, ExprMacro, Item, Pat, Stmt};
 use super::names::{Meaning, is_guard_name, mentions, ungrouped};
 use super::scan::Place;
 use super::syntax::{
-    attributes, condition, diverges, find_static, holds_construct, is_thread_local,
-    is_unordered_item, leading_attributes, only_assigns, taken_run,
+    attributes, conditions, diverges, find_static, holds_construct, is_conditional,
+    is_thread_local, is_unordered_item, leading_attributes, only_assigns, plain_name, taken_run,
+    waits,
 };
 use super::{Builder, Draft, Flow, Kind};
 use crate::sequence::graph::{
@@ -39,24 +40,23 @@ impl Builder<'_> {
             let declared = words
                 .windows(2)
                 .filter(|it| ["fn", "const", "static"].contains(&&*it[0]));
-            self.hoisted_static = Some((span, declared.map(|it| it[1].clone()).collect()));
+            self.static_owners
+                .push((span, declared.map(|it| it[1].clone()).collect()));
         }
         statements
     }
 
-    /// Warns of a `static` in code that is printed more than once.
+    /// Refuses a `static` in code that is printed more than once.
     pub(super) fn check_statics(&mut self, reprinted: &TokenStream, place: Place) {
-        let is_named = |(_, items): &mut (Span, Vec<String>)| {
-            place != Place::Body
-                && mentions(reprinted.clone())
-                    .iter()
-                    .any(|it| items.contains(&it.name))
+        let words = mentions(reprinted.clone());
+        let is_reached = |(_, names): &mut (Span, Vec<String>)| {
+            place != Place::Body && words.iter().any(|it| names.contains(&it.name))
         };
-        let hoisted = self.hoisted_static.take_if(is_named).map(|(span, _)| span);
-        for span in find_static(reprinted.clone()).into_iter().chain(hoisted) {
+        let reached = self.static_owners.extract_if(.., is_reached).map(|it| it.0);
+        for span in find_static(reprinted.clone()).into_iter().chain(reached) {
             let message = "the code around this `static` is compiled more than once, and each copy \
-                           has its own; move the `static` out of the macro";
-            self.errors.warn(span, message);
+                           would have its own; move the `static` out of the macro";
+            self.errors.at(span, message);
         }
     }
 
@@ -70,12 +70,14 @@ impl Builder<'_> {
                 builder.check_statics(&items, Place::Body);
                 builder.reprinted(draft, ReprintedKind::Items(items));
             }
+            let from_last_wait = statements.iter().rev().position(waits);
             let mut rest = statements.into_iter();
             while let Some(statement) = rest.next() {
                 if !draft.reachable {
                     let message = "this statement is never reached, and is left out; remove it";
                     return builder.errors.warn(statement.span(), message);
                 }
+                draft.wait_follows = from_last_wait.is_some_and(|it| rest.len() > it);
                 if rest.len() > 0 {
                     builder.statement(draft, statement, None);
                     builder.note_optional_guards(draft, rest.as_slice());
@@ -149,7 +151,7 @@ impl Builder<'_> {
             }
             _ if holds_construct(&expression) => return self.statement(draft, statement, None),
             // As a block, a statement that never ends fits any type, and `#[cfg]` may remove it.
-            _ if !is_value || condition(attributes(&expression)).is_some() => {
+            _ if !is_value || is_conditional(attributes(&expression)) => {
                 Expr::Block(syn::ExprBlock {
                     attrs: Vec::new(),
                     label: None,
@@ -202,7 +204,7 @@ impl Builder<'_> {
                     let code = self.scan(Place::Body, |scan| {
                         scan.mention_all(definition.mac.tokens.clone());
                         // A `#[cfg]` may leave an older macro of this name in force.
-                        if condition(&definition.attrs).is_some() {
+                        if is_conditional(&definition.attrs) {
                             scan.mention_all(quote!(#name!));
                         }
                         TokenStream::new()
@@ -212,8 +214,10 @@ impl Builder<'_> {
                         .map(|it| it.name)
                         .filter(|it| it.ends_with('!'))
                         .collect();
-                    self.names
-                        .declare(name, Meaning::Macro(&code.uses | &code.watches, macros));
+                    self.names.declare(name, Meaning::Macro(code.uses, macros));
+                    let owned = find_static(definition.mac.tokens.clone());
+                    self.static_owners
+                        .extend(owned.map(|it| (it, vec![format!("{name}!")])));
                 }
                 let item = self.repeatable(&statement);
                 self.hold(item.span());
@@ -239,76 +243,55 @@ impl Builder<'_> {
             return self.construct(draft, expression, end);
         }
         let diverges = diverges(&expression, end.is_some());
-        let is_conditional = condition(&leading_attributes(&expression)).is_some();
-        let mut code = self.scan_statement(|scan| {
+        let attributes = leading_attributes(&expression);
+        let is_macro = matches!(ungrouped(&expression), Expr::Macro(_));
+        let code = self.scan_statement(&attributes, |scan| {
             scan.whole(&mut expression);
-            quote!(#expression;)
-        });
-        if is_conditional {
-            self.doubt_spends(&code);
-        }
-        let binds = match ungrouped(&expression) {
-            Expr::Macro(call) if self.is_foreign(&call.mac) => {
-                self.declared_by_macro(draft, &call.mac, &mut code)
+            match &mut expression {
+                // In parentheses, it can declare nothing that the wait would drop.
+                Expr::Macro(ExprMacro { mac, .. }) if draft.wait_follows => {
+                    one_expression(&attributes, mac)
+                }
+                Expr::Group(inner) if draft.wait_follows && is_macro => one_expression(&[], inner),
+                other => quote!(#other;),
             }
-            _ => Vec::new(),
-        };
-        if binds.iter().any(|&id| self.graph.local(id).is_some()) {
-            draft.latest.clone_from(&binds);
-        }
-        draft.plain(Code { diverges, ..code }, binds);
-    }
-
-    /// Warns of the guards that `code` passes on, since `#[cfg]` may remove it.
-    fn doubt_spends(&mut self, code: &Code) {
-        let spent = code.spends.iter().filter_map(|&id| self.graph.local(id));
-        let guards: Vec<_> = spent
-            .map(|it| it.name.clone())
-            .filter(is_guard_name)
-            .collect();
-        for name in guards {
-            let message = format!(
-                "a statement with `#[cfg]` passes `{name}` on, so the next wait does not keep it, \
-                 even if that statement is off; keep it in an `Option`, and `take` it there"
-            );
-            self.doubt(&name, message);
-        }
+        });
+        draft.plain(Code { diverges, ..code }, Vec::new());
     }
 
     pub(super) fn refuse_condition(&mut self, attributes: &[Attribute]) {
-        if let Some(span) = condition(attributes) {
+        if is_conditional(attributes) {
             let message =
                 "`#[cfg]` cannot remove a wait or a `finally!`; write `if cfg!(..) { .. }`";
-            self.errors.at(span, message);
+            self.errors.over(conditions(attributes), message);
         }
     }
 
     pub(super) fn local(&mut self, draft: &mut Draft, mut local: syn::Local) {
-        let (pattern, ty) = match &local.pat {
-            Pat::Type(typed) => (&*typed.pat, Some(typed.ty.to_token_stream())),
-            pattern => (pattern, None),
-        };
-        let is_refutable = local.init.as_ref().is_some_and(|it| it.diverge.is_some());
-        let plain = match pattern {
-            Pat::Ident(name) if name.by_ref.is_none() && !is_refutable => Some(name.clone()),
+        let ty = match &local.pat {
+            Pat::Type(typed) => Some(typed.ty.to_token_stream()),
             _ => None,
         };
-        let plain = plain.filter(|name| name.subpat.is_none());
-        let code = self.scan_statement(|scan| {
-            if let Some(init) = &mut local.init {
-                if plain.is_some() {
-                    scan.whole(&mut init.expr);
-                } else {
-                    scan.visit_local_init_mut(init);
-                }
-            }
-            // A local without a value is declared only in the pieces of code that name it.
-            local.init.iter().map(|_| local.to_token_stream()).collect()
-        });
-        let condition = condition(&local.attrs);
-        if condition.is_some() {
-            self.doubt_spends(&code);
+        let is_refutable = local.init.as_ref().is_some_and(|it| it.diverge.is_some());
+        let plain = plain_name(&local.pat).filter(|_| !is_refutable).cloned();
+        let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
+        if draft.wait_follows {
+            self.refuse_binding_macros(&mut local.pat);
+            (before, after) = self.temporaries(&local.attrs, false).of_let(&mut local);
         }
+        let attributes = local.attrs.clone();
+        let code = self.scan_statement(&attributes, |scan| {
+            // A local without a value is declared only in the pieces of code that name it.
+            let Some(init) = &mut local.init else {
+                return TokenStream::new();
+            };
+            if plain.is_some() {
+                scan.whole(&mut init.expr);
+            } else {
+                scan.visit_local_init_mut(init);
+            }
+            quote!(#before #local #after)
+        });
         let locals = match plain {
             Some(name) => vec![Local {
                 ty,
@@ -320,12 +303,16 @@ impl Builder<'_> {
         let declare = |local| {
             self.declare(Local {
                 deferred,
-                condition,
+                conditions: conditions(&attributes),
                 ..local
             })
         };
         let binds: Vec<EntryId> = locals.into_iter().map(declare).collect();
-        draft.latest.clone_from(&binds);
         draft.plain(code, binds);
     }
+}
+
+fn one_expression(attributes: &[Attribute], call: &impl ToTokens) -> TokenStream {
+    let span = Span::mixed_site().located_at(call.span());
+    quote::quote_spanned!(span=> #(#attributes)* #[allow(semicolon_in_expressions_from_macros)] (#call);)
 }

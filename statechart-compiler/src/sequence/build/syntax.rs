@@ -3,7 +3,6 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
-use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Expr, Item, Macro, Pat, Stmt};
 
@@ -14,9 +13,14 @@ pub(super) fn is_unordered_item(statement: &Stmt) -> bool {
     matches!(statement, Stmt::Item(item) if !matches!(item, Item::Macro(_)))
 }
 
-pub(super) fn condition(attributes: &[Attribute]) -> Option<Span> {
-    let found = attributes.iter().find(|it| it.path().is_ident("cfg"));
-    found.map(|attribute| attribute.path().span())
+/// The `#[cfg]`s among `attributes`.
+pub(super) fn conditions(attributes: &[Attribute]) -> TokenStream {
+    let found = attributes.iter().filter(|it| it.path().is_ident("cfg"));
+    found.map(ToTokens::to_token_stream).collect()
+}
+
+pub(super) fn is_conditional(attributes: &[Attribute]) -> bool {
+    !conditions(attributes).is_empty()
 }
 
 /// The attributes before `statement`, which syn files under its leftmost operand.
@@ -54,10 +58,10 @@ fn is_named(call: &Macro, names: &[&str]) -> bool {
 
 /// The name of `call`, if it may be a macro of the standard library.
 pub(super) fn standard_name(call: &Macro) -> Option<String> {
-    const STANDARD: &str = "assert assert_eq assert_ne assert_matches cfg dbg debug_assert \
-        debug_assert_eq debug_assert_ne debug_assert_matches eprint eprintln format format_args \
-        matches panic print println stringify thread_local todo unimplemented unreachable vec \
-        write writeln";
+    const STANDARD: &str = "assert assert_eq assert_ne assert_matches cfg concat dbg debug_assert \
+        debug_assert_eq debug_assert_ne debug_assert_matches env eprint eprintln file format \
+        format_args include_bytes include_str line matches option_env panic print println \
+        stringify thread_local todo unimplemented unreachable vec write writeln";
     let root = &call.path.segments.first()?.ident;
     let name = &call.path.segments.last()?.ident;
     let is_reached =
@@ -69,12 +73,20 @@ pub(super) fn is_thread_local(statement: &Stmt) -> bool {
     matches!(statement, Stmt::Macro(call) if standard_name(&call.mac).is_some_and(|it| it == "thread_local"))
 }
 
-/// The arguments of the macros in `pattern`.
-pub(super) fn macro_arguments(pattern: &mut Pat) -> Vec<TokenStream> {
-    struct Collect(Vec<TokenStream>);
+/// The variable that `pattern` gives the whole value to.
+pub(super) fn plain_name(pattern: &Pat) -> Option<&syn::PatIdent> {
+    match pattern {
+        Pat::Type(typed) => plain_name(&typed.pat),
+        Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => Some(name),
+        _ => None,
+    }
+}
+
+pub(super) fn pattern_macros(pattern: &mut Pat) -> Vec<Macro> {
+    struct Collect(Vec<Macro>);
     impl VisitMut for Collect {
         fn visit_macro_mut(&mut self, call: &mut Macro) {
-            self.0.push(call.tokens.clone());
+            self.0.push(call.clone());
         }
 
         fn visit_expr_mut(&mut self, _: &mut Expr) {}
@@ -84,6 +96,16 @@ pub(super) fn macro_arguments(pattern: &mut Pat) -> Vec<TokenStream> {
     let mut collect = Collect(Vec::new());
     collect.visit_pat_mut(pattern);
     collect.0
+}
+
+/// Whether `expression` names a place, as against making a value.
+pub(super) fn is_place(expression: &Expr) -> bool {
+    match ungrouped(expression) {
+        Expr::Field(_) | Expr::Index(_) | Expr::Path(_) => true,
+        Expr::Paren(inner) => is_place(&inner.expr),
+        Expr::Unary(operation) => matches!(operation.op, syn::UnOp::Deref(_)),
+        _ => false,
+    }
 }
 
 /// The first `static` item in `tokens`.
@@ -118,12 +140,13 @@ pub(super) fn only_assigns(tokens: TokenStream, name: &Ident) -> bool {
     })
 }
 
+fn is_wait(call: &Macro) -> bool {
+    is_named(call, &["wait", "step", "over", "run", "all", "race"])
+}
+
 /// Whether `call` is a wait or a `finally!`.
 pub(super) fn is_construct(call: &Macro) -> bool {
-    is_named(
-        call,
-        &["wait", "step", "over", "run", "all", "race", "finally"],
-    )
+    is_wait(call) || call.path.is_ident("finally")
 }
 
 /// The `run!` whose result `statement` takes: after `let x =`, `x =` or `return`, or before a `?`.
@@ -154,23 +177,37 @@ fn run_as_value(value: &Expr) -> Option<&Macro> {
 
 /// Whether a wait or a `finally!` stands in `expression` as a statement.
 pub(super) fn holds_construct(expression: &Expr) -> bool {
-    let in_block = |block: &syn::Block| {
-        block.stmts.iter().any(|statement| match statement {
-            Stmt::Macro(call) => is_construct(&call.mac),
-            Stmt::Expr(expression, _) => holds_construct(expression),
-            Stmt::Local(_) | Stmt::Item(_) => taken_run(statement).is_some(),
-        })
-    };
+    holds(expression, is_construct)
+}
+
+pub(super) fn holds_wait(expression: &Expr) -> bool {
+    holds(expression, is_wait)
+}
+
+pub(super) fn waits(statement: &Stmt) -> bool {
+    statement_holds(statement, is_wait)
+}
+
+fn statement_holds(statement: &Stmt, is_wanted: fn(&Macro) -> bool) -> bool {
+    match statement {
+        Stmt::Macro(call) => is_wanted(&call.mac),
+        Stmt::Expr(expression, _) => holds(expression, is_wanted),
+        Stmt::Local(_) | Stmt::Item(_) => taken_run(statement).is_some(),
+    }
+}
+
+fn holds(expression: &Expr, is_wanted: fn(&Macro) -> bool) -> bool {
+    let in_block = |block: &syn::Block| block.stmts.iter().any(|it| statement_holds(it, is_wanted));
     match ungrouped(expression) {
-        Expr::Macro(call) => is_construct(&call.mac),
+        Expr::Macro(call) => is_wanted(&call.mac),
         Expr::Block(it) => in_block(&it.block),
         Expr::ForLoop(it) => in_block(&it.body),
         Expr::Loop(it) => in_block(&it.body),
         Expr::While(it) => in_block(&it.body),
-        Expr::Match(it) => it.arms.iter().any(|arm| holds_construct(&arm.body)),
+        Expr::Match(it) => it.arms.iter().any(|arm| holds(&arm.body, is_wanted)),
         Expr::If(it) => {
             let otherwise = it.else_branch.as_ref();
-            in_block(&it.then_branch) || otherwise.is_some_and(|(_, it)| holds_construct(it))
+            in_block(&it.then_branch) || otherwise.is_some_and(|(_, it)| holds(it, is_wanted))
         }
         other => run_taken_by(other).is_some(),
     }
@@ -187,7 +224,7 @@ pub(super) fn diverges(expression: &Expr, last: bool) -> bool {
         _ => false,
     };
     let expression = ungrouped(expression);
-    condition(attributes(expression)).is_none()
+    !is_conditional(attributes(expression))
         && match expression {
             Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) => true,
             Expr::Macro(call) => ends(&call.mac),

@@ -15,7 +15,7 @@ use super::{Builder, Draft};
 use crate::input::parse_within;
 use crate::literal::DurationLiteral;
 use crate::sequence::graph::{
-    Code, Entry, Jump, ReprintedKind, Resume, Role, Statement, Wait, WaitKind,
+    Code, Entry, Jump, Locals, ReprintedKind, Resume, Role, Statement, Wait, WaitKind,
 };
 use crate::sequence::stored::WaitSummary;
 use crate::sequence::{hidden, label, recover};
@@ -68,9 +68,6 @@ impl Builder<'_> {
 
     /// Notes that a wait follows all that is in scope.
     fn pin(&mut self) {
-        for doubt in self.doubts.drain(..) {
-            self.errors.warn(doubt.name.span(), doubt.message);
-        }
         for id in std::mem::take(&mut self.unpinned) {
             if let Entry::Local(local) = &mut self.graph.entries[id] {
                 local.pinned = true;
@@ -99,9 +96,9 @@ impl Builder<'_> {
             WaitKind::Step => self.place(next, Role::Stop),
             _ => self.place(next, Role::Join),
         }
-        draft.leave(setup.jumps.iter().copied());
+        draft.leave(setup.jumps.keys().copied());
         draft.resumed = true;
-        draft.leave(poll.jumps.iter().copied());
+        draft.leave(poll.jumps.keys().copied());
         draft.statements.push(Statement::Wait(Box::new(Wait {
             kind,
             index: self.graph.waits.len() - 1,
@@ -207,7 +204,7 @@ impl Builder<'_> {
             }
             // The jump stays within this wait, so it is none of the block's ways out.
             if let Some(Statement::Plain(test, _)) = draft.statements.last_mut() {
-                test.jumps.insert(stay);
+                test.jumps.insert(stay, Locals::new());
             }
         }
     }
@@ -288,6 +285,7 @@ impl Builder<'_> {
         let mut ending = 0;
         for body in bodies {
             let (branch, mut flow) = self.thread(statements(body), Jump::End);
+            self.graph.threads[branch].races = race;
             ending += usize::from(flow.jumps.remove(&Jump::End));
             for jump in flow.jumps {
                 let escape = *escapes.get_or_insert(jump, || {

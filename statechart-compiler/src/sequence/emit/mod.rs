@@ -11,7 +11,6 @@ mod labels;
 mod piece;
 mod scopes;
 mod waits;
-mod watches;
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
@@ -20,7 +19,7 @@ pub(super) use self::fields::{Fields, Register, overdue_key};
 use self::piece::{Outcome, Transfer};
 use super::build::{Form, Kind};
 use super::graph::{EntryId, Graph, Locals, PointId, ROOT, Resume, Role, ThreadId, WaitKind};
-use super::{hidden, label};
+use super::{hidden, inert, label};
 use crate::sorted::SortedMap;
 
 pub(super) struct Emitter<'a> {
@@ -98,8 +97,7 @@ impl<'a> Emitter<'a> {
             _ => None,
         });
         let body = self.advance_thread(ROOT);
-        let body = self.with_hidden_return(body);
-
+        let body = self.with_checks(body);
         labels::unshadow(quote!({
             #(let mut #rounds = 0u64;)*
             #(let mut #results = ::core::option::Option::None;)*
@@ -107,26 +105,15 @@ impl<'a> Emitter<'a> {
         }))
     }
 
-    /// Lets a `return;` that a foreign macro hides end the body.
-    fn with_hidden_return(&mut self, body: TokenStream) -> TokenStream {
-        if !self.graph.allows_hidden_return {
-            return body;
-        }
-        let kept: Vec<EntryId> = self.fields.kept().map(|(id, _)| id).collect();
-        let fields = kept.into_iter().rev().map(|id| self.fields.fill(id));
-        let support = &self.support;
-        let progress = hidden("progress");
-        quote!({
-            let mut #progress = ::core::option::Option::None;
-            #support::confine(#[inline(always)] || #progress = ::core::option::Option::Some(#body));
-            match #progress {
-                ::core::option::Option::Some(#progress) => #progress,
-                ::core::option::Option::None => {
-                    #(#fields = ::core::option::Option::None;)*
-                    #support::Progress::Ended
-                }
-            }
-        })
+    /// Has rustc check that each value which `body` drops early is inert.
+    fn with_checks(&mut self, body: TokenStream) -> TokenStream {
+        let support = self.support.clone();
+        let ties = (0..self.form.parameters.len()).filter_map(|id| {
+            let tag = self.graph.local(id)?.tag.as_ref()?;
+            let field = self.fields.fill(id);
+            Some(quote!(#tag.tie(#support::borrow(&mut #field));))
+        });
+        inert::with_checks(body, ties.collect(), &self.graph.tags, &support)
     }
 
     fn advance_thread(&mut self, thread: ThreadId) -> TokenStream {

@@ -111,7 +111,7 @@ impl Piece {
 impl Emitter<'_> {
     pub(super) fn code(&mut self, code: &Code) -> Piece {
         self.spent.retain(|id| !code.writes.contains(id));
-        let jumps = code.jumps.iter().map(|&jump| (jump, self.spent.clone()));
+        let jumps = code.jumps.keys().map(|&jump| (jump, self.spent.clone()));
         let piece = Piece {
             tokens: code.tokens.clone(),
             named: &code.uses | &code.assigns,

@@ -8,7 +8,7 @@ use super::{Emitter, local};
 use crate::sequence::graph::{
     BlockId, Choice, Code, EntryId, Jump, Local, Locals, PointId, ReprintedKind, Role, Statement,
 };
-use crate::sequence::hidden;
+use crate::sequence::{hidden, inert};
 
 impl Emitter<'_> {
     /// The statements of `block` from `from` on, as far as they run in this arm.
@@ -22,7 +22,6 @@ impl Emitter<'_> {
         for statement in &block.statements[from..] {
             let goes_on = match statement {
                 Statement::Plain(code, binds) => {
-                    piece.tokens.extend(self.older_names(binds));
                     piece.append(self.code(code));
                     piece.tokens.extend(self.drop_replaced_guards(code));
                     for id in self.bind(binds) {
@@ -114,10 +113,7 @@ impl Emitter<'_> {
             if local.is_some_and(|local| local.pinned) {
                 self.pinned.push(id);
             }
-            if self.fields.may_keep(id)
-                || local.is_some_and(|local| local.deferred)
-                || self.active_watch(id).is_some()
-            {
+            if self.fields.may_keep(id) || local.is_some_and(|it| it.deferred || it.tag.is_some()) {
                 special.push(id);
             }
         }
@@ -140,7 +136,8 @@ impl Emitter<'_> {
             self.pinned.truncate(pinned);
             let head = piece.absorb(head);
             let body = piece.absorb(body);
-            arms.extend(quote!(#head { #body }));
+            let ties = &self.graph.blocks[arm.body].ties;
+            arms.extend(quote!(#head { #ties #body }));
         }
         // Every arm jumps away. Left without a type, each such statement costs rustc a pass over the
         // whole body, for its lints on the fallback of `!`.
@@ -208,9 +205,6 @@ impl Emitter<'_> {
 
     /// Wraps `piece` in an entry that is declared just before it.
     fn enclose(&mut self, piece: &mut Piece, id: EntryId) {
-        if let Some(watch) = self.graph.watch(id) {
-            return self.heed(piece, watch);
-        }
         match self.graph.reprinted(id).map(|reprinted| &reprinted.kind) {
             Some(ReprintedKind::Items(items)) => {
                 let body = std::mem::take(&mut piece.tokens);
@@ -233,17 +227,33 @@ impl Emitter<'_> {
             }
             None if !self.graph.local(id).is_some_and(|local| local.deferred) => {
                 self.put_away(piece, id);
+                self.tie_tag(piece, id);
             }
             None if piece.named.contains(&id) => {
                 self.put_away(piece, id);
+                self.tie_tag(piece, id);
                 piece.prepend(self.declaration(id, None));
             }
             None => {}
         }
     }
 
+    /// Gives the tag of the local `id`, which is declared just before `piece`, its type.
+    fn tie_tag(&self, piece: &mut Piece, id: EntryId) {
+        if let Some(Local {
+            name,
+            tag: Some(tag),
+            conditions,
+            ..
+        }) = self.graph.local(id)
+        {
+            let tie = inert::unreached(&quote!(#tag.tie(&#name);));
+            piece.prepend(quote!(#conditions #tie));
+        }
+    }
+
     /// Saves the local `id`, which is in scope around `piece`, on each transfer that keeps it.
-    pub(super) fn put_away(&mut self, piece: &mut Piece, id: EntryId) {
+    fn put_away(&mut self, piece: &mut Piece, id: EntryId) {
         let Some(declared) = self.graph.local(id) else {
             return;
         };
@@ -286,15 +296,6 @@ impl Emitter<'_> {
         quote!(#[allow(unused_variables)] let #mutability #name #(: #ty)* #(= #value)*;)
     }
 
-    /// The first entry that `jump` takes out of scope.
-    fn floor(&self, jump: Jump) -> EntryId {
-        let floor = self.graph.threads[self.thread].floor;
-        match jump {
-            Jump::To(point) => self.graph.points[point].floor.max(floor),
-            _ => floor,
-        }
-    }
-
     /// Makes a whole arm of `piece`, by wrapping it in all that was in scope where the arm began.
     pub(super) fn complete(&mut self, mut piece: Piece) -> TokenStream {
         let graph = self.graph;
@@ -308,7 +309,7 @@ impl Emitter<'_> {
             let last = |locals: &Locals| locals.range(..below).next_back().copied();
             let next = last(&piece.named).max(last(&occupied)).max(reprinted);
             let landing: Vec<Jump> = (piece.jumps.keys().copied())
-                .filter(|&jump| next.is_none_or(|id| id < self.floor(jump)))
+                .filter(|&jump| next.is_none_or(|id| id < graph.floor(self.thread, jump)))
                 .collect();
             let is_touched = |id: EntryId| piece.named.contains(&id) || reprinted == Some(id);
             if !landing.is_empty() || next.is_none_or(is_touched) {

@@ -113,38 +113,23 @@ fn what_a_run_can_hold() {
 }
 
 #[test]
-fn what_may_differ_from_plain_rust_has_one_warning_until_it_is_mended() {
+fn what_would_differ_from_plain_rust_has_one_error_until_it_is_mended() {
     let in_copies = "move the `static` out";
-    for (doubtful, mended, expected) in [
+    for (refused, mended, expected) in [
         (
             "let Some(_g) = f() else { return };",
             "let Some(_g) = f() else { return }; let _g: G = _g;",
             "what a pattern binds",
         ),
         (
-            "hold!(_g);",
-            "hold!(_g); let _g: G = _g;",
-            "if this macro declares",
-        ),
-        (
-            "lock!(_g = robot);",
-            "debug!(\"{}\", _g);",
-            "if this macro declares",
-        ),
-        (
             "let pair!(a) = f();",
-            "let pair!(a) = f(); let a = a;",
-            "if this macro binds",
+            "let (a, _) = f();",
+            "write this pattern out",
         ),
         (
-            "let _g: G = f(); _g.into_inner();",
-            "let _g: G = f(); let g = _g; g.into_inner();",
-            "no method may consume",
-        ),
-        (
-            "let _g: G = f(); #[cfg(a)] drop(_g);",
-            "let _g: G = f(); drop(_g);",
-            "even if that statement is off",
+            "match m!() { _ => wait!(1s) }",
+            "let value = m!(); match value { _ => wait!(1s) }",
+            "may hide a temporary",
         ),
         (
             "finally!({ static N: A = A; });",
@@ -161,11 +146,15 @@ fn what_may_differ_from_plain_rust_has_one_warning_until_it_is_mended() {
             "fn f() { static N: A = A; } finally!({ g() });",
             in_copies,
         ),
+        (
+            "macro_rules! m { () => {{ static N: A = A; }} } finally!({ m!() });",
+            "macro_rules! m { () => {{ static N: A = A; }} } m!();",
+            in_copies,
+        ),
     ] {
-        let (_, messages) = lowered(&format!("{doubtful} wait!(1s);"), true);
-        assert!(messages.contains(expected), "{doubtful}: {messages}");
-        assert_eq!(messages.matches("deprecated").count(), 1, "{doubtful}");
-        assert!(!messages.contains("compile_error"), "{doubtful}");
+        let (_, messages) = lowered(&format!("{refused} wait!(1s);"), true);
+        assert!(messages.contains(expected), "{refused}: {messages}");
+        assert_eq!(messages.matches("compile_error").count(), 1, "{refused}");
         accepted(&format!("{mended} wait!(1s);"));
     }
     accepted("if let Some(_g) = f() { g(); } wait!(1s);");

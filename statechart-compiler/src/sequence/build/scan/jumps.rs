@@ -17,8 +17,14 @@ impl Scan<'_, '_> {
         self.builder.errors.echo()
     }
 
+    fn note_jump(&mut self, jump: Jump) {
+        let moves = &self.code.moves;
+        let moved_before = self.code.jumps.get_or_insert(jump, || moves.clone());
+        moved_before.retain(|id| moves.contains(id));
+    }
+
     fn jump(&mut self, jump: Jump, span: Span) -> TokenStream {
-        self.code.jumps.insert(jump);
+        self.note_jump(jump);
         let label = jump.label();
         quote_spanned!(Span::mixed_site().located_at(span)=> break #label)
     }
@@ -101,7 +107,7 @@ impl Scan<'_, '_> {
                 return (!target.gives_result).then_some(None);
             }
             let after = Jump::To(target.after);
-            self.code.jumps.insert(after);
+            self.note_jump(after);
             self.code.macro_break = Some(MacroBreak::Takes(after));
             return Some(None);
         }
@@ -169,7 +175,10 @@ impl Scan<'_, '_> {
         } else if let Some((ty, first_error)) = &form.host.error {
             let body = label("body");
             let leave = match self.place {
-                Place::Finally => quote!(break #body),
+                Place::Finally => {
+                    self.not_moved.extend(0..self.builder.graph.entries.len());
+                    quote!(break #body)
+                }
                 _ => self.jump(Jump::Abort, question.span),
             };
             quote_spanned! {span=>

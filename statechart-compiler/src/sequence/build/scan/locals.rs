@@ -1,4 +1,4 @@
-//! What plain code does with each name: reads it, assigns it or passes it on.
+//! What plain code does with each name: reads it or assigns it.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
@@ -8,10 +8,7 @@ use syn::visit_mut::VisitMut;
 
 use super::{Place, Scan};
 use crate::sequence::build::Builder;
-use crate::sequence::build::names::{
-    Meaning, MentionKind, bare_name, is_guard_name, mentions, ungrouped,
-};
-use crate::sequence::build::watches::bindable_names;
+use crate::sequence::build::names::{Meaning, MentionKind, bare_name, mentions};
 use crate::sequence::graph::{EntryId, ROOT};
 
 impl Scan<'_, '_> {
@@ -27,12 +24,14 @@ impl Scan<'_, '_> {
             && self.builder.thread == ROOT
         {
             self.visit_expr_mut(&mut assign.right);
+            self.by_value(&assign.right);
             self.code.writes.insert(id);
             if !self.code.uses.contains(&id) {
                 self.code.assigns.insert(id);
             }
         } else {
             self.visit_expr_mut(expression);
+            self.by_value(expression);
         }
     }
 
@@ -53,48 +52,6 @@ impl Scan<'_, '_> {
             .graph
             .local(id)
             .is_some_and(|local| local.is_optional)
-    }
-
-    /// Notes the locals that `expression` is sure to pass on by value.
-    fn spend(&mut self, expression: &Expr) {
-        match ungrouped(expression) {
-            Expr::Call(call) => call.args.iter().for_each(|it| self.spend(it)),
-            Expr::MethodCall(call) => {
-                self.doubt_receiver(call);
-                call.args.iter().for_each(|it| self.spend(it));
-            }
-            Expr::Tuple(tuple) => tuple.elems.iter().for_each(|it| self.spend(it)),
-            Expr::Struct(value) => {
-                let fields = value.fields.iter().filter(|it| it.attrs.is_empty());
-                fields.for_each(|it| self.spend(&it.expr));
-            }
-            // `_ = name` moves nothing, and any other destructuring may move only a part.
-            Expr::Assign(assign)
-                if is_destructuring(&assign.left) && bare_name(&assign.right).is_some() => {}
-            Expr::Assign(assign) => self.spend(&assign.right),
-            Expr::Try(attempt) => self.spend(&attempt.expr),
-            Expr::Path(path) if path.attrs.is_empty() => {
-                self.builder
-                    .doubts
-                    .retain(|doubt| !path.path.is_ident(&doubt.name));
-                self.code.spends.extend(self.local(expression));
-            }
-            _ => {}
-        }
-    }
-
-    /// Only rustc knows whether a method consumes a guard, and its error names no remedy.
-    fn doubt_receiver(&mut self, call: &syn::ExprMethodCall) {
-        let guard = bare_name(&call.receiver).filter(|&name| is_guard_name(name));
-        if let Some(name) = guard.filter(|_| self.local(&call.receiver).is_some())
-            && call.method.to_string().starts_with("into_")
-        {
-            let message = format!(
-                "the next wait keeps `{name}`, so no method may consume it; give it another name \
-                 first: `let last = {name};`"
-            );
-            self.builder.doubt(name, message);
-        }
     }
 
     /// Visits the left side of `=`.
@@ -127,18 +84,16 @@ impl Scan<'_, '_> {
         }
     }
 
-    /// Notes a use of `name`, and says whether it may be used here. It `is_value` if it is sure to
-    /// mean one, which is how a name from outside the body can be watched.
-    pub(super) fn name(&mut self, name: &str, span: Span, is_value: bool) -> bool {
+    /// Notes a use of `name`, and says whether it may be used here.
+    pub(super) fn name(&mut self, name: &str, span: Span) -> bool {
         let Builder { names, graph, .. } = &*self.builder;
-        let meaning = names.find(name, span);
-        if is_value || meaning.is_some() {
-            self.code.watches.extend(names.watch_of(name, span));
-        }
-        match meaning {
+        match names.find(name, span) {
             Some(&Meaning::Local(id)) => {
                 let meant = std::iter::successors(Some(id), |&id| graph.local(id)?.alternative);
-                self.code.uses.extend(meant);
+                self.code.uses.extend(meant.clone());
+                if self.is_nested {
+                    self.nested_uses.extend(meant);
+                }
                 if self.in_macro && graph.local(id).is_some_and(|local| local.mutable) {
                     self.code.writes.insert(id);
                 }
@@ -149,13 +104,8 @@ impl Scan<'_, '_> {
                 let mut next = 0;
                 while let Some(name) = called.get(next) {
                     if let Some(Meaning::Macro(locals, macros)) = names.find(name, span) {
-                        let is_watch = |id: &EntryId| graph.watch(*id).is_some();
-                        self.code
-                            .uses
-                            .extend(locals.iter().filter(|id| !is_watch(id)));
-                        self.code
-                            .watches
-                            .extend(locals.iter().filter(|id| is_watch(id)));
+                        self.code.uses.extend(locals);
+                        self.nested_uses.extend(locals);
                         let is_mutable =
                             |id: &&EntryId| graph.local(**id).is_some_and(|it| it.mutable);
                         self.code.writes.extend(locals.iter().filter(is_mutable));
@@ -188,12 +138,8 @@ impl Scan<'_, '_> {
     }
 
     /// Visits the variable or constant `name`, and gives what must stand in its place, if anything.
-    pub(super) fn value(&mut self, name: &Ident, is_callee: bool) -> Option<TokenStream> {
-        if !self.name(
-            &name.unraw().to_string(),
-            name.span(),
-            !self.in_macro && !is_callee,
-        ) {
+    pub(super) fn value(&mut self, name: &Ident) -> Option<TokenStream> {
+        if !self.name(&name.unraw().to_string(), name.span()) {
             return Some(self.builder.errors.echo());
         }
         // Had the pattern bound a variable, the name would now mean a capture, which this refuses.
@@ -208,25 +154,21 @@ impl Scan<'_, '_> {
             let is_spent =
                 matches!(meaning, Some(Meaning::Local(id)) if self.builder.spent.contains(id));
             if !(is_spent && mention.kind == MentionKind::Field) {
-                self.name(&mention.name, mention.span, false);
+                self.name(&mention.name, mention.span);
             }
         }
     }
 
-    /// Notes that the unknown names in `tokens` may be declared here, and so need not be captures.
+    /// Notes that `tokens` may declare each name in them anew, so that a later move may be another's.
     pub(super) fn may_declare(&mut self, tokens: TokenStream) {
-        for name in bindable_names(tokens) {
-            if self.builder.names.of(&name).is_none() {
-                self.builder.names.declare(&name, Meaning::Other);
+        for mention in mentions(tokens)
+            .iter()
+            .filter(|it| it.kind != MentionKind::InString)
+        {
+            if let Some(&Meaning::Local(id)) = self.builder.names.find(&mention.name, mention.span)
+            {
+                self.not_moved.insert(id);
             }
         }
     }
-}
-
-fn is_destructuring(target: &Expr) -> bool {
-    use Expr::{Array, Call, Infer, Paren, Struct, Tuple};
-    matches!(
-        ungrouped(target),
-        Array(_) | Call(_) | Infer(_) | Paren(_) | Struct(_) | Tuple(_)
-    )
 }

@@ -82,11 +82,24 @@ impl Scan<'_, '_> {
             "__abort_run" => return Some(self.abort(last.span())),
             _ => {}
         }
-        self.name(&format!("{name}!"), last.span(), false);
-        if self.builder.is_foreign(call) {
-            if !self.in_closure {
-                self.builder.foreign_macros.insert(self.place);
+        self.name(&format!("{name}!"), last.span());
+        self.conditionally(|scan| scan.call(call, &name));
+        match name.as_str() {
+            _ if self.builder.is_foreign(call) => {}
+            "vec" => {
+                let list =
+                    Punctuated::<Expr, Token![,]>::parse_terminated.parse2(call.tokens.clone());
+                list.iter().flatten().for_each(|it| self.by_value(it));
             }
+            "panic" | "todo" | "unimplemented" | "unreachable" => self.diverge(),
+            _ => {}
+        }
+        None
+    }
+
+    /// Searches the arguments of a macro that is none of ours.
+    fn call(&mut self, call: &mut Macro, name: &str) {
+        if self.builder.is_foreign(call) {
             let outer = std::mem::replace(&mut self.in_macro, true);
             self.scoped(|scan| scan.arguments(call, Arguments::Unknown));
             self.in_macro = outer;
@@ -99,7 +112,6 @@ impl Scan<'_, '_> {
         } else if name != "stringify" {
             self.scoped(|scan| scan.arguments(call, Arguments::Format));
         }
-        None
     }
 
     /// Reads a macro's arguments as Rust where they are, and as bare tokens otherwise.
@@ -137,7 +149,7 @@ impl Scan<'_, '_> {
             .iter()
             .filter(|it| it.kind == MentionKind::InString)
         {
-            self.name(&mention.name, mention.span, false);
+            self.name(&mention.name, mention.span);
         }
     }
 
@@ -165,7 +177,7 @@ impl Scan<'_, '_> {
             }
         }
         for (name, span) in captures {
-            self.name(&name, span, false);
+            self.name(&name, span);
         }
     }
 }

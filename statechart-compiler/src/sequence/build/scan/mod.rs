@@ -3,16 +3,17 @@
 mod jumps;
 mod locals;
 mod macros;
+mod moves;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprMacro, Item, Pat, Stmt};
+use syn::{Attribute, BinOp, Block, Expr, ExprMacro, Item, Pat, Stmt};
 
 use super::names::{Meaning, bare_name};
-use super::syntax::{attributes, condition, macro_arguments};
+use super::syntax::{attributes, is_conditional, leading_attributes, pattern_macros, plain_name};
 use super::{Builder, Target};
-use crate::sequence::graph::Code;
+use crate::sequence::graph::{Code, Locals};
 
 /// What a piece of code is part of, which decides where it may jump.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,11 +34,17 @@ pub(super) struct Scan<'a, 'b> {
     /// The loops and labelled blocks of this code that are open.
     targets: Vec<Target<()>>,
     in_closure: bool,
+    in_move_closure: bool,
     /// Inside another `sequence!`, whose waits are its own.
     in_sequence: bool,
     /// Inside the arguments of a foreign macro, which may mean anything by them.
     in_macro: bool,
     is_statement: bool,
+    /// Inside a block, or a part that may not run. The locals named there are `nested_uses`.
+    is_nested: bool,
+    nested_uses: Locals,
+    /// The locals that cannot count as moved, whatever the code seems to do.
+    not_moved: Locals,
     /// The local by which rustc checks each `continue` in a macro of a statement.
     continue_check: Option<Ident>,
     rewrites: usize,
@@ -60,27 +67,57 @@ impl<'b> Builder<'b> {
             in_sequence: false,
             in_macro: false,
             is_statement: false,
+            in_move_closure: false,
+            is_nested: false,
+            nested_uses: Locals::new(),
+            not_moved: Locals::new(),
             continue_check: None,
             rewrites: 0,
         };
         let tokens = visit(&mut scan);
-        let code = Code {
-            tokens,
-            ..scan.code
+        let Scan {
+            mut code,
+            nested_uses,
+            not_moved,
+            ..
+        } = scan;
+        code.tokens = tokens;
+        let is_moved = |id: &_| {
+            // What is run on each update moves nothing.
+            matches!(place, Place::Body | Place::Finally)
+                && code.uses.contains(id)
+                && !code.writes.contains(id)
+                && !not_moved.contains(id)
         };
+        for moved in code.jumps.values_mut().chain([&mut code.moves]) {
+            moved.retain(is_moved);
+        }
+        let consumable = &mut self.graph.consumable;
+        consumable.extend(&code.writes);
+        if place == Place::Finally || !code.jumps.is_empty() {
+            // Liveness cannot tell that these are used for the last time on some way out.
+            consumable.extend(nested_uses);
+        }
         self.names.forget(mark);
         self.note_uses(&code, place);
+        if !self.form.is_stored() {
+            code.spends.clone_from(&code.moves);
+        }
         code
     }
 
-    /// Reads the statement that `visit` walks and prints.
+    /// Reads the statement with `attributes` that `visit` walks and prints.
     pub(super) fn scan_statement(
         &mut self,
+        attributes: &[Attribute],
         visit: impl FnOnce(&mut Scan<'_, 'b>) -> TokenStream,
     ) -> Code {
         self.scan(Place::Body, |scan| {
             scan.is_statement = true;
             let statement = visit(scan);
+            if is_conditional(attributes) {
+                scan.code.moves.clear();
+            }
             match &scan.continue_check {
                 Some(check) => {
                     quote!(#[allow(unused_variables)] let #check; #statement #check = ();)
@@ -112,15 +149,21 @@ impl Scan<'_, '_> {
     }
 
     fn breakable(&mut self, target: Target<()>, visit: impl FnOnce(&mut Self)) {
+        let is_plain = target.label.is_none() && target.head.is_none();
         self.targets.push(target);
-        self.scoped(visit);
+        // A label or a loop lets some path skip a part.
+        if is_plain {
+            self.scoped(visit);
+        } else {
+            self.conditionally(|scan| scan.scoped(visit));
+        }
         self.targets.pop();
     }
 
     /// Visits `expression`, and gives what must stand in its place, if anything.
     fn rewritten(&mut self, expression: &mut Expr) -> Option<TokenStream> {
         if let Some(name) = bare_name(expression) {
-            return self.value(name, false);
+            return self.value(name);
         }
         match expression {
             Expr::Macro(call) => return self.invocation(&mut call.mac),
@@ -135,29 +178,36 @@ impl Scan<'_, '_> {
                     *assign.right = Expr::Verbatim(quote!(::core::option::Option::Some(#value)));
                 }
             }
-            Expr::Call(call) => {
-                match bare_name(&call.func).and_then(|name| self.value(name, true)) {
-                    Some(tokens) => *call.func = Expr::Verbatim(tokens),
-                    None if bare_name(&call.func).is_some() => {}
-                    None => self.visit_expr_mut(&mut call.func),
-                }
-                call.args.iter_mut().for_each(|it| self.visit_expr_mut(it));
+            Expr::Binary(both) if matches!(both.op, BinOp::And(_) | BinOp::Or(_)) => {
+                self.visit_expr_mut(&mut both.left);
+                self.conditionally(|scan| scan.visit_expr_mut(&mut both.right));
             }
             Expr::Let(test) => {
-                self.visit_expr_mut(&mut test.expr);
+                self.matched(&mut test.expr);
                 self.visit_pat_mut(&mut test.pat);
             }
             Expr::If(choice) => {
+                let mut then = Locals::new();
                 self.scoped(|scan| {
                     scan.visit_expr_mut(&mut choice.cond);
-                    scan.visit_block_mut(&mut choice.then_branch);
+                    then = scan.conditionally(|scan| scan.visit_block_mut(&mut choice.then_branch));
                 });
                 if let Some((_, otherwise)) = &mut choice.else_branch {
-                    self.visit_expr_mut(otherwise);
+                    self.code.moves =
+                        &then & &self.conditionally(|scan| scan.visit_expr_mut(otherwise));
+                }
+            }
+            Expr::Match(choice) => {
+                self.matched(&mut choice.expr);
+                let arms = choice.arms.iter_mut();
+                let each = arms.map(|arm| self.conditionally(|scan| scan.visit_arm_mut(arm)));
+                if let Some(moves) = each.reduce(|a, b| &a & &b) {
+                    self.code.moves = moves;
                 }
             }
             Expr::ForLoop(each) => {
                 self.visit_expr_mut(&mut each.expr);
+                self.by_value(&each.expr);
                 self.breakable(Target::new(each.label.as_ref(), Some(()), ()), |scan| {
                     scan.visit_pat_mut(&mut each.pat);
                     scan.visit_block_mut(&mut each.body);
@@ -172,11 +222,16 @@ impl Scan<'_, '_> {
                 self.breakable(target, |scan| scan.visit_block_mut(&mut block.block));
             }
             Expr::Closure(_) | Expr::Async(_) | Expr::Const(_) => {
+                let moves = matches!(expression, Expr::Closure(it) if it.capture.is_some());
+                let outer = self.in_move_closure;
+                self.in_move_closure |= moves;
                 self.closed(|scan| visit_mut::visit_expr_mut(scan, expression));
+                self.in_move_closure = outer;
             }
             _ => visit_mut::visit_expr_mut(self, expression),
         }
-        match &*expression {
+        self.operands_by_value(expression);
+        let replacement = match &*expression {
             Expr::Break(exit) => {
                 let keyword = Ident::new("break", exit.break_token.span);
                 self.loop_jump(keyword, exit.label.as_ref(), exit.expr.as_deref())
@@ -193,7 +248,14 @@ impl Scan<'_, '_> {
             )),
             Expr::Try(attempt) if !self.in_closure => Some(self.attempt(attempt)),
             _ => None,
+        };
+        if matches!(
+            expression,
+            Expr::Break(_) | Expr::Continue(_) | Expr::Return(_)
+        ) {
+            self.diverge();
         }
+        replacement
     }
 }
 
@@ -207,6 +269,7 @@ impl VisitMut for Scan<'_, '_> {
     }
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        let moves = is_conditional(&leading_attributes(statement)).then(|| self.code.moves.clone());
         match statement {
             Stmt::Macro(call) => {
                 let mut expression = Expr::Macro(ExprMacro {
@@ -222,9 +285,12 @@ impl VisitMut for Scan<'_, '_> {
             Stmt::Local(local) => {
                 if let Some(init) = &mut local.init {
                     self.visit_local_init_mut(init);
+                    if init.diverge.is_none() && plain_name(&local.pat).is_some() {
+                        self.by_value(&init.expr);
+                    }
                 }
                 // If `#[cfg]` removes it, its names mean what they did.
-                if condition(&local.attrs).is_none() {
+                if moves.is_none() {
                     self.visit_pat_mut(&mut local.pat);
                 } else {
                     self.may_declare(local.pat.to_token_stream());
@@ -232,27 +298,44 @@ impl VisitMut for Scan<'_, '_> {
             }
             Stmt::Item(Item::Macro(definition)) => self.mention_all(definition.mac.tokens.clone()),
             Stmt::Item(_) => {}
-            Stmt::Expr(expression, _) => self.visit_expr_mut(expression),
+            Stmt::Expr(expression, _) => {
+                self.visit_expr_mut(expression);
+                self.by_value(expression);
+            }
+        }
+        if let Some(moves) = moves {
+            self.code.moves = moves;
+        }
+    }
+
+    fn visit_local_init_mut(&mut self, init: &mut syn::LocalInit) {
+        self.matched(&mut init.expr);
+        if let Some((_, otherwise)) = &mut init.diverge {
+            self.conditionally(|scan| scan.visit_expr_mut(otherwise));
         }
     }
 
     fn visit_block_mut(&mut self, block: &mut Block) {
-        self.scoped(|scan| visit_mut::visit_block_mut(scan, block));
+        self.code.moves =
+            self.conditionally(|scan| scan.scoped(|scan| visit_mut::visit_block_mut(scan, block)));
     }
 
     fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
-        self.scoped(|scan| visit_mut::visit_arm_mut(scan, arm));
+        self.scoped(|scan| {
+            visit_mut::visit_arm_mut(scan, arm);
+            scan.by_value(&arm.body);
+        });
     }
 
     fn visit_pat_mut(&mut self, pattern: &mut Pat) {
         for binding in self.builder.names.bindings(pattern, false).0 {
             self.builder.names.declare(&binding.ident, Meaning::Other);
         }
-        macro_arguments(pattern)
-            .into_iter()
-            .for_each(|it| self.may_declare(it));
+        for call in pattern_macros(pattern) {
+            self.may_declare(call.tokens);
+        }
         if let Pat::Guard(guarded) = pattern {
-            self.visit_expr_mut(&mut guarded.guard);
+            self.conditionally(|scan| scan.visit_expr_mut(&mut guarded.guard));
         }
     }
 

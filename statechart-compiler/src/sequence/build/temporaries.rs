@@ -1,0 +1,509 @@
+//! The values without a name that are in scope at a wait, each of which must be inert.
+//!
+//! They are the temporaries in the head of a `match`, an `if let` or a `for`, what its patterns leave
+//! unbound, and the temporaries whose life a `let` extends. Each gets a [`Tag`], before the code is
+//! scanned.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, BinOp, Block, Expr, ExprMacro, ExprStruct, Pat, Stmt, UnOp};
+
+use super::Builder;
+use super::names::{bare_name, is_capitalised, pattern_names, ungrouped};
+use super::syntax::{conditions, is_place, pattern_macros, standard_name};
+use crate::sequence::inert::{Check, Tag, tag_name, temporary_type, unreached};
+use crate::sequence::{hidden, label};
+
+/// The standard methods that consume their receiver, under the filter that knows its type for one.
+const CONSUMING_METHODS: [(&str, &str); 3] = [
+    ("unless_iterable", "into_iter"),
+    (
+        "unless_iterator",
+        "chain cloned collect copied count cycle enumerate filter filter_map flat_map flatten last \
+         map map_while max max_by_key min min_by_key peekable rev skip skip_while step_by take \
+         take_while zip",
+    ),
+    (
+        "unless_option_or_result",
+        "and and_then cloned copied err expect filter flatten map map_err map_or ok ok_or \
+         ok_or_else or or_else transpose unwrap unwrap_or unwrap_or_default unwrap_or_else zip",
+    ),
+];
+
+/// The standard macros that leave no temporary behind.
+const PLAIN_MACROS: &str = "cfg concat env file format include_bytes include_str line option_env \
+                            panic stringify todo unimplemented unreachable";
+
+/// Tags the unnamed values of one head or one `let`.
+pub(super) struct Temporaries<'a, 'b> {
+    builder: &'a mut Builder<'b>,
+    conditions: TokenStream,
+    is_for_else: bool,
+    /// The statements that tie tags apart from the user's code.
+    ties: TokenStream,
+}
+
+impl<'b> Builder<'b> {
+    /// `attributes` are those of the statement. An `if let` `is_for_else` if only that waits.
+    pub(super) fn temporaries(
+        &mut self,
+        attributes: &[Attribute],
+        is_for_else: bool,
+    ) -> Temporaries<'_, 'b> {
+        Temporaries {
+            builder: self,
+            conditions: conditions(attributes),
+            is_for_else,
+            ties: TokenStream::new(),
+        }
+    }
+}
+
+impl Temporaries<'_, '_> {
+    /// A statement that must stand where the names in the patterns mean the same.
+    pub fn finish(self) -> TokenStream {
+        let conditions = (!self.ties.is_empty()).then_some(&self.conditions);
+        let ties = unreached(&self.ties);
+        quote!(#conditions #ties)
+    }
+
+    fn tag(&mut self, span: Span, filters: Option<Vec<&'static str>>) -> Ident {
+        let tags = &mut self.builder.graph.tags;
+        let name = tag_name("temporary", tags.len(), span);
+        tags.push(Tag {
+            name: name.clone(),
+            conditions: self.conditions.clone(),
+            check: filters.map(|filters| Check {
+                filters,
+                before_else: self.is_for_else.then_some(span),
+            }),
+        });
+        name
+    }
+
+    /// Has `value` checked through a copy that never runs.
+    fn check_copy(&mut self, value: &dyn ToTokens, span: Span, filters: Vec<&'static str>) {
+        let tag = self.tag(span, Some(filters));
+        self.ties.extend(quote!(#tag.tie(&(#value));));
+    }
+
+    /// Ties a new tag to `value`, which stays the temporary that it was.
+    fn wrap(&mut self, value: &mut Expr, filters: Option<Vec<&'static str>>) -> Ident {
+        let tag = self.tag(value.span(), filters);
+        let (ty, label) = (temporary_type(), label("unreached"));
+        let support = &self.builder.support;
+        let mut wrapper: ExprStruct =
+            syn::parse_quote_spanned!(tag.span()=> #ty { value: (), tag: () });
+        wrapper.fields[0].expr = std::mem::replace(value, Expr::PLACEHOLDER);
+        wrapper.fields[1].expr =
+            Expr::Verbatim(quote!(#label: { break #label (#support::Tag::NEW); #tag }));
+        *value = syn::parse_quote_spanned!(tag.span()=> (()).value);
+        if let Expr::Field(field) = value
+            && let Expr::Paren(parentheses) = &mut *field.base
+        {
+            *parentheses.expr = Expr::Struct(wrapper);
+        }
+        tag
+    }
+
+    /// Tags the temporaries of a head. Gives the tag of its value, unless that is a place.
+    pub fn scrutinee(&mut self, operand: &mut Expr) -> Option<Ident> {
+        self.visit_expr_mut(operand);
+        if is_place(operand) && !self.is_unit_value(operand) {
+            self.borrowed(operand, None);
+            return None;
+        }
+        Some(self.wrap(operand, None))
+    }
+
+    /// Tags what `pattern` leaves of each item of a `for`. Gives the call of `next`, and the ties.
+    pub fn of_item(mut self, next: TokenStream, pattern: &Pat) -> (TokenStream, TokenStream) {
+        let mut next = Expr::Verbatim(next);
+        let tag = self.wrap(&mut next, None);
+        self.unbound_in(&quote!(#tag.value().unwrap()), pattern);
+        (next.into_token_stream(), self.finish())
+    }
+
+    /// Tags what the `let`s in `condition` hold.
+    pub fn condition(&mut self, condition: &mut Expr, else_waits: bool) {
+        match condition {
+            Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+                self.condition(&mut both.left, else_waits);
+                self.condition(&mut both.right, else_waits);
+            }
+            Expr::Let(test) => {
+                let tag = self.scrutinee(&mut test.expr);
+                if !self.is_for_else {
+                    self.unbound(tag.as_ref(), &test.pat);
+                }
+                let fails_only_for_none = matches!(&*test.pat, Pat::TupleStruct(it)
+                    if it.path.is_ident("Some") && matches!(it.elems.first(), Some(Pat::Ident(_) | Pat::Wild(_))));
+                if let Some(tag) = tag.filter(|_| else_waits && !fails_only_for_none) {
+                    let outer = std::mem::replace(&mut self.is_for_else, true);
+                    self.check_copy(&quote!(#tag.value()), test.expr.span(), Vec::new());
+                    self.is_for_else = outer;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Tags what `pattern` leaves of the value that `tag` stands for.
+    pub fn unbound(&mut self, tag: Option<&Ident>, pattern: &Pat) {
+        if let Some(tag) = tag {
+            self.unbound_in(&quote!(#tag.value()), pattern);
+        }
+    }
+
+    fn unbound_in(&mut self, value: &TokenStream, pattern: &Pat) {
+        let span = pattern.span();
+        let mut outer = pattern.clone();
+        let (parts, has_rest): (Vec<&mut Pat>, bool) = match &mut outer {
+            Pat::Guard(syn::PatGuard { pat, .. }) | Pat::Paren(syn::PatParen { pat, .. }) => {
+                return self.unbound_in(value, pat);
+            }
+            Pat::Or(or) => return or.cases.iter().for_each(|it| self.unbound_in(value, it)),
+            Pat::Lit(_) | Pat::Range(_) | Pat::Reference(_) => return,
+            Pat::Ident(name) if self.builder.names.is_constant(name) => {
+                // rustc refuses this if the name is a variable's after all.
+                let span = Span::mixed_site().located_at(span);
+                self.ties
+                    .extend(quote_spanned!(span=> match #value { #name | _ => {} }));
+                (Vec::new(), false)
+            }
+            Pat::Ident(name) if name.by_ref.is_none() => return,
+            Pat::Path(_) => (Vec::new(), false),
+            Pat::Slice(syn::PatSlice { elems, .. })
+            | Pat::Tuple(syn::PatTuple { elems, .. })
+            | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }) => {
+                let is_rest = |it: &Pat| match it {
+                    Pat::Ident(name) => name.subpat.iter().any(|it| matches!(*it.1, Pat::Rest(_))),
+                    other => matches!(other, Pat::Rest(_)),
+                };
+                let has_rest = elems.iter().any(is_rest);
+                (elems.iter_mut().collect(), has_rest)
+            }
+            Pat::Struct(syn::PatStruct { fields, rest, .. }) => {
+                let parts = fields.iter_mut().map(|field| {
+                    field.colon_token.get_or_insert_default();
+                    &mut *field.pat
+                });
+                (parts.collect(), rest.is_some())
+            }
+            _ => (Vec::new(), true),
+        };
+        if has_rest {
+            return self.check_copy(value, span, Vec::new());
+        }
+        // No field can move out of a type that implements `Drop`.
+        self.check_copy(value, span, vec!["if_it_implements_drop"]);
+        let before = std::mem::take(&mut self.ties);
+        for (index, part) in parts.into_iter().enumerate() {
+            let name = hidden(&format!("__part_{index}"));
+            let inner = std::mem::replace(part, Pat::Verbatim(name.to_token_stream()));
+            self.unbound_in(&name.into_token_stream(), &inner);
+        }
+        let inside = std::mem::replace(&mut self.ties, before);
+        if !inside.is_empty() {
+            self.ties
+                .extend(quote!(match #value { #outer => { #inside } _ => {} }));
+        }
+    }
+
+    /// Tags the temporaries that `local` keeps to the end of its block, and gives the statements
+    /// that go before it and after it.
+    pub fn of_let(mut self, local: &mut syn::Local) -> (TokenStream, TokenStream) {
+        let Some(syn::LocalInit { expr: value, .. }) = &mut local.init else {
+            return Default::default();
+        };
+        let borrows = pattern_names(&mut local.pat)
+            .iter()
+            .any(|it| it.by_ref.is_some());
+        let has_macro = if borrows || !pattern_macros(&mut local.pat).is_empty() {
+            self.extended_place(value)
+        } else {
+            self.extended(value)
+        };
+        if !has_macro {
+            return (self.finish(), TokenStream::new());
+        }
+        // A call extends no temporary. If the macro's value borrows one, rustc now refuses it.
+        let tag = tag_name("value", 0, value.span());
+        let mut call: syn::ExprMethodCall = syn::parse_quote_spanned!(tag.span()=> #tag.hold());
+        call.args.push(std::mem::replace(value, Expr::PLACEHOLDER));
+        **value = Expr::MethodCall(call);
+        let (conditions, support) = (self.conditions.clone(), self.builder.support.clone());
+        let ties = self.finish();
+        (
+            quote!(#ties #conditions let #tag = #support::Tag::NEW;),
+            quote_spanned!(tag.span()=> #conditions #tag.release();),
+        )
+    }
+
+    /// Tags what a `let` extends in `value`, and says whether a macro there may hide more.
+    fn extended(&mut self, value: &mut Expr) -> bool {
+        let inner = match value {
+            Expr::Reference(syn::ExprReference { expr, .. })
+            | Expr::RawAddr(syn::ExprRawAddr { expr, .. }) => return self.extended_place(expr),
+            Expr::Macro(call) => return !self.is_plain_macro(call) && !self.is_vec(call),
+            Expr::Block(syn::ExprBlock { block, .. })
+            | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => Vec::from_iter(tail(block)),
+            Expr::If(choice) => {
+                let otherwise = choice.else_branch.as_mut().map(|it| &mut *it.1);
+                Vec::from_iter(tail(&mut choice.then_branch).into_iter().chain(otherwise))
+            }
+            Expr::Match(choice) => choice.arms.iter_mut().map(|arm| &mut *arm.body).collect(),
+            Expr::Binary(_) | Expr::Unary(_) => Vec::new(),
+            other => operands(other).unwrap_or_default(),
+        };
+        let with_macro = inner.into_iter().map(|it| usize::from(self.extended(it)));
+        with_macro.sum::<usize>() > 0
+    }
+
+    fn extended_place(&mut self, place: &mut Expr) -> bool {
+        if let Some(base) = base(place) {
+            return self.extended_place(base);
+        }
+        let has_macro = self.extended(place);
+        match place {
+            Expr::Macro(call) if has_macro => self.refuse(call),
+            _ => self.borrowed(place, None),
+        }
+        has_macro
+    }
+
+    /// Tags `operand`, if it is a value: it is used in place, or as the receiver of `method`.
+    fn borrowed(&mut self, operand: &mut Expr, method: Option<&Ident>) {
+        let consumes =
+            |names: &str| method.is_some_and(|it| names.split(' ').any(|name| it == name));
+        let filters = CONSUMING_METHODS.iter().filter(|it| consumes(it.1));
+        let filters = filters.map(|it| it.0).collect();
+        let span = operand.span();
+        if self.is_unit_value(operand) {
+            self.check_copy(operand, span, filters);
+        } else if let Expr::Path(path) = ungrouped(operand) {
+            // A `static` is a place, and a `const` a value, which this drops.
+            if self.is_item_name(path) && filters.is_empty() {
+                let span = Span::mixed_site().located_at(span);
+                self.ties
+                    .extend(quote_spanned!(span=> const { let _ = &#path; };));
+            }
+        } else if !is_place(operand) {
+            match self.contents(operand) {
+                Contents::NoDestructor => {}
+                // Wrapped, it would no longer be promoted to a `&'static`.
+                Contents::Constant => self.check_copy(operand, span, filters),
+                Contents::Computed => drop(self.wrap(operand, Some(filters))),
+            }
+        }
+    }
+
+    fn contents(&self, value: &mut Expr) -> Contents {
+        match value {
+            Expr::Lit(_) | Expr::Reference(_) => Contents::NoDestructor,
+            // Wrapped, it would lose the types of its parameters.
+            Expr::Closure(it) if it.capture.is_none() && !it.inputs.is_empty() => {
+                Contents::NoDestructor
+            }
+            Expr::Const(_) => Contents::Constant,
+            Expr::Path(path) if path.path.is_ident("None") => Contents::NoDestructor,
+            Expr::Path(path) if self.is_item_name(path) => Contents::Constant,
+            // Nothing can move out of a capture.
+            Expr::Path(_) => match bare_name(value).and_then(|name| self.builder.names.of(name)) {
+                Some(_) => Contents::Computed,
+                None => Contents::NoDestructor,
+            },
+            _ => {
+                let own = match value {
+                    Expr::Call(call) if bare_name(&call.func).is_some_and(|it| it == "Some") => {
+                        Contents::NoDestructor
+                    }
+                    Expr::Call(_) | Expr::Struct(_) => Contents::Constant,
+                    _ => Contents::NoDestructor,
+                };
+                let each = |all: Vec<_>| {
+                    all.into_iter()
+                        .map(|it| self.contents(it))
+                        .fold(own, Ord::max)
+                };
+                operands(value).map_or(Contents::Computed, each)
+            }
+        }
+    }
+
+    /// Whether `path` is written as a `const`, a `static`, a struct or a variant is.
+    fn is_item_name(&self, path: &syn::ExprPath) -> bool {
+        let last = path.path.segments.last();
+        last.is_some_and(|it| is_capitalised(&it.ident))
+            && !path
+                .path
+                .get_ident()
+                .is_some_and(|it| self.builder.names.is_variable(it))
+    }
+
+    /// Whether `operand` is written as a unit struct or a variant other than `None` is.
+    fn is_unit_value(&self, operand: &Expr) -> bool {
+        matches!(ungrouped(operand), Expr::Path(path) if self.is_item_name(path)
+            && path.path.segments.last().is_some_and(|it| it.ident != "None"
+                && it.ident.to_string().contains(char::is_lowercase)))
+    }
+
+    fn standard_name(&self, call: &ExprMacro) -> Option<String> {
+        standard_name(&call.mac).filter(|_| !self.builder.is_foreign(&call.mac))
+    }
+
+    fn is_vec(&self, call: &ExprMacro) -> bool {
+        self.standard_name(call).is_some_and(|name| name == "vec")
+    }
+
+    fn is_plain_macro(&self, call: &ExprMacro) -> bool {
+        match self.standard_name(call) {
+            Some(name) => PLAIN_MACROS.split(' ').any(|it| it == name),
+            // These are `sequence!` and `run!`.
+            None => !self.builder.is_foreign(&call.mac) || call.mac.path.is_ident("run"),
+        }
+    }
+
+    fn refuse(&mut self, call: &ExprMacro) {
+        let message = "this macro may hide a temporary, which a wait would drop early; take its \
+                       value in a statement before this one: `let value = ..!(..);`";
+        self.builder.errors.over(call, message);
+    }
+}
+
+/// Tags the temporaries that outlast an expression.
+impl VisitMut for Temporaries<'_, '_> {
+    fn visit_expr_mut(&mut self, expression: &mut Expr) {
+        match expression {
+            Expr::Async(_) | Expr::Closure(_) | Expr::Const(_) => return,
+            Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_) => return,
+            Expr::If(choice) if !matches!(*choice.cond, Expr::Let(_)) => return,
+            Expr::If(syn::ExprIf { cond: head, .. })
+            | Expr::Match(syn::ExprMatch { expr: head, .. }) => self.visit_expr_mut(head),
+            Expr::Macro(call) if self.is_vec(call) => {
+                let elements = &call.mac.tokens;
+                let tags = self.builder.graph.tags.len();
+                if let Ok(mut array) = syn::parse2::<Expr>(quote!([#elements])) {
+                    self.visit_expr_mut(&mut array);
+                    if self.builder.graph.tags.len() > tags
+                        && let Some(proc_macro2::TokenTree::Group(brackets)) =
+                            array.into_token_stream().into_iter().next()
+                    {
+                        call.mac.tokens = brackets.stream();
+                    }
+                }
+            }
+            Expr::Macro(call) if !self.is_plain_macro(call) => self.refuse(call),
+            _ => visit_mut::visit_expr_mut(self, expression),
+        }
+        match expression {
+            Expr::MethodCall(call) => self.borrowed(&mut call.receiver, Some(&call.method)),
+            Expr::Call(call) if !matches!(ungrouped(&call.func), Expr::Path(_)) => {
+                self.borrowed(&mut call.func, None);
+            }
+            Expr::Binary(syn::ExprBinary {
+                left, op, right, ..
+            }) if is_comparison(op) => {
+                self.borrowed(left, None);
+                self.borrowed(right, None);
+            }
+            Expr::Let(syn::ExprLet { expr, .. })
+            | Expr::Match(syn::ExprMatch { expr, .. })
+            | Expr::RawAddr(syn::ExprRawAddr { expr, .. })
+            | Expr::Reference(syn::ExprReference { expr, .. })
+            | Expr::Struct(ExprStruct {
+                rest: Some(expr), ..
+            }) => self.borrowed(expr, None),
+            Expr::Group(_) | Expr::Paren(_) => {}
+            other => base(other)
+                .into_iter()
+                .for_each(|it| self.borrowed(it, None)),
+        }
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        tail(block)
+            .into_iter()
+            .for_each(|it| self.visit_expr_mut(it));
+    }
+
+    fn visit_pat_mut(&mut self, _: &mut Pat) {}
+
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+}
+
+/// What the syntax of a value says of it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Contents {
+    NoDestructor,
+    Constant,
+    Computed,
+}
+
+pub(super) const fn is_comparison(operator: &BinOp) -> bool {
+    use BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
+    matches!(operator, Eq(_) | Ge(_) | Gt(_) | Le(_) | Lt(_) | Ne(_))
+}
+
+/// What `place` is a part of.
+fn base(place: &mut Expr) -> Option<&mut Expr> {
+    match place {
+        Expr::Field(syn::ExprField { base: expr, .. })
+        | Expr::Group(syn::ExprGroup { expr, .. })
+        | Expr::Index(syn::ExprIndex { expr, .. })
+        | Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Unary(syn::ExprUnary {
+            op: UnOp::Deref(_),
+            expr,
+            ..
+        }) => Some(expr),
+        _ => None,
+    }
+}
+
+/// What `value` is made of, if it is a constructor or an operator.
+fn operands(value: &mut Expr) -> Option<Vec<&mut Expr>> {
+    let is_constructor = |function: &Expr| matches!(ungrouped(function), Expr::Path(it) if it.path.segments.last().is_some_and(|it| is_capitalised(&it.ident)));
+    Some(match value {
+        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+            elems.iter_mut().collect()
+        }
+        Expr::Call(call) if is_constructor(&call.func) => call.args.iter_mut().collect(),
+        Expr::Struct(value) => {
+            let fields = value.fields.iter_mut().map(|it| &mut it.expr);
+            fields.chain(value.rest.as_deref_mut()).collect()
+        }
+        Expr::Binary(both) => vec![&mut both.left, &mut both.right],
+        Expr::Range(range) => range
+            .start
+            .iter_mut()
+            .chain(&mut range.end)
+            .map(|it| &mut **it)
+            .collect(),
+        Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Group(syn::ExprGroup { expr, .. })
+        | Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Repeat(syn::ExprRepeat { expr, .. })
+        | Expr::Unary(syn::ExprUnary { expr, .. }) => vec![expr],
+        _ => return None,
+    })
+}
+
+/// The expression that gives `block` its value.
+fn tail(block: &mut Block) -> Option<&mut Expr> {
+    let last = block.stmts.last_mut()?;
+    if let Stmt::Macro(syn::StmtMacro {
+        attrs,
+        mac,
+        semi_token: None,
+    }) = last.clone()
+    {
+        *last = Stmt::Expr(Expr::Macro(ExprMacro { attrs, mac }), None);
+    }
+    match last {
+        Stmt::Expr(value, None) => Some(value),
+        _ => None,
+    }
+}
