@@ -1,6 +1,6 @@
 //! `#[carry_time]` on a machine.
 
-use statechart_runtime::traits::Machine;
+use statechart_runtime::{Sequence, sequence};
 
 use crate::support::keys::has;
 use crate::support::*;
@@ -11,6 +11,17 @@ fn frames(seconds: u32, rate: u32) -> impl Iterator<Item = Duration> {
     (0..seconds * rate).map(move |frame| instant(frame + 1) - instant(frame))
 }
 
+sequence! {
+    fn volley() |_shots: &mut u32| { loop { wait!(100ms); log("named"); } }
+}
+
+fn boxed_volley() -> Box<dyn Sequence<u32>> {
+    Box::new(sequence!(|_: &mut u32| loop {
+        wait!(100ms);
+        log("boxed");
+    }))
+}
+
 const RATES: [u32; 4] = [7, 30, 144, 1000];
 
 in_every_setting! {
@@ -18,7 +29,7 @@ in_every_setting! {
     #[carry_time]
     machine M(keys: &str);
     root { update(dt: Duration); events { Go } }
-    starts [Swing, Ticking, Tied, Flood, Visited, Passing, Raising, Finishing, Guarded, Arriving, Running]
+    starts [Swing, Ticking, Tied, Flood, Visited, Passing, Raising, Finishing, Guarded, Arriving, Running, Racing, Burst, Dash, Buffering, Spinning, Polling]
     body {
         state Swing { after 120ms => Recover { log("hit"); } }
         state Recover { after 80ms => Swing; }
@@ -57,6 +68,32 @@ in_every_setting! {
             after 5ms { log("five"); }
         }
         state Running { run { loop { wait!(30ms); log("shot"); } } }
+        state Racing {
+            run { wait!(300ms); log("won"); }
+            after 200ms => Target { log("timeout"); }
+        }
+        state Burst {
+            let shots: u32 = 0;
+            let script: Box<dyn Sequence<u32>> = boxed_volley();
+            run { all!({ run!(volley(), shots); }, { run!(script, shots); }); }
+            after 250ms => Target;
+        }
+        state Dash {
+            let moved: Duration = NO_TIME;
+            execute { *moved += dt; }
+            after 200ms => Target { log(moved.as_nanos()); }
+        }
+        state Buffering {
+            defer Go for (ms(keys.len() as u64));
+            after 5ms => Raising { log("ready"); }
+        }
+        state Spinning { after 0ms => Spinning { log("."); } }
+        state Polling {
+            every 10ms {}
+            execute { log(frame!()); }
+            when noted("when", false) => Target;
+            run { all!({ wait!(until noted("until", false)); }, { step!(|_| noted("step", false)); }); }
+        }
     }
     tests {
         /// The time left on `Target`'s timer after one update.
@@ -87,19 +124,35 @@ in_every_setting! {
         }
 
         #[test]
-        fn a_thousand_fire_in_one_update_and_the_rest_stay_due() {
+        fn after_a_thousand_cuts_the_last_piece_takes_the_rest() {
             let mut m = M::new("Flood");
-            for (dt, count, deadline) in [(2500, 1000, 0), (0, 1000, 0), (0, 500, 1), (0, 0, 1)] {
+            for (dt, count) in [(1000, 1000), (2500, 1001), (0, 0)] {
                 m.update("", ms(dt));
                 assert_eq!(logged().matches('.').count(), count);
-                assert_eq!(m.next_deadline(), Some(ms(deadline)));
+                assert_eq!(m.next_deadline(), Some(ms(1)));
             }
         }
 
         #[test]
-        fn the_usual_visit_comes_first() {
-            logs(M::new("Visited").update("", ms(10)), "frame execute time");
-            assert_eq!(logs(left("Visited", "leave", ms(50)), "frame"), Some(ms(100)));
+        fn what_is_due_after_the_last_piece_stays_due() {
+            let mut m = M::new("Spinning");
+            m.update("", ms(5));
+            assert_eq!(logged().matches('.').count(), 1001);
+            assert_eq!(m.next_deadline(), Some(NO_TIME));
+        }
+
+        #[test]
+        fn each_piece_is_a_plain_update() {
+            logs(M::new("Visited").update("", ms(10)), "time frame execute");
+            logs(M::new("Visited").update("", ms(11)), "time execute frame execute");
+            assert_eq!(logs(left("Visited", "leave", ms(50)), "time"), Some(ms(60)));
+        }
+
+        #[test]
+        fn what_is_polled_runs_in_each_piece_and_only_the_last_is_a_frame() {
+            let mut m = M::new("Polling");
+            quietly(m.update("", NO_TIME));
+            logs(m.update("", ms(25)), "1 when until 1 when until 2 when until step");
         }
 
         #[test]
@@ -109,8 +162,8 @@ in_every_setting! {
         }
 
         #[test]
-        fn no_time_passes_through_done() {
-            assert_eq!(left("Finishing", "", ms(40)), Some(ms(100)));
+        fn the_overshoot_passes_through_done() {
+            assert_eq!(left("Finishing", "", ms(40)), Some(ms(70)));
         }
 
         #[test]
@@ -123,29 +176,48 @@ in_every_setting! {
         }
 
         #[test]
-        fn a_state_just_entered_fires_only_timers_of_nonzero_duration() {
-            let mut m = M::new("Arriving");
-            logs(m.update("", ms(40)), "five");
-            logs(m.update("", ms(1)), "elapsed=31 frame zero");
+        fn a_zero_deadline_cuts_too() {
+            logs(M::new("Arriving").update("", ms(40)), "elapsed=0 zero elapsed=5 five elapsed=30 frame");
         }
 
         #[test]
-        fn time_from_advance_is_carried_but_not_through_an_event() {
-            let mut m = M::new("Passing");
-            m.advance(ms(40));
-            m.update("", NO_TIME);
-            assert_eq!(m.next_deadline(), Some(ms(70)));
-
-            let mut m = M::new("Raising");
-            m.advance(ms(40));
-            m.send("", Go);
-            assert_eq!(m.next_deadline(), Some(ms(100)));
-        }
-
-        #[test]
-        fn a_run_carries_time_within_itself() {
+        fn a_run_counts_from_its_states_entry() {
             let mut m = M::new("Running");
-            assert_eq!(each(3, || m.update("", ms(70))), "|shot shot|shot shot");
+            assert_eq!(each(3, || m.update("", ms(70))), "shot shot|shot shot|shot shot shot");
+        }
+
+        /// Checks the log of the first second at each rate.
+        #[track_caller]
+        fn at_any_rate(start: impl Fn() -> M, expected: &str) {
+            for rate in [1, 6, 12, 144] {
+                let mut m = start();
+                frames(1, rate).for_each(|dt| _ = m.update("", dt));
+                assert_eq!(logged(), expected, "{rate} a second");
+            }
+        }
+
+        #[test]
+        fn a_longer_wait_never_beats_a_timeout() {
+            at_any_rate(|| M::new("Racing"), "timeout target");
+        }
+
+        #[test]
+        fn sequences_carry_time_and_stop_with_their_state() {
+            at_any_rate(|| M::new("Burst"), "named boxed named boxed target");
+        }
+
+        #[test]
+        fn execute_is_given_only_its_states_share_of_dt() {
+            at_any_rate(|| M::new("Dash"), "200000000 target");
+        }
+
+        #[test]
+        fn a_kept_event_is_offered_at_the_instant_of_a_transition() {
+            for (limit, expected) in [("12345", "ready target"), ("1234", "ready")] {
+                let mut m = M::new("Buffering");
+                m.send(limit, Go);
+                logs(m.update("", ms(105)), expected);
+            }
         }
     }
 }
@@ -208,7 +280,6 @@ in_every_setting! {
 }
 
 state_machine! {
-    #[carry_time]
     machine Fuse {
         update(dt: Duration);
         state Burning { after 100ms => Spent; }
@@ -227,12 +298,49 @@ state_machine! {
 }
 
 #[test]
-fn no_time_passes_into_or_out_of_an_inner_machine() {
+fn time_is_carried_into_and_out_of_an_inner_machine() {
     let mut bomb = Bomb::new();
     bomb.update(ms(400));
-    assert_eq!(bomb.next_deadline(), Some(ms(100)));
-    bomb.update(ms(400));
-    assert_eq!(bomb.next_deadline(), Some(ms(500)));
+    assert_eq!(bomb.next_deadline(), Some(ms(210)));
+    bomb.update(ms(250));
+    assert_eq!(bomb.next_deadline(), Some(ms(70)));
+}
+
+state_machine! {
+    #[carry_time]
+    machine Gun {
+        update(dt: Duration);
+        state Firing { every 100ms { log("shot"); } }
+    }
+}
+
+state_machine! {
+    #[carry_time]
+    machine Turret {
+        update(dt: Duration);
+        state Firing { machine gun: Gun() { update(dt); } after 250ms => Cold; }
+        state Cold;
+    }
+}
+
+state_machine! {
+    machine Fort {
+        update(dt: Duration);
+        parallel Walls {
+            state Watch { every 100ms { log("watch"); } }
+            state Tower { machine turret: Turret() { update(dt); } }
+        }
+    }
+}
+
+#[test]
+fn an_inner_machine_stops_at_its_states_deadline() {
+    logs(Turret::new().update(ms(1000)), "shot shot");
+}
+
+#[test]
+fn an_inner_machine_carries_time_where_its_outer_one_does_not() {
+    logs(Fort::new().update(ms(1000)), "watch shot shot");
 }
 
 state_machine! {

@@ -1,7 +1,5 @@
 //! `defer .. for`.
 
-use statechart_runtime::traits::Machine;
-
 use crate::support::keys::has;
 use crate::support::*;
 
@@ -76,14 +74,16 @@ in_every_setting! {
         }
 
         #[test]
-        fn advance_ages_by_time_and_not_by_frames() {
-            for (dt, expected) in [(ms(10), "kick jab1"), (ms(11), "jab1")] {
-                let mut m = M::new("Busy");
-                m.send("", Kick);
-                m.send("", Jab(1));
-                each(10, || m.advance(dt));
-                logs(m.send("", Free), expected);
-            }
+        fn the_moment_past_its_limit_is_a_deadline() {
+            let mut m = M::new("Busy");
+            m.send("", Jab(1));
+            assert_eq!(m.next_deadline(), None);
+            m.send("", Kick);
+            m.update("", ms(30));
+            assert_eq!(m.next_deadline(), Some(ms(70) + NANOSECOND));
+            m.update("", ms(70) + NANOSECOND);
+            assert_eq!(m.next_deadline(), None);
+            logs(m.send("", Free), "jab1");
         }
 
         #[test]
@@ -210,7 +210,7 @@ fn with_two_kept() -> Fighter {
 fn a_covered_layers_events_are_neither_aged_nor_offered() {
     let mut fighter = with_two_kept();
     fighter.send(FighterEvent::Pause);
-    fighter.advance(ms(1000));
+    assert_eq!(fighter.next_deadline(), None);
     assert_eq!(each(3, || fighter.update(ms(1000))), "||");
     fighter.send(FighterEvent::Pause);
     fighter.update(ms(10));

@@ -1,10 +1,16 @@
-//! Timers, `advance`, carried time and the expiry of deferred events.
+//! Timers, clocks, carried time and the expiry of deferred events.
 
 #![allow(clippy::unit_arg, reason = "`logs` takes the call whose log it checks")]
 
-mod advance;
+#[cfg(feature = "async")]
+mod asynchronous;
 mod carry;
+mod clock;
 mod defer_for;
+mod exactness;
+mod instants;
+#[cfg(feature = "serde")]
+mod saves;
 mod storage;
 mod timers;
 

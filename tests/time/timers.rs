@@ -116,6 +116,16 @@ everywhere! {
         state Time { every 100ms if !keys.contains('n') { log("t"); } }
         state Frames { every 3 frames if !keys.contains('n') { log("f"); } }
         state Computed { every (ms(keys.len() as u64)) { log("t"); } every (keys.len() as u32) frames { log("f"); } }
+        state BackingOff {
+            let period: Duration = ms(100);
+            every (noted("period", *period)) if !keys.contains('n') { log("t"); *period *= 2; }
+        }
+        state Slowing {
+            let period: u32 = 1;
+            every (*period) frames => Kept { log("f"); *period += 1; }
+            state Kept;
+        }
+        state Leaving { every (noted("period", ms(100))) => Time; }
         state Parent {
             after 250ms => Time { log("parent"); }
             state Tick { every 100ms => Tock { log("tick"); } }
@@ -152,13 +162,33 @@ everywhere! {
         #[test]
         fn a_period_may_be_an_expression() {
             let mut m = M::start_in("ab", Computed).unwrap();
-            assert_eq!(each(4, || m.update("", ms(1))), "|t f||t f");
+            assert_eq!(each(4, || m.update("ab", ms(1))), "|t f||t f");
         }
 
         #[test]
         fn a_period_that_comes_to_zero_fires_on_every_update() {
             let mut m = M::start_in("", Computed).unwrap();
             assert_eq!(each(2, || m.update("", ms(1))), "t f|t f");
+        }
+
+        #[test]
+        fn each_period_is_evaluated_after_the_rule_and_counts_from_when_the_last_was_due() {
+            let mut m = logs(M::start_in("", BackingOff).unwrap(), "period");
+            logs(m.update("", ms(130)), "t period");
+            assert_eq!(m.next_deadline(), Some(ms(170)));
+            logs(m.update("", ms(169)), "");
+            logs(m.update("n", ms(1)), "period");
+            assert_eq!(m.next_deadline(), Some(ms(200)));
+            logs(m.update("", ms(200)), "t period");
+            assert_eq!(m.next_deadline(), Some(ms(400)));
+        }
+
+        #[test]
+        fn a_period_is_evaluated_after_an_action_but_not_if_its_state_is_left() {
+            let mut m = M::start_in("", Slowing).unwrap();
+            assert_eq!(each(6, || m.update("", NO_TIME)), "f||f|||f");
+            let mut m = logs(M::start_in("", Leaving).unwrap(), "period");
+            logs(m.update("", ms(100)), "");
         }
 
         #[test]

@@ -96,7 +96,7 @@ macro_rules! in_every_setting {
 
             $crate::in_every_setting!(@machine Inner $attributes $keys $error $root $states);
             $crate::in_every_setting!(@machine M $attributes $keys $error
-                { update(dt: Duration); events: InnerEvent; }
+                { update(dt: Duration); events: InnerEvent; queue 8; }
                 { state Holder { machine held: Inner($keys) { update(dt); events; } } }
             );
             $($tests)*

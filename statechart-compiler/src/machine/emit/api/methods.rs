@@ -283,7 +283,7 @@ fn catch_up(cx: &Context) -> TokenStream {
             #piece #update; #renew
             if #deadline != __rt::Nanos::ZERO { break; }
             (#dt, __updates) = (::core::time::Duration::ZERO, __updates + 1);
-            if __updates == __rt::STEP_LIMIT { let __fault = __rt::TOO_MANY_STEPS; #report; break; }
+            if __updates == __rt::STEP_LIMIT { let __fault = __rt::TOO_MANY_STEPS; #report; #[allow(unreachable_code)] break; }
         }
     }
 }
