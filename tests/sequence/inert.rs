@@ -60,6 +60,7 @@ in_every_form! {
     passed_on_in_each_arm_that_goes_on {
         let g = Noisy("g"); match 1 { 0 => return, 1 => give(g), 2 => panic!(), _ => { log(2); drop(g); } } wait!(1 frame);
     }
+    logged_and_passed_on { let g = Noisy("g"); { info!("{}", g.0); give(g); } wait!(1 frame); }
     passed_on_in_a_condition { let g = Noisy("g"); if Some(g).is_some() { wait!(1 frame); } log("end"); }
     passed_on_in_a_list { let (a, b) = (Noisy("a"), Noisy("b")); log(vec![a].len() + [b].len()); wait!(1 frame); }
     passed_on_to_a_closure { let g = Noisy("g"); (move || g.touch())(); wait!(1 frame); }

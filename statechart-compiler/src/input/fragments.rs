@@ -9,7 +9,7 @@ use quote::{ToTokens, quote_spanned};
 use syn::parse::Parser;
 use syn::{Expr, Pat, PathArguments, Stmt, Token, Type};
 
-use super::refill;
+use super::{is_punct, refill};
 
 pub(super) fn holds_fragment(tokens: TokenStream) -> bool {
     // No recursion, since the depth of the input may be unchecked.
@@ -33,7 +33,7 @@ pub(super) fn protect(tokens: TokenStream, delimiter: Delimiter) -> TokenStream 
     let mut protected = TokenStream::new();
     let mut follows_statement = true;
     for (at, tree) in trees.iter().enumerate() {
-        let place = Place {
+        let around = Surroundings {
             before: &trees[..at],
             after: &trees[at + 1..],
             begins_statement: follows_statement && delimiter == Delimiter::Brace && !has_arms,
@@ -42,14 +42,14 @@ pub(super) fn protect(tokens: TokenStream, delimiter: Delimiter) -> TokenStream 
             TokenTree::Group(group) => {
                 matches!(group.delimiter(), Delimiter::Brace | Delimiter::None)
             }
-            _ => is_punct(Some(tree), ";"),
+            _ => is_punct(Some(tree), ';'),
         };
         match tree {
             TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
-                protected.extend(place.fragment(group));
+                protected.extend(around.protected(group));
             }
             // A rebuilt group loses the spans of its two brackets.
-            TokenTree::Group(group) if !place.is_attribute() && holds_fragment(group.stream()) => {
+            TokenTree::Group(group) if !around.is_attribute() && holds_fragment(group.stream()) => {
                 refill(group, protect(group.stream(), group.delimiter())).to_tokens(&mut protected);
             }
             tree => tree.to_tokens(&mut protected),
@@ -59,14 +59,14 @@ pub(super) fn protect(tokens: TokenStream, delimiter: Delimiter) -> TokenStream 
 }
 
 /// The tokens around a fragment, within the same brackets.
-struct Place<'a> {
+struct Surroundings<'a> {
     before: &'a [TokenTree],
     after: &'a [TokenTree],
     begins_statement: bool,
 }
 
-impl Place<'_> {
-    fn fragment(&self, group: &Group) -> TokenStream {
+impl Surroundings<'_> {
+    fn protected(&self, group: &Group) -> TokenStream {
         let tokens = protect(innermost(group).stream(), Delimiter::None);
         // What the user did not write must not be linted as unnecessary.
         let span = Span::call_site().located_at(group.span());
@@ -91,7 +91,7 @@ impl Place<'_> {
         let is_called = is_group(next, Delimiter::Parenthesis);
         if is_negative_literal(tokens) {
             // In a range pattern it can have no parentheses.
-            let is_receiver = is_punct(next, ".?") && !is_pair(self.after, '.', '.');
+            let is_receiver = is_one_of(next, ".?") && !is_pair(self.after, '.', '.');
             return is_called || is_receiver || is_group(next, Delimiter::Bracket);
         }
         match expression {
@@ -116,7 +116,7 @@ impl Place<'_> {
             Expr::Field(_) if is_called => true,
             // It may be a type.
             Expr::Path(_) if self.is_cast_before_less() => true,
-            // A statement ends with it, as in plain Rust. Any other code may come to begin one.
+            // In plain Rust it ends a statement that it begins. A condition may be printed as one.
             _ if is_block_like(expression) && !matches!(expression, Expr::Macro(_)) => {
                 let is_arm = self
                     .before
@@ -137,7 +137,7 @@ impl Place<'_> {
     /// Whether an operator, an index or arguments follow the fragment.
     fn is_left_operand(&self) -> bool {
         let next = self.after.first();
-        is_punct(next, "+-*/%^&|<>=.") && !is_pair(self.after, '=', '>')
+        is_one_of(next, "+-*/%^&|<>=.") && !is_pair(self.after, '=', '>')
             || is_pair(self.after, '!', '=')
             || is_group(next, Delimiter::Parenthesis)
             || is_group(next, Delimiter::Bracket)
@@ -148,7 +148,7 @@ impl Place<'_> {
         match Pat::parse_multi_with_leading_vert.parse2(tokens.clone()) {
             Ok(Pat::Or(_)) => true,
             // `&$p` with `mut x` is not `&mut x`.
-            Ok(Pat::Ident(_)) => is_punct(self.before.last(), "&"),
+            Ok(Pat::Ident(_)) => is_punct(self.before.last(), '&'),
             _ => false,
         }
     }
@@ -160,7 +160,7 @@ impl Place<'_> {
             Ok(_) => return self.is_cast_before_less(),
             Err(_) => return false,
         };
-        bounds > 1 && !self.is_alone() && !is_punct(self.before.last(), "<")
+        bounds > 1 && !self.is_alone() && !is_punct(self.before.last(), '<')
     }
 
     /// Whether the fragment is a `$s:stmt` that the next statement follows at once.
@@ -182,7 +182,7 @@ impl Place<'_> {
         let ends_in_braces = is_group(tokens.clone().into_iter().last().as_ref(), Delimiter::Brace);
         match expression {
             None | Some(Expr::Let(_)) => {
-                !is_punct(self.after.first(), ";") && self.begins_statement && is_let()
+                !is_punct(self.after.first(), ';') && self.begins_statement && is_let()
             }
             Some(Expr::Lit(_) | Expr::Path(_)) => false,
             Some(Expr::Assign(_) | Expr::Binary(_)) => self.begins_statement && is_before_statement,
@@ -193,22 +193,22 @@ impl Place<'_> {
     /// In `x as $t < y`, the `<` would begin the type's arguments.
     fn is_cast_before_less(&self) -> bool {
         matches!(self.before.last(), Some(TokenTree::Ident(word)) if word == "as")
-            && is_punct(self.after.first(), "<")
+            && is_punct(self.after.first(), '<')
     }
 
     fn ends_element(&self) -> bool {
-        self.after.is_empty() || is_punct(self.after.first(), ",;")
+        self.after.is_empty() || is_one_of(self.after.first(), ",;")
     }
 
     /// Whether the fragment is a whole element of a list, so that no operator is beside it.
     fn is_alone(&self) -> bool {
-        self.ends_element() && (self.before.is_empty() || is_punct(self.before.last(), ",;:"))
+        self.ends_element() && (self.before.is_empty() || is_one_of(self.before.last(), ",;:"))
     }
 
     fn is_attribute(&self) -> bool {
         match self.before {
-            [.., hash, bang] if is_punct(Some(bang), "!") => is_punct(Some(hash), "#"),
-            before => is_punct(before.last(), "#"),
+            [.., hash, bang] if is_punct(Some(bang), '!') => is_punct(Some(hash), '#'),
+            before => is_punct(before.last(), '#'),
         }
     }
 }
@@ -226,7 +226,7 @@ fn innermost(group: &Group) -> Group {
 
 fn is_negative_literal(tokens: &TokenStream) -> bool {
     match &tokens.clone().into_iter().collect::<Vec<_>>()[..] {
-        [minus, TokenTree::Literal(_)] => is_punct(Some(minus), "-"),
+        [minus, TokenTree::Literal(_)] => is_punct(Some(minus), '-'),
         [TokenTree::Literal(literal)] => literal.to_string().starts_with('-'),
         _ => false,
     }
@@ -274,9 +274,8 @@ fn with_turbofish(tokens: TokenStream, span: Span) -> TokenStream {
     path.into_token_stream()
 }
 
-/// Whether `tree` is one of the characters of `any`.
-fn is_punct(tree: Option<&TokenTree>, any: &str) -> bool {
-    matches!(tree, Some(TokenTree::Punct(punct)) if any.contains(punct.as_char()))
+fn is_one_of(tree: Option<&TokenTree>, characters: &str) -> bool {
+    matches!(tree, Some(TokenTree::Punct(punct)) if characters.contains(punct.as_char()))
 }
 
 fn is_pair(trees: &[TokenTree], first: char, second: char) -> bool {

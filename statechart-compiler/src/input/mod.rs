@@ -4,7 +4,7 @@ mod fragments;
 mod macro_calls;
 mod nesting;
 
-use proc_macro2::{Delimiter, Group, Span, TokenStream};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::parse::Parser;
 
 pub(crate) use macro_calls::restore_macro_arguments;
@@ -28,6 +28,10 @@ impl Input {
             tokens: fragments::protect(trees.collect(), Delimiter::None),
         })
     }
+}
+
+pub(crate) fn is_punct(tree: Option<&TokenTree>, wanted: char) -> bool {
+    matches!(tree, Some(TokenTree::Punct(punct)) if punct.as_char() == wanted)
 }
 
 /// `group` around other tokens, still at the user's place.

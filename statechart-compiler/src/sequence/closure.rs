@@ -124,17 +124,17 @@ impl Closure {
             let #sequence = {
                 #(#registers)*
                 #(#kept)*
-                #support::Script::<_, #carry_time>::new(
+                #support::ClosureSequence::<_, #carry_time>::new(
                     #[inline(always)]
-                    move |#context: &mut (#context_type), #call: #support::Call, #deadline: &mut #support::Nanos| -> #support::Step<#result_type> {
+                    move |#context: &mut (#context_type), #call: #support::Call, #deadline: &mut #support::Nanos| -> #support::Resumed<#result_type> {
                         #items
                         let #step = { #serve };
-                        if let #support::Step::Running = #step { *#deadline = #time_left; }
+                        if let #support::Resumed::Running = #step { *#deadline = #time_left; }
                         #step
                     }
                 )
             };
-            #support::Script::checked(#sequence)
+            #support::ClosureSequence::checked(#sequence)
         })
     }
 }

@@ -104,15 +104,15 @@ pub(super) struct Local {
     /// Bound by a pattern other than a plain name.
     pub in_pattern: bool,
     /// Declared without a value.
-    pub deferred: bool,
+    pub has_late_value: bool,
     /// Kept though nothing names it: its name starts with `_`, and a wait follows in its scope.
-    pub pinned: bool,
+    pub is_always_kept: bool,
     /// The `#[cfg]`s on its declaration.
     pub conditions: TokenStream,
     /// The local that its name means if that `#[cfg]` removes it.
     pub alternative: Option<EntryId>,
-    /// A deferred guard that is only ever assigned. It may have no value at a wait, so it is an
-    /// `Option` in the code, as it is in its field.
+    /// A `_name` that is declared without a value, and then only assigned. It may have none at a
+    /// wait, so it is an `Option` in the code, as it is in its field.
     pub is_optional: bool,
     /// It counts through a range in a `for`, and so is inert.
     pub is_counter: bool,
@@ -127,8 +127,8 @@ impl Local {
             mutable,
             ty: None,
             in_pattern: false,
-            deferred: false,
-            pinned: false,
+            has_late_value: false,
+            is_always_kept: false,
             conditions: TokenStream::new(),
             alternative: None,
             is_optional: false,
@@ -166,14 +166,14 @@ pub(super) enum ReprintedKind {
 pub(super) struct Code {
     pub tokens: TokenStream,
     pub uses: Locals,
-    /// Deferred locals that get their value here.
+    /// The locals, declared without a value, that get one here.
     pub assigns: Locals,
     /// Locals that every path through it passes on by value, and leaves without one.
     pub moves: Locals,
     /// Locals that it passes on so plainly that no wait keeps them for their `_`. Saves depend on
     /// this set, so in a stored body it cannot grow to all of `moves`.
-    pub spends: Locals,
-    /// Locals that it may give a new value, also after they were spent.
+    pub plain_moves: Locals,
+    /// Locals that it may give a new value, also after they were moved.
     pub writes: Locals,
     /// It has a `break` in a macro's arguments, left for whichever loop is nearest once expanded.
     pub macro_break: Option<MacroBreak>,
@@ -311,7 +311,8 @@ pub(super) struct Point {
     pub floor: EntryId,
     /// The innermost reprinted entry in scope.
     pub scope: Option<EntryId>,
-    /// The locals that are named later on, and so have a value in their field on arrival.
+    /// The locals that are in their fields on arrival: those named later on, and at a join those
+    /// that would otherwise be dropped early.
     pub live: Locals,
 }
 
@@ -336,6 +337,7 @@ pub(super) enum Resume {
     Jump(Jump),
 }
 
+/// The body, or a branch of an `all!` or a `race!`. Each has a position of its own.
 #[derive(Default)]
 pub(super) struct Thread {
     pub body: BlockId,

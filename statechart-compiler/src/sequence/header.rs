@@ -86,7 +86,7 @@ impl Header {
                 #progress.with(#result)
             } else {
                 #cancel
-                #support::Step::Over
+                #support::Resumed::AlreadyEnded
             }
         }
     }

@@ -97,10 +97,13 @@ fn check(tag: &Tag, support: &TokenStream) -> TokenStream {
     let Some(written) = check.before_else else {
         return statement;
     };
-    // From the edition 2024 on, `_` is an `expr`. This word has the edition of the user's code.
-    let expr = Ident::new("expr", written);
+    // From the edition 2024 on, `_` is an `expr`. With this span, the macro has the user's edition.
+    let definition = quote_spanned! {written=>
+        macro_rules! before_2024 { ($e:expr) => {}; (_) => { #statement } }
+    };
     quote!({
-        macro_rules! before_2024 { ($e:#expr) => {}; (_) => { #statement } }
+        #[allow(unused_macro_rules, edition_2024_expr_fragment_specifier)]
+        #definition
         before_2024!(_);
     })
 }

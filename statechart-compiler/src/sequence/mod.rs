@@ -1,13 +1,15 @@
 //! The lowering of a sequence body to a resumable function, for `sequence!` and for `run`.
 //!
-//! `build` turns the body into a `graph::Graph`, `liveness` finds the locals that each wait
-//! keeps, `drops` those that must be `inert`, and `emit` prints one `match` arm for each place where the body can resume. The fields
-//! are the captures of a `closure`, or are `stored` in the struct of a `run` or of a `named`
-//! sequence.
+//! 1. `build` turns the body into a `graph::Graph`.
+//! 2. `liveness` finds the locals that each wait keeps, and `early_drops` those that must be inert.
+//! 3. `emit` prints one `match` arm for each place where the body can resume.
+//!
+//! What a wait keeps is in fields: the captures of a `closure`, or those `stored` in the struct of a
+//! `run` or of a `named` sequence.
 
 mod build;
 mod closure;
-mod drops;
+mod early_drops;
 mod emit;
 #[cfg(feature = "extents")]
 pub mod extents;

@@ -6,7 +6,7 @@ use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{Block, Expr, Pat, Stmt, Token};
 
-use crate::input::{locate, parse_within, refill};
+use crate::input::{is_punct, locate, parse_within, refill};
 
 /// Parses `tokens`, mended if they need it. An early end is reported at `end`.
 pub(crate) fn parse<T>(
@@ -126,9 +126,7 @@ fn salvage(input: ParseStream, end: Span) -> syn::Result<TokenStream> {
 /// What stands before the `.` that `statement` ends in. An editor needs it to offer its fields.
 fn receiver(statement: TokenStream) -> Option<Expr> {
     let mut trees: Vec<TokenTree> = statement.into_iter().collect();
-    let mut pop = |last: char| {
-        trees.pop_if(|tree| matches!(tree, TokenTree::Punct(punct) if punct.as_char() == last))
-    };
+    let mut pop = |last: char| trees.pop_if(|tree| is_punct(Some(tree), last));
     pop(';');
     pop('.')?;
     let receiver = syn::parse2(trees.into_iter().collect()).ok()?;

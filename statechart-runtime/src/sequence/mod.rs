@@ -1,8 +1,12 @@
 //! Coroutine-style sequences.
 
+#[doc(hidden)]
+mod closure;
 mod inert;
 #[doc(hidden)]
 mod named;
+#[doc(hidden)]
+mod position;
 #[doc(hidden)]
 mod ranges;
 #[doc(hidden)]
@@ -15,7 +19,7 @@ mod time;
 use core::time::Duration;
 
 pub use self::inert::Inert;
-use self::support::{Lap, Nanos, Piece, Sealed, Step, Timed};
+use self::support::{Lap, Nanos, Piece, Resumed, Sealed, Timed};
 use crate::Status;
 
 /// Behaviour that unfolds over many updates, with a context `C` lent to each. Made by
@@ -85,7 +89,7 @@ macro_rules! forward {
 
         impl<C: ?Sized, T, S: Sequence<C, T> + ?Sized> Sealed<C, T> for $pointer {
             #[inline]
-            fn __resume(&mut self, ctx: &mut C, dt: Duration, piece: Piece) -> Step<T> {
+            fn __resume(&mut self, ctx: &mut C, dt: Duration, piece: Piece) -> Resumed<T> {
                 S::__resume(self, ctx, dt, piece)
             }
         }

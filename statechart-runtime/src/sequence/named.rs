@@ -1,16 +1,16 @@
 //! What a named sequence offers to the `run` or the named sequence that stores it.
 
-use super::support::{Call, Step};
+use super::support::{Call, Resumed};
 
 /// Calls a body through its `Fn` bound. The context's type may hide lifetimes, which an `impl`
 /// header refuses and a function pointer's type accepts, so that bound is what ties it to `C`.
 #[inline(always)]
-pub fn call_body<S, C: ?Sized, T, F: Fn(&mut S, &mut C, Call) -> Step<T>>(
+pub fn call_body<S, C: ?Sized, T, F: Fn(&mut S, &mut C, Call) -> Resumed<T>>(
     body: F,
     sequence: &mut S,
     ctx: &mut C,
     call: Call,
-) -> Step<T> {
+) -> Resumed<T> {
     body(sequence, ctx, call)
 }
 

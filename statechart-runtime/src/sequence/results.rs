@@ -3,20 +3,20 @@
 use crate::Status;
 
 /// What one update of a sequence came to.
-pub enum Step<T> {
+pub enum Resumed<T> {
     Running,
     /// It ended in this update.
     Ended(T),
     /// It had ended before, or was cancelled.
-    Over,
+    AlreadyEnded,
 }
 
-impl<T> Step<T> {
+impl<T> Resumed<T> {
     #[inline]
     pub fn status(&self) -> Status {
         match self {
             Self::Running => Status::Running,
-            Self::Ended(_) | Self::Over => Status::Finished,
+            Self::Ended(_) | Self::AlreadyEnded => Status::Finished,
         }
     }
 
@@ -24,7 +24,29 @@ impl<T> Step<T> {
     pub fn result(self) -> Option<T> {
         match self {
             Self::Ended(result) => Some(result),
-            Self::Running | Self::Over => None,
+            Self::Running | Self::AlreadyEnded => None,
+        }
+    }
+}
+
+/// What one update of a body came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Running,
+    /// It reached its end or a `return` in this update.
+    Ended,
+    /// A `goto!` or an error ended it, or it had ended before.
+    Aborted,
+}
+
+impl Progress {
+    /// `result` is what the body gave, which it has done if it ended.
+    #[inline]
+    pub fn with<T>(self, result: Option<T>) -> Resumed<T> {
+        match (self, result) {
+            (Self::Running, _) => Resumed::Running,
+            (Self::Ended, Some(result)) => Resumed::Ended(result),
+            _ => Resumed::AlreadyEnded,
         }
     }
 }
@@ -47,12 +69,12 @@ pub const fn result_of_run<T>(result: T) -> T {
     message = "`?` on `{Self}` cannot leave a sequence whose result is `{R}`",
     label = "a `Result` needs a result of `Result`, and an `Option` one of `Option`"
 )]
-pub trait Attempt<R> {
+pub trait QuestionMark<R> {
     type Value;
     fn value_or_result(self) -> Result<Self::Value, R>;
 }
 
-impl<T, E, U, F: From<E>> Attempt<Result<U, F>> for Result<T, E> {
+impl<T, E, U, F: From<E>> QuestionMark<Result<U, F>> for Result<T, E> {
     type Value = T;
 
     #[inline]
@@ -61,7 +83,7 @@ impl<T, E, U, F: From<E>> Attempt<Result<U, F>> for Result<T, E> {
     }
 }
 
-impl<T, U> Attempt<Option<U>> for Option<T> {
+impl<T, U> QuestionMark<Option<U>> for Option<T> {
     type Value = T;
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use super::support::Step;
+use super::support::Resumed;
 use crate::machine::{Cuts, Lap, Nanos, Piece};
 
 /// A sequence's timed waits, which are reached without its context.
@@ -44,14 +44,14 @@ pub fn fraction(left: Nanos, total: Nanos, done: bool) -> f32 {
 pub fn carry<S: Timed, T>(
     sequence: &mut S,
     whole: Piece,
-    mut resume: impl FnMut(&mut S, Duration, Piece) -> Step<T>,
-) -> Step<T> {
+    mut resume: impl FnMut(&mut S, Duration, Piece) -> Resumed<T>,
+) -> Resumed<T> {
     let mut cuts = Cuts::new(whole);
     while let Some((piece, dt)) = cuts.next(|| sequence.__deadline()) {
         match resume(sequence, dt, piece) {
-            Step::Running => {}
+            Resumed::Running => {}
             ended => return ended,
         }
     }
-    Step::Running
+    Resumed::Running
 }

@@ -106,5 +106,7 @@ fn value() { let _ = sequence!(|_: &mut C| { let r = lent!(); wait!(1s); }); }
 fn pattern() { let _ = sequence!(|_: &mut C| { let some!(g) = Some(guard()) else { return }; wait!(1s); }); }
 fn capital() { let _ = sequence!(|_: &mut C| if let Some(H) = Some(holder()) { wait!(1s) }); }
 fn copied() { let _ = sequence!(|_: &mut C| { finally!({ static N: u32 = 0; }); wait!(1s); }); }
+macro_rules! shadow { ($name:ident) => { let $name = 1; } }
+fn shadowed() { let _ = sequence!(|_: &mut C| { let g = guard(); { wait!(1s); shadow!(g); drop(g); } wait!(1s); }); }
 
 fn main() {}

@@ -7,9 +7,9 @@ use syn::visit_mut::VisitMut;
 use syn::{BinOp, Expr, ExprForLoop, ExprIf, ExprMatch, ExprWhile, Label, Pat, Stmt};
 
 use super::names::ungrouped;
-use super::scan::Place;
+use super::scan::CodeKind;
 use super::syntax::{holds_construct, holds_wait, waits};
-use super::{Builder, Draft, Flow, Target};
+use super::{BreakTarget, Builder, OpenBlock, WaysOut};
 use crate::sequence::graph::{
     Arm, BlockId, Choice, Code, Entry, EntryId, Jump, Local, PointId, Resume, Role, Statement,
 };
@@ -24,34 +24,36 @@ enum Loop {
 /// The arms of a choice under construction.
 struct Arms {
     arms: Vec<Arm>,
-    flow: Flow,
+    ways_out: WaysOut,
     /// Where the end of each leads.
     end: Jump,
 }
 
 impl Arms {
-    fn push(&mut self, head: Code, binds: Vec<EntryId>, (body, flow): (BlockId, Flow)) {
-        self.flow.jumps.extend(head.jumps.keys().copied());
-        self.flow.merge(flow);
+    fn push(&mut self, head: Code, binds: Vec<EntryId>, (body, ways_out): (BlockId, WaysOut)) {
+        self.ways_out.jumps.extend(head.jumps.keys().copied());
+        self.ways_out.merge(ways_out);
         self.arms.push(Arm { head, binds, body });
     }
 }
 
 impl Builder<'_> {
     /// `end` is given for the last statement of a block.
-    pub(super) fn construct(&mut self, draft: &mut Draft, expression: Expr, end: Option<Jump>) {
+    pub(super) fn construct(&mut self, open: &mut OpenBlock, expression: Expr, end: Option<Jump>) {
         match expression {
-            Expr::Macro(call) => self.wait_or_finally(draft, &call.mac),
-            Expr::If(chain) => self.choice(draft, None, end, |it, arms| it.if_chain(arms, chain)),
-            Expr::Match(choice) => self.match_arms(draft, choice, end),
+            Expr::Macro(call) => self.wait_or_finally(open, &call.mac),
+            Expr::If(chain) => {
+                self.add_choice(open, None, end, |it, arms| it.if_chain(arms, chain))
+            }
+            Expr::Match(choice) => self.match_arms(open, choice, end),
             Expr::Block(block) => {
                 let gives_result = self.gives_result(end);
                 let after = end.filter(|_| block.label.is_none());
-                self.choice(draft, None, after, |builder, arms| {
-                    let depth = builder.targets.len();
+                self.add_choice(open, None, after, |builder, arms| {
+                    let depth = builder.break_targets.len();
                     if let (Some(label), Jump::To(after)) = (&block.label, arms.end) {
-                        let target = Target::new(Some(label), None, after);
-                        builder.targets.push(Target {
+                        let target = BreakTarget::new(Some(label), None, after);
+                        builder.break_targets.push(BreakTarget {
                             gives_result,
                             ..target
                         });
@@ -59,45 +61,45 @@ impl Builder<'_> {
                     let end = if gives_result { Jump::Return } else { arms.end };
                     let body = builder.block(block.block.stmts, end);
                     arms.push(Code::default(), Vec::new(), body);
-                    builder.targets.truncate(depth);
+                    builder.break_targets.truncate(depth);
                 });
             }
             Expr::Loop(it) => {
                 let kind = Loop::Endless {
                     gives_result: self.gives_result(end),
                 };
-                self.repeat(draft, it.label.as_ref(), kind, |builder, again, _| {
+                self.add_loop(open, it.label.as_ref(), kind, |builder, again, _| {
                     builder.block(it.body.stmts, again)
                 });
             }
-            Expr::While(it) => self.while_loop(draft, it),
-            Expr::ForLoop(it) => self.for_loop(draft, it, end),
+            Expr::While(it) => self.while_loop(open, it),
+            Expr::ForLoop(it) => self.for_loop(open, it, end),
             _ => {}
         }
     }
 
-    /// Adds a statement whose ways out are `flow`, and which control passes by a jump to `after`.
-    fn compound(
+    /// Adds a statement with its `ways_out`, which control passes by a jump to `after`.
+    fn add_compound(
         &mut self,
-        draft: &mut Draft,
+        open: &mut OpenBlock,
         statement: Statement,
-        mut flow: Flow,
+        mut ways_out: WaysOut,
         after: Option<PointId>,
     ) {
-        draft.reachable = after.is_some_and(|after| flow.jumps.remove(&Jump::To(after)));
-        let resumed = after.filter(|&after| flow.resumed.remove(&Jump::To(after)));
-        draft.leave(flow.jumps);
-        draft.flow.resumed.extend(flow.resumed);
+        open.reachable = after.is_some_and(|after| ways_out.jumps.remove(&Jump::To(after)));
+        let resumed = after.filter(|&after| ways_out.resumed.remove(&Jump::To(after)));
+        open.leave(ways_out.jumps);
+        open.ways_out.resumed.extend(ways_out.resumed);
         if let Some(after) = resumed {
-            self.place(after, Role::Join);
-            draft.resumed = true;
+            self.set_role(after, Role::Join);
+            open.resumed = true;
         }
-        draft.statements.push(statement);
+        open.statements.push(statement);
     }
 
-    fn choice(
+    fn add_choice(
         &mut self,
-        draft: &mut Draft,
+        open: &mut OpenBlock,
         scrutinee: Option<Code>,
         end: Option<Jump>,
         fill: impl FnOnce(&mut Self, &mut Arms),
@@ -105,16 +107,16 @@ impl Builder<'_> {
         let (end, after) = match end {
             Some(end) => (end, None),
             None => {
-                let after = self.point(draft.following());
+                let after = self.point(open.following());
                 (Jump::To(after), Some(after))
             }
         };
         let mut arms = Arms {
             arms: Vec::new(),
-            flow: Flow::default(),
+            ways_out: WaysOut::default(),
             end,
         };
-        arms.flow
+        arms.ways_out
             .jumps
             .extend(scrutinee.iter().flat_map(|it| it.jumps.keys()).copied());
         fill(self, &mut arms);
@@ -123,7 +125,7 @@ impl Builder<'_> {
             arms: arms.arms,
             after,
         };
-        self.compound(draft, Statement::Choice(choice), arms.flow, after);
+        self.add_compound(open, Statement::Choice(choice), arms.ways_out, after);
     }
 
     fn if_chain(&mut self, arms: &mut Arms, mut chain: ExprIf) {
@@ -167,7 +169,7 @@ impl Builder<'_> {
             temporaries.condition(&mut condition, else_waits);
         }
         let ties = temporaries.finish();
-        let head = self.scan(Place::Body, |scan| {
+        let head = self.scan(CodeKind::Body, |scan| {
             scan.visit_expr_mut(&mut condition);
             quote!(#keywords #condition)
         });
@@ -179,7 +181,7 @@ impl Builder<'_> {
     }
 
     /// Has `body` begin with the statement `ties`.
-    fn opening_with(&mut self, ties: TokenStream, body: (BlockId, Flow)) -> (BlockId, Flow) {
+    fn opening_with(&mut self, ties: TokenStream, body: (BlockId, WaysOut)) -> (BlockId, WaysOut) {
         self.graph.blocks[body.0].ties = ties;
         body
     }
@@ -197,19 +199,19 @@ impl Builder<'_> {
         }
     }
 
-    fn match_arms(&mut self, draft: &mut Draft, mut choice: ExprMatch, end: Option<Jump>) {
+    fn match_arms(&mut self, open: &mut OpenBlock, mut choice: ExprMatch, end: Option<Jump>) {
         let mut temporaries = self.temporaries(&[], false);
         let any_waits = choice.arms.iter().any(|arm| holds_wait(&arm.body));
         let tag = any_waits
             .then(|| temporaries.scrutinee(&mut choice.expr))
             .flatten();
-        draft.plain(generated(temporaries.finish()), Vec::new());
-        let scrutinee = self.scan(Place::Body, |scan| {
+        open.add_plain(generated(temporaries.finish()), Vec::new());
+        let scrutinee = self.scan(CodeKind::Body, |scan| {
             scan.matched(&mut choice.expr);
             let operand = &choice.expr;
             quote!(match #operand)
         });
-        self.choice(draft, Some(scrutinee), end, |builder, arms| {
+        self.add_choice(open, Some(scrutinee), end, |builder, arms| {
             for mut arm in choice.arms {
                 if holds_construct(&arm.body) {
                     builder.refuse_condition(&arm.attrs);
@@ -223,7 +225,7 @@ impl Builder<'_> {
                     }
                 }
                 let ties = temporaries.finish();
-                let head = builder.scan(Place::Body, |scan| {
+                let head = builder.scan(CodeKind::Body, |scan| {
                     scan.visit_pat_mut(&mut arm.pat);
                     let attributes = &arm.attrs;
                     let pattern = &arm.pat;
@@ -242,45 +244,45 @@ impl Builder<'_> {
     }
 
     /// A loop whose `body` is given the jumps for `continue` and `break`.
-    fn repeat(
+    fn add_loop(
         &mut self,
-        draft: &mut Draft,
+        open: &mut OpenBlock,
         label: Option<&Label>,
         kind: Loop,
-        body: impl FnOnce(&mut Self, Jump, Jump) -> (BlockId, Flow),
+        body: impl FnOnce(&mut Self, Jump, Jump) -> (BlockId, WaysOut),
     ) {
         let head = self.point(Resume::Block(self.graph.blocks.len(), 0));
-        let after = self.point(draft.following());
-        self.place(head, Role::Inline);
-        self.targets.push(Target {
+        let after = self.point(open.following());
+        self.set_role(head, Role::Inline);
+        self.break_targets.push(BreakTarget {
             is_unbounded: kind != Loop::For,
             gives_result: kind == Loop::Endless { gives_result: true },
-            ..Target::new(label, Some(head), after)
+            ..BreakTarget::new(label, Some(head), after)
         });
-        let (body, mut flow) = body(self, Jump::To(head), Jump::To(after));
-        self.targets.pop();
-        flow.jumps.remove(&Jump::To(head));
-        if flow.resumed.remove(&Jump::To(head)) {
+        let (body, mut ways_out) = body(self, Jump::To(head), Jump::To(after));
+        self.break_targets.pop();
+        ways_out.jumps.remove(&Jump::To(head));
+        if ways_out.resumed.remove(&Jump::To(head)) {
             self.graph.points[head].role = Role::Join;
-            flow.resumed.clone_from(&flow.jumps);
+            ways_out.resumed.clone_from(&ways_out.jumps);
         }
         let statement = Statement::Loop { head, body, after };
-        self.compound(draft, statement, flow, Some(after));
+        self.add_compound(open, statement, ways_out, Some(after));
     }
 
     /// A loop around a choice: `pass` adds the arm that goes round again, and `done` heads the other.
-    fn tested_loop(
+    fn add_tested_loop(
         &mut self,
-        draft: &mut Draft,
+        open: &mut OpenBlock,
         label: Option<&Label>,
         kind: Loop,
         scrutinee: Option<Code>,
         done: TokenStream,
         pass: impl FnOnce(&mut Self, &mut Arms),
     ) {
-        self.repeat(draft, label, kind, |builder, again, exit| {
-            builder.block_with(again, |builder, draft| {
-                builder.choice(draft, scrutinee, Some(again), |builder, arms| {
+        self.add_loop(open, label, kind, |builder, again, exit| {
+            builder.block_with(again, |builder, open| {
+                builder.add_choice(open, scrutinee, Some(again), |builder, arms| {
                     pass(builder, arms);
                     arms.push(generated(done), Vec::new(), builder.block(Vec::new(), exit));
                 });
@@ -288,10 +290,10 @@ impl Builder<'_> {
         });
     }
 
-    fn while_loop(&mut self, draft: &mut Draft, it: ExprWhile) {
+    fn while_loop(&mut self, open: &mut OpenBlock, it: ExprWhile) {
         let keyword = quote_spanned!(it.while_token.span=> if);
-        self.tested_loop(
-            draft,
+        self.add_tested_loop(
+            open,
             it.label.as_ref(),
             Loop::While,
             None,
@@ -303,7 +305,7 @@ impl Builder<'_> {
     }
 
     /// As rustc does it: a `match` that binds the iterator, around a loop that calls `next`.
-    fn for_loop(&mut self, draft: &mut Draft, mut it: ExprForLoop, end: Option<Jump>) {
+    fn for_loop(&mut self, open: &mut OpenBlock, mut it: ExprForLoop, end: Option<Jump>) {
         let span = Span::mixed_site().located_at(it.expr.span());
         let integer = written_integer_type(&it.expr).filter(|integer| integer != "usize");
         let is_stored = self.form.is_stored();
@@ -313,8 +315,8 @@ impl Builder<'_> {
         if waits {
             temporaries.visit_expr_mut(&mut it.expr);
         }
-        draft.plain(generated(temporaries.finish()), Vec::new());
-        let mut source = self.expression(Place::Body, *it.expr);
+        open.add_plain(generated(temporaries.finish()), Vec::new());
+        let mut source = self.expression(CodeKind::Body, *it.expr);
         let operand = &source.tokens;
         let support = self.support.clone();
         self.for_loops += 1;
@@ -345,7 +347,7 @@ impl Builder<'_> {
         source.tokens = start;
         let integer = integer.map_or(quote!(usize), |it| quote!(#it));
         let index_type = is_stored.then(|| quote!(::core::primitive::#integer));
-        self.choice(draft, Some(source), end, |builder, arms| {
+        self.add_choice(open, Some(source), end, |builder, arms| {
             let head = generated(quote!((#(mut #state),*) =>));
             let first = builder.graph.entries.len();
             builder.graph.entries.extend(state.into_iter().map(|name| {
@@ -376,9 +378,9 @@ impl Builder<'_> {
                     arms.push(head, binds, builder.opening_with(ties, body));
                 });
             };
-            let body = builder.block_with(arms.end, |builder, draft| {
+            let body = builder.block_with(arms.end, |builder, open| {
                 let done = quote!(::core::option::Option::None =>);
-                builder.tested_loop(draft, it.label.as_ref(), Loop::For, Some(next), done, pass);
+                builder.add_tested_loop(open, it.label.as_ref(), Loop::For, Some(next), done, pass);
             });
             arms.push(head, binds, body);
         });

@@ -1,8 +1,8 @@
 //! Builds the [`Graph`] of a body.
 
-mod check;
 mod control;
-mod format;
+mod format_strings;
+mod kept_locals;
 mod names;
 mod run;
 mod scan;
@@ -16,15 +16,15 @@ use std::collections::HashMap;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Lifetime, Pat, PatIdent, Stmt};
 
-use self::check::{MAX_HELD, check_conditions, demand_inert, keeps_too_much};
-use self::names::{Meaning, Names, is_guard_name};
-use self::scan::Place;
+use self::kept_locals::{MAX_KEPT, check_conditions, demand_inert, keeps_too_much};
+use self::names::{Meaning, Names, starts_with_underscore};
+use self::scan::CodeKind;
 use super::graph::{
     Block, BlockId, Code, Entry, EntryId, Graph, Jump, Local, Locals, Point, PointId, ROOT,
     Reprinted, ReprintedKind, Resume, Role, Statement, Thread, ThreadId,
 };
 use super::stored::Host;
-use super::{drops, liveness};
+use super::{early_drops, liveness};
 use crate::errors::Errors;
 use crate::sorted::SortedSet;
 
@@ -69,14 +69,15 @@ pub(super) fn build(statements: Vec<Stmt>, form: Form, errors: &mut Errors) -> G
         support: form.host.support(),
         errors,
         names: Names::default(),
-        targets: Vec::new(),
+        break_targets: Vec::new(),
         thread: ROOT,
         open_threads: Vec::new(),
         scope: None,
-        unpinned: Vec::new(),
-        seen: Locals::new(),
-        held: 0,
-        spent: Locals::new(),
+        underscored_since_wait: Vec::new(),
+        named_so_far: Locals::new(),
+        pending_count: 0,
+        moved: Locals::new(),
+        never_moved: Locals::new(),
         static_owners: Vec::new(),
         taken_result: None,
         holders: HashMap::new(),
@@ -112,7 +113,7 @@ pub(super) fn build(statements: Vec<Stmt>, form: Form, errors: &mut Errors) -> G
         return build(Vec::new(), form, errors);
     }
     check_conditions(&graph, errors);
-    let dropped = drops::solve(&mut graph, form.parameters.len());
+    let dropped = early_drops::solve(&mut graph, form.parameters.len());
     demand_inert(&mut graph, dropped, errors);
     graph
 }
@@ -123,19 +124,21 @@ struct Builder<'a> {
     support: TokenStream,
     errors: &'a mut Errors,
     names: Names,
-    targets: Vec<Target<PointId>>,
+    break_targets: Vec<BreakTarget<PointId>>,
     thread: ThreadId,
     open_threads: Vec<ThreadId>,
     /// The innermost reprinted entry.
     scope: Option<EntryId>,
-    /// The locals in scope that the next wait pins.
-    unpinned: Vec<EntryId>,
+    /// The locals in scope that are always kept if a wait follows.
+    underscored_since_wait: Vec<EntryId>,
     /// The locals named so far.
-    seen: Locals,
-    /// How many reprinted entries and pinned locals are in scope.
-    held: usize,
+    named_so_far: Locals,
+    /// How many reprinted entries and always kept locals are in scope.
+    pending_count: usize,
     /// The locals passed on by value so far, on any path.
-    spent: Locals,
+    moved: Locals,
+    /// The locals whose name a macro or a `#[cfg]` may have given to another.
+    never_moved: Locals,
     /// Each `static` in an item that clean-up would have its own copy of, and the names that reach it.
     static_owners: Vec<(Span, Vec<String>)>,
     /// What stands for the `run!` in the statement being read, which takes its result.
@@ -147,7 +150,7 @@ struct Builder<'a> {
 }
 
 /// A loop or a labelled block.
-struct Target<P> {
+struct BreakTarget<P> {
     label: Option<Ident>,
     /// Where `continue` goes, in a loop.
     head: Option<P>,
@@ -158,7 +161,7 @@ struct Target<P> {
     gives_result: bool,
 }
 
-impl<P> Target<P> {
+impl<P> BreakTarget<P> {
     fn new(label: Option<&syn::Label>, head: Option<P>, after: P) -> Self {
         let label = label.map(|label| label.name.ident.clone());
         Self {
@@ -170,23 +173,23 @@ impl<P> Target<P> {
         }
     }
 
-    fn find<'a>(targets: &'a [Self], name: Option<&Lifetime>) -> Option<&'a Self> {
-        targets.iter().rev().find(|target| match name {
+    fn find<'a>(break_targets: &'a [Self], name: Option<&Lifetime>) -> Option<&'a Self> {
+        break_targets.iter().rev().find(|target| match name {
             Some(name) => target.label.as_ref() == Some(&name.ident),
             None => target.head.is_some(),
         })
     }
 }
 
-/// The ways out of a piece of the body.
+/// The ways out of a part of the body.
 #[derive(Default)]
-struct Flow {
+struct WaysOut {
     jumps: SortedSet<Jump>,
-    /// The jumps that a wait inside the piece leads to.
+    /// The jumps that a wait inside the part leads to.
     resumed: SortedSet<Jump>,
 }
 
-impl Flow {
+impl WaysOut {
     fn merge(&mut self, other: Self) {
         self.jumps.extend(other.jumps);
         self.resumed.extend(other.resumed);
@@ -194,10 +197,10 @@ impl Flow {
 }
 
 /// A block under construction.
-struct Draft {
+struct OpenBlock {
     id: BlockId,
     statements: Vec<Statement>,
-    flow: Flow,
+    ways_out: WaysOut,
     /// Whether the next statement can be reached at all, and from a wait in this block.
     reachable: bool,
     resumed: bool,
@@ -205,17 +208,17 @@ struct Draft {
     wait_follows: bool,
 }
 
-impl Draft {
+impl OpenBlock {
     fn leave(&mut self, jumps: impl IntoIterator<Item = Jump>) {
         for jump in jumps {
-            self.flow.jumps.insert(jump);
+            self.ways_out.jumps.insert(jump);
             if self.resumed {
-                self.flow.resumed.insert(jump);
+                self.ways_out.resumed.insert(jump);
             }
         }
     }
 
-    fn plain(&mut self, code: Code, binds: Vec<EntryId>) {
+    fn add_plain(&mut self, code: Code, binds: Vec<EntryId>) {
         self.leave(code.jumps.keys().copied());
         self.reachable = !code.diverges;
         self.statements.push(Statement::Plain(code, binds));
@@ -235,7 +238,7 @@ impl Local {
 }
 
 impl Builder<'_> {
-    fn thread(&mut self, statements: Vec<Stmt>, end: Jump) -> (ThreadId, Flow) {
+    fn thread(&mut self, statements: Vec<Stmt>, end: Jump) -> (ThreadId, WaysOut) {
         let id = self.graph.threads.len();
         self.graph.threads.push(Thread {
             floor: self.graph.entries.len(),
@@ -244,15 +247,15 @@ impl Builder<'_> {
         let outer = std::mem::replace(&mut self.thread, id);
         self.open_threads.push(id);
         let start = self.point(Resume::Block(self.graph.blocks.len(), 0));
-        self.place(start, Role::Start);
-        let (body, flow) = self.block(statements, end);
+        self.set_role(start, Role::Start);
+        let (body, ways_out) = self.block(statements, end);
         self.graph.threads[id].body = body;
         self.open_threads.pop();
         self.thread = outer;
-        (id, flow)
+        (id, ways_out)
     }
 
-    /// A point in the present scope. It is inline until [`Self::place`] gives it another role.
+    /// A point in the present scope. It is inline until [`Self::set_role`] gives it another role.
     fn point(&mut self, resume: Resume) -> PointId {
         self.graph.points.push(Point {
             thread: self.thread,
@@ -265,20 +268,21 @@ impl Builder<'_> {
         self.graph.points.len() - 1
     }
 
-    fn place(&mut self, point: PointId, role: Role) {
+    fn set_role(&mut self, point: PointId, role: Role) {
         self.graph.points[point].role = role;
         self.graph.threads[self.thread].points.push(point);
     }
 
-    fn note_uses(&mut self, code: &Code, place: Place) {
-        self.spent.extend(&code.spends);
-        self.seen.extend(code.uses.iter().chain(&code.assigns));
+    fn note_uses(&mut self, code: &Code, kind: CodeKind) {
+        self.moved.extend(&code.plain_moves);
+        self.named_so_far
+            .extend(code.uses.iter().chain(&code.assigns));
         for &id in self.open_threads.iter().skip(1) {
             let thread = &mut self.graph.threads[id];
             let outer = ..thread.floor;
             thread.uses.extend(code.uses.range(outer));
             thread.assigns.extend(code.assigns.range(outer));
-            if matches!(place, Place::Finally | Place::RunArguments) {
+            if matches!(kind, CodeKind::Finally | CodeKind::RunArguments) {
                 thread.finally_uses.extend(code.uses.range(outer));
             }
         }
@@ -293,9 +297,11 @@ impl Builder<'_> {
             local.alternative = Some(older);
         }
         self.names.declare(name, Meaning::Local(id));
-        // Pinned, it would take the name of a field from the `let` that a `run` needs after it.
-        if is_guard_name(name) && !(local.in_pattern && matches!(self.form.kind, Kind::Run)) {
-            self.unpinned.push(id);
+        // A `run` needs a `let` after the pattern, and saves know that one's field by this name.
+        if starts_with_underscore(name)
+            && !(local.in_pattern && matches!(self.form.kind, Kind::Run))
+        {
+            self.underscored_since_wait.push(id);
         }
         self.graph.entries.push(Entry::Local(local));
         id
@@ -344,18 +350,18 @@ impl Builder<'_> {
             .collect()
     }
 
-    fn hold(&mut self, span: Span) {
-        self.held += 1;
-        if self.held == MAX_HELD + 1 {
+    fn count_pending(&mut self, span: Span) {
+        self.pending_count += 1;
+        if self.pending_count == MAX_KEPT + 1 {
             let message = format!(
-                "at most {MAX_HELD} `finally!`s and `_` locals can be pending at once; merge some"
+                "at most {MAX_KEPT} `finally!`s and `_` locals can be pending at once; merge some"
             );
             self.errors.at(span, message);
             self.is_too_large = true;
         }
     }
 
-    fn reprinted(&mut self, draft: &mut Draft, kind: ReprintedKind) {
+    fn reprinted(&mut self, open: &mut OpenBlock, kind: ReprintedKind) {
         let mut pending = self.graph.pending(self.scope);
         if let ReprintedKind::Finally(code) = &kind {
             pending.extend(&code.uses);
@@ -366,19 +372,19 @@ impl Builder<'_> {
             outer: self.scope.replace(id),
             pending,
         }));
-        draft.statements.push(Statement::Reprinted(id));
+        open.statements.push(Statement::Reprinted(id));
     }
 
     fn scoped<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         let mark = self.names.mark();
         let floor = self.graph.entries.len();
         let scope = self.scope;
-        let held = self.held;
+        let pending_count = self.pending_count;
         let built = build(self);
         self.names.forget(mark);
-        self.unpinned.retain(|&id| id < floor);
+        self.underscored_since_wait.retain(|&id| id < floor);
         self.scope = scope;
-        self.held = held;
+        self.pending_count = pending_count;
         built
     }
 
@@ -386,29 +392,29 @@ impl Builder<'_> {
     fn block_with(
         &mut self,
         end: Jump,
-        fill: impl FnOnce(&mut Self, &mut Draft),
-    ) -> (BlockId, Flow) {
+        fill: impl FnOnce(&mut Self, &mut OpenBlock),
+    ) -> (BlockId, WaysOut) {
         let id = self.graph.blocks.len();
         self.graph.blocks.push(Block::default());
         self.scoped(|builder| {
-            let mut draft = Draft {
+            let mut open = OpenBlock {
                 id,
                 statements: Vec::new(),
-                flow: Flow::default(),
+                ways_out: WaysOut::default(),
                 reachable: true,
                 resumed: false,
                 wait_follows: false,
             };
-            fill(builder, &mut draft);
-            let end = draft.reachable.then_some(end);
-            draft.leave(end);
+            fill(builder, &mut open);
+            let end = open.reachable.then_some(end);
+            open.leave(end);
             builder.graph.blocks[id] = Block {
-                statements: draft.statements,
+                statements: open.statements,
                 end,
                 scope: builder.scope,
                 ties: TokenStream::new(),
             };
-            (id, draft.flow)
+            (id, open.ways_out)
         })
     }
 }

@@ -7,7 +7,8 @@ use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Lit, Pat, PatIdent};
 
-use super::format;
+use super::format_strings;
+use crate::input::is_punct;
 use crate::sequence::graph::{EntryId, Locals};
 
 #[derive(Clone)]
@@ -96,7 +97,11 @@ pub(super) fn pattern_names(pattern: &mut Pat) -> Vec<PatIdent> {
     struct Collect(Vec<PatIdent>);
     impl VisitMut for Collect {
         fn visit_pat_ident_mut(&mut self, binding: &mut PatIdent) {
-            if self.0.iter().all(|seen| seen.ident != binding.ident) {
+            if self
+                .0
+                .iter()
+                .all(|named_so_far| named_so_far.ident != binding.ident)
+            {
                 self.0.push(binding.clone());
             }
             visit_mut::visit_pat_ident_mut(self, binding);
@@ -122,6 +127,8 @@ pub(super) enum MentionKind {
     InString,
     /// Before the `:` in what looks like a struct literal.
     Field,
+    /// Before a `.`.
+    Receiver,
 }
 
 pub(super) fn mentions(tokens: TokenStream) -> Vec<Mention> {
@@ -143,7 +150,7 @@ fn collect_mentions(tokens: TokenStream, in_struct: bool, found: &mut Vec<Mentio
                 collect_mentions(group.stream(), is_struct, found);
             }
             TokenTree::Literal(literal) => {
-                let captures = format::captures(&Lit::new(literal.clone())).into_iter();
+                let captures = format_strings::captures(&Lit::new(literal.clone())).into_iter();
                 found.extend(captures.map(|(name, span)| Mention {
                     name,
                     span,
@@ -164,6 +171,8 @@ fn collect_mentions(tokens: TokenStream, in_struct: bool, found: &mut Vec<Mentio
                         span: name.span(),
                         kind: if in_struct && precedes(1, ':') {
                             MentionKind::Field
+                        } else if precedes(1, '.') && !precedes(2, '.') {
+                            MentionKind::Receiver
                         } else {
                             MentionKind::Word
                         },
@@ -175,16 +184,12 @@ fn collect_mentions(tokens: TokenStream, in_struct: bool, found: &mut Vec<Mentio
     }
 }
 
-pub(super) fn is_punct(tree: Option<&TokenTree>, wanted: char) -> bool {
-    matches!(tree, Some(TokenTree::Punct(punct)) if punct.as_char() == wanted)
-}
-
 pub(super) fn is_capitalised(name: &Ident) -> bool {
     name.unraw().to_string().starts_with(char::is_uppercase)
 }
 
-/// Whether a local called `name` lasts to the end of its block, named again or not.
-pub(super) fn is_guard_name(name: &Ident) -> bool {
+/// Such a local lasts to the end of its block, named again or not.
+pub(super) fn starts_with_underscore(name: &Ident) -> bool {
     name.unraw().to_string().starts_with('_')
 }
 

@@ -6,21 +6,21 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, GenericArgument, Macro, Path, PathArguments};
 
 use super::names::{Meaning, bare_name, ungrouped};
-use super::scan::Place;
-use super::waits::Parts;
-use super::{Builder, Draft, Kind};
+use super::scan::CodeKind;
+use super::waits::WaitParts;
+use super::{Builder, Kind, OpenBlock};
 use crate::sequence::graph::{Code, Entry, EntryId, Local, Run, SequencePlace, WaitKind};
 use crate::sequence::{hidden, located};
 
 impl Builder<'_> {
     /// Adds the wait of a `run!` whose result the next statement takes.
-    pub(super) fn run_for_result(&mut self, draft: &mut Draft, call: &Macro) {
+    pub(super) fn run_for_result(&mut self, open: &mut OpenBlock, call: &Macro) {
         let taker = hidden(&format!("result_{}", self.graph.waits.len()));
         self.count_wait(call);
         let parts = self.run(call, Some(taker.clone()));
         self.taken_result = Some(match self.errors.ok(parts) {
             Some(parts) => {
-                self.add(draft, call, parts);
+                self.add_wait(open, call, parts);
                 let support = &self.support;
                 located(quote!(#support::take_result(&mut #taker)), call.path.span())
             }
@@ -28,7 +28,7 @@ impl Builder<'_> {
         });
     }
 
-    pub(super) fn run(&mut self, call: &Macro, result: Option<Ident>) -> syn::Result<Parts> {
+    pub(super) fn run(&mut self, call: &Macro, result: Option<Ident>) -> syn::Result<WaitParts> {
         let fail = |message: &str| Err(syn::Error::new_spanned(call, message));
         let mut arguments = self.arguments(call)?.into_iter();
         let (Some(inner), context, None) = (arguments.next(), arguments.next(), arguments.next())
@@ -40,7 +40,7 @@ impl Builder<'_> {
             summary.sequence.clone_from(&named);
         }
         let mut poll = match (context, self.form.host.only_context()) {
-            (Some(context), _) => self.expression(Place::RunArguments, context),
+            (Some(context), _) => self.expression(CodeKind::RunArguments, context),
             (None, Some(context)) => Code {
                 tokens: located(context.to_token_stream(), call.path.span()),
                 ..Code::default()
@@ -68,7 +68,7 @@ impl Builder<'_> {
             _ => SequencePlace::Outside(name),
         };
         if let (Some(path), Expr::Call(call)) = (&named, &inner) {
-            setup = self.expression(Place::Body, without_lifetimes(call.clone()));
+            setup = self.expression(CodeKind::Body, without_lifetimes(call.clone()));
             holder = Some(self.holder_of(path));
         } else if self.form.is_stored() || is_borrowed_name(&inner) {
             let borrow = self.borrowed_sequence(inner, span)?;
@@ -83,11 +83,14 @@ impl Builder<'_> {
             poll.tokens = quote!(#sequence, #context);
             poll.uses.extend(borrow.uses);
         } else {
-            setup = self.expression(Place::Body, inner);
+            setup = self.expression(CodeKind::Body, inner);
             holder = Some(self.hidden_local(Local::new(Ident::new("inner_sequence", span), true)));
         }
-        self.check_statics(&poll.tokens, Place::RunArguments);
-        let unbounded = self.targets.iter().filter(|target| target.is_unbounded);
+        self.check_statics(&poll.tokens, CodeKind::RunArguments);
+        let unbounded = self
+            .break_targets
+            .iter()
+            .filter(|target| target.is_unbounded);
         let loops: Vec<_> = unbounded.filter_map(|target| target.head).collect();
         self.graph.counted_loops.extend(&loops);
         let run = Run {
@@ -165,7 +168,7 @@ impl Builder<'_> {
         };
         Ok(Code {
             tokens: borrow,
-            ..self.expression(Place::RunArguments, inner)
+            ..self.expression(CodeKind::RunArguments, inner)
         })
     }
 }

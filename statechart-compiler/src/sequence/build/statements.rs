@@ -6,14 +6,14 @@ use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Expr, ExprMacro, Item, Pat, Stmt};
 
-use super::names::{Meaning, is_guard_name, mentions, ungrouped};
-use super::scan::Place;
+use super::names::{Meaning, mentions, starts_with_underscore, ungrouped};
+use super::scan::CodeKind;
 use super::syntax::{
     attributes, conditions, diverges, find_static, holds_construct, is_conditional,
-    is_thread_local, is_unordered_item, leading_attributes, only_assigns, plain_name, taken_run,
-    waits,
+    is_thread_local, is_unordered_item, leading_attributes, macro_as_expression, only_assigns,
+    plain_name, taken_run, waits,
 };
-use super::{Builder, Draft, Flow, Kind};
+use super::{Builder, Kind, OpenBlock, WaysOut};
 use crate::sequence::graph::{
     BlockId, Code, Entry, EntryId, Jump, Local, ReprintedKind, Statement,
 };
@@ -27,7 +27,7 @@ impl Builder<'_> {
         let is_printed_twice = matches!(self.form.kind, Kind::Run);
         for item in items {
             let tokens = match item {
-                Stmt::Item(_) if is_printed_twice => self.repeatable(&item),
+                Stmt::Item(_) if is_printed_twice => self.reprintable(&item),
                 _ => item.into_token_stream(),
             };
             self.graph.items.extend(tokens);
@@ -47,10 +47,10 @@ impl Builder<'_> {
     }
 
     /// Refuses a `static` in code that is printed more than once.
-    pub(super) fn check_statics(&mut self, reprinted: &TokenStream, place: Place) {
+    pub(super) fn check_statics(&mut self, reprinted: &TokenStream, kind: CodeKind) {
         let words = mentions(reprinted.clone());
         let is_reached = |(_, names): &mut (Span, Vec<String>)| {
-            place != Place::Body && words.iter().any(|it| names.contains(&it.name))
+            kind != CodeKind::Body && words.iter().any(|it| names.contains(&it.name))
         };
         let reached = self.static_owners.extract_if(.., is_reached).map(|it| it.0);
         for span in find_static(reprinted.clone()).into_iter().chain(reached) {
@@ -60,41 +60,41 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn block(&mut self, statements: Vec<Stmt>, end: Jump) -> (BlockId, Flow) {
-        self.block_with(end, |builder, draft| {
+    pub(super) fn block(&mut self, statements: Vec<Stmt>, end: Jump) -> (BlockId, WaysOut) {
+        self.block_with(end, |builder, open| {
             let (items, mut statements): (Vec<_>, Vec<_>) =
                 statements.into_iter().partition(is_unordered_item);
             statements.retain(|it| !matches!(it, Stmt::Expr(Expr::Verbatim(e), _) if e.is_empty()));
             if !items.is_empty() {
-                let items = items.iter().map(|item| builder.repeatable(item)).collect();
-                builder.check_statics(&items, Place::Body);
-                builder.reprinted(draft, ReprintedKind::Items(items));
+                let items = items.iter().map(|item| builder.reprintable(item)).collect();
+                builder.check_statics(&items, CodeKind::Body);
+                builder.reprinted(open, ReprintedKind::Items(items));
             }
             let from_last_wait = statements.iter().rev().position(waits);
             let mut rest = statements.into_iter();
             while let Some(statement) = rest.next() {
-                if !draft.reachable {
+                if !open.reachable {
                     let message = "this statement is never reached, and is left out; remove it";
                     return builder.errors.warn(statement.span(), message);
                 }
-                draft.wait_follows = from_last_wait.is_some_and(|it| rest.len() > it);
+                open.wait_follows = from_last_wait.is_some_and(|it| rest.len() > it);
                 if rest.len() > 0 {
-                    builder.statement(draft, statement, None);
-                    builder.note_optional_guards(draft, rest.as_slice());
+                    builder.statement(open, statement, None);
+                    builder.note_optional_locals(open, rest.as_slice());
                 } else if builder.gives_result(Some(end)) {
-                    builder.result_statement(draft, statement);
+                    builder.result_statement(open, statement);
                 } else {
-                    builder.statement(draft, statement, Some(end));
+                    builder.statement(open, statement, Some(end));
                 }
             }
             // The end of a block without a value, which rustc then compares with the result's type.
-            if draft.reachable && builder.gives_result(Some(end)) {
+            if open.reachable && builder.gives_result(Some(end)) {
                 let span = builder
                     .form
                     .result
                     .map_or_else(Span::call_site, Spanned::span);
                 builder.statement(
-                    draft,
+                    open,
                     syn::parse_quote_spanned!(span=> return ();),
                     Some(end),
                 );
@@ -102,15 +102,16 @@ impl Builder<'_> {
         })
     }
 
-    /// Marks the deferred guards of the latest statement that the `rest` of their block only assigns.
-    fn note_optional_guards(&mut self, draft: &Draft, rest: &[Stmt]) {
-        let Some(Statement::Plain(_, binds)) = draft.statements.last() else {
+    /// Marks each `_name` that the latest statement declares without a value, if the `rest` of its
+    /// block only assigns it.
+    fn note_optional_locals(&mut self, open: &OpenBlock, rest: &[Stmt]) {
+        let Some(Statement::Plain(_, binds)) = open.statements.last() else {
             return;
         };
         for &id in binds {
             if let Entry::Local(local) = &mut self.graph.entries[id]
-                && local.deferred
-                && is_guard_name(&local.name)
+                && local.has_late_value
+                && starts_with_underscore(&local.name)
             {
                 local.is_optional = only_assigns(quote!(#(#rest)*), &local.name);
             }
@@ -123,33 +124,26 @@ impl Builder<'_> {
     }
 
     /// The last statement of a block whose value is the sequence's result.
-    fn result_statement(&mut self, draft: &mut Draft, statement: Stmt) {
+    fn result_statement(&mut self, open: &mut OpenBlock, mut statement: Stmt) {
+        macro_as_expression(&mut statement);
         let end = Some(Jump::Return);
-        let (expression, semicolon) = match statement.clone() {
-            Stmt::Expr(expression, semicolon) => (expression, semicolon),
-            Stmt::Macro(call) => (
-                Expr::Macro(ExprMacro {
-                    attrs: call.attrs,
-                    mac: call.mac,
-                }),
-                call.semi_token,
-            ),
-            Stmt::Local(_) | Stmt::Item(_) => return self.statement(draft, statement, None),
+        let Stmt::Expr(expression, semicolon) = statement.clone() else {
+            return self.statement(open, statement, None);
         };
         let is_value = semicolon.is_none();
         let value = match ungrouped(&expression) {
             _ if diverges(&expression, true) && !holds_construct(&expression) => {
-                return self.statement(draft, statement, end);
+                return self.statement(open, statement, end);
             }
-            Expr::Return(_) => return self.statement(draft, statement, end),
+            Expr::Return(_) => return self.statement(open, statement, end),
             Expr::Macro(call) if is_value && call.mac.path.is_ident("run") => expression,
             Expr::Try(_) if is_value => expression,
             Expr::Block(_) | Expr::If(_) | Expr::Loop(_) | Expr::Match(_)
                 if is_value && holds_construct(&expression) =>
             {
-                return self.statement(draft, statement, end);
+                return self.statement(open, statement, end);
             }
-            _ if holds_construct(&expression) => return self.statement(draft, statement, None),
+            _ if holds_construct(&expression) => return self.statement(open, statement, None),
             // As a block, a statement that never ends fits any type, and `#[cfg]` may remove it.
             _ if !is_value || is_conditional(attributes(&expression)) => {
                 Expr::Block(syn::ExprBlock {
@@ -168,11 +162,11 @@ impl Builder<'_> {
             return_token: syn::Token![return](value.span()),
             expr: Some(Box::new(value)),
         };
-        self.statement(draft, Stmt::Expr(Expr::Return(exit), None), end);
+        self.statement(open, Stmt::Expr(Expr::Return(exit), None), end);
     }
 
     /// An item as it is printed at each place where its block resumes.
-    fn repeatable(&mut self, item: &Stmt) -> TokenStream {
+    fn reprintable(&mut self, item: &Stmt) -> TokenStream {
         if !matches!(
             item,
             Stmt::Item(
@@ -189,19 +183,19 @@ impl Builder<'_> {
     }
 
     /// `end` is given for the last statement of a block.
-    fn statement(&mut self, draft: &mut Draft, statement: Stmt, end: Option<Jump>) {
+    fn statement(&mut self, open: &mut OpenBlock, statement: Stmt, end: Option<Jump>) {
         let taken = taken_run(&statement).cloned();
         if let Some(call) = &taken {
             self.refuse_condition(&leading_attributes(&statement));
-            self.run_for_result(draft, call);
+            self.run_for_result(open, call);
         }
         let mut expression = match statement {
-            Stmt::Local(local) => return self.local(draft, local),
+            Stmt::Local(local) => return self.local(open, local),
             Stmt::Item(ref item) => {
                 if let Item::Macro(definition) = item
                     && let Some(name) = &definition.ident
                 {
-                    let code = self.scan(Place::Body, |scan| {
+                    let code = self.scan(CodeKind::Body, |scan| {
                         scan.mention_all(definition.mac.tokens.clone());
                         // A `#[cfg]` may leave an older macro of this name in force.
                         if is_conditional(&definition.attrs) {
@@ -219,9 +213,9 @@ impl Builder<'_> {
                     self.static_owners
                         .extend(owned.map(|it| (it, vec![format!("{name}!")])));
                 }
-                let item = self.repeatable(&statement);
-                self.hold(item.span());
-                return self.reprinted(draft, ReprintedKind::Items(item));
+                let item = self.reprintable(&statement);
+                self.count_pending(item.span());
+                return self.reprinted(open, ReprintedKind::Items(item));
             }
             Stmt::Macro(call) => Expr::Macro(ExprMacro {
                 attrs: call.attrs,
@@ -233,30 +227,36 @@ impl Builder<'_> {
         if let inner @ Expr::Let(_) = ungrouped(&expression)
             && let Ok(Stmt::Local(local)) = syn::parse2(quote!(#inner;))
         {
-            return self.statement(draft, Stmt::Local(local), end);
+            return self.statement(open, Stmt::Local(local), end);
         }
         if taken.is_none() && holds_construct(&expression) {
             while let Expr::Group(group) = expression {
                 expression = *group.expr;
             }
             self.refuse_condition(attributes(&expression));
-            return self.construct(draft, expression, end);
+            return self.construct(open, expression, end);
         }
         let diverges = diverges(&expression, end.is_some());
         let attributes = leading_attributes(&expression);
         let is_macro = matches!(ungrouped(&expression), Expr::Macro(_));
         let code = self.scan_statement(&attributes, |scan| {
-            scan.whole(&mut expression);
+            scan.visit_evaluated(&mut expression);
             match &mut expression {
                 // In parentheses, it can declare nothing that the wait would drop.
-                Expr::Macro(ExprMacro { mac, .. }) if draft.wait_follows => {
+                Expr::Macro(ExprMacro { mac, .. }) if open.wait_follows => {
                     one_expression(&attributes, mac)
                 }
-                Expr::Group(inner) if draft.wait_follows && is_macro => one_expression(&[], inner),
+                Expr::Group(inner) if open.wait_follows && is_macro => one_expression(&[], inner),
                 other => quote!(#other;),
             }
         });
-        draft.plain(Code { diverges, ..code }, Vec::new());
+        if let Expr::Macro(call) = ungrouped(&expression)
+            && !open.wait_follows
+            && self.is_foreign(&call.mac)
+        {
+            self.may_declare(call.mac.tokens.clone());
+        }
+        open.add_plain(Code { diverges, ..code }, Vec::new());
     }
 
     pub(super) fn refuse_condition(&mut self, attributes: &[Attribute]) {
@@ -267,7 +267,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn local(&mut self, draft: &mut Draft, mut local: syn::Local) {
+    pub(super) fn local(&mut self, open: &mut OpenBlock, mut local: syn::Local) {
         let ty = match &local.pat {
             Pat::Type(typed) => Some(typed.ty.to_token_stream()),
             _ => None,
@@ -275,18 +275,18 @@ impl Builder<'_> {
         let is_refutable = local.init.as_ref().is_some_and(|it| it.diverge.is_some());
         let plain = plain_name(&local.pat).filter(|_| !is_refutable).cloned();
         let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
-        if draft.wait_follows {
+        if open.wait_follows {
             self.refuse_binding_macros(&mut local.pat);
             (before, after) = self.temporaries(&local.attrs, false).of_let(&mut local);
         }
         let attributes = local.attrs.clone();
         let code = self.scan_statement(&attributes, |scan| {
-            // A local without a value is declared only in the pieces of code that name it.
+            // A local without a value is declared only in the arms that name it.
             let Some(init) = &mut local.init else {
                 return TokenStream::new();
             };
             if plain.is_some() {
-                scan.whole(&mut init.expr);
+                scan.visit_evaluated(&mut init.expr);
             } else {
                 scan.visit_local_init_mut(init);
             }
@@ -299,16 +299,16 @@ impl Builder<'_> {
             }],
             None => self.locals_of(&mut local.pat, !is_refutable),
         };
-        let deferred = local.init.is_none();
+        let has_late_value = local.init.is_none();
         let declare = |local| {
             self.declare(Local {
-                deferred,
+                has_late_value,
                 conditions: conditions(&attributes),
                 ..local
             })
         };
         let binds: Vec<EntryId> = locals.into_iter().map(declare).collect();
-        draft.plain(code, binds);
+        open.add_plain(code, binds);
     }
 }
 

@@ -6,7 +6,8 @@ use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Expr, Item, Macro, Pat, Stmt};
 
-use super::names::{MentionKind, is_punct, mentions, ungrouped};
+use super::names::{MentionKind, mentions, ungrouped};
+use crate::input::is_punct;
 
 /// Whether `statement` is an item that its whole block can see.
 pub(super) fn is_unordered_item(statement: &Stmt) -> bool {
@@ -49,6 +50,22 @@ pub(super) fn attributes(expression: &Expr) -> &[Attribute] {
         Expr::Try(it) => &it.attrs,
         Expr::While(it) => &it.attrs,
         _ => &[],
+    }
+}
+
+/// Has `statement` hold its macro call as an expression, which prints the same.
+pub(super) fn macro_as_expression(statement: &mut Stmt) {
+    if let Stmt::Macro(syn::StmtMacro {
+        attrs,
+        mac,
+        semi_token,
+    }) = statement
+    {
+        let call = syn::ExprMacro {
+            attrs: std::mem::take(attrs),
+            mac: mac.clone(),
+        };
+        *statement = Stmt::Expr(Expr::Macro(call), *semi_token);
     }
 }
 

@@ -12,7 +12,7 @@ use syn::{Attribute, BinOp, Block, Expr, ExprMacro, ExprStruct, Pat, Stmt, UnOp}
 
 use super::Builder;
 use super::names::{bare_name, is_capitalised, pattern_names, ungrouped};
-use super::syntax::{conditions, is_place, pattern_macros, standard_name};
+use super::syntax::{conditions, is_place, macro_as_expression, pattern_macros, standard_name};
 use crate::sequence::inert::{Check, Tag, tag_name, temporary_type, unreached};
 use crate::sequence::{hidden, label};
 
@@ -494,14 +494,7 @@ fn operands(value: &mut Expr) -> Option<Vec<&mut Expr>> {
 /// The expression that gives `block` its value.
 fn tail(block: &mut Block) -> Option<&mut Expr> {
     let last = block.stmts.last_mut()?;
-    if let Stmt::Macro(syn::StmtMacro {
-        attrs,
-        mac,
-        semi_token: None,
-    }) = last.clone()
-    {
-        *last = Stmt::Expr(Expr::Macro(ExprMacro { attrs, mac }), None);
-    }
+    macro_as_expression(last);
     match last {
         Stmt::Expr(value, None) => Some(value),
         _ => None,

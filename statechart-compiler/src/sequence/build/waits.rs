@@ -10,9 +10,9 @@ use syn::{Expr, Macro, Token};
 
 use super::control::statements;
 use super::names::ungrouped;
-use super::scan::Place;
-use super::{Builder, Draft};
-use crate::input::parse_within;
+use super::scan::CodeKind;
+use super::{Builder, OpenBlock};
+use crate::input::{is_punct, parse_within};
 use crate::literal::DurationLiteral;
 use crate::sequence::graph::{
     Code, Entry, Jump, Locals, ReprintedKind, Resume, Role, Statement, Wait, WaitKind,
@@ -25,10 +25,10 @@ const MAX_WAITS: usize = 8192;
 const MAX_BRANCHES: usize = 256;
 
 /// A wait's kind, its `setup` and its `poll`.
-pub(super) type Parts = (WaitKind, Code, Code);
+pub(super) type WaitParts = (WaitKind, Code, Code);
 
 impl Builder<'_> {
-    pub(super) fn wait_or_finally(&mut self, draft: &mut Draft, call: &Macro) {
+    pub(super) fn wait_or_finally(&mut self, open: &mut OpenBlock, call: &Macro) {
         let Some(name) = call.path.get_ident() else {
             return;
         };
@@ -36,15 +36,19 @@ impl Builder<'_> {
             self.count_wait(call);
         }
         let built = match name.to_string().as_str() {
-            "finally" => self.finally(draft, call),
-            "all" => self.fork(draft, call, false),
-            "race" => self.fork(draft, call, true),
-            "step" => self.step(call).map(|parts| self.add(draft, call, parts)),
-            "over" => self.over(call).map(|parts| self.add(draft, call, parts)),
+            "finally" => self.finally(open, call),
+            "all" => self.fork(open, call, false),
+            "race" => self.fork(open, call, true),
+            "step" => self
+                .step(call)
+                .map(|parts| self.add_wait(open, call, parts)),
+            "over" => self
+                .over(call)
+                .map(|parts| self.add_wait(open, call, parts)),
             "run" => self
                 .run(call, None)
-                .map(|parts| self.add(draft, call, parts)),
-            _ => self.wait(draft, call),
+                .map(|parts| self.add_wait(open, call, parts)),
+            _ => self.wait(open, call),
         };
         self.errors.ok(built);
     }
@@ -53,7 +57,7 @@ impl Builder<'_> {
         let span = call.path.span();
         self.graph.waits.push(WaitSummary {
             span,
-            tokens: shortened(call),
+            tokens: without_bodies(call),
             sequence: None,
         });
         if self.graph.waits.len() == MAX_WAITS + 1 {
@@ -66,40 +70,45 @@ impl Builder<'_> {
         }
     }
 
-    /// Notes that a wait follows all that is in scope.
-    fn pin(&mut self) {
-        for id in std::mem::take(&mut self.unpinned) {
+    /// Marks each `_name` in scope as always kept, since a wait follows it.
+    fn keep_underscored(&mut self) {
+        for id in std::mem::take(&mut self.underscored_since_wait) {
             if let Entry::Local(local) = &mut self.graph.entries[id] {
-                local.pinned = true;
+                local.is_always_kept = true;
                 let span = local.name.span();
-                self.hold(span);
+                self.count_pending(span);
             }
         }
     }
 
-    pub(super) fn add(&mut self, draft: &mut Draft, call: &Macro, (kind, setup, poll): Parts) {
-        self.pin();
+    pub(super) fn add_wait(
+        &mut self,
+        open: &mut OpenBlock,
+        call: &Macro,
+        (kind, setup, poll): WaitParts,
+    ) {
+        self.keep_underscored();
         // In a chain of steps, one that is done hands straight over to the next. A saved `run`
         // needs the place between them, where a later version of it may have code.
         if matches!(kind, WaitKind::Step)
             && !self.form.is_stored()
-            && let Some(Statement::Wait(before)) = draft.statements.last()
+            && let Some(Statement::Wait(before)) = open.statements.last()
             && matches!(before.kind, WaitKind::Step)
         {
             self.graph.points[before.next].role = Role::Inline;
         }
-        let stop = self.point(Resume::Wait(draft.id, draft.statements.len()));
-        let next = self.point(draft.following());
-        self.place(stop, Role::Stop);
+        let stop = self.point(Resume::Wait(open.id, open.statements.len()));
+        let next = self.point(open.following());
+        self.set_role(stop, Role::Stop);
         match kind {
             WaitKind::Frames | WaitKind::Time | WaitKind::UntilLet => {}
-            WaitKind::Step => self.place(next, Role::Stop),
-            _ => self.place(next, Role::Join),
+            WaitKind::Step => self.set_role(next, Role::Stop),
+            _ => self.set_role(next, Role::Join),
         }
-        draft.leave(setup.jumps.keys().copied());
-        draft.resumed = true;
-        draft.leave(poll.jumps.keys().copied());
-        draft.statements.push(Statement::Wait(Box::new(Wait {
+        open.leave(setup.jumps.keys().copied());
+        open.resumed = true;
+        open.leave(poll.jumps.keys().copied());
+        open.statements.push(Statement::Wait(Box::new(Wait {
             kind,
             index: self.graph.waits.len() - 1,
             span: Span::mixed_site().located_at(call.path.span()),
@@ -110,19 +119,19 @@ impl Builder<'_> {
         })));
     }
 
-    fn finally(&mut self, draft: &mut Draft, call: &Macro) -> syn::Result<()> {
+    fn finally(&mut self, open: &mut OpenBlock, call: &Macro) -> syn::Result<()> {
         let usage = "`finally!` takes one block: `finally!({ .. });`";
         let [body @ Expr::Block(_)] = &mut self.arguments(call)?[..] else {
             return Err(syn::Error::new_spanned(call, usage));
         };
-        let code = self.scan(Place::Finally, |scan| {
+        let code = self.scan(CodeKind::Finally, |scan| {
             scan.visit_expr_mut(body);
             let label = label("body");
             quote!(#label: { #body; })
         });
-        self.check_statics(&code.tokens, Place::Finally);
-        self.hold(call.path.span());
-        self.reprinted(draft, ReprintedKind::Finally(code));
+        self.check_statics(&code.tokens, CodeKind::Finally);
+        self.count_pending(call.path.span());
+        self.reprinted(open, ReprintedKind::Finally(code));
         Ok(())
     }
 
@@ -132,12 +141,12 @@ impl Builder<'_> {
         Ok(list.iter().map(|it| ungrouped(it).clone()).collect())
     }
 
-    fn wait(&mut self, draft: &mut Draft, call: &Macro) -> syn::Result<()> {
+    fn wait(&mut self, open: &mut OpenBlock, call: &Macro) -> syn::Result<()> {
         let end = call.delimiter.span().close();
         let parse =
             |trees: &[TokenTree]| parse_within(Expr::parse, trees.iter().cloned().collect(), end);
         let mut trees: Vec<TokenTree> = call.tokens.clone().into_iter().collect();
-        trees.pop_if(|last| matches!(last, TokenTree::Punct(comma) if comma.as_char() == ','));
+        trees.pop_if(|last| is_punct(Some(last), ','));
         match &trees[..] {
             [] => {
                 let usage = "say what to wait for: `wait!(30 frames)`, `wait!(1.5s)` or \
@@ -147,7 +156,7 @@ impl Builder<'_> {
             [TokenTree::Ident(until), condition @ ..] if until == "until" => match parse(condition)
             {
                 Ok(condition) => {
-                    self.until(draft, call, condition);
+                    self.until(open, call, condition);
                     return Ok(());
                 }
                 // Unless a local has that name, the condition is at fault.
@@ -156,34 +165,37 @@ impl Builder<'_> {
             },
             [count @ .., TokenTree::Ident(unit)] if unit == "frames" || unit == "frame" => {
                 if let Ok(count) = parse(count) {
-                    let setup = self.expression(Place::Body, count);
-                    self.add(draft, call, (WaitKind::Frames, setup, Code::default()));
+                    let setup = self.expression(CodeKind::Body, count);
+                    self.add_wait(open, call, (WaitKind::Frames, setup, Code::default()));
                     return Ok(());
                 }
             }
             _ => {}
         }
         let setup = self.duration(parse(&trees)?)?;
-        self.add(draft, call, (WaitKind::Time, setup, Code::default()));
+        self.add_wait(open, call, (WaitKind::Time, setup, Code::default()));
         Ok(())
     }
 
-    fn until(&mut self, draft: &mut Draft, call: &Macro, condition: Expr) {
-        let links = links(condition.clone());
-        if !links.iter().any(|link| matches!(link, Expr::Let(_))) {
-            let poll = self.expression(Place::Until, condition);
-            return self.add(draft, call, (WaitKind::Until, Code::default(), poll));
+    fn until(&mut self, open: &mut OpenBlock, call: &Macro, condition: Expr) {
+        let conjuncts = conjuncts(condition.clone());
+        if !conjuncts
+            .iter()
+            .any(|conjunct| matches!(conjunct, Expr::Let(_)))
+        {
+            let poll = self.expression(CodeKind::Until, condition);
+            return self.add_wait(open, call, (WaitKind::Until, Code::default(), poll));
         }
         let stay = Jump::To(self.graph.points.len());
-        self.add(
-            draft,
+        self.add_wait(
+            open,
             call,
             (WaitKind::UntilLet, Code::default(), Code::default()),
         );
         let label = stay.label();
         let leave = quote!({ break #label });
-        for link in links {
-            if let Expr::Let(test) = link {
+        for conjunct in conjuncts {
+            if let Expr::Let(test) = conjunct {
                 let mut local = match syn::parse_quote!(let _ = () else {};) {
                     syn::Stmt::Local(local) => local,
                     _ => continue,
@@ -195,15 +207,15 @@ impl Builder<'_> {
                     init.diverge =
                         Some((Default::default(), Box::new(Expr::Verbatim(leave.clone()))));
                 }
-                self.local(draft, local);
+                self.local(open, local);
             } else {
-                let mut test = self.expression(Place::Until, link);
+                let mut test = self.expression(CodeKind::Until, conjunct);
                 let holds = &test.tokens;
                 test.tokens = quote!(if (#holds) {} else #leave);
-                draft.plain(test, Vec::new());
+                open.add_plain(test, Vec::new());
             }
             // The jump stays within this wait, so it is none of the block's ways out.
-            if let Some(Statement::Plain(test, _)) = draft.statements.last_mut() {
+            if let Some(Statement::Plain(test, _)) = open.statements.last_mut() {
                 test.jumps.insert(stay, Locals::new());
             }
         }
@@ -215,7 +227,7 @@ impl Builder<'_> {
                 tokens: DurationLiteral::parse(&literal.lit)?.expression(),
                 ..Code::default()
             },
-            _ => self.expression(Place::Body, amount.clone()),
+            _ => self.expression(CodeKind::Body, amount.clone()),
         };
         if self.form.host.dt.is_none() {
             let message = "a duration needs the time that has passed; declare \
@@ -226,14 +238,14 @@ impl Builder<'_> {
     }
 
     /// The body of a one-parameter closure, to run in place with the hidden local `argument`.
-    fn inlined(&mut self, place: Place, closure: &mut Expr) -> Option<Code> {
+    fn closure_body(&mut self, kind: CodeKind, closure: &mut Expr) -> Option<Code> {
         let Expr::Closure(closure) = closure else {
             return None;
         };
         if closure.inputs.len() != 1 || closure.asyncness.is_some() {
             return None;
         }
-        Some(self.scan(place, |scan| {
+        Some(self.scan(kind, |scan| {
             scan.visit_pat_mut(&mut closure.inputs[0]);
             scan.visit_expr_mut(&mut closure.body);
             // As a statement, syn prints the parentheses that `match .. { .. } == 3` then needs.
@@ -245,9 +257,9 @@ impl Builder<'_> {
         }))
     }
 
-    fn step(&mut self, call: &Macro) -> syn::Result<Parts> {
+    fn step(&mut self, call: &Macro) -> syn::Result<WaitParts> {
         let poll = match &mut self.arguments(call)?[..] {
-            [body] => self.inlined(Place::Step, body),
+            [body] => self.closure_body(CodeKind::Step, body),
             _ => None,
         };
         let usage = "`step!` takes a closure that says when it is done: `step!(|f| f == 10)`";
@@ -255,9 +267,9 @@ impl Builder<'_> {
         Ok((WaitKind::Step, Code::default(), poll))
     }
 
-    fn over(&mut self, call: &Macro) -> syn::Result<Parts> {
+    fn over(&mut self, call: &Macro) -> syn::Result<WaitParts> {
         if let [amount, body] = &mut self.arguments(call)?[..]
-            && let Some(poll) = self.inlined(Place::Over, body)
+            && let Some(poll) = self.closure_body(CodeKind::Over, body)
         {
             return Ok((WaitKind::Over, self.duration(amount.clone())?, poll));
         }
@@ -265,7 +277,7 @@ impl Builder<'_> {
         Err(syn::Error::new_spanned(call, usage))
     }
 
-    fn fork(&mut self, draft: &mut Draft, call: &Macro, race: bool) -> syn::Result<()> {
+    fn fork(&mut self, open: &mut OpenBlock, call: &Macro, race: bool) -> syn::Result<()> {
         let index = self.graph.waits.len() - 1;
         let bodies = self.arguments(call)?;
         let usage = "each branch is a block: `({ .. }, { .. })`";
@@ -276,34 +288,34 @@ impl Builder<'_> {
             let message = format!("expected 1 to {MAX_BRANCHES} branches: `({{ .. }}, {{ .. }})`");
             return Err(syn::Error::new_spanned(&call.path, message));
         }
-        self.pin();
-        let stop = self.point(Resume::Wait(draft.id, draft.statements.len()));
-        let next = self.point(draft.following());
-        self.place(stop, Role::Stop);
+        self.keep_underscored();
+        let stop = self.point(Resume::Wait(open.id, open.statements.len()));
+        let next = self.point(open.following());
+        self.set_role(stop, Role::Stop);
         let mut branches = Vec::new();
         let mut escapes = SortedMap::new();
         let mut ending = 0;
         for body in bodies {
-            let (branch, mut flow) = self.thread(statements(body), Jump::End);
+            let (branch, mut ways_out) = self.thread(statements(body), Jump::End);
             self.graph.threads[branch].races = race;
-            ending += usize::from(flow.jumps.remove(&Jump::End));
-            for jump in flow.jumps {
+            ending += usize::from(ways_out.jumps.remove(&Jump::End));
+            for jump in ways_out.jumps {
                 let escape = *escapes.get_or_insert(jump, || {
                     let escape = self.point(Resume::Jump(jump));
-                    self.place(escape, Role::Join);
+                    self.set_role(escape, Role::Join);
                     escape
                 });
                 self.graph.threads[branch].escapes.insert(jump, escape);
             }
             branches.push(branch);
         }
-        draft.resumed = true;
-        draft.leave(escapes.keys().copied());
-        draft.reachable = ending >= if race { 1 } else { branches.len() };
-        if draft.reachable {
-            self.place(next, Role::Join);
+        open.resumed = true;
+        open.leave(escapes.keys().copied());
+        open.reachable = ending >= if race { 1 } else { branches.len() };
+        if open.reachable {
+            self.set_role(next, Role::Join);
         }
-        draft.statements.push(Statement::Wait(Box::new(Wait {
+        open.statements.push(Statement::Wait(Box::new(Wait {
             kind: WaitKind::Fork { race, branches },
             index,
             span: Span::mixed_site().located_at(call.path.span()),
@@ -317,17 +329,17 @@ impl Builder<'_> {
 }
 
 /// The operands of a chain of `&&`, in order.
-fn links(condition: Expr) -> Vec<Expr> {
+fn conjuncts(condition: Expr) -> Vec<Expr> {
     match condition {
         Expr::Binary(both) if matches!(both.op, syn::BinOp::And(_)) => {
-            [links(*both.left), links(*both.right)].concat()
+            [conjuncts(*both.left), conjuncts(*both.right)].concat()
         }
         other => vec![other],
     }
 }
 
 /// `call` with `..` for its blocks and closures.
-fn shortened(call: &Macro) -> TokenStream {
+fn without_bodies(call: &Macro) -> TokenStream {
     let name = &call.path;
     if name.is_ident("wait") || name.is_ident("run") {
         return call.to_token_stream();

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use super::piece::Piece;
+use super::printed::Printed;
 use super::{Emitter, Register, labels, thread_label};
 use crate::sequence::graph::{Jump, Locals, PointId, ROOT, ThreadId, WaitKind};
 use crate::sorted::SortedMap;
@@ -11,7 +11,7 @@ use crate::sorted::SortedMap;
 impl Emitter<'_> {
     /// Statements that end the sequence and run its pending `finally!`s.
     pub fn cancel(&mut self) -> TokenStream {
-        labels::unshadow(self.cancel_thread(ROOT))
+        labels::rename_nested(self.cancel_thread(ROOT))
     }
 
     /// The last branch goes first, as its clean-up stands latest.
@@ -31,13 +31,13 @@ impl Emitter<'_> {
             match graph.wait_at(stop).map(|wait| (wait, &wait.kind)) {
                 Some((_, WaitKind::Fork { branches, .. })) => {
                     let branches = self.cancel_branches(branches);
-                    arms.extend(self.unwind(&[stop], &branches, Piece::default()));
+                    arms.extend(self.cancel_arm(&[stop], &branches, Printed::default()));
                 }
                 Some((wait, WaitKind::Run(run))) => {
                     let mut inner = self.code(&wait.poll);
                     let arguments = &inner.tokens;
                     let support = &self.support;
-                    inner.tokens = match run.holder.map(|holder| self.fields.fill(holder)) {
+                    inner.tokens = match run.holder.map(|holder| self.fields.field(holder)) {
                         Some(field) => {
                             quote_spanned!(wait.span=> #support::cancel(&mut #support::take(&mut #field), #arguments);)
                         }
@@ -46,9 +46,9 @@ impl Emitter<'_> {
                     // The default context is the closure's, though a kept local may have its name.
                     let is_context = syn::parse2::<syn::Ident>(wait.poll.tokens.clone()).is_ok();
                     arms.extend(if is_context && inner.named.is_empty() {
-                        self.unwind(&[stop], &inner.tokens, Piece::default())
+                        self.cancel_arm(&[stop], &inner.tokens, Printed::default())
                     } else {
-                        self.unwind(&[stop], &TokenStream::new(), inner)
+                        self.cancel_arm(&[stop], &TokenStream::new(), inner)
                     });
                 }
                 _ => plain
@@ -57,7 +57,7 @@ impl Emitter<'_> {
             }
         }
         for (_, stops) in plain {
-            arms.extend(self.unwind(&stops, &TokenStream::new(), Piece::default()));
+            arms.extend(self.cancel_arm(&stops, &TokenStream::new(), Printed::default()));
         }
         self.thread = outer;
         let position = self.fields.register(thread, Register::Position);
@@ -66,19 +66,24 @@ impl Emitter<'_> {
         quote!(#leave: { match ::core::mem::replace(&mut #position, #ended) { #arms _ => {} } })
     }
 
-    /// The arm for `stops`: `before`, with every local still in its field, then `piece`.
-    fn unwind(&mut self, stops: &[PointId], before: &TokenStream, mut piece: Piece) -> TokenStream {
+    /// The arm for `stops`: `before`, with every local still in its field, then `printed`.
+    fn cancel_arm(
+        &mut self,
+        stops: &[PointId],
+        before: &TokenStream,
+        mut printed: Printed,
+    ) -> TokenStream {
         // The last has the most entries below it. Those of the others' blocks are only dropped.
         let Some(&last) = stops.last() else {
             return TokenStream::new();
         };
-        let held = stops.iter().flat_map(|&stop| &self.occupied[stop]);
+        let held = stops.iter().flat_map(|&stop| &self.maybe_stored[stop]);
         let held: Locals = held.copied().collect();
-        let own = std::mem::replace(&mut self.occupied[last], held);
-        self.begin(last);
-        piece.append(self.jump(Jump::Cancel));
-        let body = self.complete(piece);
-        self.occupied[last] = own;
+        let own = std::mem::replace(&mut self.maybe_stored[last], held);
+        self.begin_arm(last);
+        printed.append(self.jump(Jump::Cancel));
+        let body = self.whole_arm(printed);
+        self.maybe_stored[last] = own;
         let numbers = stops.iter().map(|&stop| self.number(stop));
         quote!(#(#numbers)|* => { #before #body })
     }

@@ -46,8 +46,8 @@ pub(in crate::sequence) struct Fields<'a> {
     ended: Vec<usize>,
     registers: SortedSet<(ThreadId, Register)>,
     /// The field of each local that may need one.
-    slots: SortedMap<EntryId, Ident>,
-    filled: Locals,
+    names_by_local: SortedMap<EntryId, Ident>,
+    existing: Locals,
     taken: HashMap<String, usize>,
 }
 
@@ -64,12 +64,12 @@ impl<'a> Fields<'a> {
             owner,
             ended: threads.map(|it| graph.stops(it).count() + 1).collect(),
             registers: SortedSet::new(),
-            slots: SortedMap::new(),
-            filled: Locals::new(),
+            names_by_local: SortedMap::new(),
+            existing: Locals::new(),
             taken: reserved.collect(),
         };
         let mut kept: Locals = (0..graph.entries.len())
-            .filter(|&id| graph.local(id).is_some_and(|local| local.pinned))
+            .filter(|&id| graph.local(id).is_some_and(|local| local.is_always_kept))
             .collect();
         for (id, point) in graph.points.iter().enumerate() {
             if point.role != Role::Inline {
@@ -102,23 +102,23 @@ impl<'a> Fields<'a> {
             name = Ident::new(&format!("kept_{}", name.unraw()), span);
         }
         name.set_span(span);
-        self.slots.insert(id, name);
+        self.names_by_local.insert(id, name);
     }
 
     pub fn may_keep(&self, id: EntryId) -> bool {
-        self.slots.contains_key(&id)
+        self.names_by_local.contains_key(&id)
     }
 
-    /// Whether any code so far gives the field of `id` a value.
-    pub fn is_filled(&self, id: EntryId) -> bool {
-        self.filled.contains(&id)
+    /// Whether any code so far names the field of `id`.
+    pub fn exists(&self, id: EntryId) -> bool {
+        self.existing.contains(&id)
     }
 
-    /// The field of `id`, which now exists.
-    pub fn fill(&mut self, id: EntryId) -> TokenStream {
+    /// The field of `id`, which exists from the first call on.
+    pub fn field(&mut self, id: EntryId) -> TokenStream {
         self.name(id);
-        self.filled.insert(id);
-        self.place(&self.slots[&id])
+        self.existing.insert(id);
+        self.place(&self.names_by_local[&id])
     }
 
     pub fn register(&mut self, thread: ThreadId, register: Register) -> TokenStream {
@@ -158,7 +158,9 @@ impl<'a> Fields<'a> {
 
     /// The kept locals, with their fields' names.
     pub fn kept(&self) -> impl Iterator<Item = (EntryId, &Ident)> {
-        self.filled.iter().map(|id| (*id, &self.slots[id]))
+        self.existing
+            .iter()
+            .map(|id| (*id, &self.names_by_local[id]))
     }
 }
 

@@ -5,29 +5,28 @@ use std::collections::HashMap;
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
-use crate::input::refill;
+use crate::input::{is_punct, refill};
 use crate::sequence::LABEL_PREFIX;
 
-pub(super) fn unshadow(tokens: TokenStream) -> TokenStream {
+pub(super) fn rename_nested(tokens: TokenStream) -> TokenStream {
     renamed(tokens.clone(), &mut HashMap::new()).unwrap_or(tokens)
 }
 
 /// `None` if nothing changes, which leaves the user's own brackets as they were.
 fn renamed(tokens: TokenStream, depths: &mut HashMap<String, usize>) -> Option<TokenStream> {
     let mut trees: Vec<TokenTree> = tokens.into_iter().collect();
-    let is = |tree: Option<&TokenTree>, wanted: char| matches!(tree, Some(TokenTree::Punct(punct)) if punct.as_char() == wanted);
     let mut changed = false;
     // A label whose block is still to come.
     let mut declared = None;
     for index in 0..trees.len() {
         let replacement: Option<TokenTree> = match &trees[index] {
-            TokenTree::Ident(ident) if index > 0 && is(trees.get(index - 1), '\'') => {
+            TokenTree::Ident(ident) if index > 0 && is_punct(trees.get(index - 1), '\'') => {
                 let name = ident.to_string();
                 if !name.starts_with(LABEL_PREFIX) {
                     continue;
                 }
                 let depth = depths.entry(name.clone()).or_default();
-                if is(trees.get(index + 1), ':') {
+                if is_punct(trees.get(index + 1), ':') {
                     *depth += 1;
                     declared = Some(name.clone());
                 }

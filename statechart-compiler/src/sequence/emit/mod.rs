@@ -8,7 +8,7 @@
 mod cancel;
 mod fields;
 mod labels;
-mod piece;
+mod printed;
 mod scopes;
 mod waits;
 
@@ -16,7 +16,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 pub(super) use self::fields::{Fields, Register, overdue_key};
-use self::piece::{Outcome, Transfer};
+use self::printed::{AfterArm, ArmExit};
 use super::build::{Form, Kind};
 use super::graph::{EntryId, Graph, Locals, PointId, ROOT, Resume, Role, ThreadId, WaitKind};
 use super::{hidden, inert, label};
@@ -32,14 +32,14 @@ pub(super) struct Emitter<'a> {
     /// Each point's value in its thread's position.
     numbers: Vec<usize>,
     /// The locals whose fields may hold a value at each point, named again or not.
-    occupied: Vec<Locals>,
-    transfers: SortedMap<Transfer, usize>,
+    maybe_stored: Vec<Locals>,
+    exits: SortedMap<ArmExit, usize>,
     thread: ThreadId,
     /// Where the arm being printed began.
     origin: PointId,
-    /// The pinned locals in scope, and the locals passed on by value, on the way to here.
-    pinned: Vec<EntryId>,
-    spent: Locals,
+    /// The always kept locals in scope, and the locals passed on by value, on the way to here.
+    always_kept: Vec<EntryId>,
+    moved: Locals,
 }
 
 impl<'a> Emitter<'a> {
@@ -68,17 +68,17 @@ impl<'a> Emitter<'a> {
             fields: Fields::new(graph, owner),
             support: form.host.support(),
             numbers,
-            occupied: graph.points.iter().map(|it| it.live.clone()).collect(),
-            transfers: SortedMap::new(),
+            maybe_stored: graph.points.iter().map(|it| it.live.clone()).collect(),
+            exits: SortedMap::new(),
             thread: ROOT,
             origin: 0,
-            pinned: Vec::new(),
-            spent: Locals::new(),
+            always_kept: Vec::new(),
+            moved: Locals::new(),
         };
         // A parameter's field has a value before the first update.
         for parameter in 0..form.parameters.len() {
-            emitter.fields.fill(parameter);
-            emitter.occupied[graph.threads[ROOT].points[0]].insert(parameter);
+            emitter.fields.field(parameter);
+            emitter.maybe_stored[graph.threads[ROOT].points[0]].insert(parameter);
         }
         emitter
     }
@@ -98,7 +98,7 @@ impl<'a> Emitter<'a> {
         });
         let body = self.advance_thread(ROOT);
         let body = self.with_checks(body);
-        labels::unshadow(quote!({
+        labels::rename_nested(quote!({
             #(let mut #rounds = 0u64;)*
             #(let mut #results = ::core::option::Option::None;)*
             #body
@@ -110,7 +110,7 @@ impl<'a> Emitter<'a> {
         let support = self.support.clone();
         let ties = (0..self.form.parameters.len()).filter_map(|id| {
             let tag = self.graph.local(id)?.tag.as_ref()?;
-            let field = self.fields.fill(id);
+            let field = self.fields.field(id);
             Some(quote!(#tag.tie(#support::borrow(&mut #field));))
         });
         inert::with_checks(body, ties.collect(), &self.graph.tags, &support)
@@ -119,7 +119,7 @@ impl<'a> Emitter<'a> {
     fn advance_thread(&mut self, thread: ThreadId) -> TokenStream {
         let outer = std::mem::replace(&mut self.thread, thread);
         let has_named = self.graph.waits.iter().any(|wait| wait.sequence.is_some());
-        let is_nested = has_named || matches!(self.form.kind, Kind::Named(_));
+        let nests_named = has_named || matches!(self.form.kind, Kind::Named(_));
         let mut arms = TokenStream::new();
         let mut rare_arms = TokenStream::new();
         for &point in &self.graph.threads[thread].points {
@@ -127,25 +127,25 @@ impl<'a> Emitter<'a> {
                 let number = self.number(point);
                 let body = self.arm(point);
                 let is_rare =
-                    is_nested && !matches!(self.graph.points[point].resume, Resume::Wait(..));
+                    nests_named && !matches!(self.graph.points[point].resume, Resume::Wait(..));
                 let list = if is_rare { &mut rare_arms } else { &mut arms };
                 list.extend(quote!(#number => { #body }));
             }
         }
-        let ended = self.conclude(Outcome::Aborted);
+        let ended = self.leave_arm(AfterArm::Aborted);
         self.thread = outer;
-        let at = local(thread, "at");
-        let starting = local(thread, "starting");
+        let at = hidden_of_thread(thread, "at");
+        let starting = hidden_of_thread(thread, "starting");
         let field = self.fields.register(thread, Register::Position);
-        let position = local(thread, "position");
+        let position = hidden_of_thread(thread, "position");
         let end = self.fields.ended(thread);
         let leave = thread_label(thread);
         let dispatch = label("dispatch");
         let support = &self.support;
         let progress = hidden("progress");
-        let again = is_nested.then(|| quote!(#position.go_on();));
-        let otherwise = match is_nested {
-            true => quote!(match #support::between_waits(#at) { #rare_arms _ => { #ended } }),
+        let again = nests_named.then(|| quote!(#position.hide_from_optimiser();));
+        let otherwise = match nests_named {
+            true => quote!(match #support::rare_point(#at) { #rare_arms _ => { #ended } }),
             false => ended,
         };
         // A `break` or `continue` that a foreign macro hides cannot pass the labelled block, so it
@@ -160,18 +160,18 @@ impl<'a> Emitter<'a> {
                 }
                 #again
             };
-            #position.settle(#progress)
+            #position.keep_if_running(#progress)
         })
     }
 
     fn arm(&mut self, point: PointId) -> TokenStream {
-        self.begin(point);
-        let piece = match self.graph.points[point].resume {
+        self.begin_arm(point);
+        let printed = match self.graph.points[point].resume {
             Resume::Block(block, from) => self.block(block, from),
             Resume::Wait(block, index) => return self.poll(point, block, index),
             Resume::Jump(jump) => self.jump(jump),
         };
-        let body = self.complete(piece);
+        let body = self.whole_arm(printed);
         let counter = self
             .graph
             .counted_loops
@@ -180,25 +180,26 @@ impl<'a> Emitter<'a> {
         let counter = counter.iter();
         // A `step!` that is done rests here until the next frame.
         let rest = (self.graph.points[point].role == Role::Stop).then(|| {
-            let (piece, stay) = (hidden("piece"), self.conclude(Outcome::Running));
+            let (piece, stay) = (hidden("piece"), self.leave_arm(AfterArm::Running));
             quote!(if !#piece.is_frame { #stay })
         });
         quote!(#rest #(#counter += 1;)* #body)
     }
 
-    fn begin(&mut self, point: PointId) {
+    fn begin_arm(&mut self, point: PointId) {
         self.origin = point;
-        self.spent.clear();
-        let is_pinned = |id: &EntryId| self.graph.local(*id).is_some_and(|it| it.pinned);
-        self.pinned = self.occupied[point]
+        self.moved.clear();
+        let is_always_kept =
+            |id: &EntryId| self.graph.local(*id).is_some_and(|it| it.is_always_kept);
+        self.always_kept = self.maybe_stored[point]
             .iter()
             .copied()
-            .filter(is_pinned)
+            .filter(is_always_kept)
             .collect();
     }
 }
 
-fn local(thread: ThreadId, name: &str) -> Ident {
+fn hidden_of_thread(thread: ThreadId, name: &str) -> Ident {
     hidden(&format!("{name}_{thread}"))
 }
 

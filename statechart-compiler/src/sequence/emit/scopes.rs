@@ -3,8 +3,8 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::piece::{Outcome, Piece, Transfer};
-use super::{Emitter, local};
+use super::printed::{AfterArm, ArmExit, Printed};
+use super::{Emitter, hidden_of_thread};
 use crate::sequence::graph::{
     BlockId, Choice, Code, EntryId, Jump, Local, Locals, PointId, ReprintedKind, Role, Statement,
 };
@@ -12,45 +12,47 @@ use crate::sequence::{hidden, inert};
 
 impl Emitter<'_> {
     /// The statements of `block` from `from` on, as far as they run in this arm.
-    pub(super) fn block(&mut self, block: BlockId, from: usize) -> Piece {
+    pub(super) fn block(&mut self, block: BlockId, from: usize) -> Printed {
         let block = &self.graph.blocks[block];
-        let outer = (self.pinned.len(), self.spent.clone());
+        let outer = (self.always_kept.len(), self.moved.clone());
         // Each entry, with the code between the entry before it and itself.
-        let mut entries: Vec<(Piece, EntryId)> = Vec::new();
-        let mut piece = Piece::default();
+        let mut entries: Vec<(Printed, EntryId)> = Vec::new();
+        let mut printed = Printed::default();
         let mut end = block.end;
         for statement in &block.statements[from..] {
             let goes_on = match statement {
                 Statement::Plain(code, binds) => {
-                    piece.append(self.code(code));
-                    piece.tokens.extend(self.drop_replaced_guards(code));
+                    printed.append(self.code(code));
+                    printed.tokens.extend(self.drop_replaced_values(code));
                     for id in self.bind(binds) {
-                        entries.push((std::mem::take(&mut piece), id));
+                        entries.push((std::mem::take(&mut printed), id));
                     }
                     true
                 }
                 Statement::Reprinted(id) => {
-                    entries.push((std::mem::take(&mut piece), *id));
+                    entries.push((std::mem::take(&mut printed), *id));
                     true
                 }
                 Statement::Choice(choice) => {
                     let mut inner = self.choice(choice);
-                    let goes_on = choice.after.is_some_and(|it| self.rejoin(&mut inner, it));
-                    piece.append(inner);
+                    let goes_on = choice
+                        .after
+                        .is_some_and(|it| self.goes_on_after(&mut inner, it));
+                    printed.append(inner);
                     goes_on
                 }
                 Statement::Loop { head, .. } if self.graph.points[*head].role == Role::Join => {
-                    piece.append(self.go(*head, Outcome::Dispatch));
+                    printed.append(self.exit_to(*head, AfterArm::Dispatch));
                     false
                 }
                 Statement::Loop { head, body, after } => {
                     let mut inner = self.inline_loop(*head, *body);
-                    let goes_on = self.rejoin(&mut inner, *after);
-                    piece.append(inner);
+                    let goes_on = self.goes_on_after(&mut inner, *after);
+                    printed.append(inner);
                     goes_on
                 }
                 Statement::Wait(wait) => {
-                    piece.append(self.arrive(wait));
+                    printed.append(self.begin_wait(wait));
                     false
                 }
             };
@@ -60,29 +62,29 @@ impl Emitter<'_> {
             }
         }
         if let Some(end) = end {
-            piece.append(self.jump(end));
+            printed.append(self.jump(end));
         }
         for (mut before, id) in entries.into_iter().rev() {
-            self.enclose(&mut piece, id);
-            before.append(piece);
-            piece = before;
+            self.enclose(&mut printed, id);
+            before.append(printed);
+            printed = before;
         }
-        self.pinned.truncate(outer.0);
-        self.spent = outer.1;
-        piece
+        self.always_kept.truncate(outer.0);
+        self.moved = outer.1;
+        printed
     }
 
     /// A loop whose head no wait leads to.
-    fn inline_loop(&mut self, head: PointId, body: BlockId) -> Piece {
+    fn inline_loop(&mut self, head: PointId, body: BlockId) -> Printed {
         let again = Jump::To(head);
         let mut inner = self.block(body, 0);
-        // A guard that one round gives a new value is not spent in the next.
-        while let Some(spent) = inner
+        // A local that one round gives a new value is not moved in the next.
+        while let Some(moved) = inner
             .jumps
             .remove(&again)
-            .filter(|it| !self.spent.is_subset(it))
+            .filter(|it| !self.moved.is_subset(it))
         {
-            self.spent = &self.spent & &spent;
+            self.moved = &self.moved & &moved;
             inner = self.block(body, 0);
         }
         inner.catch_macro_break();
@@ -92,13 +94,14 @@ impl Emitter<'_> {
         inner
     }
 
-    /// A deferred guard that `code` assigns is declared anew, while its field has the old value.
-    fn drop_replaced_guards(&mut self, code: &Code) -> TokenStream {
+    /// Drops the old value of each `_name` that `code` assigns without taking it from its field.
+    fn drop_replaced_values(&mut self, code: &Code) -> TokenStream {
         let mut drops = TokenStream::new();
-        for &id in code.assigns.intersection(&self.occupied[self.origin]) {
-            let is_replaced = |local: &Local| local.pinned && local.mutable && !local.is_optional;
-            if self.graph.local(id).is_some_and(is_replaced) && self.fields.is_filled(id) {
-                let field = self.fields.fill(id);
+        for &id in code.assigns.intersection(&self.maybe_stored[self.origin]) {
+            let is_replaced =
+                |local: &Local| local.is_always_kept && local.mutable && !local.is_optional;
+            if self.graph.local(id).is_some_and(is_replaced) && self.fields.exists(id) {
+                let field = self.fields.field(id);
                 drops.extend(quote!(#field = ::core::option::Option::None;));
             }
         }
@@ -110,136 +113,142 @@ impl Emitter<'_> {
         let mut special = Vec::new();
         for &id in binds {
             let local = self.graph.local(id);
-            if local.is_some_and(|local| local.pinned) {
-                self.pinned.push(id);
+            if local.is_some_and(|local| local.is_always_kept) {
+                self.always_kept.push(id);
             }
-            if self.fields.may_keep(id) || local.is_some_and(|it| it.deferred || it.tag.is_some()) {
+            if self.fields.may_keep(id)
+                || local.is_some_and(|it| it.has_late_value || it.tag.is_some())
+            {
                 special.push(id);
             }
         }
         special
     }
 
-    fn choice(&mut self, choice: &Choice) -> Piece {
-        let mut piece = Piece::default();
+    fn choice(&mut self, choice: &Choice) -> Printed {
+        let mut printed = Printed::default();
         let scrutinee = choice.scrutinee.as_ref().map(|code| self.code(code));
-        let scrutinee = scrutinee.map(|it| piece.absorb(it));
+        let scrutinee = scrutinee.map(|it| printed.absorb(it));
         let mut arms = TokenStream::new();
         for arm in &choice.arms {
             let head = self.code(&arm.head);
-            let pinned = self.pinned.len();
+            let count = self.always_kept.len();
             let binds = self.bind(&arm.binds);
             let mut body = self.block(arm.body, 0);
             for &id in binds.iter().rev() {
                 self.enclose(&mut body, id);
             }
-            self.pinned.truncate(pinned);
-            let head = piece.absorb(head);
-            let body = piece.absorb(body);
+            self.always_kept.truncate(count);
+            let head = printed.absorb(head);
+            let body = printed.absorb(body);
             let ties = &self.graph.blocks[arm.body].ties;
             arms.extend(quote!(#head { #ties #body }));
         }
         // Every arm jumps away. Left without a type, each such statement costs rustc a pass over the
         // whole body, for its lints on the fallback of `!`.
-        piece.tokens = match scrutinee {
+        printed.tokens = match scrutinee {
             Some(scrutinee) => quote!(let () = #scrutinee { #arms };),
             None => quote!(let () = #arms;),
         };
-        piece
+        printed
     }
 
-    /// Lands the jumps of `piece` to `after`, and says whether this arm goes on from there.
-    fn rejoin(&mut self, piece: &mut Piece, after: PointId) -> bool {
+    /// Lands the jumps of `printed` to `after`, and says whether this arm goes on from there.
+    fn goes_on_after(&mut self, printed: &mut Printed, after: PointId) -> bool {
         let jump = Jump::To(after);
         if self.graph.points[after].role != Role::Inline {
-            self.land(piece, jump);
+            self.leave_by_jump(printed, jump);
             return false;
         }
-        let Some(spent) = piece.jumps.remove(&jump) else {
+        let Some(moved) = printed.jumps.remove(&jump) else {
             return false;
         };
-        self.spent = spent;
-        piece.catch(&jump.label(), &TokenStream::new());
+        self.moved = moved;
+        printed.on_break_to(&jump.label(), &TokenStream::new());
         true
     }
 
-    /// Turns a jump that has left all its scopes into a transfer.
-    fn land(&mut self, piece: &mut Piece, jump: Jump) {
-        let Some(spent) = piece.jumps.remove(&jump) else {
+    /// Turns a jump that has left all its scopes into an exit.
+    fn leave_by_jump(&mut self, printed: &mut Printed, jump: Jump) {
+        let Some(moved) = printed.jumps.remove(&jump) else {
             return;
         };
-        self.spent = spent;
+        self.moved = moved;
         let graph = self.graph;
         let thread = &graph.threads[self.thread];
-        let mut leave = |outcome: Outcome, keep: Locals| {
-            self.transfer(Transfer {
-                outcome,
+        let mut leave = |after: AfterArm, keep: Locals| {
+            self.exit(ArmExit {
+                after,
                 keep,
-                spent: self.spent.clone(),
-                tidy: false,
+                moved: self.moved.clone(),
+                drops_unkept: false,
             })
         };
         let then = match (jump, thread.escapes.get(&jump)) {
             (_, Some(&escape)) => {
                 let escape_point = &graph.points[escape];
                 let mut then = leave(
-                    Outcome::Aborted,
+                    AfterArm::Aborted,
                     &escape_point.live | &thread.live_at_escape,
                 );
-                let at = local(escape_point.thread, "at");
+                let at = hidden_of_thread(escape_point.thread, "at");
                 let number = self.number(escape);
                 then.prepend(quote!(#at = #number;));
                 then
             }
             (Jump::To(point), None) if graph.points[point].role == Role::Stop => {
-                self.go(point, Outcome::Running)
+                self.exit_to(point, AfterArm::Running)
             }
-            (Jump::To(point), None) => self.go(point, Outcome::Dispatch),
-            (Jump::End | Jump::Return, None) => leave(Outcome::Ended, thread.live_at_end.clone()),
-            (Jump::Abort, None) => leave(Outcome::Aborted, Locals::new()),
-            (Jump::Cancel, None) => leave(Outcome::Cancelled, thread.live_at_wait.clone()),
+            (Jump::To(point), None) => self.exit_to(point, AfterArm::Dispatch),
+            (Jump::End | Jump::Return, None) => leave(AfterArm::Ended, thread.live_at_end.clone()),
+            (Jump::Abort, None) => leave(AfterArm::Aborted, Locals::new()),
+            (Jump::Cancel, None) => leave(AfterArm::Cancelled, thread.live_at_wait.clone()),
         };
-        let then = piece.absorb(then);
-        piece.catch(&jump.label(), &then);
+        let then = printed.absorb(then);
+        printed.on_break_to(&jump.label(), &then);
     }
 
-    /// Wraps `piece` in an entry that is declared just before it.
-    fn enclose(&mut self, piece: &mut Piece, id: EntryId) {
+    /// Wraps `printed` in an entry that is declared just before it.
+    fn enclose(&mut self, printed: &mut Printed, id: EntryId) {
         match self.graph.reprinted(id).map(|reprinted| &reprinted.kind) {
             Some(ReprintedKind::Items(items)) => {
-                let body = std::mem::take(&mut piece.tokens);
-                piece.tokens = quote!(#items let () = { #body };);
+                let body = std::mem::take(&mut printed.tokens);
+                printed.tokens = quote!(#items let () = { #body };);
             }
             Some(ReprintedKind::Finally(code)) => {
                 let cancelled = hidden("cancelled");
                 let body = &code.tokens;
-                for jump in piece.jumps.keys().copied().collect::<Vec<_>>() {
+                for jump in printed.jumps.keys().copied().collect::<Vec<_>>() {
                     let label = jump.label();
                     let flag = matches!(jump, Jump::Abort | Jump::Cancel);
-                    piece.named.extend(code.uses.union(&code.assigns));
+                    printed.named.extend(code.uses.union(&code.assigns));
                     let then = quote!(let #cancelled = #flag; #body; break #label;);
-                    piece.catch(&label, &then);
+                    printed.on_break_to(&label, &then);
                 }
-                // A pinned local that the clean-up consumes cannot be put away afterwards.
-                for spent in piece.jumps.values_mut() {
-                    *spent = &(&*spent | &code.spends) - &code.writes;
+                // An always kept local that the clean-up consumes cannot be stored afterwards.
+                for moved in printed.jumps.values_mut() {
+                    *moved = &(&*moved | &code.plain_moves) - &code.writes;
                 }
             }
-            None if !self.graph.local(id).is_some_and(|local| local.deferred) => {
-                self.put_away(piece, id);
-                self.tie_tag(piece, id);
+            None if !self
+                .graph
+                .local(id)
+                .is_some_and(|local| local.has_late_value) =>
+            {
+                self.store(printed, id);
+                self.tie_tag(printed, id);
             }
-            None if piece.named.contains(&id) => {
-                self.put_away(piece, id);
-                self.tie_tag(piece, id);
-                piece.prepend(self.declaration(id, None));
+            None if printed.named.contains(&id) => {
+                self.store(printed, id);
+                self.tie_tag(printed, id);
+                printed.prepend(self.declaration(id, None));
             }
             None => {}
         }
     }
 
-    /// Gives the tag of the local `id`, which is declared just before `piece`, its type.
-    fn tie_tag(&self, piece: &mut Piece, id: EntryId) {
+    /// Gives the tag of the local `id`, which is declared just before `printed`, its type.
+    fn tie_tag(&self, printed: &mut Printed, id: EntryId) {
         if let Some(Local {
             name,
             tag: Some(tag),
@@ -248,34 +257,34 @@ impl Emitter<'_> {
         }) = self.graph.local(id)
         {
             let tie = inert::unreached(&quote!(#tag.tie(&#name);));
-            piece.prepend(quote!(#conditions #tie));
+            printed.prepend(quote!(#conditions #tie));
         }
     }
 
-    /// Saves the local `id`, which is in scope around `piece`, on each transfer that keeps it.
-    fn put_away(&mut self, piece: &mut Piece, id: EntryId) {
+    /// Saves the local `id`, which is in scope around `printed`, on each exit that keeps it.
+    fn store(&mut self, printed: &mut Printed, id: EntryId) {
         let Some(declared) = self.graph.local(id) else {
             return;
         };
-        let (listed, unlisted): (Vec<_>, Vec<_>) = std::mem::take(&mut piece.transfers)
+        let (listed, unlisted): (Vec<_>, Vec<_>) = std::mem::take(&mut printed.exits)
             .into_iter()
-            .partition(|transfer| transfer.keep.contains(&id));
-        // A listed transfer may go on under an unlisted one's label, and must not be caught twice.
-        for mut transfer in unlisted.into_iter().chain(listed) {
-            let label = self.transfer_label(&transfer);
-            if transfer.keep.remove(&id) || declared.pinned && !transfer.spent.contains(&id) {
-                let field = self.fields.fill(id);
+            .partition(|exit| exit.keep.contains(&id));
+        // A listed exit may go on under an unlisted one's label, and must not be caught twice.
+        for mut exit in unlisted.into_iter().chain(listed) {
+            let label = self.exit_label(&exit);
+            if exit.keep.remove(&id) || declared.is_always_kept && !exit.moved.contains(&id) {
+                let field = self.fields.field(id);
                 let name = &declared.name;
-                let onward = self.transfer_label(&transfer);
+                let onward = self.exit_label(&exit);
                 let span = Span::mixed_site().located_at(name.span());
                 let save = if declared.is_optional {
                     quote_spanned!(span=> #field = #name;)
                 } else {
                     quote_spanned!(span=> #field = ::core::option::Option::Some(#name);)
                 };
-                piece.catch(&label, &quote!(#save break #onward;));
+                printed.on_break_to(&label, &quote!(#save break #onward;));
             }
-            piece.transfers.insert(transfer);
+            printed.exits.insert(exit);
         }
     }
 
@@ -296,80 +305,80 @@ impl Emitter<'_> {
         quote!(#[allow(unused_variables)] let #mutability #name #(: #ty)* #(= #value)*;)
     }
 
-    /// Makes a whole arm of `piece`, by wrapping it in all that was in scope where the arm began.
-    pub(super) fn complete(&mut self, mut piece: Piece) -> TokenStream {
+    /// Makes a whole arm of `printed`, by wrapping it in all that was in scope where the arm began.
+    pub(super) fn whole_arm(&mut self, mut printed: Printed) -> TokenStream {
         let graph = self.graph;
         let origin = &graph.points[self.origin];
-        let occupied = self.occupied[self.origin].clone();
+        let maybe_stored = self.maybe_stored[self.origin].clone();
         let mut reprinted = origin.scope;
         // Untouched locals stay in their fields. A run of them is dropped in one place.
         let mut untouched = Vec::new();
         let mut below = origin.floor;
         loop {
             let last = |locals: &Locals| locals.range(..below).next_back().copied();
-            let next = last(&piece.named).max(last(&occupied)).max(reprinted);
-            let landing: Vec<Jump> = (piece.jumps.keys().copied())
+            let next = last(&printed.named).max(last(&maybe_stored)).max(reprinted);
+            let leaving: Vec<Jump> = (printed.jumps.keys().copied())
                 .filter(|&jump| next.is_none_or(|id| id < graph.floor(self.thread, jump)))
                 .collect();
-            let is_touched = |id: EntryId| piece.named.contains(&id) || reprinted == Some(id);
-            if !landing.is_empty() || next.is_none_or(is_touched) {
-                self.drop_fields(&mut piece, &std::mem::take(&mut untouched));
+            let is_touched = |id: EntryId| printed.named.contains(&id) || reprinted == Some(id);
+            if !leaving.is_empty() || next.is_none_or(is_touched) {
+                self.drop_fields(&mut printed, &std::mem::take(&mut untouched));
             }
-            for jump in landing {
-                self.land(&mut piece, jump);
+            for jump in leaving {
+                self.leave_by_jump(&mut printed, jump);
             }
             let Some(id) = next else { break };
             below = id;
             if let Some(found) = graph.reprinted(id) {
-                self.enclose(&mut piece, id);
+                self.enclose(&mut printed, id);
                 reprinted = found.outer;
-            } else if !piece.named.contains(&id) {
+            } else if !printed.named.contains(&id) {
                 untouched.push(id);
             } else if origin.live.contains(&id) {
-                self.put_away(&mut piece, id);
-                let field = self.fields.fill(id);
+                self.store(&mut printed, id);
+                let field = self.fields.field(id);
                 let support = &self.support;
-                piece.prepend(self.declaration(id, Some(quote!(#support::take(&mut #field)))));
+                printed.prepend(self.declaration(id, Some(quote!(#support::take(&mut #field)))));
             } else if graph.local(id).is_some_and(|local| local.is_optional) {
-                self.put_away(&mut piece, id);
-                let field = self.fields.is_filled(id).then(|| self.fields.fill(id));
-                piece.prepend(self.declaration(id, field.map(|field| quote!(#field.take()))));
+                self.store(&mut printed, id);
+                let field = self.fields.exists(id).then(|| self.fields.field(id));
+                printed.prepend(self.declaration(id, field.map(|field| quote!(#field.take()))));
             } else {
                 // It gets a new value here, while its field may still hold an old one.
-                self.enclose(&mut piece, id);
-                untouched.extend(occupied.get(&id));
+                self.enclose(&mut printed, id);
+                untouched.extend(maybe_stored.get(&id));
             }
         }
-        for transfer in std::mem::take(&mut piece.transfers) {
-            let then = self.conclude(transfer.outcome);
-            piece.catch(&self.transfer_label(&transfer), &then);
+        for exit in std::mem::take(&mut printed.exits) {
+            let then = self.leave_arm(exit.after);
+            printed.on_break_to(&self.exit_label(&exit), &then);
         }
-        piece.tokens
+        printed.tokens
     }
 
-    /// Drops those of `locals`, all in their fields, that each exit of `piece` is the end of.
-    fn drop_fields(&mut self, piece: &mut Piece, locals: &[EntryId]) {
+    /// Drops those of `locals`, all in their fields, that each exit of `printed` is the end of.
+    fn drop_fields(&mut self, printed: &mut Printed, locals: &[EntryId]) {
         let graph = self.graph;
         let floor = graph.threads[self.thread].floor;
         let mut exits = Vec::new();
-        exits.extend(piece.jumps.keys().map(|jump| (jump.label(), None)));
-        for transfer in piece.transfers.iter().filter(|it| it.tidy) {
-            exits.push((self.transfer_label(transfer), Some(transfer.keep.clone())));
+        exits.extend(printed.jumps.keys().map(|jump| (jump.label(), None)));
+        for exit in printed.exits.iter().filter(|it| it.drops_unkept) {
+            exits.push((self.exit_label(exit), Some(exit.keep.clone())));
         }
         for (label, keep) in exits {
             let mut drops = TokenStream::new();
             for &id in locals.iter().filter(|&&id| id >= floor) {
-                let is_pinned = graph.local(id).is_some_and(|local| local.pinned);
+                let is_always_kept = graph.local(id).is_some_and(|local| local.is_always_kept);
                 let stays = keep
                     .as_ref()
-                    .is_some_and(|keep| is_pinned || keep.contains(&id));
-                if !stays && self.fields.is_filled(id) {
-                    let field = self.fields.fill(id);
+                    .is_some_and(|keep| is_always_kept || keep.contains(&id));
+                if !stays && self.fields.exists(id) {
+                    let field = self.fields.field(id);
                     drops.extend(quote!(#field = ::core::option::Option::None;));
                 }
             }
             if !drops.is_empty() {
-                piece.catch(&label, &quote!(#drops break #label;));
+                printed.on_break_to(&label, &quote!(#drops break #label;));
             }
         }
     }

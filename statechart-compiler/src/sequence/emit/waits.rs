@@ -3,8 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use super::piece::{Outcome, Piece};
-use super::{Emitter, Register, local, rounds};
+use super::printed::{AfterArm, Printed};
+use super::{Emitter, Register, hidden_of_thread, rounds};
 use crate::sequence::graph::{BlockId, PointId, Role, Run, ThreadId, Wait, WaitKind};
 use crate::sequence::{hidden, label, located};
 
@@ -14,46 +14,46 @@ impl Emitter<'_> {
     }
 
     /// Sets up `wait` and leaves the arm.
-    pub(super) fn arrive(&mut self, wait: &Wait) -> Piece {
-        let mut piece = self.code(&wait.setup);
-        let amount = std::mem::take(&mut piece.tokens);
-        let mut outcome = Outcome::Dispatch;
-        let (support, update) = (self.support.clone(), hidden("piece"));
-        let time = quote!(#update.wait_for(#support::Nanos::new(#amount)));
-        let starting = local(self.thread, "starting");
+    pub(super) fn begin_wait(&mut self, wait: &Wait) -> Printed {
+        let mut printed = self.code(&wait.setup);
+        let amount = std::mem::take(&mut printed.tokens);
+        let mut after = AfterArm::Dispatch;
+        let (support, piece) = (self.support.clone(), hidden("piece"));
+        let time = quote!(#piece.wait_for(#support::Nanos::new(#amount)));
+        let starting = hidden_of_thread(self.thread, "starting");
         match &wait.kind {
             WaitKind::Frames => {
                 let frames = self.register(Register::Frames);
-                piece.tokens = quote!(#frames = #amount;);
-                outcome = Outcome::Running;
+                printed.tokens = quote!(#frames = #amount;);
+                after = AfterArm::Running;
             }
             WaitKind::Time => {
                 let left = self.register(Register::TimeLeft);
-                piece.tokens = quote!(#left = #time;);
-                outcome = Outcome::Running;
+                printed.tokens = quote!(#left = #time;);
+                after = AfterArm::Running;
             }
-            WaitKind::Until | WaitKind::UntilLet => outcome = Outcome::Running,
+            WaitKind::Until | WaitKind::UntilLet => after = AfterArm::Running,
             WaitKind::Step => {
                 let frames = self.register(Register::Frames);
-                piece.tokens = quote!(#frames = 1;);
+                printed.tokens = quote!(#frames = 1;);
             }
             WaitKind::Over => {
                 let left = self.register(Register::TimeLeft);
                 let total = self.register(Register::TimeTotal);
-                piece.tokens = quote!(#left = #time; #total = #left; #starting = true;);
+                printed.tokens = quote!(#left = #time; #total = #left; #starting = true;);
             }
             WaitKind::Run(run) => {
                 if let Some(holder) = run.holder {
-                    let field = self.fields.fill(holder);
-                    piece.tokens = quote!(#field = ::core::option::Option::Some(#amount););
+                    let field = self.fields.field(holder);
+                    printed.tokens = quote!(#field = ::core::option::Option::Some(#amount););
                 }
-                piece.tokens.extend(quote!(#starting = true;));
+                printed.tokens.extend(quote!(#starting = true;));
                 // Sequences that end at once would let a loop around them spin for ever.
                 if !run.loops.is_empty() {
-                    let give_up = self.go(wait.stop, Outcome::Running);
-                    let give_up = piece.absorb(give_up);
+                    let give_up = self.exit_to(wait.stop, AfterArm::Running);
+                    let give_up = printed.absorb(give_up);
                     let counters = run.loops.iter().map(|&head| rounds(head));
-                    piece.tokens.extend(
+                    printed.tokens.extend(
                         quote!(if #(#counters > #support::ROUNDS_PER_UPDATE)||* { #give_up }),
                     );
                 }
@@ -61,12 +61,12 @@ impl Emitter<'_> {
             WaitKind::Fork { branches, .. } => {
                 for &branch in branches {
                     let position = self.fields.register(branch, Register::Position);
-                    piece.tokens.extend(quote!(#position = 0;));
+                    printed.tokens.extend(quote!(#position = 0;));
                 }
             }
         }
-        piece.append(self.go(wait.stop, outcome));
-        piece
+        printed.append(self.exit_to(wait.stop, after));
+        printed
     }
 
     /// Counts this update's time, and says whether the timed wait is over.
@@ -78,11 +78,11 @@ impl Emitter<'_> {
 
     /// Updates the inner sequence with `arguments`, and says whether it has ended.
     fn resume(&mut self, wait: &Wait, run: &Run, arguments: &TokenStream) -> TokenStream {
-        let holder = run.holder.map(|holder| self.fields.fill(holder));
+        let holder = run.holder.map(|holder| self.fields.field(holder));
         let holder = holder.iter();
         let support = &self.support;
         let [piece, done, dt, step, result] = ["piece", "done", "dt", "step", "value"].map(hidden);
-        let starting = local(self.thread, "starting");
+        let starting = hidden_of_thread(self.thread, "starting");
         // The time of the update that reaches a `run!` is from before it.
         let piece = quote!(if ::core::mem::take(&mut #starting) { #piece.lasting(#support::Nanos::ZERO) } else { #piece });
         let arguments = quote!(#(#support::borrow(&mut #holder),)* #arguments, #dt, #piece);
@@ -91,7 +91,7 @@ impl Emitter<'_> {
             quote!(#taker = #step.result();)
         } else {
             let unused = located(quote!(#support::result_of_run(#result);), wait.span);
-            quote!(if let #support::Step::Ended(#result) = #step { #unused })
+            quote!(if let #support::Resumed::Ended(#result) = #step { #unused })
         };
         quote!({
             let #step = #update;
@@ -109,17 +109,17 @@ impl Emitter<'_> {
         let support = self.support.clone();
         let argument = hidden("argument");
         let done = hidden("done");
-        let update = hidden("piece");
-        let mut piece = self.code(&wait.poll);
-        let code = std::mem::take(&mut piece.tokens);
+        let piece = hidden("piece");
+        let mut printed = self.code(&wait.poll);
+        let code = std::mem::take(&mut printed.tokens);
         let mut next = wait.next;
-        let mut onward = Outcome::Dispatch;
+        let mut onward = AfterArm::Dispatch;
         // What follows the test when it succeeds.
         let mut finish = TokenStream::new();
         let test = match &wait.kind {
             WaitKind::Frames => {
                 let frames = self.register(Register::Frames);
-                let test = quote!((#update.is_frame && #support::count_down(&mut #frames)));
+                let test = quote!((#piece.is_frame && #support::count_down(&mut #frames)));
                 return self.countdown(&test, block, index);
             }
             WaitKind::Time => {
@@ -129,13 +129,13 @@ impl Emitter<'_> {
             WaitKind::Fork { race, branches } => return self.fork(wait, *race, branches),
             WaitKind::UntilLet => {
                 let rest = self.block(block, index + 1);
-                return self.complete(rest);
+                return self.whole_arm(rest);
             }
             WaitKind::Until => code,
             WaitKind::Step => {
                 let frames = self.register(Register::Frames);
-                let test = quote!(#update.is_frame && { let #argument = #support::count_up(&mut #frames); let #done: ::core::primitive::bool = #code; #done });
-                onward = Outcome::Running;
+                let test = quote!(#piece.is_frame && { let #argument = #support::count_up(&mut #frames); let #done: ::core::primitive::bool = #code; #done });
+                onward = AfterArm::Running;
                 if self.graph.points[next].role == Role::Inline
                     && let Some(step) = self.graph.wait_in(block, index + 1)
                 {
@@ -146,10 +146,10 @@ impl Emitter<'_> {
             WaitKind::Over => {
                 let left = self.register(Register::TimeLeft);
                 let total = self.register(Register::TimeTotal);
-                let starting = local(self.thread, "starting");
+                let starting = hidden_of_thread(self.thread, "starting");
                 let first = hidden("first");
                 let tick = self.tick();
-                piece.tokens = quote! {
+                printed.tokens = quote! {
                     let #first = ::core::mem::replace(&mut #starting, false);
                     let #done = !#first && #tick;
                     let #argument = #support::fraction(#left, #total, #done);
@@ -160,50 +160,47 @@ impl Emitter<'_> {
             }
             WaitKind::Run(run) => {
                 if let Some(holder) = run.holder {
-                    let field = self.fields.fill(holder);
+                    let field = self.fields.field(holder);
                     finish = quote!(#field = ::core::option::Option::None;);
                 }
                 self.resume(wait, run, &code)
             }
         };
-        let again = self.go(stop, Outcome::Running);
-        let next = self.go(next, onward);
-        let again = piece.absorb(again);
-        let next = piece.absorb(next);
-        piece.tokens.extend(quote! {
+        let again = self.exit_to(stop, AfterArm::Running);
+        let next = self.exit_to(next, onward);
+        let again = printed.absorb(again);
+        let next = printed.absorb(next);
+        printed.tokens.extend(quote! {
             let #done: ::core::primitive::bool = #test;
             if !#done { #again }
             #finish #next
         });
-        self.complete(piece)
+        self.whole_arm(printed)
     }
 
     /// A wait that runs none of the user's code, and so leaves every local in its field till `test`.
     fn countdown(&mut self, test: &TokenStream, block: BlockId, index: usize) -> TokenStream {
         let rest = self.block(block, index + 1);
-        let rest = self.complete(rest);
-        let stay = self.conclude(Outcome::Running);
+        let rest = self.whole_arm(rest);
+        let stay = self.leave_arm(AfterArm::Running);
         quote!(if !#test { #stay } #rest)
     }
 
     fn fork(&mut self, wait: &Wait, race: bool, branches: &[ThreadId]) -> TokenStream {
         let graph = self.graph;
         let support = self.support.clone();
-        let at = local(self.thread, "at");
+        let at = hidden_of_thread(self.thread, "at");
         let running = hidden("running");
-
         let over = label("fork");
         let onward = match graph.points[wait.next].role {
             Role::Inline => self.fields.ended(self.thread),
             _ => self.number(wait.next),
         };
-        let mut held = self.occupied[wait.stop].clone();
+        let mut held = self.maybe_stored[wait.stop].clone();
         let mut steps = TokenStream::new();
         for &branch in branches {
             let ended = self.fields.ended(branch);
-
             let position = self.fields.register(branch, Register::Position);
-
             let body = self.advance_thread(branch);
             let on_end = race.then(|| quote!(#at = #onward; break #over;));
             steps.extend(quote! {
@@ -221,12 +218,12 @@ impl Emitter<'_> {
             .iter()
             .flat_map(|&it| graph.threads[it].escapes.values());
         for &point in escapes.chain([&wait.stop, &wait.next]) {
-            self.occupied[point].extend(&held);
+            self.maybe_stored[point].extend(&held);
         }
 
-        let stay = self.conclude(Outcome::Running);
+        let stay = self.leave_arm(AfterArm::Running);
         let cancel = self.cancel_branches(branches);
-        let dispatch = self.conclude(Outcome::Dispatch);
+        let dispatch = self.leave_arm(AfterArm::Dispatch);
         quote! {
             #over: {
                 let mut #running = false;

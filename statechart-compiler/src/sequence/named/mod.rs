@@ -255,7 +255,7 @@ impl NamedSequence {
             .push(parse_quote!(__Context: ?::core::marker::Sized));
         let (any_context, ..) = with_context.split_for_impl();
         let bounds = own_bounds.iter().flat_map(|it| &it.predicates);
-        let signature = |context: TokenStream| quote!((&mut Self, &mut #context, #support::Call) -> #support::Step<#result>);
+        let signature = |context: TokenStream| quote!((&mut Self, &mut #context, #support::Call) -> #support::Resumed<#result>);
         let written = signature(quote!((#context_type)));
         let wanted = signature(quote!(__Context));
         let where_context = quote!(where #(#bounds,)* fn #written: ::core::ops::Fn #wanted);
@@ -279,7 +279,7 @@ impl NamedSequence {
                 #allowances
                 #[allow(clippy::needless_pass_by_ref_mut, clippy::ptr_arg, clippy::too_many_lines)]
                 #[inline(always)]
-                fn __serve(#this: &mut Self, #context: &mut (#context_type), #call: #support::Call) -> #support::Step<#result> {
+                fn __serve(#this: &mut Self, #context: &mut (#context_type), #call: #support::Call) -> #support::Resumed<#result> {
                     #items
                     #serve
                 }
@@ -288,7 +288,7 @@ impl NamedSequence {
             #lints
             impl #any_context #support::Sealed<__Context, #result> for #ty #where_context {
                 #[inline]
-                fn __resume(&mut self, #ctx: &mut __Context, #dt: #duration, #piece: #support::Piece) -> #support::Step<#result> {
+                fn __resume(&mut self, #ctx: &mut __Context, #dt: #duration, #piece: #support::Piece) -> #support::Resumed<#result> {
                     #update
                 }
             }

@@ -10,6 +10,7 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Block, Generics, Ident, Pat, PatType, Token, Type, Visibility};
 
+use crate::input::is_punct;
 use crate::sequence::header::Header;
 
 const USAGE: &str = "a named sequence is a function's name and parameters, then its context, then \
@@ -45,8 +46,10 @@ pub(crate) struct Parameter {
 /// Whether the input of `sequence!` declares named sequences, and is not a closure.
 pub(crate) fn starts_item(tokens: TokenStream) -> bool {
     let is_keyword = |tree: &TokenTree| matches!(tree, TokenTree::Ident(word) if word == "fn");
-    let is_bar = |tree: &TokenTree| matches!(tree, TokenTree::Punct(it) if it.as_char() == '|');
-    let mut before_context = tokens.clone().into_iter().take_while(|it| !is_bar(it));
+    let mut before_context = tokens
+        .clone()
+        .into_iter()
+        .take_while(|it| !is_punct(Some(it), '|'));
     // A user's macro may pass each part in an invisible group, which only syn sees through.
     let after_attributes = |input: ParseStream| {
         input.call(Attribute::parse_outer)?;

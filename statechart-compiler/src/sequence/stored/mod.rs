@@ -144,7 +144,7 @@ pub(crate) fn lower(body: syn::Block, host: &Host, errors: &mut Errors) -> Store
         // The closure keeps a `return` or `?` that a foreign macro hides from leaving the machine.
         advance: quote!({
             #allowances
-            let #progress = #support::confine::<#support::Progress>(|| {
+            let #progress = #support::call_now::<#support::Progress>(|| {
                 let #dt: ::core::time::Duration = #time;
                 let #piece = #given;
                 { #items #advance }
@@ -153,7 +153,7 @@ pub(crate) fn lower(body: syn::Block, host: &Host, errors: &mut Errors) -> Store
         }),
         cancel: quote! {
             #allowances
-            let _ = #support::confine::<#support::Progress>(|| { #items #cancel #support::Progress::Aborted });
+            let _ = #support::call_now::<#support::Progress>(|| { #items #cancel #support::Progress::Aborted });
         },
         ..stored
     }
@@ -238,7 +238,7 @@ fn field_type<'a>(
         _ => ("a named sequence", "the sequence's type"),
     };
     if local.in_pattern {
-        let need = if local.pinned {
+        let need = if local.is_always_kept {
             "must last across"
         } else {
             "is used after"

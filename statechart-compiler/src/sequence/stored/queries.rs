@@ -55,7 +55,7 @@ impl<'a> Emitter<'a> {
         };
         match &run.place {
             SequencePlace::Kept(id) => {
-                let field = self.fields.fill(*id);
+                let field = self.fields.field(*id);
                 if is_exclusive {
                     quote!(#field.as_mut())
                 } else {
@@ -116,7 +116,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn are_present(&mut self, locals: &Locals) -> TokenStream {
-        let fields = locals.iter().map(|&id| self.fields.fill(id));
+        let fields = locals.iter().map(|&id| self.fields.field(id));
         quote!(true #(&& #fields.is_some())*)
     }
 

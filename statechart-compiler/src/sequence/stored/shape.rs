@@ -15,7 +15,7 @@ type Kept<'a> = SortedMap<EntryId, &'a Ident>;
 pub(super) fn of(graph: &Graph, parameters: usize, kept: &Kept) -> String {
     let mut shape = String::new();
     write_locals(0..parameters, kept, &mut shape);
-    outline(graph, graph.threads[ROOT].body, kept, &mut shape);
+    write_block(graph, graph.threads[ROOT].body, kept, &mut shape);
     shape
 }
 
@@ -26,14 +26,14 @@ fn write_locals(locals: impl Iterator<Item = EntryId>, kept: &Kept, shape: &mut 
 }
 
 /// Writes the waits, `finally!`s and kept locals of `block`, with the control flow around them.
-fn outline(graph: &Graph, block: BlockId, kept: &Kept, shape: &mut String) {
+fn write_block(graph: &Graph, block: BlockId, kept: &Kept, shape: &mut String) {
     let locals = |binds: &[EntryId], shape: &mut String| {
         write_locals(binds.iter().copied(), kept, shape);
     };
     let nested = |word: &str, binds: &[EntryId], block: BlockId, shape: &mut String| {
         let mut inner = String::new();
         locals(binds, &mut inner);
-        outline(graph, block, kept, &mut inner);
+        write_block(graph, block, kept, &mut inner);
         if !inner.is_empty() {
             let _ = write!(shape, "{word}{{{inner}}}");
         }
@@ -72,7 +72,7 @@ fn outline(graph: &Graph, block: BlockId, kept: &Kept, shape: &mut String) {
                 if let WaitKind::Fork { branches, .. } = &wait.kind {
                     for &branch in branches {
                         shape.push('(');
-                        outline(graph, graph.threads[branch].body, kept, shape);
+                        write_block(graph, graph.threads[branch].body, kept, shape);
                         shape.push(')');
                     }
                 }

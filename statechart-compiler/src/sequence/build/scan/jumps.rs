@@ -4,9 +4,9 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Lifetime};
 
-use super::{Place, Scan};
+use super::{CodeKind, Scan};
 use crate::jumps::{GOTO_IN_CLOSURE, GOTO_IN_FINALLY, QUESTION_MARK_WITHOUT_ERROR_TYPE};
-use crate::sequence::build::{Kind, Target};
+use crate::sequence::build::{BreakTarget, Kind};
 use crate::sequence::graph::{Jump, MacroBreak};
 use crate::sequence::{hidden, label, located};
 
@@ -30,17 +30,17 @@ impl Scan<'_, '_> {
     }
 
     /// Why no jump may leave this code, if none may.
-    fn confinement(&self, keyword: &str) -> Option<String> {
-        match self.place {
-            Place::Body | Place::Until => None,
-            Place::Step | Place::Over => Some(format!(
+    fn why_no_jump(&self, keyword: &str) -> Option<String> {
+        match self.kind {
+            CodeKind::Body | CodeKind::Until => None,
+            CodeKind::Step | CodeKind::Over => Some(format!(
                 "`{keyword}` cannot leave the body of `step!` or `over!`; set a local and test it \
                  after the wait"
             )),
-            Place::Finally => Some(format!(
+            CodeKind::Finally => Some(format!(
                 "`{keyword}` cannot leave a `finally!`; put the rest of the clean-up in an `if`"
             )),
-            Place::RunArguments => Some(format!(
+            CodeKind::RunArguments => Some(format!(
                 "`{keyword}` cannot stand in this argument of `run!`; move it before the `run!`"
             )),
         }
@@ -52,7 +52,7 @@ impl Scan<'_, '_> {
         name: Option<&Lifetime>,
         value: Option<&Expr>,
     ) -> Option<TokenStream> {
-        if self.in_closure || Target::find(&self.targets, name).is_some() {
+        if self.in_closure || BreakTarget::find(&self.break_targets, name).is_some() {
             return None;
         }
         if self.in_macro
@@ -61,10 +61,10 @@ impl Scan<'_, '_> {
         {
             return replacement;
         }
-        if let Some(message) = self.confinement(&keyword.to_string()) {
+        if let Some(message) = self.why_no_jump(&keyword.to_string()) {
             return Some(self.refuse(&keyword, &message));
         }
-        let target = Target::find(&self.builder.targets, name);
+        let target = BreakTarget::find(&self.builder.break_targets, name);
         if keyword == "break" && target.is_some_and(|it| it.gives_result) {
             return Some(self.give_result(value, keyword.span()));
         }
@@ -97,8 +97,8 @@ impl Scan<'_, '_> {
         keyword: &Ident,
         value: Option<&Expr>,
     ) -> Option<Option<TokenStream>> {
-        let target = Target::find(&self.builder.targets, None);
-        let Some(target) = target.filter(|_| self.confinement("").is_none()) else {
+        let target = BreakTarget::find(&self.builder.break_targets, None);
+        let Some(target) = target.filter(|_| self.why_no_jump("").is_none()) else {
             return Some(None);
         };
         if keyword == "break" {
@@ -125,9 +125,9 @@ impl Scan<'_, '_> {
         Some(Some(quote!({ if false { #never } #again })))
     }
 
-    pub(super) fn leave(&mut self, exit: &syn::ExprReturn) -> TokenStream {
-        match (&exit.expr, self.confinement("return")) {
-            (Some(value), _) if self.place == Place::Step => {
+    pub(super) fn return_jump(&mut self, exit: &syn::ExprReturn) -> TokenStream {
+        match (&exit.expr, self.why_no_jump("return")) {
+            (Some(value), _) if self.kind == CodeKind::Step => {
                 let body = label("body");
                 quote!(break #body (#value))
             }
@@ -157,26 +157,26 @@ impl Scan<'_, '_> {
         quote_spanned!(some=> ({ #result = ::core::option::Option::Some(#value); #leave }))
     }
 
-    pub(super) fn attempt(&mut self, attempt: &syn::ExprTry) -> TokenStream {
+    pub(super) fn question_mark(&mut self, attempt: &syn::ExprTry) -> TokenStream {
         let question = attempt.question_token;
         let span = Span::mixed_site().located_at(question.span);
         let form = self.builder.form;
         let support = self.builder.support.clone();
         let value = hidden("value");
         let mut operand = attempt.expr.to_token_stream();
-        let is_confined = self.place == Place::RunArguments
-            || self.place == Place::Finally && form.result.is_some();
-        let failure = if let Some(message) = self.confinement("?").filter(|_| is_confined) {
+        let is_confined = self.kind == CodeKind::RunArguments
+            || self.kind == CodeKind::Finally && form.result.is_some();
+        let failure = if let Some(message) = self.why_no_jump("?").filter(|_| is_confined) {
             return self.refuse(question, &message);
         } else if let Some(result) = form.result {
             operand =
-                quote_spanned!(span=> #support::Attempt::<#result>::value_or_result(#operand));
+                quote_spanned!(span=> #support::QuestionMark::<#result>::value_or_result(#operand));
             self.give_result(Some(&value), question.span)
         } else if let Some((ty, first_error)) = &form.host.error {
             let body = label("body");
-            let leave = match self.place {
-                Place::Finally => {
-                    self.not_moved.extend(0..self.builder.graph.entries.len());
+            let leave = match self.kind {
+                CodeKind::Finally => {
+                    self.may_stop_short = true;
                     quote!(break #body)
                 }
                 _ => self.jump(Jump::Abort, question.span),
@@ -204,10 +204,10 @@ impl Scan<'_, '_> {
     }
 
     pub(super) fn abort(&mut self, span: Span) -> TokenStream {
-        let message = match self.place {
+        let message = match self.kind {
             _ if self.in_closure => GOTO_IN_CLOSURE,
-            Place::Finally => GOTO_IN_FINALLY,
-            Place::RunArguments => "`goto!` cannot stand in an argument of `run!`; move it out",
+            CodeKind::Finally => GOTO_IN_FINALLY,
+            CodeKind::RunArguments => "`goto!` cannot stand in an argument of `run!`; move it out",
             _ => return self.jump(Jump::Abort, span),
         };
         self.builder.errors.at(span, message);

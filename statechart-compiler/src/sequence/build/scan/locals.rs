@@ -6,21 +6,21 @@ use syn::Expr;
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
 
-use super::{Place, Scan};
+use super::{CodeKind, Scan};
 use crate::sequence::build::Builder;
 use crate::sequence::build::names::{Meaning, MentionKind, bare_name, mentions};
 use crate::sequence::graph::{EntryId, ROOT};
 
 impl Scan<'_, '_> {
     /// Visits an expression that is sure to be evaluated.
-    pub fn whole(&mut self, expression: &mut Expr) {
-        self.spend(expression);
+    pub fn visit_evaluated(&mut self, expression: &mut Expr) {
+        self.note_plain_moves(expression);
         // An assignment that is a whole statement needs no earlier value.
         if let Expr::Assign(assign) = expression
             && let Some(id) = self
                 .local(&assign.left)
-                .filter(|&id| self.is_deferred(id) && !self.is_optional(id))
-            && self.place == Place::Body
+                .filter(|&id| self.has_late_value(id) && !self.is_optional(id))
+            && self.kind == CodeKind::Body
             && self.builder.thread == ROOT
         {
             self.visit_expr_mut(&mut assign.right);
@@ -42,9 +42,9 @@ impl Scan<'_, '_> {
         }
     }
 
-    fn is_deferred(&self, id: EntryId) -> bool {
+    fn has_late_value(&self, id: EntryId) -> bool {
         let local = self.builder.graph.local(id);
-        local.is_some_and(|local| local.deferred)
+        local.is_some_and(|local| local.has_late_value)
     }
 
     pub(super) fn is_optional(&self, id: EntryId) -> bool {
@@ -74,9 +74,9 @@ impl Scan<'_, '_> {
         self.code.writes.extend(self.local(target));
         let first_value = self.local(target).filter(|&id| {
             let once = self.builder.graph.local(id).is_some_and(|it| !it.mutable);
-            let unseen = self.builder.thread == ROOT && !self.builder.seen.contains(&id);
+            let unseen = self.builder.thread == ROOT && !self.builder.named_so_far.contains(&id);
             self.is_optional(id)
-                || self.place == Place::Body && self.is_deferred(id) && (once || unseen)
+                || self.kind == CodeKind::Body && self.has_late_value(id) && (once || unseen)
         });
         match first_value {
             Some(id) => self.code.assigns.extend([id]),
@@ -120,9 +120,9 @@ impl Scan<'_, '_> {
                 }
             }
             Some(Meaning::UpdateOnly) => {
-                let user = match self.place {
-                    Place::Finally => "`finally!`",
-                    Place::RunArguments => "this argument of `run!`",
+                let user = match self.kind {
+                    CodeKind::Finally => "`finally!`",
+                    CodeKind::RunArguments => "this argument of `run!`",
                     _ => return true,
                 };
                 let message = format!(
@@ -151,23 +151,10 @@ impl Scan<'_, '_> {
     pub fn mention_all(&mut self, tokens: TokenStream) {
         for mention in mentions(tokens) {
             let meaning = self.builder.names.find(&mention.name, mention.span);
-            let is_spent =
-                matches!(meaning, Some(Meaning::Local(id)) if self.builder.spent.contains(id));
-            if !(is_spent && mention.kind == MentionKind::Field) {
+            let is_moved =
+                matches!(meaning, Some(Meaning::Local(id)) if self.builder.moved.contains(id));
+            if !(is_moved && mention.kind == MentionKind::Field) {
                 self.name(&mention.name, mention.span);
-            }
-        }
-    }
-
-    /// Notes that `tokens` may declare each name in them anew, so that a later move may be another's.
-    pub(super) fn may_declare(&mut self, tokens: TokenStream) {
-        for mention in mentions(tokens)
-            .iter()
-            .filter(|it| it.kind != MentionKind::InString)
-        {
-            if let Some(&Meaning::Local(id)) = self.builder.names.find(&mention.name, mention.span)
-            {
-                self.not_moved.insert(id);
             }
         }
     }

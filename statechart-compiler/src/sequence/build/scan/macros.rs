@@ -8,10 +8,10 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, Macro, Pat, Token};
 
-use super::{Place, Scan};
+use super::{CodeKind, Scan};
 use crate::sequence::build::names::{Meaning, MentionKind, bare_name, mentions, ungrouped};
 use crate::sequence::build::syntax::{is_construct, standard_name};
-use crate::sequence::build::{Builder, format};
+use crate::sequence::build::{Builder, format_strings};
 use crate::sequence::hidden;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +42,7 @@ impl Builder<'_> {
 
 impl Scan<'_, '_> {
     /// The replacement for a macro of the sequence language. Any other is searched.
-    pub(super) fn invocation(&mut self, call: &mut Macro) -> Option<TokenStream> {
+    pub(super) fn macro_call(&mut self, call: &mut Macro) -> Option<TokenStream> {
         let last = call.path.segments.last()?.ident.clone();
         let name = last.unraw().to_string();
         let is_ours = call.path.get_ident().is_some() && !self.in_sequence;
@@ -50,14 +50,16 @@ impl Scan<'_, '_> {
             return Some(result);
         }
         if is_ours && is_construct(call) {
-            let message = match self.place {
-                Place::Finally => format!(
+            let message = match self.kind {
+                CodeKind::Finally => format!(
                     "`finally!` runs at once and cannot hold `{name}!`; move it out of the clean-up"
                 ),
-                _ if self.in_closure || matches!(self.place, Place::Step | Place::Over) => format!(
-                    "`{name}!` cannot stand in a closure; write it in the sequence's own body, \
+                _ if self.in_closure || matches!(self.kind, CodeKind::Step | CodeKind::Over) => {
+                    format!(
+                        "`{name}!` cannot stand in a closure; write it in the sequence's own body, \
                      in a `for` or `while` if it repeats"
-                ),
+                    )
+                }
                 _ if name == "run" => "`run!` cannot stand inside an expression; take its result \
                                        first: `let result = run!(..);`"
                     .to_owned(),
@@ -71,11 +73,11 @@ impl Scan<'_, '_> {
         }
         match name.as_str() {
             "cancelled" if is_ours => {
-                return Some(match self.place {
-                    Place::Finally if call.tokens.is_empty() => {
+                return Some(match self.kind {
+                    CodeKind::Finally if call.tokens.is_empty() => {
                         hidden("cancelled").to_token_stream()
                     }
-                    Place::Finally => self.refuse(call, "`cancelled!()` takes no arguments"),
+                    CodeKind::Finally => self.refuse(call, "`cancelled!()` takes no arguments"),
                     _ => self.refuse(call, "`cancelled!()` has a value only inside `finally!`"),
                 });
             }
@@ -105,7 +107,7 @@ impl Scan<'_, '_> {
             self.in_macro = outer;
         } else if name == "sequence" {
             let outer = std::mem::replace(&mut self.in_sequence, true);
-            self.closed(|scan| scan.arguments(call, Arguments::Unknown));
+            self.in_own_function(|scan| scan.arguments(call, Arguments::Unknown));
             self.in_sequence = outer;
         } else if name.ends_with("matches") {
             self.scoped(|scan| scan.arguments(call, Arguments::ValueAndPattern));
@@ -132,7 +134,7 @@ impl Scan<'_, '_> {
         } else if let Ok(mut statements) = Block::parse_within.parse2(tokens.clone()) {
             statements.iter_mut().for_each(|it| self.visit_stmt_mut(it));
             if self.in_macro {
-                self.strings(tokens);
+                self.note_names_in_strings(tokens);
             }
             quote!(#(#statements)*)
         } else {
@@ -144,7 +146,7 @@ impl Scan<'_, '_> {
     }
 
     /// Notes the names in the strings of `tokens`, any of which a foreign macro may format.
-    fn strings(&mut self, tokens: TokenStream) {
+    fn note_names_in_strings(&mut self, tokens: TokenStream) {
         for mention in mentions(tokens)
             .iter()
             .filter(|it| it.kind == MentionKind::InString)
@@ -157,11 +159,11 @@ impl Scan<'_, '_> {
         let mut captures = Vec::new();
         for (index, argument) in arguments.iter_mut().enumerate() {
             if let Expr::Lit(literal) = ungrouped(argument) {
-                captures.extend(format::captures(&literal.lit));
+                captures.extend(format_strings::captures(&literal.lit));
                 continue;
             }
             if self.in_macro && kind == Arguments::Unknown {
-                self.strings(argument.to_token_stream());
+                self.note_names_in_strings(argument.to_token_stream());
             }
             if let Expr::Assign(named) = argument
                 && let Some(label) = bare_name(&named.left)

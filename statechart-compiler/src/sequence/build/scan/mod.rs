@@ -8,16 +8,18 @@ mod moves;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, BinOp, Block, Expr, ExprMacro, Item, Pat, Stmt};
+use syn::{Attribute, BinOp, Block, Expr, Item, Pat, Stmt};
 
 use super::names::{Meaning, bare_name};
-use super::syntax::{attributes, is_conditional, leading_attributes, pattern_macros, plain_name};
-use super::{Builder, Target};
+use super::syntax::{
+    attributes, is_conditional, leading_attributes, macro_as_expression, pattern_macros, plain_name,
+};
+use super::{BreakTarget, Builder};
 use crate::sequence::graph::{Code, Locals};
 
-/// What a piece of code is part of, which decides where it may jump.
+/// What some code is part of, which decides where it may jump.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Place {
+pub(super) enum CodeKind {
     Body,
     Until,
     Step,
@@ -30,9 +32,9 @@ pub(super) enum Place {
 pub(super) struct Scan<'a, 'b> {
     builder: &'a mut Builder<'b>,
     code: Code,
-    place: Place,
+    kind: CodeKind,
     /// The loops and labelled blocks of this code that are open.
-    targets: Vec<Target<()>>,
+    break_targets: Vec<BreakTarget<()>>,
     in_closure: bool,
     in_move_closure: bool,
     /// Inside another `sequence!`, whose waits are its own.
@@ -43,8 +45,8 @@ pub(super) struct Scan<'a, 'b> {
     /// Inside a block, or a part that may not run. The locals named there are `nested_uses`.
     is_nested: bool,
     nested_uses: Locals,
-    /// The locals that cannot count as moved, whatever the code seems to do.
-    not_moved: Locals,
+    /// A `?` may end this `finally!` before any of its moves.
+    may_stop_short: bool,
     /// The local by which rustc checks each `continue` in a macro of a statement.
     continue_check: Option<Ident>,
     rewrites: usize,
@@ -54,15 +56,15 @@ impl<'b> Builder<'b> {
     /// Reads the code that `visit` walks and prints.
     pub(super) fn scan(
         &mut self,
-        place: Place,
+        kind: CodeKind,
         visit: impl FnOnce(&mut Scan<'_, 'b>) -> TokenStream,
     ) -> Code {
         let mark = self.names.mark();
         let mut scan = Scan {
             builder: self,
             code: Code::default(),
-            place,
-            targets: Vec::new(),
+            kind,
+            break_targets: Vec::new(),
             in_closure: false,
             in_sequence: false,
             in_macro: false,
@@ -70,7 +72,7 @@ impl<'b> Builder<'b> {
             in_move_closure: false,
             is_nested: false,
             nested_uses: Locals::new(),
-            not_moved: Locals::new(),
+            may_stop_short: false,
             continue_check: None,
             rewrites: 0,
         };
@@ -78,30 +80,31 @@ impl<'b> Builder<'b> {
         let Scan {
             mut code,
             nested_uses,
-            not_moved,
+            may_stop_short,
             ..
         } = scan;
         code.tokens = tokens;
         let is_moved = |id: &_| {
             // What is run on each update moves nothing.
-            matches!(place, Place::Body | Place::Finally)
+            matches!(kind, CodeKind::Body | CodeKind::Finally)
+                && !may_stop_short
                 && code.uses.contains(id)
                 && !code.writes.contains(id)
-                && !not_moved.contains(id)
+                && !self.never_moved.contains(id)
         };
         for moved in code.jumps.values_mut().chain([&mut code.moves]) {
             moved.retain(is_moved);
         }
         let consumable = &mut self.graph.consumable;
         consumable.extend(&code.writes);
-        if place == Place::Finally || !code.jumps.is_empty() {
+        if kind == CodeKind::Finally || !code.jumps.is_empty() {
             // Liveness cannot tell that these are used for the last time on some way out.
             consumable.extend(nested_uses);
         }
         self.names.forget(mark);
-        self.note_uses(&code, place);
+        self.note_uses(&code, kind);
         if !self.form.is_stored() {
-            code.spends.clone_from(&code.moves);
+            code.plain_moves.clone_from(&code.moves);
         }
         code
     }
@@ -112,7 +115,7 @@ impl<'b> Builder<'b> {
         attributes: &[Attribute],
         visit: impl FnOnce(&mut Scan<'_, 'b>) -> TokenStream,
     ) -> Code {
-        self.scan(Place::Body, |scan| {
+        self.scan(CodeKind::Body, |scan| {
             scan.is_statement = true;
             let statement = visit(scan);
             if is_conditional(attributes) {
@@ -127,9 +130,9 @@ impl<'b> Builder<'b> {
         })
     }
 
-    pub(super) fn expression(&mut self, place: Place, mut expression: Expr) -> Code {
-        self.scan(place, |scan| {
-            scan.whole(&mut expression);
+    pub(super) fn expression(&mut self, kind: CodeKind, mut expression: Expr) -> Code {
+        self.scan(kind, |scan| {
+            scan.visit_evaluated(&mut expression);
             expression.into_token_stream()
         })
     }
@@ -142,22 +145,22 @@ impl Scan<'_, '_> {
         self.builder.names.forget(mark);
     }
 
-    fn closed(&mut self, visit: impl FnOnce(&mut Self)) {
+    fn in_own_function(&mut self, visit: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.in_closure, true);
         self.scoped(visit);
         self.in_closure = outer;
     }
 
-    fn breakable(&mut self, target: Target<()>, visit: impl FnOnce(&mut Self)) {
+    fn breakable(&mut self, target: BreakTarget<()>, visit: impl FnOnce(&mut Self)) {
         let is_plain = target.label.is_none() && target.head.is_none();
-        self.targets.push(target);
+        self.break_targets.push(target);
         // A label or a loop lets some path skip a part.
         if is_plain {
             self.scoped(visit);
         } else {
             self.conditionally(|scan| scan.scoped(visit));
         }
-        self.targets.pop();
+        self.break_targets.pop();
     }
 
     /// Visits `expression`, and gives what must stand in its place, if anything.
@@ -166,7 +169,7 @@ impl Scan<'_, '_> {
             return self.value(name);
         }
         match expression {
-            Expr::Macro(call) => return self.invocation(&mut call.mac),
+            Expr::Macro(call) => return self.macro_call(&mut call.mac),
             Expr::Assign(assign) => {
                 self.visit_expr_mut(&mut assign.right);
                 self.assign(&mut assign.left);
@@ -208,24 +211,27 @@ impl Scan<'_, '_> {
             Expr::ForLoop(each) => {
                 self.visit_expr_mut(&mut each.expr);
                 self.by_value(&each.expr);
-                self.breakable(Target::new(each.label.as_ref(), Some(()), ()), |scan| {
-                    scan.visit_pat_mut(&mut each.pat);
-                    scan.visit_block_mut(&mut each.body);
-                });
+                self.breakable(
+                    BreakTarget::new(each.label.as_ref(), Some(()), ()),
+                    |scan| {
+                        scan.visit_pat_mut(&mut each.pat);
+                        scan.visit_block_mut(&mut each.body);
+                    },
+                );
             }
             Expr::While(syn::ExprWhile { label, .. }) | Expr::Loop(syn::ExprLoop { label, .. }) => {
-                let target = Target::new(label.as_ref(), Some(()), ());
+                let target = BreakTarget::new(label.as_ref(), Some(()), ());
                 self.breakable(target, |scan| visit_mut::visit_expr_mut(scan, expression));
             }
             Expr::Block(block) => {
-                let target = Target::new(block.label.as_ref(), None, ());
+                let target = BreakTarget::new(block.label.as_ref(), None, ());
                 self.breakable(target, |scan| scan.visit_block_mut(&mut block.block));
             }
             Expr::Closure(_) | Expr::Async(_) | Expr::Const(_) => {
                 let moves = matches!(expression, Expr::Closure(it) if it.capture.is_some());
                 let outer = self.in_move_closure;
                 self.in_move_closure |= moves;
-                self.closed(|scan| visit_mut::visit_expr_mut(scan, expression));
+                self.in_own_function(|scan| visit_mut::visit_expr_mut(scan, expression));
                 self.in_move_closure = outer;
             }
             _ => visit_mut::visit_expr_mut(self, expression),
@@ -240,13 +246,13 @@ impl Scan<'_, '_> {
                 let keyword = Ident::new("continue", exit.continue_token.span);
                 self.loop_jump(keyword, exit.label.as_ref(), None)
             }
-            Expr::Return(exit) if !self.in_closure => Some(self.leave(exit)),
+            Expr::Return(exit) if !self.in_closure => Some(self.return_jump(exit)),
             Expr::Await(wait) if !self.in_closure => Some(self.refuse(
                 wait.await_token,
                 "a sequence cannot `.await`; in an `async machine`, move it to an `async` block or \
                  an `await` rule, or else poll with `wait!(until ..)`",
             )),
-            Expr::Try(attempt) if !self.in_closure => Some(self.attempt(attempt)),
+            Expr::Try(attempt) if !self.in_closure => Some(self.question_mark(attempt)),
             _ => None,
         };
         if matches!(
@@ -272,15 +278,11 @@ impl VisitMut for Scan<'_, '_> {
         let moves = is_conditional(&leading_attributes(statement)).then(|| self.code.moves.clone());
         match statement {
             Stmt::Macro(call) => {
-                let mut expression = Expr::Macro(ExprMacro {
-                    attrs: call.attrs.clone(),
-                    mac: call.mac.clone(),
-                });
-                self.visit_expr_mut(&mut expression);
                 if self.builder.is_foreign(&call.mac) {
-                    self.may_declare(call.mac.tokens.clone());
+                    self.builder.may_declare(call.mac.tokens.clone());
                 }
-                *statement = Stmt::Expr(expression, call.semi_token);
+                macro_as_expression(statement);
+                self.visit_stmt_mut(statement);
             }
             Stmt::Local(local) => {
                 if let Some(init) = &mut local.init {
@@ -293,7 +295,7 @@ impl VisitMut for Scan<'_, '_> {
                 if moves.is_none() {
                     self.visit_pat_mut(&mut local.pat);
                 } else {
-                    self.may_declare(local.pat.to_token_stream());
+                    self.builder.may_declare(local.pat.to_token_stream());
                 }
             }
             Stmt::Item(Item::Macro(definition)) => self.mention_all(definition.mac.tokens.clone()),
@@ -332,7 +334,7 @@ impl VisitMut for Scan<'_, '_> {
             self.builder.names.declare(&binding.ident, Meaning::Other);
         }
         for call in pattern_macros(pattern) {
-            self.may_declare(call.tokens);
+            self.builder.may_declare(call.tokens);
         }
         if let Pat::Guard(guarded) = pattern {
             self.conditionally(|scan| scan.visit_expr_mut(&mut guarded.guard));

@@ -1,11 +1,27 @@
 //! The locals that plain code passes on whole, by value, and so takes out of scope.
 
+use proc_macro2::TokenStream;
 use syn::{BinOp, Expr};
 
 use super::Scan;
-use crate::sequence::build::names::{bare_name, ungrouped};
+use crate::sequence::build::Builder;
+use crate::sequence::build::names::{Meaning, MentionKind, bare_name, mentions, ungrouped};
 use crate::sequence::build::temporaries::is_comparison;
 use crate::sequence::graph::Locals;
+
+impl Builder<'_> {
+    /// Notes that `tokens` may declare each name in them anew, so that a later move may be another's.
+    pub(in crate::sequence::build) fn may_declare(&mut self, tokens: TokenStream) {
+        for mention in mentions(tokens) {
+            if let Some(&Meaning::Local(id)) = self.names.find(&mention.name, mention.span)
+                && matches!(mention.kind, MentionKind::Word | MentionKind::Field)
+                && !mention.name.starts_with('_')
+            {
+                self.never_moved.insert(id);
+            }
+        }
+    }
+}
 
 impl Scan<'_, '_> {
     /// Notes that `operand`, which has been visited, is used by value.
@@ -76,26 +92,26 @@ impl Scan<'_, '_> {
         syn::visit_mut::VisitMut::visit_expr_mut(self, operand);
     }
 
-    /// Notes the locals in the outermost operands of a statement. See [`Code::spends`].
+    /// Notes the locals in the outermost operands of a statement. See [`Code::plain_moves`].
     ///
-    /// [`Code::spends`]: crate::sequence::graph::Code::spends
-    pub(super) fn spend(&mut self, expression: &Expr) {
+    /// [`Code::plain_moves`]: crate::sequence::graph::Code::plain_moves
+    pub(super) fn note_plain_moves(&mut self, expression: &Expr) {
         match ungrouped(expression) {
             Expr::Call(syn::ExprCall { args: elems, .. })
             | Expr::MethodCall(syn::ExprMethodCall { args: elems, .. })
             | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
-                elems.iter().for_each(|it| self.spend(it));
+                elems.iter().for_each(|it| self.note_plain_moves(it));
             }
             Expr::Struct(value) => {
                 let fields = value.fields.iter().filter(|it| it.attrs.is_empty());
-                fields.for_each(|it| self.spend(&it.expr));
+                fields.for_each(|it| self.note_plain_moves(&it.expr));
             }
             Expr::Assign(assign)
                 if is_destructuring(&assign.left) && bare_name(&assign.right).is_some() => {}
-            Expr::Assign(assign) => self.spend(&assign.right),
-            Expr::Try(attempt) => self.spend(&attempt.expr),
+            Expr::Assign(assign) => self.note_plain_moves(&assign.right),
+            Expr::Try(attempt) => self.note_plain_moves(&attempt.expr),
             Expr::Path(path) if path.attrs.is_empty() => {
-                self.code.spends.extend(self.local(expression));
+                self.code.plain_moves.extend(self.local(expression));
             }
             _ => {}
         }

@@ -21,7 +21,7 @@ pub(super) fn solve(graph: &mut Graph, parameters: usize) -> Locals {
         thread: ROOT,
         dropped: Locals::new(),
         extended: BTreeSet::new(),
-        unpinned: Locals::new(),
+        passed_under_cfg: Locals::new(),
         grew: true,
     };
     let start = Values {
@@ -34,11 +34,11 @@ pub(super) fn solve(graph: &mut Graph, parameters: usize) -> Locals {
     let Solver {
         dropped, extended, ..
     } = solver;
-    for (place, id) in extended.into_iter().filter(|(_, id)| !dropped.contains(id)) {
-        match place {
-            Place::Point(point) => graph.points[point].live.insert(id),
-            Place::End(thread) => graph.threads[thread].live_at_end.insert(id),
-            Place::Cancel(thread) => graph.threads[thread].live_at_wait.insert(id),
+    for (boundary, id) in extended.into_iter().filter(|(_, id)| !dropped.contains(id)) {
+        match boundary {
+            Boundary::Point(point) => graph.points[point].live.insert(id),
+            Boundary::End(thread) => graph.threads[thread].live_at_end.insert(id),
+            Boundary::Cancel(thread) => graph.threads[thread].live_at_wait.insert(id),
         };
     }
     dropped
@@ -46,7 +46,7 @@ pub(super) fn solve(graph: &mut Graph, parameters: usize) -> Locals {
 
 /// Where control may leave an arm of the generated code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
+enum Boundary {
     Point(PointId),
     /// The end of a branch.
     End(ThreadId),
@@ -68,45 +68,45 @@ struct Solver<'a> {
     thread: ThreadId,
     dropped: Locals,
     /// The locals that a place keeps though nothing names them again.
-    extended: BTreeSet<(Place, EntryId)>,
-    /// The pinned locals that a statement with `#[cfg]` passes on, after which no wait keeps them.
-    unpinned: Locals,
+    extended: BTreeSet<(Boundary, EntryId)>,
+    /// The always kept locals that a statement with `#[cfg]` passes on, after which no wait keeps them.
+    passed_under_cfg: Locals,
     grew: bool,
 }
 
 impl Solver<'_> {
-    fn at(&mut self, place: Place) -> &mut Values {
+    fn at(&mut self, boundary: Boundary) -> &mut Values {
         let points = self.graph.points.len();
-        &mut self.arrivals[match place {
-            Place::Point(point) => point,
-            Place::End(thread) => points + 2 * thread,
-            Place::Cancel(thread) => points + 2 * thread + 1,
+        &mut self.arrivals[match boundary {
+            Boundary::Point(point) => point,
+            Boundary::End(thread) => points + 2 * thread,
+            Boundary::Cancel(thread) => points + 2 * thread + 1,
         }]
     }
 
     /// Adds a path to `place`, and gives the values that go on from there.
-    fn arrive(&mut self, place: Place, values: &Values) -> Values {
+    fn arrive(&mut self, boundary: Boundary, values: &Values) -> Values {
         let graph = self.graph;
-        let floor = match place {
-            Place::Point(point) => graph.points[point].floor,
-            Place::End(thread) | Place::Cancel(thread) => graph.threads[thread].floor,
+        let floor = match boundary {
+            Boundary::Point(point) => graph.points[point].floor,
+            Boundary::End(thread) | Boundary::Cancel(thread) => graph.threads[thread].floor,
         };
-        let known = self.at(place);
+        let known = self.at(boundary);
         let size = known.held.len() + known.maybe_moved.len();
         known.held.extend(values.held.range(..floor));
         known.maybe_moved.extend(values.maybe_moved.range(..floor));
         let mut values = known.clone();
         self.grew |= values.held.len() + values.maybe_moved.len() > size;
 
-        let (thread, kept, can_extend) = match place {
-            Place::Point(point) if graph.points[point].role == Role::Inline => return values,
-            Place::Point(point) => {
+        let (thread, kept, can_extend) = match boundary {
+            Boundary::Point(point) if graph.points[point].role == Role::Inline => return values,
+            Boundary::Point(point) => {
                 let point = &graph.points[point];
                 (point.thread, &point.live, point.role == Role::Join)
             }
             // In an `all!`, a branch that has ended waits for the others.
-            Place::End(id) => (id, &graph.threads[id].live_at_end, graph.threads[id].races),
-            Place::Cancel(id) => (id, &graph.threads[id].live_at_wait, true),
+            Boundary::End(id) => (id, &graph.threads[id].live_at_end, graph.threads[id].races),
+            Boundary::Cancel(id) => (id, &graph.threads[id].live_at_wait, true),
         };
         let thread = &graph.threads[thread];
         for id in &values.held - kept {
@@ -115,12 +115,12 @@ impl Solver<'_> {
             };
             let is_named =
                 id >= thread.floor || thread.uses.contains(&id) || thread.assigns.contains(&id);
-            if !is_named || local.pinned && !self.unpinned.contains(&id) {
+            if !is_named || local.is_always_kept && !self.passed_under_cfg.contains(&id) {
                 continue;
             }
-            let is_intact = !local.deferred && !values.maybe_moved.contains(&id);
+            let is_intact = !local.has_late_value && !values.maybe_moved.contains(&id);
             if can_extend && is_intact && self.with_field.contains(&id) {
-                self.extended.insert((place, id));
+                self.extended.insert((boundary, id));
             } else {
                 self.dropped.insert(id);
                 values.held.remove(&id);
@@ -131,14 +131,14 @@ impl Solver<'_> {
     }
 
     fn after(&mut self, point: PointId) -> Values {
-        self.arrive(Place::Point(point), &Values::default())
+        self.arrive(Boundary::Point(point), &Values::default())
     }
 
     fn bind(&self, binds: &[EntryId], values: &mut Values) {
         let locals = binds
             .iter()
             .filter_map(|&id| Some((id, self.graph.local(id)?)));
-        let with_value = locals.filter(|(_, local)| !local.deferred && !local.is_counter);
+        let with_value = locals.filter(|(_, local)| !local.has_late_value && !local.is_counter);
         values.held.extend(with_value.map(|(id, _)| id));
     }
 
@@ -165,7 +165,7 @@ impl Solver<'_> {
                     values = choice.after.map(|it| self.after(it)).unwrap_or_default();
                 }
                 Statement::Loop { head, body, after } => {
-                    let inside = self.arrive(Place::Point(*head), &values);
+                    let inside = self.arrive(Boundary::Point(*head), &values);
                     self.block(*body, scope, inside);
                     values = self.after(*after);
                 }
@@ -179,16 +179,16 @@ impl Solver<'_> {
 
     fn code(&mut self, code: &Code, scope: Option<EntryId>, values: &mut Values) {
         let graph = self.graph;
-        let is_deferred = |id: &&EntryId| graph.local(**id).is_some_and(|it| it.deferred);
+        let has_late_value = |id: &&EntryId| graph.local(**id).is_some_and(|it| it.has_late_value);
         let written = code.writes.iter().chain(&code.assigns);
-        // A macro may give a deferred local its value.
+        // A macro may give a late local its value.
         values
             .held
-            .extend(written.chain(code.uses.iter().filter(is_deferred)));
+            .extend(written.chain(code.uses.iter().filter(has_late_value)));
         let named = &code.uses | &code.writes;
         values.maybe_moved.extend(&named & &graph.consumable);
-        self.unpinned
-            .extend(&code.spends - &(&code.moves | &code.writes));
+        self.passed_under_cfg
+            .extend(&code.plain_moves - &(&code.moves | &code.writes));
         for (&jump, moved) in code.jumps.iter() {
             let mut leaving = values.clone();
             leaving.held.retain(|id| !moved.contains(id));
@@ -209,18 +209,18 @@ impl Solver<'_> {
                 self.code(code, scope, &mut values);
             }
         }
-        let place = match (jump, graph.threads[self.thread].escapes.get(&jump)) {
-            (_, Some(&point)) | (Jump::To(point), None) => Place::Point(point),
-            (Jump::End, None) => Place::End(self.thread),
-            (Jump::Cancel, None) => Place::Cancel(self.thread),
+        let boundary = match (jump, graph.threads[self.thread].escapes.get(&jump)) {
+            (_, Some(&point)) | (Jump::To(point), None) => Boundary::Point(point),
+            (Jump::End, None) => Boundary::End(self.thread),
+            (Jump::Cancel, None) => Boundary::Cancel(self.thread),
             (Jump::Return | Jump::Abort, None) => return,
         };
-        self.arrive(place, &values);
+        self.arrive(boundary, &values);
     }
 
     fn wait(&mut self, wait: &Wait, scope: Option<EntryId>, mut values: Values) -> Values {
         self.code(&wait.setup, scope, &mut values);
-        values = self.arrive(Place::Point(wait.stop), &values);
+        values = self.arrive(Boundary::Point(wait.stop), &values);
         if self.thread != ROOT {
             self.jump(Jump::Cancel, scope, values.clone());
         }
@@ -228,7 +228,7 @@ impl Solver<'_> {
         if let WaitKind::Fork { race, branches } = &wait.kind {
             values = self.fork(*race, branches, scope, &values);
         }
-        self.arrive(Place::Point(wait.next), &values)
+        self.arrive(Boundary::Point(wait.next), &values)
     }
 
     fn fork(
@@ -251,7 +251,7 @@ impl Solver<'_> {
                 values.held.extend(&assigned);
                 self.jump(jump, scope, values);
             }
-            ends.push(self.arrive(Place::End(id), &Values::default()).held);
+            ends.push(self.arrive(Boundary::End(id), &Values::default()).held);
         }
         let merge = |a: Locals, b: Locals| if race { &a | &b } else { &a & &b };
         Values {

@@ -1,44 +1,44 @@
 //! Generated code, with the ways out of it.
 //!
-//! A piece never falls through: it ends in a `break` to the label of one of its exits. Whatever
+//! Such code never falls through: it ends in a `break` to the label of one of its exits. Whatever
 //! surrounds it can act on an exit by wrapping it in a block of that label, and then breaking to the
-//! same label further out. So a local is put away, and a `finally!` runs, only after everything
+//! same label further out. So a local is stored, and a `finally!` runs, only after everything
 //! declared later has been dropped, and where its names mean what they did when it was written.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Lifetime;
 
-use super::{Emitter, local, thread_label};
+use super::{Emitter, hidden_of_thread, thread_label};
 use crate::sequence::graph::{Code, Jump, Locals, MacroBreak, PointId, Role};
 use crate::sequence::{hidden, label};
 use crate::sorted::{SortedMap, SortedSet};
 
 #[derive(Default)]
-pub(super) struct Piece {
+pub(super) struct Printed {
     pub tokens: TokenStream,
     /// The outer locals that it needs in scope.
     pub named: Locals,
-    /// The exits that leave scopes, each with the locals surely spent before it.
+    /// The exits that leave scopes, each with the locals surely moved before it.
     pub jumps: SortedMap<Jump, Locals>,
     /// The exits that leave the arm while their scopes stay open.
-    pub transfers: SortedSet<Transfer>,
+    pub exits: SortedSet<ArmExit>,
     /// It has a `break` without a label, which needs a loop inside the nearest labelled block.
     pub macro_break: Option<MacroBreak>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Transfer {
-    pub outcome: Outcome,
-    /// The locals to put away, besides the pinned ones that are not `spent`.
+pub(super) struct ArmExit {
+    pub after: AfterArm,
+    /// The locals to store, besides the always kept ones that are not `moved`.
     pub keep: Locals,
-    pub spent: Locals,
+    pub moved: Locals,
     /// Whether to drop the locals in fields that nothing names any more, as a wait does.
-    pub tidy: bool,
+    pub drops_unkept: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Outcome {
+pub(super) enum AfterArm {
     /// Go on at once, at another arm.
     Dispatch,
     Running,
@@ -48,7 +48,7 @@ pub(super) enum Outcome {
     Cancelled,
 }
 
-impl Piece {
+impl Printed {
     pub fn of(tokens: TokenStream) -> Self {
         Self {
             tokens,
@@ -60,11 +60,11 @@ impl Piece {
     pub fn absorb(&mut self, other: Self) -> TokenStream {
         self.named.extend(other.named);
         self.macro_break = self.macro_break.max(other.macro_break);
-        self.transfers.extend(other.transfers);
-        for (jump, spent) in other.jumps {
+        self.exits.extend(other.exits);
+        for (jump, moved) in other.jumps {
             match self.jumps.get_mut(&jump) {
-                None => drop(self.jumps.insert(jump, spent)),
-                Some(known) => known.retain(|id| spent.contains(id)),
+                None => drop(self.jumps.insert(jump, moved)),
+                Some(known) => known.retain(|id| moved.contains(id)),
             }
         }
         other.tokens
@@ -76,7 +76,7 @@ impl Piece {
     }
 
     /// Runs `then` where the code so far breaks to `label`.
-    pub fn catch(&mut self, label: &Lifetime, then: &TokenStream) {
+    pub fn on_break_to(&mut self, label: &Lifetime, then: &TokenStream) {
         self.catch_macro_break();
         let body = std::mem::take(&mut self.tokens);
         self.tokens = quote!(#label: { #body }; #then);
@@ -109,92 +109,92 @@ impl Piece {
 }
 
 impl Emitter<'_> {
-    pub(super) fn code(&mut self, code: &Code) -> Piece {
-        self.spent.retain(|id| !code.writes.contains(id));
-        let jumps = code.jumps.keys().map(|&jump| (jump, self.spent.clone()));
-        let piece = Piece {
+    pub(super) fn code(&mut self, code: &Code) -> Printed {
+        self.moved.retain(|id| !code.writes.contains(id));
+        let jumps = code.jumps.keys().map(|&jump| (jump, self.moved.clone()));
+        let printed = Printed {
             tokens: code.tokens.clone(),
             named: &code.uses | &code.assigns,
             jumps: jumps.collect(),
-            transfers: SortedSet::new(),
+            exits: SortedSet::new(),
             macro_break: code.macro_break,
         };
-        let spends = code
-            .spends
+        let plain_moves = code
+            .plain_moves
             .difference(&code.writes)
-            .filter(|id| self.pinned.contains(id));
-        self.spent.extend(spends);
-        piece
+            .filter(|id| self.always_kept.contains(id));
+        self.moved.extend(plain_moves);
+        printed
     }
 
-    pub(super) fn jump(&self, jump: Jump) -> Piece {
+    pub(super) fn jump(&self, jump: Jump) -> Printed {
         let label = jump.label();
-        Piece {
-            jumps: SortedMap::from_iter([(jump, self.spent.clone())]),
-            ..Piece::of(quote!(break #label;))
+        Printed {
+            jumps: SortedMap::from_iter([(jump, self.moved.clone())]),
+            ..Printed::of(quote!(break #label;))
         }
     }
 
-    pub(super) fn transfer_label(&mut self, transfer: &Transfer) -> Lifetime {
-        let count = self.transfers.len();
-        let number = *self.transfers.get_or_insert(transfer.clone(), || count);
+    pub(super) fn exit_label(&mut self, exit: &ArmExit) -> Lifetime {
+        let count = self.exits.len();
+        let number = *self.exits.get_or_insert(exit.clone(), || count);
         label(&format!("leave_{number}"))
     }
 
-    pub(super) fn transfer(&mut self, transfer: Transfer) -> Piece {
-        let label = self.transfer_label(&transfer);
-        Piece {
-            transfers: SortedSet::from_iter([transfer]),
-            ..Piece::of(quote!(break #label;))
+    pub(super) fn exit(&mut self, exit: ArmExit) -> Printed {
+        let label = self.exit_label(&exit);
+        Printed {
+            exits: SortedSet::from_iter([exit]),
+            ..Printed::of(quote!(break #label;))
         }
     }
 
-    /// Leaves the arm for `point`, in this update if `outcome` is `Dispatch` or else in the next.
-    pub(super) fn go(&mut self, point: PointId, outcome: Outcome) -> Piece {
+    /// Leaves the arm for `point`, in this update if `after` is `Dispatch` or else in the next.
+    pub(super) fn exit_to(&mut self, point: PointId, after: AfterArm) -> Printed {
         let target = &self.graph.points[point];
-        let tidy = target.role == Role::Stop;
-        self.occupy(point, tidy);
-        let mut piece = self.transfer(Transfer {
-            outcome,
+        let drops_unkept = target.role == Role::Stop;
+        self.note_stored(point, drops_unkept);
+        let mut printed = self.exit(ArmExit {
+            after,
             keep: target.live.clone(),
-            spent: self.spent.clone(),
-            tidy,
+            moved: self.moved.clone(),
+            drops_unkept,
         });
         let number = self.number(point);
-        if outcome == Outcome::Dispatch {
-            let at = local(self.thread, "at");
-            piece.prepend(quote!(#at = #number;));
+        if after == AfterArm::Dispatch {
+            let at = hidden_of_thread(self.thread, "at");
+            printed.prepend(quote!(#at = #number;));
         }
-        if tidy && point != self.origin {
-            let position = local(self.thread, "position");
-            piece.prepend(quote!(*#position.now = #number;));
+        if drops_unkept && point != self.origin {
+            let position = hidden_of_thread(self.thread, "position");
+            printed.prepend(quote!(*#position.now = #number;));
         }
-        piece
+        printed
     }
 
     /// Notes which fields may hold a value when control goes from here to `point`.
-    pub(super) fn occupy(&mut self, point: PointId, tidy: bool) {
-        let mut held: Vec<_> = self.pinned.clone();
-        if !tidy {
-            held.extend(&self.occupied[self.origin]);
+    pub(super) fn note_stored(&mut self, point: PointId, drops_unkept: bool) {
+        let mut held: Vec<_> = self.always_kept.clone();
+        if !drops_unkept {
+            held.extend(&self.maybe_stored[self.origin]);
         }
         let floor = self.graph.points[point].floor;
-        self.occupied[point].extend(held.into_iter().filter(|&id| id < floor));
+        self.maybe_stored[point].extend(held.into_iter().filter(|&id| id < floor));
     }
 
-    /// The last step of an arm, once every local is put away.
-    pub(super) fn conclude(&self, outcome: Outcome) -> TokenStream {
+    /// The last step of an arm, once every local is stored.
+    pub(super) fn leave_arm(&self, after: AfterArm) -> TokenStream {
         let leave = thread_label(self.thread);
         let support = &self.support;
-        match outcome {
-            Outcome::Dispatch => {
+        match after {
+            AfterArm::Dispatch => {
                 let dispatch = label("dispatch");
                 quote!(break #dispatch;)
             }
-            Outcome::Running => quote!(break #leave (#support::Progress::Running);),
-            Outcome::Ended => quote!(break #leave (#support::Progress::Ended);),
-            Outcome::Aborted => quote!(break #leave (#support::Progress::Aborted);),
-            Outcome::Cancelled => quote!(break #leave;),
+            AfterArm::Running => quote!(break #leave (#support::Progress::Running);),
+            AfterArm::Ended => quote!(break #leave (#support::Progress::Ended);),
+            AfterArm::Aborted => quote!(break #leave (#support::Progress::Aborted);),
+            AfterArm::Cancelled => quote!(break #leave;),
         }
     }
 }
