@@ -1,7 +1,5 @@
 //! An inner machine allocates nothing.
 
-use statechart_runtime::traits::Machine;
-
 use crate::support::*;
 
 struct Tick;
@@ -33,7 +31,7 @@ fn starting_running_cloning_and_stopping_allocate_nothing() {
         let mut lamp = Lamp::new(&mut count);
         for _ in 0..5 {
             lamp.send(&mut count, Tick);
-            lamp.advance(ms(5));
+            lamp.update(&mut count, ms(5));
             lamp.update(&mut count, ms(5));
             lamp.clone().stop(&mut count);
         }

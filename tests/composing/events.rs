@@ -29,7 +29,7 @@ state_machine! {
 everywhere! {
     mod same_type;
     machine M();
-    root { events: Input; }
+    root { events: Input; queue 8; }
     body {
         state Holder {
             machine child: Child { events; }
@@ -58,7 +58,7 @@ everywhere! {
         }
 
         #[test]
-        fn what_it_defers_is_its_own_and_is_dropped_with_it() {
+        fn what_it_defers_outlives_it() {
             let mut m = M::new();
             assert!(matches!(m.send(Input::Keep), Outcome::Deferred));
             logs(m.send(Input::Step), "kept");
@@ -66,7 +66,7 @@ everywhere! {
             m.send(Input::Leave);
             m.send(Input::Keep);
             m.send(Input::Leave);
-            logs(m.send(Input::Step), "");
+            logs(m.send(Input::Step), "kept");
         }
     }
 }
@@ -117,15 +117,15 @@ everywhere! {
 }
 
 #[test]
-fn without_events_it_is_offered_none() {
+fn with_no_arms_it_is_offered_none() {
     state_machine! {
-        machine Deaf { events: Input; state Holder { machine child: Child; } }
+        machine Deaf { events: Input; state Holder { machine child: Child { events {} } } }
     }
     assert!(!logs(Deaf::new().send(Input::Mine), "").is_handled());
 }
 
 #[test]
-fn its_transitions_offer_no_outer_deferred_event_again() {
+fn its_transitions_offer_the_outer_deferred_events_again() {
     state_machine! {
         machine Waiting {
             events: Input;
@@ -139,7 +139,7 @@ fn its_transitions_offer_no_outer_deferred_event_again() {
     }
     let mut m = Waiting::new();
     logs(m.send(Input::Theirs("late".into())), "asked");
-    logs(m.send(Input::Step), "");
+    logs(m.send(Input::Step), "asked");
     logs(m.send(Input::Leave), "late");
 }
 
@@ -148,6 +148,7 @@ fn it_is_offered_what_the_outer_machine_raises() {
     state_machine! {
         machine Raising {
             events: Input;
+            queue 8;
             state Holder { machine child: Child { events; } on Input::Leave { raise!(Input::Mine); } }
         }
     }
@@ -183,6 +184,7 @@ fn can_send_asks_it_too() {
         #[can_send]
         machine Asking {
             events: Input;
+            queue 8;
             state Holder { machine child: Child { events; } on Input::Keep | Input::Leave {} }
         }
     }

@@ -85,15 +85,15 @@ everywhere! {
         #[test]
         fn an_error_in_stopping_ends_no_transition() {
             let mut m = working();
-            let result = logs(m.send("exit", Order::Leave), "exit -tool <Working");
+            let result = logs(m.send("exit", Order::Leave), "exit <Working -tool");
             assert_eq!(result.err(), Some(High("exit")));
             assert!(m.is_in(Idle));
         }
 
         #[test]
-        fn an_event_whose_guard_failed_goes_on_to_the_state() {
+        fn an_event_whose_guard_failed_does_not_go_on_to_the_state() {
             let mut m = working();
-            assert_eq!(logs(m.send("guard", Order::Ask), "guard outer").err(), Some(High("guard")));
+            assert_eq!(logs(m.send("guard", Order::Ask), "guard").err(), Some(High("guard")));
         }
 
         #[test]
@@ -123,7 +123,7 @@ everywhere! {
     body {
         state Idle { on Order::Start => Working; }
         state Working {
-            machine worker: Worker(plan);
+            machine worker: Worker(plan) { events {} }
             on_error High(place) => Idle { log(format!("caught:{place}")); }
         }
     }
@@ -131,9 +131,9 @@ everywhere! {
         #[test]
         fn its_error_is_one_of_its_state() {
             let mut m = M::new("").unwrap();
-            assert!(logs(m.send("enter", Order::Start), "enter exit -tool caught:enter").is_ok());
+            assert!(logs(m.send("enter", Order::Start), "enter exit caught:enter -tool").is_ok());
             assert!(logs(m.send("", Order::Start), "enter").is_ok());
-            assert!(logs(m.update("execute"), "execute exit -tool caught:execute").is_ok());
+            assert!(logs(m.update("execute"), "execute exit caught:execute -tool").is_ok());
         }
     }
 }
@@ -141,7 +141,7 @@ everywhere! {
 #[test]
 fn an_error_in_starting_fails_new() {
     state_machine! {
-        machine Boss(plan: &str) { error: High; state Working { machine worker: Worker(plan); } }
+        machine Boss(plan: &str) { error: High; state Working { machine worker: Worker(plan) { events {} } } }
     }
     assert_eq!(
         logs(Boss::new("enter"), "enter exit -tool").err(),

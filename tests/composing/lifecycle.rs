@@ -2,8 +2,6 @@
 
 #![allow(clippy::drop_non_drop, reason = "dropping must run no block")]
 
-use statechart_runtime::traits::Machine;
-
 use crate::support::*;
 
 state_machine! {
@@ -156,14 +154,12 @@ state_machine! {
 }
 
 #[test]
-fn deadlines_and_advance_reach_any_depth() {
+fn time_and_deadlines_reach_any_depth() {
     let mut level = Level::new();
     assert_eq!(level.next_deadline(), Some(ms(100)));
-    level.advance(ms(70));
+    level.update(ms(70));
     assert_eq!(level.next_deadline(), Some(ms(30)));
-    level.advance(ms(40));
-    assert_eq!(level.next_deadline(), Some(ms(0)));
-    level.update(ms(0));
+    level.update(ms(40));
     assert_eq!(level.next_deadline(), Some(ms(50)));
 }
 
@@ -203,7 +199,6 @@ fn it_stands_still_while_its_layer_is_covered() {
     level.update(ms(60));
     level.send(LevelEvent::Pause);
     level.update(ms(500));
-    level.advance(ms(500));
     assert_eq!(level.next_deadline(), None);
     level.send(LevelEvent::Resume);
     assert_eq!(quietly(level.next_deadline()), Some(ms(40)));

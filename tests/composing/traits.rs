@@ -145,33 +145,27 @@ state_machine! {
 fn every_machine_is_a_dyn_machine() {
     let mut beeps = 0;
     let mut kettle = Kettle::new(&mut beeps);
-    let any: &mut dyn Machine = &mut kettle;
+    let any: &dyn Machine = &kettle;
     assert_eq!(
         (any.name(), any.state_name(), any.is_finished()),
         ("Kettle", "On::Heating", false)
     );
     assert!(format!("{any:?}").contains("Heating"));
 
-    any.advance(ms(30));
-    assert_eq!(any.next_deadline(), Some(ms(70)));
-    any.advance(ms(500));
-    assert_eq!(
-        (any.next_deadline(), any.is_finished(), beeps),
-        (Some(ms(0)), false, 0)
-    );
-    assert!(kettle.update(&mut beeps, ms(0)).is_finished());
+    assert_eq!(any.next_deadline(), Some(ms(100)));
+    assert!(kettle.update(&mut beeps, ms(100)).is_finished());
     assert_eq!(kettle.state_name(), "Off");
 }
 
 #[test]
 fn a_users_method_of_the_same_name_keeps_its_meaning() {
-    state_machine! { machine Named { view advance(); state Only { advance { log("view"); } } } }
+    state_machine! { machine Named { view state_name(); state Only { state_name { log("view"); } } } }
     impl Named {
         fn name(&self) -> u8 {
             7
         }
     }
     let named = Named::new();
-    logs(named.advance(), "view");
+    logs(named.state_name(), "view");
     assert_eq!((named.name(), Machine::name(&named)), (7, "Named"));
 }

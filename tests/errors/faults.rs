@@ -2,7 +2,8 @@
 
 use crate::support::*;
 
-const STEPS: &str = "too many raised events and `always` or `done` rules in one call (limit 1000)";
+const STEPS: &str =
+    "too many raised events, `always` or `done` rules or due timers in one call (limit 1000)";
 
 everywhere! {
     mod with_a_hook;
@@ -41,7 +42,7 @@ everywhere! {
             assert_eq!(sent(Burst(2)).1, "a -a b -b");
             let mut m = M::new(&mut 0);
             m.send(&mut 0, Burst(4));
-            let full = "the queue of raised events is full (limit 2)";
+            let full = "a queue of events is full (limit 2)";
             assert_eq!(logged(), format!("-c -d {full} {full} a -a b -b"));
             let faults = &m.data::<MData>().unwrap().faults;
             assert!(matches!(faults[..], [Fault::QueueFull { limit: 2, .. }, _]));
@@ -87,7 +88,7 @@ everywhere! {
             assert_eq!(panic_of(|| m.send(MEvent::Burst(8))), None);
             assert_eq!(
                 panic_of(|| m.send(MEvent::Burst(9))).unwrap(),
-                "machine `M` in state `Idle`: the queue of raised events is full (limit 8)"
+                "machine `M` in state `Idle`: a queue of events is full (limit 8)"
             );
             let message = panic_of(|| m.send(MEvent::Echo)).unwrap();
             assert_eq!(message, format!("machine `M` in state `{}`: {STEPS}", m.state()));

@@ -77,8 +77,8 @@ in_every_setting! {
         }
 
         #[test]
-        fn the_error_of_a_guard_is_offered_once_the_event_is_dealt_with() {
-            assert!(logs(started().send("guard a", Guarded), "next a:guard").unwrap().is_handled());
+        fn an_event_whose_guard_failed_is_handed_back_if_a_rule_takes_the_error() {
+            assert!(!logs(started().send("guard a", Guarded), "a:guard").unwrap().is_handled());
             let outcome = logs(started().send("guard a", Twice), "a:guard");
             assert!(matches!(outcome, Ok(Outcome::Ignored(Twice))));
         }
@@ -115,7 +115,7 @@ in_every_setting! {
             let result = started().update("escape >Safe parent", NO_TIME);
             assert_eq!(logs(result, "execute <A escaping"), Err(Broken(">Safe")));
             let result = started().send("block a asking parent", Poke);
-            assert_eq!(logs(result, "parent:block handler").err(), Some(Broken("asking")));
+            assert_eq!(logs(result, "").err(), Some(Broken("block")));
         }
 
         #[test]

@@ -74,9 +74,9 @@ everywhere! {
         }
 
         #[test]
-        fn a_failed_guard_counts_as_false() {
+        fn a_failed_guard_ends_the_choice() {
             let mut m = started();
-            assert_eq!(logs(m.send("guard", Guarded), "parent").err(), Some(Broken("guard")));
+            assert_eq!(logs(m.send("guard", Guarded), "").err(), Some(Broken("guard")));
             assert!(m.is_in(A1));
         }
 

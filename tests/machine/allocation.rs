@@ -2,8 +2,6 @@
 
 use std::cell::Cell;
 
-use statechart_runtime::traits::Machine;
-
 use crate::support::keys::Broken;
 use crate::support::*;
 
@@ -35,7 +33,7 @@ in_every_setting! {
                 for _ in 0..10 {
                     assert!(!m.can_send("", &Jab(1)));
                     m.send("", Jab(1)).unwrap();
-                    m.advance(ms(10));
+                    m.update("", ms(10)).unwrap();
                     m.update("", ms(10)).unwrap();
                     m.update("", NO_TIME).unwrap();
                 }

@@ -75,6 +75,7 @@ impl<'a> Writer<'a> {
                 {snapshot} #[allow(unused)]
                 pub machine M{id}(w: &mut World) {{
                     update(dt: Duration); events: Event; error: u64; view draw(drawn: &mut Vec<usize>);
+                    on_error _ if false {{}}
                     {body}
                 }}
             }}\n"

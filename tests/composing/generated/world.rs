@@ -74,15 +74,12 @@ fn life<M: Subject>(seed: u64) -> Vec<String> {
         let result = match random.u8(..8) {
             _ if turn == 0 => format!("stop {:?}", machine.stop(world)),
             0..3 => format!("send {event:?} {:?}", machine.send(world, event)),
-            3 => format!("advance {:?}", machine.advance(dt)),
             _ => format!("update {:?}", machine.update(world, dt)),
         };
         machine.reload();
         let mut drawn = Vec::new();
         machine.draw(&mut drawn);
-        // That of an unstarted machine is an estimate.
-        let has_started = !world.trace.iter().all(|entry| entry.starts_with("advance"));
-        let deadline = machine.next_deadline().filter(|_| has_started);
+        let deadline = machine.next_deadline();
         world.note(format!(
             "{result} {drawn:?} {deadline:?} {}",
             machine.is_finished()

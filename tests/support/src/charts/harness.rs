@@ -341,7 +341,7 @@ pub fn assert_covered(trace: &[String]) {
         return;
     }
     let constructs = "push pop clear_to resume back reenter H ( done after every when finally \
-                      Deferred Err panic fault previous";
+                      Deferred Err caught panic fault previous";
     for start in constructs.split(' ') {
         let is_reached = trace.iter().any(|entry| entry.starts_with(start));
         assert!(is_reached, "no chart reached `{start}`");

@@ -65,7 +65,11 @@ impl<'a> Writer<'a> {
         } else {
             ""
         };
-        let error = if chart.uses.errors { "error: ();" } else { "" };
+        let error = if chart.uses.errors {
+            "error: (); on_error _ if w.is_at_entry(2) { w.note(\"caught\"); }"
+        } else {
+            ""
+        };
         let stack = if chart.uses.stack { "stack 3;" } else { "" };
         format!(
             "{existing}
