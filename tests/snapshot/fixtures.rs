@@ -47,16 +47,24 @@ fn version_1_opens_and_is_what_is_written() {
 
 #[test]
 fn version_2_opens_and_is_what_is_written() {
-    for (name, machine) in [
-        ("marching", raid::marching()),
-        ("swinging", raid::swinging()),
-    ] {
-        for (format, extension) in FILES {
-            let path = path("v2", name, extension);
-            let file = std::fs::read(&path).unwrap();
-            let loaded: Raid = format.load(&file).unwrap();
-            assert_eq!(format.save(&machine), file, "{path}");
-            assert_eq!(raid::future(loaded), raid::future(machine.clone()));
-        }
+    for (format, extension) in FILES {
+        let path = path("v2", "swinging", extension);
+        let file = std::fs::read(&path).unwrap();
+        let loaded: Raid = format.load(&file).unwrap();
+        assert_eq!(format.save(&raid::swinging()), file, "{path}");
+        assert_eq!(raid::future(loaded), raid::future(raid::swinging()));
+    }
+}
+
+/// It is in a named sequence, with two deferred events, and both its timer and its wait are 150 ms overdue.
+#[test]
+fn version_2_with_overdue_time_opens_and_goes_on() {
+    for (format, extension) in FILES {
+        let file = std::fs::read(path("v2", "marching", extension)).unwrap();
+        assert_eq!(
+            raid::future(format.load(&file).unwrap()),
+            "drum, step 1, drum, step 2, step 3, drum, took 4, ho, drum, drum, swing 9, parry 1, \
+             drum, step 0, step 1, drum, step 2, drum, step 3"
+        );
     }
 }

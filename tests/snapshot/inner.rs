@@ -51,6 +51,7 @@ state_machine! {
     machine Knight(log: &mut Log) {
         update(dt: Duration);
         events: Blow;
+        queue 8;
         on Pause => push Paused;
         state Idle { on Hit => Attack; }
         state Attack {
@@ -140,7 +141,10 @@ fn a_save_with_an_inner_machine_that_is_gone_is_refused() {
             .is_ok()
     );
     let error = Format::Json.reload::<Squire>(&attacking()).unwrap_err();
-    assert!(error.contains("it is for inner machines"), "{error}");
+    assert!(
+        error.contains("an inner machine in `Attack`, which no longer has one"),
+        "{error}"
+    );
 
     let mut save = json!(attacking());
     let states = &mut save["layers"][0]["states"];

@@ -7,6 +7,7 @@ mod data;
 mod fixtures;
 mod formats;
 mod inner;
+mod panics;
 mod raid;
 mod random;
 mod refusals;

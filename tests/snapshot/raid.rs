@@ -3,7 +3,6 @@
 
 use std::time::Duration;
 
-use statechart_runtime::traits::Machine;
 use statechart_runtime::{sequence, state_machine};
 
 use self::Order::*;
@@ -76,14 +75,13 @@ state_machine! {
     }
 }
 
-/// In a named sequence, with two deferred events, and overdue.
+/// In a named sequence, with two deferred events.
 pub fn marching() -> Raid {
     let log = &mut Log::new();
     let mut raid = Raid::new(log);
     let _ = raid.send(log, Shout { word: "ho".into() });
     let _ = raid.send(log, Parry(1));
-    raid.update(log, Duration::from_millis(100));
-    raid.advance(Duration::from_millis(350));
+    raid.update(log, Duration::from_millis(350));
     raid
 }
 

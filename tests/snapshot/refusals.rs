@@ -22,7 +22,13 @@ fn refused(machine: Adventure, pointer: &str, value: Value, cause: &str) {
 
 #[test]
 fn versions_and_statuses() {
-    refused(jumping(), "/version", json!(2), "unknown save version 2");
+    refused(jumping(), "/version", json!(9), "unknown save version 9");
+    refused(
+        jumping(),
+        "/offers",
+        json!([0, 30]),
+        "`offers` must be a range",
+    );
     refused(jumping(), "/version", Value::Null, "`version` is missing");
     refused(jumping(), "/layer", json!([]), "unknown key `layer`");
     refused(
@@ -124,7 +130,7 @@ fn stacks_and_queues() {
     refused(
         covered(),
         "/layers/2/deferred",
-        json!(["Fire"]),
+        json!(["Fire", "Fire"]),
         "too many deferred events",
     );
     refused(

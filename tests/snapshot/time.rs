@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use serde_json::json;
 use statechart_runtime::state_machine;
-use statechart_runtime::traits::Machine;
 
 use self::Input::*;
 use crate::formats::Format;
@@ -150,25 +149,31 @@ drummer!(
 drummer!(Loose);
 
 #[test]
-fn timers_that_are_overdue_stay_so() {
+fn a_machine_that_carries_time_goes_on_exactly() {
     for format in Format::ALL {
         let mut original = Steady::new(&mut Log::new());
         let mut loaded = original.clone();
         let mut logs = [Log::new(), Log::new()];
         for passed in [0, 250, 1000, 40, 610, 2000] {
             for (machine, log) in [&mut original, &mut loaded].into_iter().zip(&mut logs) {
-                machine.update(log, ms(10));
-                machine.advance(ms(passed));
+                machine.update(log, ms(passed));
             }
             loaded = format.reload(&loaded).unwrap();
             assert_eq!(loaded, original, "{format:?}");
         }
         assert_eq!(logs[0], logs[1]);
-        assert_eq!(logs[0].iter().filter(|it| *it == "beat").count(), 6);
-        let record = &json!(loaded)["layers"][0]["states"]["Playing"];
-        assert_eq!(record["timers"]["every 0.3s"]["status"], "due");
-        assert_eq!(record["run"]["values"]["wait_is_overdue"], true);
-        assert_eq!(json!(loaded)["version"], 2);
+        let count = |word| logs[0].iter().filter(|it| *it == word).count();
+        assert_eq!(["beat", "crash", "fill"].map(count), [13, 5, 8]);
+    }
+}
+
+#[test]
+fn a_timer_that_the_last_piece_left_due_stays_due() {
+    let mut log = Log::new();
+    let mut original = Steady::new(&mut log);
+    original.update(&mut log, ms(1_000_000));
+    for format in Format::ALL {
+        assert_eq!(format.reload::<Steady>(&original).unwrap(), original);
     }
 }
 
@@ -176,14 +181,14 @@ fn timers_that_are_overdue_stay_so() {
 fn a_save_from_before_carry_time_keeps_its_phase() {
     let log = &mut Log::new();
     let mut loose = Loose::new(log);
-    loose.advance(ms(400));
+    loose.update(log, ms(400));
     assert_eq!(json!(loose)["version"], 1);
     for format in Format::ALL {
         let mut steady: Steady = format.reload(&loose).unwrap();
         log.clear();
         steady.update(log, ms(199));
-        assert_eq!(log, &["beat"]);
+        assert_eq!(log, &[""; 0]);
         steady.update(log, ms(1));
-        assert_eq!(log, &["beat", "beat"]);
+        assert_eq!(log, &["beat"]);
     }
 }

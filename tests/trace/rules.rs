@@ -86,13 +86,11 @@ fn a_kept_event_is_reported_when_what_becomes_of_it_changes() {
 }
 
 #[test]
-fn an_event_expires_in_an_update_or_an_advance() {
+fn an_event_expires_in_an_update() {
     let mut m = Buffer::new(false);
     m.send(false, 'j');
     assert_eq!(steps(|| m.update(false, ms(30))), "expired 'j'");
-    m.send(false, 'j');
-    assert_eq!(steps(|| m.advance(ms(30))), "expired 'j'");
-    assert_eq!(m.report().state("Air").unwrap().elapsed, Some(ms(60)));
+    assert_eq!(m.report().state("Air").unwrap().elapsed, Some(ms(30)));
 }
 
 #[test]

@@ -182,6 +182,24 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
         !matches!(self.offering, Offering::None)
     }
 
+    /// For a save: the events that are still to be offered after a transition, from the first to after the last.
+    pub fn offers(&self, floor: usize) -> Option<[usize; 2]> {
+        let offer_end = self.offer_end.saturating_sub(self.gap_end - self.gap_start);
+        match self.offering {
+            Offering::Due => Some([floor, self.count()]),
+            Offering::All => Some([self.gap_start.into(), offer_end.into()]),
+            // The next update offers those with an expiry anyway.
+            Offering::None | Offering::Expiring => None,
+        }
+        .filter(|[start, end]| start < end)
+    }
+
+    /// For a queue that has been loaded, and holds the events in question.
+    pub fn set_offers(&mut self, [start, end]: [usize; 2]) {
+        (self.gap_start, self.gap_end) = (start as u16, start as u16);
+        (self.offer_end, self.offering) = (end as u16, Offering::All);
+    }
+
     /// Begins to offer those from `floor` on that have an expiry, and says whether there may be any.
     #[inline]
     pub fn offer_expiring(&mut self, floor: u16) -> bool {

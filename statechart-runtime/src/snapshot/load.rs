@@ -8,7 +8,7 @@ use super::layer::LayerReader;
 use super::problem::Problem;
 use super::read::{self, Keys, ReadList, ReadMap, Word};
 use super::record::RecordSeed;
-use super::{Load, ROOT, Status, wrapper};
+use super::{Load, ROOT, Status, Storage, wrapper};
 use crate::machine::{Leaves, Shape};
 
 pub fn load<'de, M: Load<'de, R>, D: Deserializer<'de>, const R: usize>(
@@ -33,13 +33,23 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
     const WHAT: &'static str = "a saved machine";
 
     fn read<A: MapAccess<'de>>(self, map: A) -> Result<(), A::Error> {
-        const KEYS: [&str; 6] = ["version", "status", "last", "root", "layers", "history"];
+        const KEYS: [&str; 8] = [
+            "version",
+            "status",
+            "last",
+            "root",
+            "layers",
+            "history",
+            "offers",
+            "done_next",
+        ];
         let machine = self.machine;
         let mut status = Status::Running;
         let mut last = None;
         let mut depth = 0;
         let mut has_root = false;
         let mut has_history = false;
+        let mut offers = None;
         let keys = Keys {
             within: Self::WHAT,
             names: &KEYS,
@@ -49,7 +59,7 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
         keys.read(map, &mut [false; KEYS.len()], &mut |key, map| {
             match key {
                 "version" => match map.next_value::<u64>()? {
-                    1 | 2 => {}
+                    1..=3 => {}
                     other => return Problem::UnknownVersion(other).refuse(),
                 },
                 "status" => status = map.next_value_seed(read::name(Status::parse))?,
@@ -62,6 +72,10 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
                     has_root = true;
                 }
                 "layers" => depth = map.next_value_seed(read::List(Layers(&mut *machine)))?,
+                "offers" => offers = Some(map.next_value::<[usize; 2]>()?),
+                "done_next" => {
+                    map.next_value_seed(read::names(|name| set_done_next(machine, name)))?
+                }
                 _ => has_history = map.next_value_seed(read::Map(Histories(&mut *machine)))?,
             }
             Ok(())
@@ -107,8 +121,34 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
             }
         }
         machine.set_leaves(leaves);
+        let is_active = |state| leaves.is_running() && (state == ROOT || leaves.is_active(state));
+        let mut states = 0..M::SCHEMA.states.len();
+        if let Some(state) = states.find(|&it| machine.is_done_next(it) && !is_active(it)) {
+            return Problem::StrayDone(M::State::name_of(state)).refuse();
+        }
+        if let Some([start, end]) = offers {
+            let floor = machine.layer(top).map_or(0, M::floor);
+            if start < floor || end <= start || machine.deferred(end - 1).is_none() {
+                return Problem::ImpossibleOffers.refuse();
+            }
+            machine.set_offers([start, end]);
+        }
         Ok(())
     }
+}
+
+fn set_done_next<'a, M: Storage<R>, const R: usize>(
+    machine: &mut M,
+    name: &'a str,
+) -> Result<(), Problem<'a>> {
+    let state = match name {
+        "" => ROOT,
+        _ => M::SCHEMA.state::<M::State>(name)?,
+    };
+    if M::SCHEMA.states[state].hears_done {
+        machine.set_done_next(state);
+    }
+    Ok(())
 }
 
 fn root<'a, 'de, M: Load<'de, R>, const R: usize>(

@@ -102,6 +102,20 @@ pub trait Storage<const R: usize>: Sized {
 
     fn set_expiry(&mut self, _index: usize, _expiry: Expiry) {}
 
+    /// The deferred events that a panic or a dropped future has left to be offered.
+    fn offers(&self, _floor: usize) -> Option<[usize; 2]> {
+        None
+    }
+
+    fn set_offers(&mut self, _offers: [usize; 2]) {}
+
+    /// Whether a panic or a dropped future has left the state's `done` to be tried.
+    fn is_done_next(&self, _state: usize) -> bool {
+        false
+    }
+
+    fn set_done_next(&mut self, _state: usize) {}
+
     /// One of the states whose `done` waits for the layer to be uncovered.
     fn pending_done(_layer: &Self::Layer, _index: usize) -> Option<usize> {
         None

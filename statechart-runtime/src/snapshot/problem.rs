@@ -33,6 +33,7 @@ pub enum Problem<'a> {
     TooManyEvents(usize),
     LimitsRemoved,
     ImpossibleLimits,
+    ImpossibleOffers,
     StrayDone(&'a str),
     StrayHistory {
         history: &'a str,
@@ -89,7 +90,7 @@ impl fmt::Display for Problem<'_> {
         match self {
             Self::UnknownVersion(version) => write!(
                 f,
-                "unknown save version {version}; this program reads versions 1 and 2"
+                "unknown save version {version}; this program reads versions 1 to 3"
             ),
 
             Self::UnknownKey { key, within } => {
@@ -137,9 +138,10 @@ impl fmt::Display for Problem<'_> {
             ),
             Self::LimitsRemoved => f.write_str("the save keeps an event for a limited time, but this machine has no `defer .. for`"),
             Self::ImpossibleLimits => f.write_str("`limits` must have one limit for each deferred event"),
+            Self::ImpossibleOffers => f.write_str("`offers` must be a range of the top layer's deferred events"),
             Self::StrayDone(state) => write!(
                 f,
-                "a `done` waits for `{state}`, which is not active in a covered layer"
+                "a `done` waits for `{state}`, which is not active where it waits"
             ),
             Self::StrayHistory { history, state } => write!(
                 f,

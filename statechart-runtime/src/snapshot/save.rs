@@ -59,14 +59,29 @@ pub fn save<M: Save<R>, S: Serializer, const R: usize>(
     let root = (is_active || machine.is_filled(true)).then_some(root);
     let needs_version_2 = root.is_some() && M::SCHEMA.states[ROOT].needs_version_2
         || layers().any(|it| it.needs_version_2());
+    let is_running = status == Status::Running;
+    let offers = machine.offers(M::floor(top)).filter(|_| is_running);
+    let done_next = write::list(|| {
+        let states = 0..M::SCHEMA.states.len();
+        states
+            .filter(|&state| is_running && machine.is_done_next(state))
+            .map(|state| name_if_any::<M::State>(state).unwrap_or(""))
+    });
+    let version = if offers.is_some() || done_next.is_some() {
+        3
+    } else {
+        1 + u64::from(needs_version_2)
+    };
     write::entries! {
         serializer,
-        version: Some(if needs_version_2 { 2u64 } else { 1 }),
+        version: Some(version),
         status: Some(status.word()),
         last: name_if_any::<M::State>(leaf).filter(|_| status == Status::Stopped),
         root: root,
         layers: write::list(layers),
         history: write::map(histories),
+        offers: offers,
+        done_next: done_next,
     }
 }
 

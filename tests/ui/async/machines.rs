@@ -69,3 +69,17 @@ state_machine! {
 }
 
 fn main() {}
+
+state_machine! {
+    async machine Clocked(now: std::time::Duration) {
+        clock now;
+        state A;
+    }
+}
+
+state_machine! {
+    async machine Frozen {
+        update(dt: std::time::Duration);
+        state A { async { let _ = elapsed!(); } }
+    }
+}

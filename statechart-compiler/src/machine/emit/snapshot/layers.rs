@@ -57,6 +57,7 @@ pub fn implementation(cx: &Context, plan: &Save, draft: &Named) -> TokenStream {
         history_methods(cx),
         stack_methods(cx),
         queue_methods(cx),
+        done_methods(cx),
     ];
     quote!(#implement {
         type State = __State;
@@ -219,6 +220,17 @@ fn queue_methods(cx: &Context) -> TokenStream {
             fn set_expiry(&mut self, __index: usize, __expiry: __rt::Expiry) {
                 self.deferred.set_expiry(__index, __expiry);
             }
+            fn offers(&self, __floor: usize) -> __Option<[usize; 2]> { self.deferred.offers(__floor) }
+            fn set_offers(&mut self, __offers: [usize; 2]) { self.deferred.set_offers(__offers) }
+        }
+    })
+}
+
+fn done_methods(cx: &Context) -> TokenStream {
+    only_if(cx.plan.layout.core.contains(&CoreField::Dones), || {
+        quote! {
+            fn is_done_next(&self, __state: usize) -> bool { self.dones.contains(__state) }
+            fn set_done_next(&mut self, __state: usize) { self.dones.set(__state, true) }
         }
     })
 }

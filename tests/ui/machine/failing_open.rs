@@ -1,0 +1,73 @@
+use statechart_runtime::state_machine;
+
+fn is_safe() -> Result<bool, u8> {
+    Ok(true)
+}
+
+state_machine! {
+    machine Conditions {
+        error: u8;
+        state A {
+            when !is_safe()? => B;
+            when true => C;
+        }
+        state B { enter { is_safe()?; } always => C; }
+        state C;
+    }
+}
+
+state_machine! {
+    #[can_send]
+    machine Asked(tickets: &mut u8) {
+        events { Go, Note }
+        state A {
+            on Go if { *tickets -= 1; true } => A;
+            on Note if { raise!(Go); true } => A;
+        }
+    }
+}
+
+state_machine! {
+    machine Oven(lamp: &mut bool) {
+        events { Open }
+        parallel Cooking {
+            on Open => Halted;
+            state Heat;
+            state Lamp { on Open => reenter Lamp; }
+        }
+        #[allow(unused)]
+        state Halted;
+    }
+}
+
+state_machine! {
+    machine Vetoing {
+        events { Go }
+        state A { on Go => A { return false; } }
+    }
+}
+
+state_machine! {
+    machine Gun {
+        events: char;
+        view draw();
+        state Loading { defer 'f'; on 'l' => Loaded; draw {} }
+        state Loaded { on 'f' => Loading; }
+    }
+}
+
+state_machine! {
+    machine Deaf {
+        state A { machine gun: Gun(); }
+    }
+}
+
+state_machine! {
+    machine Forgetful {
+        events: char;
+        view draw();
+        state A { machine gun: Gun() { events; } }
+    }
+}
+
+fn main() {}
