@@ -185,12 +185,3 @@ fn a_derive_under_a_literal_condition_reaches_the_machines_data() {
     let counters = vec![Counter::new(); 2];
     assert_eq!(*counters[0].data::<CounterData>().unwrap().count, 4);
 }
-
-#[test]
-#[allow(deprecated)]
-fn an_action_that_returns_a_value_still_takes_its_transition() {
-    state_machine! {
-        machine Eager { state First { always => Second { return false; } } state Second; }
-    }
-    assert_eq!(Eager::new().state(), EagerState::Second);
-}

@@ -19,7 +19,7 @@ state_machine! {
     machine Both(now: Duration) {
         clock now;
         update(speed: u8);
-        state A { after 1s => A; }
+        state A;
     }
 }
 
@@ -67,11 +67,11 @@ state_machine! {
 }
 
 sequence! {
-    fn pause() || { wait!(1s); }
+    fn pause() |_count: &mut u8| { wait!(1s); }
 }
 
 state_machine! {
-    machine Timeless {
+    machine Timeless(count: &mut u8) {
         state A { run { run!(pause()); } }
     }
 }

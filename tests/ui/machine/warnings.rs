@@ -16,13 +16,6 @@ state_machine! {
     }
 }
 
-state_machine! {
-    machine Refusing(go: bool) {
-        state Idle { when go => Idle { return false; } when !go => Idle { return drop(1..2); } }
-    }
-}
-
 fn main() {
-    let _ = Refusing::new(true);
     let _ = Unused::new().send(UnusedEvent::Taken);
 }

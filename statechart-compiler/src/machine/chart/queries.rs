@@ -206,7 +206,14 @@ impl Chart {
             return None;
         }
         let removed = self.configuration.why_removed(Part::Datum, "dt");
-        Some(removed.unwrap_or_else(|| format!("declare `update(dt: Duration);`{otherwise}")))
+        let clock = if self.header.is_async() {
+            ""
+        } else {
+            " or `clock now;`"
+        };
+        Some(
+            removed.unwrap_or_else(|| format!("declare `update(dt: Duration);`{clock}{otherwise}")),
+        )
     }
 
     /// Every piece of the user's Rust. A guard is there whole, and not as its clauses.

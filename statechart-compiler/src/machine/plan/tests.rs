@@ -138,20 +138,7 @@ fn the_paths_of_an_existing_type_get_a_column_each() {
     let allowing = plan(&format!(
         "events: E; #[allow(deprecated)] state S {{ {rules} }}"
     ));
-    assert_eq!(allowing.columns, [None]);
-}
-
-#[test]
-fn time_is_short_only_where_nothing_but_literal_timers_reads_it() {
-    let is_short = |body: &str| {
-        plan(&format!("update(dt: Duration); state A {{ {body} }}"))
-            .layout
-            .has_short_time
-    };
-    assert!(is_short("after 5s {} every 10ms {}"));
-    assert!(!is_short("after (wait) {}"));
-    assert!(!is_short("after 5s { show(elapsed!()); }"));
-    assert!(!is_short("after 2000000000s {}"));
+    assert_eq!(allowing.columns, open.columns);
 }
 
 #[test]

@@ -28,7 +28,11 @@ fn accepted(body: &str) -> Stored {
 fn fields(body: &str) -> String {
     let text = |field: &StoredField| {
         let ty = field.ty.to_string().replace(" ", "");
-        let paths = ["::core::option::", "::core::primitive::", "::core::time::"];
+        let paths = [
+            "::core::option::",
+            "::core::primitive::",
+            "::runtime::__private::sequence::",
+        ];
         let ty = paths.iter().fold(ty, |ty, path| ty.replace(path, ""));
         format!("{}: {ty}", field.name)
     };
@@ -50,8 +54,8 @@ fn the_fields_are_those_of_the_saved_format() {
              let home: C = 3;
              for i in 0..3 { race!({ wait!(1s); }, { over!(1s, |t| go(wait, home, i, t)); }); }"
         ),
-        "wait: u8, wait_frames: u32, branch_1_wait: u8, branch_1_wait_time_left: Duration, \
-         branch_2_wait: u8, branch_2_wait_time_left: Duration, branch_2_wait_time_total: Duration, \
+        "wait: u8, wait_frames: u32, branch_1_wait: u8, branch_1_wait_time_left: Nanos, \
+         branch_2_wait: u8, branch_2_wait_time_left: Nanos, branch_2_wait_time_total: Nanos, \
          wait_2: Option<A>, home: Option<B>, home_2: Option<C>, for_1_next: Option<usize>, \
          for_1_left: Option<usize>, i: Option<usize>"
     );

@@ -243,10 +243,18 @@ impl InnerCalls<'_> {
         let arms = self.inner.arms().iter().filter_map(|arm| {
             let pattern = rules::pattern_tokens(self.cx, &arm.pattern)?;
             let value = intrinsics::plain_rust(self.cx.chart, self.cx.plan, &arm.event);
-            let found = conditions::nest(self.cx, &quote!(), arm.guard.as_ref(), &arm.chain, quote!(break '__mapping #value;));
-let codes = arm.guard.iter().chain([&arm.event]).filter(|_| is_read_only);
-let read_only = codes.map(|code| access::make_read_only(self.cx, code, &[]));
-Some(quote!(#[allow(irrefutable_let_patterns, unused_parens)] { #(#read_only)* if let #pattern = #event { #found } }))
+            let leave = quote!(break '__mapping #value;);
+            let found = conditions::nest(self.cx, &quote!(), arm.guard.as_ref(), &arm.chain, leave);
+            let codes = arm
+                .guard
+                .iter()
+                .chain([&arm.event])
+                .filter(|_| is_read_only);
+            let read_only = codes.map(|code| access::make_read_only(self.cx, code, &[]));
+            Some(quote! {
+                #[allow(irrefutable_let_patterns, unused_parens)]
+                { #(#read_only)* if let #pattern = #event { #found } }
+            })
         });
         quote!(let __mapped = '__mapping: { #(#arms)* #otherwise };)
     }
@@ -275,7 +283,10 @@ Some(quote!(#[allow(irrefutable_let_patterns, unused_parens)] { #(#read_only)* i
         };
         let span = self.events_span();
         let (mapping, left) = match self.inner.takes_all_events() {
-            true => (quote!(let __mapped = __event;), quote!(__left)),
+            true => (
+                quote!(let __mapped = __event;),
+                quote_spanned!(span=> __left),
+            ),
             false => (
                 self.mapping(
                     quote!(&__event),

@@ -17,9 +17,9 @@ state_machine! { machine Risky { error: Failure; state Only; } }
 
 state_machine! {
     machine Arguments {
-        state Context { machine swing: Swing("strong") { new(1); update(1); } after 1 frame => New; }
-        state New { machine swing: Swing(1) { update(1); } after 1 frame => Update; }
-        state Update { machine swing: Swing(1) { new(1); update(1, 2); } }
+        state Context { machine swing: Swing("strong") { new(1); update(1); events {} } after 1 frame => New; }
+        state New { machine swing: Swing(1) { update(1); events {} } after 1 frame => Update; }
+        state Update { machine swing: Swing(1) { new(1); update(1, 2); events {} } }
     }
 }
 
