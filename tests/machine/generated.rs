@@ -9,10 +9,11 @@ use crate::support::*;
 fn case(seed: u64) -> String {
     let chart = Chart::new(seed);
     let mut paddings = vec![Padding::None];
-    paddings.extend(match seed % 8 {
-        4 | 6 => Some(Padding::Rules),
-        7 => Some(Padding::Cells),
-        2 | 5 => Some(Padding::ExistingType),
+    paddings.extend(match seed % 12 {
+        // These two are slow to build, so they come after the quick seeds.
+        6 | 8 | 10 => Some(Padding::Rules),
+        7 | 11 => Some(Padding::Cells),
+        2 | 5 | 9 => Some(Padding::ExistingType),
         _ => None,
     });
     paddings.extend((!chart.uses.regions).then_some(Padding::Regions));

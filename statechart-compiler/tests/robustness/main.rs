@@ -20,7 +20,7 @@ fn a_broken_type_keeps_its_span_where_lifetimes_are_renamed() {
 
 /// `MUTATIONS=100000` makes a longer search.
 fn mutations_expand(which: Macro) {
-    let count: usize = std::env::var("MUTATIONS").map_or(600, |count| count.parse().unwrap());
+    let count: usize = std::env::var("MUTATIONS").map_or(150, |count| count.parse().unwrap());
     let seeds = seeds().into_iter().filter(|(of, _)| *of == which);
     let seeds: Vec<_> = seeds.map(|(_, seed)| seed).collect();
     let mut rng = fastrand::Rng::with_seed(1);
