@@ -51,6 +51,8 @@ in_every_form! {
     a_head_is_taken_first { let value = count!(); match value { n => { log(n); wait!(1 frame); } } }
     a_macro_has_a_block { { lock!(); twice!("in"); } wait!(1 frame); log("end"); }
     a_method_consumes_in_a_block { let all = guards(); { let last = all; log(last.into_iter().count()); } wait!(1 frame); }
+    an_underscore_is_renamed_first { let _g: Noisy = Noisy("g"); let last = _g; if yes() { give(last) } else { drop(last) } wait!(1 frame); }
+    a_pinned_value_has_a_block { { let g = std::pin::pin!(Noisy("g")); g.touch(); } wait!(1 frame); }
     a_bound_guard_is_bound_again { if let Some(_g) = Some(Noisy("g")) { let _g: Noisy = _g; wait!(1 frame); log("end"); } }
 }
 
