@@ -8,6 +8,7 @@ mod carry;
 mod clock;
 mod defer_for;
 mod exactness;
+mod generated;
 mod instants;
 #[cfg(feature = "serde")]
 mod saves;

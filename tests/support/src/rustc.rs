@@ -11,8 +11,9 @@ use std::{env, fs};
 use serde_json::Value;
 
 /// The crates that a compiled file may use.
-const LIBRARIES: [&str; 6] = [
+const LIBRARIES: [&str; 7] = [
     "fastrand",
+    "futures_core",
     "serde",
     "serde_json",
     "statechart_runtime",
