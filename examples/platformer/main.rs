@@ -57,7 +57,6 @@ impl Game {
         }
     }
 
-    /// Game time moves only in `frame`, so the machine has no time to `advance` by first.
     fn send(&mut self, event: HeroEvent) -> Outcome<HeroEvent> {
         self.hero.send(&mut self.body, event)
     }

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use bevy_ecs::prelude::*;
 use statechart_runtime::state_machine;
-use statechart_runtime::traits::Machine;
 
 use crate::world::{Alerted, FrameTime, Hidden, Journal, Noise, Player, Position, Route};
 
@@ -27,7 +26,7 @@ state_machine! {
     /// The position is lent as a `Mut`, so that it counts as changed only when a block moves it.
     #[derive(Component)]
     pub machine Enemy(commands: &mut Commands, me: Entity, position: &mut Mut<Position>) {
-        update(route: &Route, targets: &Targets, frame_time: Duration, dt: Duration);
+        update(route: &Route, targets: &Targets, dt: Duration);
         events { Heard(f32) }
 
         on_transition(from, to) {
@@ -45,14 +44,14 @@ state_machine! {
             state Patrol {
                 let end: usize = 0;
                 execute {
-                    if position.approach(route.0[*end], 1.0, frame_time) {
+                    if position.approach(route.0[*end], 1.0, dt) {
                         *end = 1 - *end;
                     }
                 }
             }
             state Investigate(place: f32) {
                 run {
-                    step!(|_| position.approach(*place, 2.0, frame_time));
+                    step!(|_| position.approach(*place, 2.0, dt));
                     wait!(2s);
                 }
                 done => Patrol;
@@ -66,7 +65,7 @@ state_machine! {
                     goto!(Investigate(*last_seen))
                 };
                 *last_seen = at;
-                position.approach(at, 3.0, frame_time);
+                position.approach(at, 3.0, dt);
                 if position.distance(at) <= REACH {
                     commands.entity(player).try_despawn();
                     goto!(Patrol)
@@ -76,13 +75,7 @@ state_machine! {
     }
 }
 
-/// Runs first, so that a state which an event enters is not charged for the frame before it.
-pub fn keep_time(time: Res<FrameTime>, mut enemies: Query<&mut Enemy>) {
-    for mut enemy in &mut enemies {
-        enemy.advance(time.0);
-    }
-}
-
+/// Runs after `think`, since an event happens where the last update ended.
 pub fn hear(
     mut commands: Commands,
     mut noises: MessageReader<Noise>,
@@ -102,16 +95,6 @@ pub fn think(
     mut enemies: Query<(Entity, &mut Enemy, &mut Position, &Route)>,
 ) {
     for (me, mut enemy, mut position, route) in &mut enemies {
-        // `keep_time` has given the timers this frame's time.
-        let dt = Duration::ZERO;
-        enemy.update(
-            &mut commands,
-            me,
-            &mut position,
-            route,
-            &targets,
-            time.0,
-            dt,
-        );
+        enemy.update(&mut commands, me, &mut position, route, &targets, time.0);
     }
 }

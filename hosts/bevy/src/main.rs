@@ -37,10 +37,9 @@ fn level() -> (World, Schedule) {
     schedule.add_systems(
         (
             message_update_system,
-            enemy::keep_time,
             script::play,
-            enemy::hear,
             enemy::think,
+            enemy::hear,
         )
             .chain(),
     );

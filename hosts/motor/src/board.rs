@@ -4,12 +4,10 @@
 //! PA0 is high while the isolated I/O has power; without it every pin fails. PA1 is the emergency
 //! stop, PA3 the serial input, PA4 the overload signal, PA5 the error lamp, PA6 the PWM, PA7 the brake.
 
-use core::time::Duration;
-
 use embedded_hal::{digital, pwm};
 use panic_halt as _;
 
-use crate::{Drive, MotorEvent, Pins};
+use crate::{Drive, Micros, MotorEvent, Pins};
 
 #[derive(Clone, Copy)]
 struct Register(usize);
@@ -63,9 +61,7 @@ impl Register {
 }
 
 /// The clock, the serial port and the error lamp.
-pub struct Board {
-    micros: u32,
-}
+pub struct Board(());
 
 impl Board {
     /// Sets the chip up, with the power off and the brake engaged.
@@ -94,13 +90,11 @@ impl Board {
             brake: Pin::<7>,
             pwm: Pwm,
         };
-        (Self { micros: 0 }, pins)
+        (Self(()), pins)
     }
 
-    /// The time since the last call.
-    pub fn lap(&mut self) -> Duration {
-        let before = core::mem::replace(&mut self.micros, TIM2_CNT.read());
-        Duration::from_micros(self.micros.wrapping_sub(before).into())
+    pub fn now(&self) -> Micros {
+        Micros(TIM2_CNT.read())
     }
 
     /// A byte from the serial port: 255 is a reset, and any other a speed.

@@ -1,25 +1,24 @@
 //! The same controller without the library, as the yardstick for flash and RAM.
 
-use core::time::Duration;
-
 use statechart_runtime::Outcome;
 
-use crate::{Drive, IoError, MotorEvent, MotorState as State};
+use crate::{Drive, IoError, Micros, MotorEvent, MotorState as State};
 
-const RELEASE: Duration = Duration::from_millis(50);
-const RAMP_STEP: Duration = Duration::from_millis(10);
-const RAMP_LIMIT: Duration = Duration::from_secs(5);
-const COOLING: Duration = Duration::from_secs(2);
+// In microseconds.
+const RELEASE: u32 = 50_000;
+const RAMP_STEP: u32 = 10_000;
+const RAMP_LIMIT: u32 = 5_000_000;
+const COOLING: u32 = 2_000_000;
 
 /// Behaves as [`crate::Motor`] does, pin access for pin access.
 pub struct Motor {
     state: State,
     target: u8,
     duty: u8,
-    /// In this state.
-    elapsed: Duration,
-    /// The value of `elapsed` at which the ramp takes its next step.
-    next_step: Duration,
+    now: Micros,
+    entered: Micros,
+    /// The value of `elapsed()` at which the ramp takes its next step.
+    next_step: u32,
 }
 
 impl Motor {
@@ -28,8 +27,9 @@ impl Motor {
             state: State::Idle,
             target: 0,
             duty: 0,
-            elapsed: Duration::ZERO,
-            next_step: Duration::ZERO,
+            now: Micros(0),
+            entered: Micros(0),
+            next_step: 0,
         }
     }
 
@@ -37,17 +37,13 @@ impl Motor {
         self.state
     }
 
-    pub fn advance(&mut self, dt: Duration) {
-        self.elapsed = self.elapsed.saturating_add(dt);
-    }
-
-    pub fn update(&mut self, drive: &mut impl Drive, dt: Duration) -> Result<(), IoError> {
+    pub fn update(&mut self, drive: &mut impl Drive, now: Micros) -> Result<(), IoError> {
+        self.now = now;
         if drive.must_stop() != Ok(false) {
             return self.halt(drive);
         }
-        self.advance(dt);
         if !self.is_powered() {
-            if self.state == State::Cooling && self.elapsed >= COOLING {
+            if self.state == State::Cooling && self.elapsed() >= COOLING {
                 self.go(State::Idle);
             }
             return Ok(());
@@ -60,7 +56,7 @@ impl Motor {
         }
         let mut result = Ok(());
         match self.state {
-            State::Releasing if self.elapsed >= RELEASE => self.go(State::Ramping),
+            State::Releasing if self.elapsed() >= RELEASE => self.go(State::Ramping),
             State::Steady if self.duty != self.target => self.go(State::Ramping),
             State::Ramping => result = self.ramp(drive),
             _ => {}
@@ -69,6 +65,15 @@ impl Motor {
     }
 
     pub fn send(
+        &mut self,
+        drive: &mut impl Drive,
+        now: Micros,
+        event: MotorEvent,
+    ) -> Result<Outcome<MotorEvent>, IoError> {
+        self.update(drive, now).and(self.offer(drive, event))
+    }
+
+    fn offer(
         &mut self,
         drive: &mut impl Drive,
         event: MotorEvent,
@@ -90,9 +95,9 @@ impl Motor {
 
     fn ramp(&mut self, drive: &mut impl Drive) -> Result<(), IoError> {
         let mut result = Ok(());
-        if self.elapsed >= self.next_step {
-            while self.next_step <= self.elapsed.min(RAMP_LIMIT) {
-                self.next_step = self.next_step.saturating_add(RAMP_STEP);
+        if self.elapsed() >= self.next_step {
+            while self.next_step <= self.elapsed().min(RAMP_LIMIT) {
+                self.next_step += RAMP_STEP;
             }
             let next = self
                 .target
@@ -104,7 +109,7 @@ impl Motor {
             result = result.and(drive.make_safe());
         } else if self.duty == self.target {
             self.go(State::Steady);
-        } else if self.elapsed >= RAMP_LIMIT {
+        } else if self.elapsed() >= RAMP_LIMIT {
             result = result.and(self.halt(drive));
         }
         result
@@ -120,6 +125,11 @@ impl Motor {
         }
     }
 
+    /// The microseconds in this state.
+    fn elapsed(&self) -> u32 {
+        self.now.0.wrapping_sub(self.entered.0)
+    }
+
     fn is_powered(&self) -> bool {
         matches!(
             self.state,
@@ -129,7 +139,7 @@ impl Motor {
 
     fn go(&mut self, state: State) {
         self.state = state;
-        self.elapsed = Duration::ZERO;
+        self.entered = self.now;
         self.next_step = RAMP_STEP;
     }
 }

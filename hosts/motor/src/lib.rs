@@ -7,6 +7,8 @@ pub mod board;
 pub mod by_hand;
 mod drive;
 mod machine;
+mod micros;
 
 pub use drive::{Drive, IoError, Pins};
 pub use machine::{Motor, MotorEvent, MotorState};
+pub use micros::Micros;

@@ -1,13 +1,11 @@
-use core::time::Duration;
-
 use statechart_runtime::state_machine;
 
-use crate::{Drive, IoError};
+use crate::{Drive, IoError, Micros};
 
 state_machine! {
     /// Ramps a motor to the speed asked for, and stops it when anything is wrong.
-    pub machine Motor(drive: &mut impl Drive) {
-        update(dt: Duration);
+    pub machine Motor(drive: &mut impl Drive, now: Micros) {
+        clock now;
         error: IoError;
         events {
             /// A speed in percent. Zero ramps down and brakes.

@@ -1,12 +1,10 @@
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use std::time::Duration;
 
 use embedded_hal::{digital, pwm};
 use statechart_motor::MotorEvent::{Reset, Speed};
-use statechart_motor::{IoError, Motor, MotorState, Pins, by_hand};
-use statechart_runtime::traits::Machine;
+use statechart_motor::{IoError, Micros, Motor, MotorState, Pins, by_hand};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Access {
@@ -97,17 +95,28 @@ fn writes(rig: &Rig) -> Vec<Access> {
     log
 }
 
-const MS: Duration = Duration::from_millis(1);
+const MS: u32 = 1000;
+
+thread_local! {
+    /// It wraps while the first brake releases.
+    static COUNTER: Cell<u32> = const { Cell::new(u32::MAX - 20 * MS) };
+}
+
+/// Lets `micros` pass, and reads the counter.
+fn after(micros: u32) -> Micros {
+    COUNTER.set(COUNTER.get().wrapping_add(micros));
+    Micros(COUNTER.get())
+}
 
 fn run(motor: &mut Motor, rig: &mut Rig, milliseconds: u32) {
     for _ in 0..milliseconds {
-        motor.update(rig, MS).unwrap();
+        motor.update(rig, after(MS)).unwrap();
     }
 }
 
 fn turning() -> (Motor, Rig) {
     let (mut motor, mut rig) = (Motor::unstarted(), rig());
-    motor.send(&mut rig, Speed(12)).unwrap();
+    motor.send(&mut rig, after(0), Speed(12)).unwrap();
     run(&mut motor, &mut rig, 80);
     assert_eq!(motor.state(), MotorState::Steady);
     assert_eq!(writes(&rig), [Brake(false), Duty(5), Duty(10), Duty(12)]);
@@ -115,9 +124,20 @@ fn turning() -> (Motor, Rig) {
 }
 
 #[test]
+fn the_brake_gets_its_whole_time_from_a_command_between_updates() {
+    let (mut motor, mut rig) = (Motor::unstarted(), rig());
+    run(&mut motor, &mut rig, 1);
+    motor.send(&mut rig, after(9 * MS), Speed(12)).unwrap();
+    motor.update(&mut rig, after(50 * MS - 1)).unwrap();
+    assert_eq!(motor.state(), MotorState::Releasing);
+    motor.update(&mut rig, after(1)).unwrap();
+    assert_eq!(motor.state(), MotorState::Ramping);
+}
+
+#[test]
 fn it_ramps_down_before_it_brakes() {
     let (mut motor, mut rig) = turning();
-    motor.send(&mut rig, Speed(0)).unwrap();
+    motor.send(&mut rig, after(0), Speed(0)).unwrap();
     run(&mut motor, &mut rig, 31);
     assert_eq!(motor.state(), MotorState::Idle);
     assert_eq!(
@@ -132,13 +152,18 @@ fn an_emergency_stop_acts_at_once_and_lasts_until_it_is_released_and_reset() {
     rig.emergency_stop.low = true;
     run(&mut motor, &mut rig, 1);
     assert_eq!(writes(&rig), [Duty(0), Brake(true)]);
-    assert!(!motor.send(&mut rig, Reset).unwrap().is_handled());
+    assert!(!motor.send(&mut rig, after(0), Reset).unwrap().is_handled());
 
     rig.emergency_stop.low = false;
     run(&mut motor, &mut rig, 10_000);
-    assert!(!motor.send(&mut rig, Speed(50)).unwrap().is_handled());
+    assert!(
+        !motor
+            .send(&mut rig, after(0), Speed(50))
+            .unwrap()
+            .is_handled()
+    );
     assert_eq!(motor.state(), MotorState::Halted);
-    motor.send(&mut rig, Reset).unwrap();
+    motor.send(&mut rig, after(0), Reset).unwrap();
     assert_eq!(motor.state(), MotorState::Idle);
     assert_eq!(writes(&rig), []);
 }
@@ -147,7 +172,7 @@ fn an_emergency_stop_acts_at_once_and_lasts_until_it_is_released_and_reset() {
 fn an_unreadable_button_brakes_even_if_the_power_cannot_be_cut() {
     let (mut motor, mut rig) = turning();
     (rig.emergency_stop.broken, rig.pwm.broken) = (true, true);
-    assert_eq!(motor.update(&mut rig, MS), Err(IoError::Pwm));
+    assert_eq!(motor.update(&mut rig, after(MS)), Err(IoError::Pwm));
     assert_eq!(motor.state(), MotorState::Halted);
     assert_eq!(writes(&rig), [Duty(0), Brake(true)]);
 }
@@ -158,7 +183,7 @@ fn an_unreadable_button_halts_the_motor_and_refuses_a_reset() {
     rig.emergency_stop.broken = true;
     run(&mut motor, &mut rig, 10);
     assert_eq!(writes(&rig), [Duty(0), Brake(true)]);
-    assert!(!motor.send(&mut rig, Reset).unwrap().is_handled());
+    assert!(!motor.send(&mut rig, after(0), Reset).unwrap().is_handled());
     assert_eq!(motor.state(), MotorState::Halted);
 }
 
@@ -166,7 +191,7 @@ fn an_unreadable_button_halts_the_motor_and_refuses_a_reset() {
 fn an_unreadable_overload_sensor_is_reported_and_the_motor_goes_on() {
     let (mut motor, mut rig) = turning();
     rig.overload.broken = true;
-    assert_eq!(motor.update(&mut rig, MS), Err(IoError::Overload));
+    assert_eq!(motor.update(&mut rig, after(MS)), Err(IoError::Overload));
     assert_eq!(motor.state(), MotorState::Steady);
 }
 
@@ -174,7 +199,10 @@ fn an_unreadable_overload_sensor_is_reported_and_the_motor_goes_on() {
 fn a_brake_that_will_not_release_keeps_the_power_off() {
     let (mut motor, mut rig) = (Motor::unstarted(), rig());
     rig.brake.broken = true;
-    assert_eq!(motor.send(&mut rig, Speed(50)).err(), Some(IoError::Brake));
+    assert_eq!(
+        motor.send(&mut rig, after(0), Speed(50)).err(),
+        Some(IoError::Brake)
+    );
     run(&mut motor, &mut rig, 100);
     assert_eq!(motor.state(), MotorState::Idle);
     assert_eq!(writes(&rig), [Brake(false)]);
@@ -195,12 +223,12 @@ fn an_overload_stops_the_motor_for_two_seconds() {
 fn a_failing_power_stage_does_not_starve_the_timeout() {
     let mut rig = rig();
     let mut motor = Motor::unstarted();
-    motor.send(&mut rig, Speed(50)).unwrap();
+    motor.send(&mut rig, after(0), Speed(50)).unwrap();
     run(&mut motor, &mut rig, 50);
     rig.pwm.broken = true;
     for _ in 0..500 {
         assert_eq!(motor.state(), MotorState::Ramping);
-        assert_eq!(motor.update(&mut rig, 10 * MS), Err(IoError::Pwm));
+        assert_eq!(motor.update(&mut rig, after(10 * MS)), Err(IoError::Pwm));
     }
     assert_eq!(motor.state(), MotorState::Halted);
 }
@@ -222,33 +250,33 @@ fn the_controller_written_by_hand_behaves_the_same() {
             rig.pwm.broken = random.u8(..10) == 0;
 
             let (before, place) = (machine.state(), format!("seed {seed}, step {step}"));
-            if random.u8(..8) == 0 {
+            let is_command = random.u8(..8) == 0;
+            if is_command {
                 let speed = random.choice([0, 0, 3, 20, 100, 101, 255]).unwrap();
                 let reset = random.u8(..4) == 0;
                 let event = || if reset { Reset } else { Speed(speed) };
-                let dt = random.u32(..30) * MS;
-                machine.advance(dt);
-                by_hand.advance(dt);
-                let ours = machine.send(&mut rig, event()).map(|o| o.is_handled());
+                let now = after(random.u32(..30) * MS);
+                let ours = machine.send(&mut rig, now, event()).map(|o| o.is_handled());
                 let ours = (ours, log.take());
-                let theirs = by_hand.send(&mut rig, event()).map(|o| o.is_handled());
+                let theirs = by_hand.send(&mut rig, now, event()).map(|o| o.is_handled());
                 assert_eq!(ours, (theirs, log.take()), "{place}");
             } else {
-                let dt = match random.u8(..50) {
-                    0 => Duration::MAX,
+                let now = after(match random.u8(..50) {
+                    0 => u32::MAX / 2,
                     1..=3 => random.u32(..6000) * MS,
                     4..=25 => random.u32(..=10) * MS,
-                    _ => Duration::from_nanos(random.u64(..30_000_000)),
-                };
-                let ours = (machine.update(&mut rig, dt).map(drop), log.take());
-                assert_eq!(ours, (by_hand.update(&mut rig, dt), log.take()), "{place}");
+                    _ => random.u32(..30 * MS),
+                });
+                let ours = (machine.update(&mut rig, now).map(drop), log.take());
+                assert_eq!(ours, (by_hand.update(&mut rig, now), log.take()), "{place}");
             }
             assert_eq!(machine.state(), by_hand.state(), "{place}");
-            if machine.state() != before {
+            // A command can follow its update's transition with one of its own.
+            if !is_command && machine.state() != before {
                 moves.insert((before, machine.state()));
             }
         }
     }
-    // Every transition between leaves: 5 to `Halted`, 3 to `Cooling` and 7 others.
-    assert_eq!(moves.len(), 15, "{moves:?}");
+    // Every transition of an update: 5 to `Halted`, 3 to `Cooling` and 5 others.
+    assert_eq!(moves.len(), 13, "{moves:?}");
 }

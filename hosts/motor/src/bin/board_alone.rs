@@ -11,6 +11,6 @@ use statechart_motor::board::Board;
 fn main() -> ! {
     let (mut board, _) = Board::start();
     loop {
-        black_box((board.lap(), board.command()));
+        black_box((board.now(), board.command()));
     }
 }

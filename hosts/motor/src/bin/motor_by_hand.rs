@@ -14,12 +14,11 @@ fn main() -> ! {
 
     let (mut board, mut drive) = Board::start();
     loop {
-        let dt = board.lap();
-        board.report(motor.update(&mut drive, dt));
-        if let Some(command) = board.command() {
-            // So that the brake gets its whole time to release, counted from this command.
-            motor.advance(board.lap());
-            board.report(motor.send(&mut drive, command));
+        // The clock is read second, so that the brake's time to release counts from after its command came.
+        let (command, now) = (board.command(), board.now());
+        match command {
+            Some(command) => board.report(motor.send(&mut drive, now, command)),
+            None => board.report(motor.update(&mut drive, now)),
         }
     }
 }
