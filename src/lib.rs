@@ -56,6 +56,10 @@ mod scenes {}
 #[doc = include_str!("../docs/statecharts.md")]
 mod statecharts {}
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/time.md")]
+mod time {}
+
 #[cfg(all(doctest, feature = "trace"))]
 #[doc = include_str!("../docs/tracing.md")]
 mod tracing {}
