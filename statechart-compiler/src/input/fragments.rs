@@ -90,12 +90,12 @@ impl Surroundings<'_> {
         let next = self.after.first();
         let is_called = is_group(next, Delimiter::Parenthesis);
         if is_negative_literal(tokens) {
-            // In a range pattern it can have no parentheses.
+            // In a range pattern a fragment can have no parentheses.
             let is_receiver = is_one_of(next, ".?") && !is_pair(self.after, '.', '.');
             return is_called || is_receiver || is_group(next, Delimiter::Bracket);
         }
         match expression {
-            // It may be an or-pattern among a closure's parameters.
+            // The fragment may be an or-pattern among a closure's parameters.
             Expr::Binary(syn::ExprBinary {
                 op: syn::BinOp::BitOr(_),
                 ..
@@ -109,12 +109,12 @@ impl Surroundings<'_> {
                 !self.is_alone() || tokens.clone().into_iter().any(is_block)
             }
             Expr::RawAddr(_) | Expr::Reference(_) | Expr::Unary(_) => !self.is_alone(),
-            // These take all that follows them.
+            // These expressions take all that follows them.
             Expr::Break(_) | Expr::Closure(_) | Expr::Return(_) | Expr::Yield(_) => {
                 !self.ends_element()
             }
             Expr::Field(_) if is_called => true,
-            // It may be a type.
+            // A path may be a type.
             Expr::Path(_) if self.is_cast_before_less() => true,
             // In plain Rust it ends a statement that it begins. A condition may be printed as one.
             _ if is_block_like(expression) && !matches!(expression, Expr::Macro(_)) => {

@@ -49,7 +49,7 @@ struct Bracket {
     last: Last,
     /// The links of the chains around the bracket.
     outer: usize,
-    /// Those of the present chain.
+    /// The links of the chain that is being read.
     links: usize,
     /// The `else`s of the present chain. Each nests, though the conditions between them do not.
     elses: usize,

@@ -15,7 +15,7 @@ pub(crate) type Runs = SortedMap<StateId, Run>;
 /// Its code expects a reference to the struct as `__run`, and a place for an error as `__error`.
 pub(crate) struct Run {
     pub ty: Named,
-    /// Each with its type and the constant that it starts as.
+    /// Each field with its type and the constant that it starts as.
     pub fields: Vec<(Ident, TokenStream, TokenStream)>,
     pub advance: TokenStream,
     pub cancel: TokenStream,
@@ -86,7 +86,7 @@ fn lower_one(
 #[cfg(feature = "sequence")]
 fn lower_one(
     chart: &Chart,
-    plan: &Plan,
+    #[cfg_attr(not(feature = "serde"), expect(unused_variables))] plan: &Plan,
     runtime: &TokenStream,
     block: &Code,
     (name, rust): (Ident, TokenStream),

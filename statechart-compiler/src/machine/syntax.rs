@@ -22,7 +22,7 @@ pub(crate) struct Machine {
 
 /// The signature and the declarations: all that is not part of the tree of states.
 pub(crate) struct Header {
-    /// Those for the machine's struct.
+    /// The attributes for the machine's struct.
     pub attributes: Vec<Attribute>,
     /// The contents of `#[states(..)]`.
     pub state_attributes: Vec<syn::Meta>,
@@ -38,7 +38,7 @@ pub(crate) struct Header {
     /// The trait after the context, as in `machine Melee(me: &mut Body): Style`.
     pub implements: Option<Path>,
     pub new: Option<Vec<Parameter>>,
-    /// With `clock`, just a `dt` that the caller does not give.
+    /// The parameters of `update`. With `clock` that is just a `dt`, which the caller does not give.
     pub update: Vec<Parameter>,
     /// The name after `clock`.
     pub clock: Option<Ident>,
@@ -59,7 +59,7 @@ pub(crate) struct Parameter {
 
 pub(crate) enum Events {
     Declared {
-        /// Of the word `events`.
+        /// The span of the word `events`.
         keyword: Span,
         attributes: Vec<Attribute>,
         lifetimes: Vec<syn::Lifetime>,
@@ -202,7 +202,7 @@ pub(crate) struct Clause {
 }
 
 pub(crate) enum Trigger {
-    /// Also of `defer`. `None` if the pattern did not parse.
+    /// The trigger of an `on` or a `defer`. `None` if the pattern did not parse.
     On(Option<Box<Pat>>),
     /// `None` if the pattern did not parse.
     OnError(Option<Box<Pat>>),
@@ -235,7 +235,7 @@ pub(crate) enum Body {
         action: Option<Rust>,
     },
     Block(Rust),
-    /// With the time after `for`.
+    /// A `defer`, with the time after its `for`.
     Defer(Option<Time<Rust>>),
 }
 

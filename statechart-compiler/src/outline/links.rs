@@ -3,7 +3,7 @@
 use syn::ext::IdentExt;
 use syn::{Generics, Path, Type, TypeParamBound, WherePredicate};
 
-/// Without its generic arguments.
+/// A path's text without its generic arguments.
 pub(super) fn of_path(path: &Path) -> String {
     let names = path.segments.iter().map(|it| it.ident.unraw().to_string());
     Vec::from_iter(names).join("::").replace("$crate", "crate")

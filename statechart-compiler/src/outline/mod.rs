@@ -20,7 +20,7 @@ pub struct Outline {
 }
 
 pub struct State {
-    /// Its path, such as `Phase2::Idle` in a scope.
+    /// The state's path, such as `Phase2::Idle` in a scope.
     pub name: String,
     pub label: Option<String>,
     pub kind: StateKind,

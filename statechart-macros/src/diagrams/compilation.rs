@@ -19,7 +19,7 @@ pub(super) enum Build {
 pub(super) struct Target {
     /// Where the diagrams of its package go.
     pub folder: PathBuf,
-    /// Its root file, such as `src/lib.rs`.
+    /// The crate's root file, such as `src/lib.rs`.
     pub root: PathBuf,
     pub package_folder: PathBuf,
 }

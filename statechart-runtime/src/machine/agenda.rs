@@ -175,7 +175,7 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         matches!(self.budget, Budget::Left(_))
     }
 
-    /// The same for an `always` rule, after which they are all tried again.
+    /// Counts an `always` rule, after which all `always` rules are tried again.
     #[inline]
     pub fn spend_on_always(&mut self) -> bool {
         self.always_tried = false;

@@ -42,7 +42,7 @@ impl StoredExpiry for Expiry {
 /// Where an event that is deferred may go.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Room {
-    /// It is to stay with the outer machine.
+    /// The event is to stay with the outer machine.
     None,
     Queue,
     /// Also into the spare slot, since it comes from a stream, which cannot take it back.
@@ -74,7 +74,7 @@ pub struct Deferred<E, X, const LIMIT: usize, const SLOTS: usize> {
     offering: Offering,
 }
 
-/// For a machine that defers nothing.
+/// The queue of a machine that defers nothing.
 pub type NoDeferred<E> = Deferred<E, (), 0, 0>;
 
 impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, LIMIT, SLOTS> {

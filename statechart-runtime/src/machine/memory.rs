@@ -15,7 +15,7 @@ impl<S: Shape, const W: usize> Memory<S, W> {
         Self(states.map(S::Id::new))
     }
 
-    /// For a deep history.
+    /// What a deep history remembers: the active leaves below `state`.
     #[inline]
     pub fn leaves_below<const R: usize>(state: usize, leaves: &Leaves<S, R>) -> Self {
         Self::of(core::array::from_fn(|slot| {
@@ -45,7 +45,7 @@ impl<S: Shape, const W: usize> Memory<S, W> {
 }
 
 impl<S: Shape> Memory<S, 1> {
-    /// For a shallow history.
+    /// What a shallow history remembers: the active child of `state`.
     #[inline]
     pub fn child_of<const R: usize>(state: usize, leaves: &Leaves<S, R>) -> Self {
         Self::of([S::child_toward(state, leaves.leaf_below(state))])

@@ -72,7 +72,7 @@ impl Piece {
         }
     }
 
-    /// For an inner machine whose `dt` is `passed`.
+    /// The piece for an inner machine whose `dt` is `passed`.
     #[inline(always)]
     pub const fn inside(self, passed: Nanos) -> Self {
         Self { passed, ..self }

@@ -7,7 +7,7 @@ pub enum Reply<E> {
     Handled(bool),
     /// A `defer` has selected it, and it is yet to be put in the queue.
     Defer(E),
-    /// It is in a queue of deferred events, which may be an inner machine's.
+    /// The event is in a queue of deferred events, which may be an inner machine's.
     Kept,
     /// A `defer` has selected it, and that machine's queue is full.
     NoRoom(E),

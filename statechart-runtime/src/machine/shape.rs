@@ -46,7 +46,7 @@ pub trait Shape: Copy + 'static {
     const MACHINE: &'static str;
     /// By number, so the root is first.
     const NODES: &'static [Node];
-    /// Without the root, as are `NAMES`.
+    /// All states but the root, in the order of `NAMES`.
     const STATES: &'static [Self];
     const NAMES: &'static [&'static str];
     const INITIAL_LEAF: usize;

@@ -37,7 +37,7 @@ impl Count for u32 {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum After {
     Waiting,
-    /// It is due, and its guard has said no.
+    /// The timer is due, and its guard has said no.
     Refused,
     Fired,
 }
@@ -49,7 +49,7 @@ impl After {
         !matches!(self, Self::Fired) && amount.count() <= now.count() && amount.count() != u64::MAX
     }
 
-    /// Its amount, if it is to be tried now.
+    /// The timer's amount, if it is to be tried now.
     #[inline]
     pub fn due<T: Count>(self, amount: T, now: T) -> Option<T> {
         self.is_due(amount, now).then_some(amount)

@@ -73,7 +73,7 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for LayerReader<'_, M, R
             .load_missing::<A::Error>()?;
         }
         machine.assemble(holders);
-        // They stay halted, as those of a covered layer are.
+        // The leaves stay halted, as those of a covered layer are.
         machine.set_leaves(leaves);
         check(machine, index, leaves).or_else(Problem::refuse)
     }

@@ -136,7 +136,7 @@ pub trait Save<const R: usize>: Storage<R, Event: serde::Serialize> {
 }
 
 pub trait Load<'de, const R: usize>: Storage<R, Event: serde::Deserialize<'de>> {
-    /// With nothing read, and a `run` that has not started.
+    /// A draft with nothing read, and a `run` that has not started.
     fn draft(state: usize) -> Self::Draft;
     /// Reads any part but the `run`.
     fn load_part<D: Deserializer<'de>>(

@@ -131,7 +131,7 @@ pub(super) trait LoadValues<'de> {
     fn load<A: MapAccess<'de>>(&mut self, map: A) -> Result<bool, A::Error>;
 }
 
-/// Those of a named sequence.
+/// The values of a named sequence.
 struct Values<T>(T);
 
 impl<T: SaveRun> Serialize for Values<&T> {

@@ -112,11 +112,11 @@ impl Word for Progress {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Timer {
     progress: Progress,
-    /// Of an `every`.
+    /// The time left of an `every`'s period.
     left: Option<Time>,
     /// How long an `every` has been due. A save has it only if that is a period or more.
     late: Option<Time>,
-    /// Of a timer that is computed.
+    /// The amount of a timer that is computed.
     amount: Option<Time>,
 }
 

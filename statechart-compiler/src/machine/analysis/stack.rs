@@ -142,9 +142,9 @@ impl Layer {
 pub(crate) struct StackDepth {
     /// How many layers to store. `None` if no edge pushes or pops.
     pub layers: Option<usize>,
-    /// Each with the leaves on the way to it.
+    /// Each `pop` that can empty the stack, with the leaves on the way to it.
     pub emptying_pops: Vec<(EdgeId, Vec<StateId>)>,
-    /// Each with the leaves on the way to it and beyond, layer by layer.
+    /// Each `push` that can recurse, with the leaves on the way to it and beyond, layer by layer.
     pub recursing_pushes: Vec<(EdgeId, Vec<Vec<StateId>>)>,
 }
 
@@ -189,7 +189,7 @@ fn measure(chart: &Chart, depth: &mut StackDepth) -> usize {
     struct Frame<'a> {
         beginning: &'a [StateId],
         layer: Layer,
-        /// Those not yet measured. The last is being followed.
+        /// The `push`es that are not yet measured. The last is being followed.
         pushes: Vec<EdgeId>,
         height: usize,
     }

@@ -25,7 +25,7 @@ pub(crate) struct Code {
     /// As the user wrote it.
     pub written: TokenStream,
     pub span: Span,
-    /// Of the word before a block, or else the same as `span`.
+    /// The span of the word before a block, or else `span`.
     pub keyword: Span,
     pub lints: Vec<Attribute>,
     pub state: StateId,
@@ -40,9 +40,9 @@ pub(crate) struct Code {
     pub tested_states: Vec<StateId>,
     /// Each `take!`: the name, and the state that owns it.
     pub takes: Vec<(Ident, StateId)>,
-    /// Its identifiers outside `take!`.
+    /// The code's identifiers outside `take!`.
     pub words: SortedSet<String>,
-    /// Those of its words that stand where a variable can.
+    /// The `words` that stand where a variable can.
     pub variables: SortedSet<String>,
 }
 

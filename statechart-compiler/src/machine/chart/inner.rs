@@ -40,7 +40,7 @@ pub(crate) enum InnerEvents {
 /// Which of the outer machine's events the inner one is offered, and as what.
 pub(crate) struct EventArm {
     pub pattern: EventPattern,
-    /// As in a rule.
+    /// The whole condition after `if`.
     pub guard: Option<Code>,
     pub chain: Vec<Clause>,
     pub event: Code,
@@ -154,7 +154,7 @@ impl Builder<'_> {
         };
         let arm = |arm: syntax::EventArm| {
             let pattern = self.pattern(Some(Box::new(arm.pattern)), &events.keyword);
-            // One that is refused is left out.
+            // An arm whose pattern is refused is left out.
             pattern.tokens.as_ref()?;
             let guard = self.guard(arm.guard, state, Place::InnerArgument);
             Some(EventArm {

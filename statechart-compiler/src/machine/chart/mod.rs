@@ -65,18 +65,18 @@ pub(crate) struct Chart {
 }
 
 pub(crate) struct State {
-    /// As written. The root has the machine's name.
+    /// The name as written. The root has the machine's name.
     pub name: Ident,
     /// `Phase2::Idle` within a scope, and without `r#`: what users see, and the key in a save.
     pub path: String,
-    /// In the enum of states, and in the name of its data struct: `Phase2Idle`.
+    /// The name in the enum of states and in that of the data struct, such as `Phase2Idle`.
     pub variant: Ident,
     pub attributes: Attributes,
     pub kind: StateKind,
     /// The root is its own.
     pub parent: StateId,
     pub children: Vec<StateId>,
-    /// Its last descendant, or itself.
+    /// The state's last descendant, or the state itself.
     pub last: StateId,
     /// Parameters first, then `let`s.
     pub data: Vec<Datum>,
@@ -88,7 +88,7 @@ pub(crate) struct State {
     pub resume: Option<Code>,
     /// By index into [`Header::views`].
     pub views: SortedMap<usize, Code>,
-    /// Only a state without children has one.
+    /// Only a state without children has an inner machine.
     pub inner: Option<InnerMachine>,
     /// In the order written, `execute`, `run` and `async` among them.
     pub rules: Vec<RuleId>,
@@ -102,7 +102,7 @@ pub(crate) struct Datum {
 
 pub(crate) struct History {
     pub name: Ident,
-    /// As that of a state.
+    /// The name with its scopes, such as `Phase2::Last`.
     pub path: String,
     pub attributes: Attributes,
     pub parent: StateId,
@@ -136,7 +136,7 @@ pub(crate) struct Rule {
 pub(crate) enum Trigger {
     Execute,
     Run,
-    /// Also of `defer`.
+    /// The trigger of an `on` or a `defer`.
     On(EventPattern),
     OnError(EventPattern),
     Await {
@@ -157,7 +157,7 @@ pub(crate) enum Body {
         edge: EdgeId,
         action: Option<Code>,
     },
-    /// Its edges are [`Code::gotos`].
+    /// A plain block, whose edges are [`Code::gotos`].
     Block(Code),
     Defer,
 }
@@ -197,7 +197,7 @@ pub(crate) enum Target {
 
 pub(crate) struct Destination {
     pub span: Span,
-    /// Not empty. Several are in different regions.
+    /// At least one target. Several are in different regions.
     pub nodes: Vec<Node>,
     /// In the order written.
     pub arguments: Vec<Arguments>,
@@ -298,7 +298,7 @@ impl Rule {
         self.pattern().or(self.error_pattern())
     }
 
-    /// That of an `on` or a `defer`.
+    /// The pattern of an `on` or a `defer`.
     pub fn pattern(&self) -> Option<&EventPattern> {
         match &self.trigger {
             Trigger::On(pattern) => Some(pattern),
@@ -337,7 +337,7 @@ impl<C> Time<C> {
         }
     }
 
-    /// In frames or nanoseconds.
+    /// A written amount, in frames or nanoseconds.
     pub fn constant(&self) -> Option<u128> {
         match self.amount {
             Amount::Frames(frames) => Some(frames.into()),
@@ -367,7 +367,7 @@ impl Destination {
 }
 
 impl Parameter {
-    /// Its type without the parentheses, visible or not, around it.
+    /// The parameter's type without the parentheses, visible or not, around it.
     pub fn bare_type(&self) -> &syn::Type {
         let mut ty = &self.ty;
         while let syn::Type::Paren(syn::TypeParen { elem, .. })
@@ -421,7 +421,7 @@ impl Header {
         self.clock.is_some() || self.carry_time.is_some() || self.is_async()
     }
 
-    /// Its index among the views.
+    /// The index of the view with that name.
     pub fn view_named(&self, name: &Ident) -> Option<usize> {
         self.views
             .iter()

@@ -19,7 +19,7 @@ pub(crate) struct EventPattern {
     /// As Rust wants it, with the enum's name before each declared event. `None` after an error.
     pub tokens: Option<TokenStream>,
     pub alternatives: Vec<Alternative>,
-    /// None after an error.
+    /// The names that the pattern binds, or none after an error.
     pub bindings: Vec<Ident>,
 }
 
@@ -80,7 +80,7 @@ impl Builder<'_> {
         self.resolve_pattern(pattern, has_events, matched)
     }
 
-    /// That of an `on_error`, which is plain Rust as with `events: Type;`.
+    /// The pattern of an `on_error`, which is plain Rust as with `events: Type;`.
     pub(super) fn error_pattern(
         &mut self,
         pattern: Option<Box<Pat>>,

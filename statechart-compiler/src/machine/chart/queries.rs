@@ -10,7 +10,7 @@ use crate::machine::conditional::Part;
 use crate::machine::ids::{self, Id, IdVec};
 
 impl Chart {
-    /// Without the root.
+    /// All states but the root.
     pub fn state_ids(&self) -> impl DoubleEndedIterator<Item = StateId> + Clone + use<> {
         self.descendants(ROOT)
     }

@@ -117,7 +117,7 @@ fn interruptions(chart: &Chart, leaf: StateId) -> Vec<(Span, &'static str, &'sta
 
 fn interruption(chart: &Chart, rule: &Rule) -> Option<(&'static str, &'static str)> {
     let remedy = match &rule.trigger {
-        // These are tried only after something else has run.
+        // These rules are tried only after something else has run.
         Trigger::Always | Trigger::Done | Trigger::OnError(_) | Trigger::Async => return None,
         Trigger::On(pattern) if pattern.tokens.is_none() => return None,
         Trigger::Execute | Trigger::When | Trigger::Run => {

@@ -108,7 +108,7 @@ pub(super) fn bindings_in_actions(chart: &Chart, errors: &mut Errors) {
     }
 }
 
-/// Its data, and its inner machine.
+/// The names of a state's data and of its inner machine.
 fn declared_by(state: &State) -> impl Iterator<Item = &Ident> {
     let data = state.data.iter().map(|datum| &datum.field.name);
     data.chain(state.inner.iter().map(|inner| &inner.name))

@@ -31,7 +31,7 @@ fn error_shadowing<'a>(
 }
 
 pub(super) fn shadowed_rules(chart: &Chart, errors: &mut Errors) {
-    // One that is still being typed may yet get a guard.
+    // A rule that is still being typed may yet get a guard.
     let is_whole = |rule: &&Rule| match rule.body {
         Body::Arrow { edge, .. } => !matches!(chart.edges[edge].target, Target::Broken),
         _ => true,

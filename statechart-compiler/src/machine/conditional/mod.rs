@@ -33,11 +33,11 @@ pub(crate) struct Configuration {
 /// A part of a machine that other parts can name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Part {
-    /// Also a history.
+    /// A state or a history.
     State,
     Event,
     View,
-    /// Also a parameter of a method.
+    /// A datum, or a parameter of a method.
     Datum,
     /// Named by its keyword.
     Declaration,

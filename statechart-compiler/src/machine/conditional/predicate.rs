@@ -22,7 +22,7 @@ pub(super) enum Predicate {
 #[derive(Clone)]
 pub(super) struct CfgOption {
     pub tokens: TokenStream,
-    /// The same however the option is spaced, quoted or passed through macros.
+    /// The option's text, however it is spaced, quoted or passed through macros.
     pub text: String,
 }
 

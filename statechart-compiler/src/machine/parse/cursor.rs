@@ -65,7 +65,7 @@ impl Cursor {
         Some(token)
     }
 
-    /// Of the next token, or at the end of the last.
+    /// The span of the next token, or at the end that of the last.
     pub fn span(&self) -> Span {
         self.peek(0)
             .or(self.last())

@@ -10,9 +10,9 @@ use proc_macro2::Span;
 #[derive(Clone, Debug)]
 pub struct Node {
     pub kind: Kind,
-    /// Of the first token. That of a group covers both of its brackets.
+    /// The span of the first token. That of a group covers both of its brackets.
     pub first: Span,
-    /// Of the last token, which for an item is its `;` or its braces.
+    /// The span of the last token, which for an item is its `;` or its braces.
     pub last: Span,
     /// In the order written.
     pub parts: Vec<Node>,
@@ -42,9 +42,9 @@ pub enum Kind {
     /// The braces of `events { .. }`, around `Event`s or `Arm`s, with commas between.
     Events,
     Parameter,
-    /// Its `Attribute`s and its `Expression`.
+    /// An argument, which holds its `Attribute`s and its `Expression`.
     Argument,
-    /// Its `Attribute`s and its `Variant`.
+    /// An event, which holds its `Attribute`s and its `Variant`.
     Event,
     /// `PATTERN if CONDITION => EXPRESSION`, of an inner machine's events.
     Arm,
@@ -59,10 +59,10 @@ pub enum Kind {
     /// `#[..]`, or one doc comment.
     Attribute,
     Visibility,
-    /// With its angle brackets.
+    /// Generic parameters, with their angle brackets.
     Generics,
     WhereClause,
-    /// Also the path of a machine's trait.
+    /// A type, or the path of a machine's trait.
     Type,
     /// A variant of an enum.
     Variant,

@@ -12,9 +12,9 @@ use super::{Parser, visibility};
 use crate::machine::syntax::{Attributes, Header};
 
 pub(super) struct Signature {
-    /// Without the declarations.
+    /// The header, which does not have the declarations yet.
     pub header: Header,
-    /// Those of the root state.
+    /// The attributes of the root state.
     pub attributes: Attributes,
     pub is_trait: bool,
     /// Whether a `cfg` leaves out the whole definition.

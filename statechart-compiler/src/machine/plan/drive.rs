@@ -13,7 +13,7 @@ use crate::machine::ids::IdVec;
 use crate::sorted::{SortedMap, SortedSet};
 
 pub(crate) struct Drive {
-    /// In the order of polling, which is that of the states.
+    /// The sources in the order of polling, which is that of the states.
     pub sources: Vec<Source>,
     /// The root's, if there is any source.
     pub level: Option<Level>,
@@ -40,7 +40,7 @@ pub(crate) struct Level {
     pub data: Vec<Ident>,
     /// Indexes into [`Drive::sources`].
     pub sources: Vec<usize>,
-    /// One for each region, or one for all its children.
+    /// What waits below the state: one for each region, or one for all its children.
     pub below: Vec<Waiting>,
     /// How many sources it and its descendants have.
     weight: usize,

@@ -4,7 +4,7 @@ use crate::machine::chart::{Code, EdgeId, HistoryId, RuleId, State, StateId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Function {
-    // These hold the user's Rust, each piece once.
+    // The functions that hold the user's Rust, each piece once.
     Block(BlockKind, StateId),
     /// Evaluates a state's `let`s and stores its record.
     Build(StateId),
@@ -37,7 +37,7 @@ pub(crate) enum Function {
     /// Moves the events that a stopped inner machine still keeps to this machine's queue.
     HandOver(StateId),
 
-    // These enter and exit states.
+    // The functions that enter and exit states.
     Enter(StateId),
     Exit(StateId),
     /// Enters the descendants of a state by default.
@@ -66,7 +66,7 @@ pub(crate) enum Function {
     Uncover,
     UncoverAll,
 
-    // These select rules.
+    // The functions that select rules.
     React,
     Handler(usize),
     Row(usize),
@@ -95,14 +95,14 @@ pub(crate) enum Function {
     /// A state's part of `can_send`.
     Ask(StateId),
 
-    // These keep time, and run none of the user's code.
+    // The functions that keep time, and run none of the user's code.
     Deadline,
     DeadlineIn(StateId),
     PassTime,
     PassTimeIn(StateId),
     /// Reads an async machine's clock, and lets the time since its last reading pass.
     Lap,
-    /// The same in a `push`, when the machine does not count as running.
+    /// A lap in a `push`, when the machine does not count as running.
     LapBeforeCover,
 }
 

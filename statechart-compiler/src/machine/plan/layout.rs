@@ -40,7 +40,7 @@ pub(crate) struct Layout {
     pub carries_time: bool,
     /// Whether it reads a clock between its steps.
     pub laps: bool,
-    /// With `trace`.
+    /// The clocks that the feature `trace` adds.
     pub clocks: Option<Clocks>,
     pub layer: SortedSet<LayerField>,
     pub core: SortedSet<CoreField>,

@@ -76,7 +76,7 @@ pub(crate) struct Plan {
     pub dispatch: Dispatch,
     /// The `done` rules of each state that has any.
     pub dones: SortedMap<StateId, Vec<Try>>,
-    /// The same for `on_error`.
+    /// The `on_error` rules of each state that has any.
     pub catches: SortedMap<StateId, Vec<Try>>,
     pub questions: SortedMap<StateId, Vec<Question>>,
     pub visits: Visits,
@@ -136,14 +136,14 @@ pub(crate) struct EdgePlan {
     pub is_chosen: bool,
     /// Before the transition begins.
     pub early: Vec<usize>,
-    /// In [`Function::Act`], after the exits.
+    /// The arguments that are evaluated in [`Function::Act`], after the exits.
     pub late: Vec<usize>,
     pub has_act: bool,
 }
 
 /// What the public methods need to know.
 pub(crate) struct Api {
-    /// For each state but the root. Empty where every state can be started in.
+    /// Whether `start_in` accepts each state but the root. Empty where it accepts all.
     pub can_start_in: Vec<bool>,
     /// Whether `update` is so little besides its table that it always goes in line, as a `match` would.
     pub inlines_update: bool,

@@ -67,7 +67,7 @@ pub(crate) enum Op {
     IfDone(StateId, Vec<Op>),
     Record(HistoryId),
 
-    // In a visit.
+    // The ops of a visit.
     MarkFired(RuleId),
     MarkRefused(RuleId),
     /// Notes that the state's `async` block or `run` has ended.

@@ -34,7 +34,7 @@ pub(crate) struct Move {
     pub limit: Option<StackLimit>,
     /// For `back`, the state that remembers. Its chains are one per domain, then the initial state's.
     pub back: Option<StateId>,
-    /// Not empty.
+    /// At least one chain.
     pub chains: Vec<Chain>,
 }
 

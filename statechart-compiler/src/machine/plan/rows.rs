@@ -18,7 +18,7 @@ pub(crate) struct Row {
     /// Sure, unless some link needs it.
     pub gate: Gate,
     pub work: RowWork,
-    /// Those in which it has something to do.
+    /// The phases in which the row has something to do.
     pub phases: Vec<Phase>,
 }
 
@@ -65,7 +65,7 @@ pub(crate) struct Link {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Start {
     pub link: usize,
-    /// That link's row.
+    /// The row of the first link.
     pub row: usize,
     pub search: Search,
 }
@@ -76,7 +76,7 @@ pub(crate) enum Search {
     /// The leaf has no rule, or an untested transition within its region.
     #[default]
     None,
-    /// Its rules have tests, but all are transitions within its region.
+    /// The row's rules have tests, but all are transitions within its region.
     Tests,
     Full,
 }

@@ -20,9 +20,9 @@ pub(crate) struct Save {
 }
 
 pub(crate) struct SavedState {
-    /// Its `after` and `every` rules, in the order written.
+    /// The state's `after` and `every` rules, in the order written.
     pub timers: Vec<SavedTimer>,
-    /// Those of its data come first.
+    /// The parts of the state's record. Those of its data come first.
     pub parts: Vec<Part>,
     /// Whether its record can have a key that version 1 of the format lacks.
     pub needs_version_2: bool,

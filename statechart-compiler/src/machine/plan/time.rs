@@ -16,7 +16,7 @@ pub(crate) struct Timing {
 
 pub(crate) struct TimedState {
     pub ticks: Vec<Tick>,
-    /// Its `after` and `every` rules with a duration.
+    /// The state's `after` and `every` rules with a duration.
     pub timers: Vec<RuleId>,
     pub run: Option<RuleId>,
     pub has_inner: bool,

@@ -8,7 +8,7 @@ use super::{Function, Layout, Op, Reaction, RecordField, Router, Try};
 use crate::machine::chart::{Chart, RuleId, StateId, Trigger};
 use crate::sorted::SortedMap;
 
-/// For each state in which `update` has anything to do.
+/// The visit of each state in which `update` has anything to do.
 pub(crate) struct Visits(pub SortedMap<StateId, Visit>);
 
 pub(crate) struct Visit {

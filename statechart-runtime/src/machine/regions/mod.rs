@@ -87,7 +87,7 @@ pub struct Link {
 #[derive(Clone, Copy)]
 pub struct Start {
     pub link: u16,
-    /// That link's row.
+    /// The row of the first link.
     pub row: u16,
     pub search: Search,
 }
@@ -99,7 +99,7 @@ pub struct Search(pub u8);
 impl Search {
     /// The leaf has no rule, or an untested transition within its region.
     pub const NONE: Self = Self(0);
-    /// Its rules have tests, but all are transitions within its region.
+    /// The row's rules have tests, but all are transitions within its region.
     pub const TESTS: Self = Self(1);
     /// A rule may run a block, or conflict with another region's.
     pub const FULL: Self = Self(3);
@@ -111,7 +111,7 @@ pub struct Regions<'a, F> {
     pub links: &'a [Link],
     /// By leaf, for this event.
     pub starts: &'a [Start],
-    /// Those that any row has.
+    /// The phases that any row has.
     pub phases: Phases,
     /// The most that any leaf needs.
     pub search: Search,
@@ -187,7 +187,7 @@ fn select_in_full<S: Shape, F: Copy, E, G, const R: usize>(
         function,
         phases,
         slot,
-    }) = steps.next::<S>()
+    }) = steps.next_call::<S>()
     {
         steps.answer::<S>(call(
             function,

@@ -7,7 +7,7 @@ pub fn peek_event<E>(event: &Option<E>) -> &E {
     event.as_ref().unwrap_or_else(|| vacant())
 }
 
-/// For the only rule of a step that can bind the payload.
+/// Moves the event to the only rule of a step that can bind its payload.
 #[inline]
 pub fn take_event<E>(event: &mut Option<E>) -> E {
     event.take().unwrap_or_else(|| vacant())
@@ -30,7 +30,7 @@ impl<E: Clone> SharedByRegions for E {
     }
 }
 
-/// For a rule whose payload another region can bind too.
+/// Clones the event for a rule whose payload another region can bind too.
 #[inline]
 pub fn clone_event<E: SharedByRegions>(event: &Option<E>) -> E {
     peek_event(event).copy()

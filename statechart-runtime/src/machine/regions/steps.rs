@@ -56,7 +56,7 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
     }
 
     #[inline(always)]
-    pub fn next<S: Shape>(&mut self) -> Option<RowCall<F>> {
+    pub fn next_call<S: Shape>(&mut self) -> Option<RowCall<F>> {
         loop {
             if self.done == R {
                 self.next_phase()?;

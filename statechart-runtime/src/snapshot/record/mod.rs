@@ -32,7 +32,7 @@ pub struct Clocks<'a> {
     pub elapsed: Option<Nanos>,
     /// Whether its `async` block has ended. One that has not starts again after a load.
     pub async_ended: bool,
-    /// In the order of the schema.
+    /// The state's timers, in the order of the schema.
     timers: &'a mut [Option<Timer>],
 }
 

@@ -44,7 +44,7 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for RecordSeed<'_, M, R>
 }
 
 impl<'de, M: Load<'de, R>, const R: usize> RecordSeed<'_, M, R> {
-    /// For a state of which the save has no record.
+    /// Builds the record of a state of which the save has none.
     pub fn load_missing<E: Error>(self) -> Result<(), E> {
         let mut timers = M::NO_TIMERS;
         let record = Unfinished::new(self.state, timers.as_mut());

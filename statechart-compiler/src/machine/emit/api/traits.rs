@@ -14,7 +14,7 @@ pub struct Method {
     pub attributes: TokenStream,
     pub name: Ident,
     pub lifetimes: TokenStream,
-    /// With its comma.
+    /// The receiver, with its comma.
     pub receiver: TokenStream,
     /// Names and types.
     pub parameters: Vec<(TokenStream, TokenStream)>,

@@ -15,23 +15,23 @@ pub struct Context<'a> {
     /// The path of the runtime crate.
     pub runtime: &'a TokenStream,
     pub types: Types,
-    /// For the plan that runs while nothing listens to a traced machine.
+    /// The context of the plan that runs while nothing listens to a traced machine.
     pub untraced: Option<Box<Context<'a>>>,
     /// Whether this is such a context.
     is_untraced: bool,
-    /// Of a function that takes the machine's context.
+    /// The signature of a function that takes the machine's context.
     pub plain: Signature,
-    /// Of one that takes an event after that.
+    /// The signature of a function that takes the context and an event.
     pub with_event: Signature,
-    /// Of one that also takes `update`'s arguments.
+    /// The signature of a function that takes the context and `update`'s arguments.
     pub with_update: Signature,
-    /// Of one that also takes `new`'s arguments.
+    /// The signature of a function that takes the context and `new`'s arguments.
     pub with_new: Signature,
     /// By view.
     pub views: Vec<Signature>,
-    /// Of a function that only reads a layer.
+    /// The signature of a function that only reads a layer.
     pub reading: Signature,
-    /// Of one that takes the machine alone.
+    /// The signature of a function that takes the machine alone.
     bare: Signature,
 }
 
@@ -203,7 +203,7 @@ impl<'a> Context<'a> {
         quote!(#inlining #item)
     }
 
-    /// One that takes and gives nothing extra.
+    /// Defines a function that has only its family's parameters, and gives nothing.
     pub fn procedure(&self, function: Function, body: TokenStream) -> TokenStream {
         self.define(function, &Extra::default(), body)
     }

@@ -70,7 +70,7 @@ pub fn step_regions(cx: &Context, tables: TokenStream, rows: &[Option<Function>]
         let __tables = #tables;
         let mut __steps = __rt::RegionSteps::new(&__tables, __core.top.leaves.each(), __rt::Phases::ADMIT);
         for __is_taking in [false, true] {
-            while let __Some(__rt::RowCall { function: __row, phases: __phases, slot: __slot }) = __steps.next::<__State>() {
+            while let __Some(__rt::RowCall { function: __row, phases: __phases, slot: __slot }) = __steps.next_call::<__State>() {
                 let __answer = #call;
                 __steps.answer::<__State>(__answer);
             }

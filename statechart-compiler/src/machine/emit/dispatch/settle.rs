@@ -9,7 +9,7 @@ use crate::machine::emit::step::selection::Endings;
 use crate::machine::emit::storage::access;
 use crate::machine::plan::Function;
 
-/// For `always` and `done` rules, of which one is selected at a time.
+/// How the selection of an `always` or a `done` rule ends. One is selected at a time.
 pub fn endings(leave: TokenStream) -> Endings {
     Endings {
         // A refused rule has reported its fault, and is not tried again until something else happens.

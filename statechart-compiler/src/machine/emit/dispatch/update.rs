@@ -34,7 +34,7 @@ fn nearest(cx: &Context, from: StateId, state: StateId) -> Option<Function> {
         .map(Function::Visit)
 }
 
-/// Its function says whether a visit has ended in a transition.
+/// The function `update`, which says whether a visit has ended in a transition.
 fn update(cx: &Context) -> TokenStream {
     let extra = Extra::giving(quote!(bool));
     let visit = match cx.chart.header.is_async() {

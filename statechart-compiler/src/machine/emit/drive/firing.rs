@@ -33,7 +33,7 @@ pub fn binding<'a>(cx: &Context, drive: &'a Drive) -> Vec<&'a Source> {
         .collect()
 }
 
-/// One for each source that binds nothing.
+/// A function for each source that binds nothing.
 pub fn functions(cx: &Context, drive: &Drive) -> TokenStream {
     let plain = drive
         .sources

@@ -127,7 +127,7 @@ fn bounded_types(cx: &Context, plan: &Save) -> Vec<TokenStream> {
         .collect()
 }
 
-/// Only a machine that defers events saves any.
+/// The type of the saved events. Only a machine that defers events saves any.
 fn saved_event(cx: &Context) -> Option<TokenStream> {
     let event = cx
         .types

@@ -51,7 +51,7 @@ pub fn save(cx: &Context, plan: &Save) -> TokenStream {
                 }
                 Part::Data => quote!(__snapshot::save_data(#local, __serializer)),
                 Part::Machine => quote!(__snapshot::save_machine(#local, __serializer)),
-                // It has an error, which has been reported.
+                // The `run` has an error, which has been reported.
                 Part::Run(_) if !cx.runs.contains_key(&state) => {
                     quote!(__serializer.serialize_unit())
                 }

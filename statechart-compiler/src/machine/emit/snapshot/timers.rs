@@ -65,7 +65,7 @@ pub fn loaded_timer(cx: &Context, plan: &Save, state: StateId, rule: RuleId) -> 
     }
 }
 
-/// The same for an `Amount` field.
+/// The value of an `Amount` field in a record that is being loaded.
 pub fn loaded_amount(plan: &Save, state: StateId, rule: RuleId) -> TokenStream {
     let timer = loaded(plan, state, rule);
     quote!(#timer.amount())

@@ -257,7 +257,7 @@ pub fn pending_dones(cx: &Context) -> TokenStream {
     }
 }
 
-/// Its queue of deferred events, as a `&mut`.
+/// The machine's queue of deferred events, as a `&mut`.
 pub fn deferred(cx: &Context) -> TokenStream {
     match cx.plan.layout.deferred {
         0 => quote!(&mut { __rt::NoDeferred::EMPTY }),

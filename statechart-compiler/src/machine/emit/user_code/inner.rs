@@ -270,7 +270,7 @@ impl InnerCalls<'_> {
         })
     }
 
-    /// Its function gives the answer, and the event if that is still there.
+    /// The function that offers an event. It gives the answer, and the event if that is still there.
     fn offer(&self) -> TokenStream {
         let Some(event) = self
             .cx
@@ -318,7 +318,7 @@ impl InnerCalls<'_> {
         )
     }
 
-    /// For `can_send`.
+    /// The function through which `can_send` asks the inner machine.
     fn ask(&self) -> TokenStream {
         let (Some(events), Some(event), Some(_)) = (
             self.inner
