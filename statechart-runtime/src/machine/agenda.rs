@@ -44,8 +44,6 @@ pub struct Agenda<E, const QUEUE: usize, const DONES: usize> {
     budget: Budget,
     /// How many events have found a queue full, and are yet to be reported.
     lost: u32,
-    /// The same for an inner machine's events, which are of no use once the outermost machine has finished.
-    lost_of_inner: u32,
     always_tried: bool,
     is_offering: bool,
     /// The expiry of the event on offer: the one that it has, or else that of the first `defer` to select it.
@@ -62,7 +60,6 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         dones: List::EMPTY,
         budget: Budget::Left(STEP_LIMIT),
         lost: 0,
-        lost_of_inner: 0,
         always_tried: false,
         is_offering: false,
         expiry: None,
@@ -91,12 +88,6 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         self.lost = self
             .lost
             .saturating_add(self.raised.push(event).is_err().into());
-    }
-
-    /// Notes that the queue of deferred events has refused one that an inner machine still kept.
-    #[inline]
-    pub fn lose_of_inner(&mut self) {
-        self.lost_of_inner += 1;
     }
 
     /// `pending` is the machine's own note of the states in `dones`, which outlives a panic.
@@ -198,8 +189,9 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         floor: u16,
         pending: &mut StateSet<N>,
     ) -> Option<Work<E>> {
+        // An inner machine's events are of no use once the outermost machine has finished.
         if SLOTS > 0 && (self.is_inner || !is_halted) {
-            self.lost += core::mem::take(&mut self.lost_of_inner);
+            self.lost += u32::from(core::mem::take(&mut deferred.lost_of_inner));
         }
         if QUEUE + SLOTS > 0 && self.lost > 0 {
             self.lost -= 1;

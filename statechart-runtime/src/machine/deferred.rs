@@ -72,6 +72,8 @@ pub struct Deferred<E, X, const LIMIT: usize, const SLOTS: usize> {
     offer_end: u16,
     end: u16,
     offering: Offering,
+    /// How many events [`Self::adopt`] has had no room for, and are yet to be reported. It outlives a panic.
+    pub(super) lost_of_inner: u16,
 }
 
 /// The queue of a machine that defers nothing.
@@ -85,6 +87,7 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
         offer_end: 0,
         end: 0,
         offering: Offering::None,
+        lost_of_inner: 0,
     };
 
     #[inline]
@@ -147,6 +150,13 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
         self.slots[usize::from(self.end)] = Some((event, X::new(expiry)));
         self.end += 1;
         Ok(())
+    }
+
+    /// Takes over an event that an inner machine still kept.
+    #[inline]
+    pub fn adopt(&mut self, event: E, expiry: Expiry, room: Room) {
+        let is_lost = self.push(event, expiry, room).is_err();
+        self.lost_of_inner = self.lost_of_inner.saturating_add(is_lost.into());
     }
 
     pub fn drop_last(&mut self) {

@@ -132,13 +132,15 @@ impl Builder<'_> {
         };
         let chain: Vec<_> = chain.into_iter().map(clause).collect();
         let reported = self.errors.count();
-        let whole = Some(self.code(whole, state, place));
+        let mut whole = self.code(whole, state, place);
         if !chain.is_empty() {
+            // A chain is not a statement, so only its clauses could be followed.
+            whole.can_fail = chain.iter().any(|clause| clause.value.can_fail);
             // The clauses have reported the same.
             self.errors.truncate(reported);
         }
         Guard {
-            whole,
+            whole: Some(whole),
             chain,
             bindings,
         }

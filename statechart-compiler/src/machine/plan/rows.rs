@@ -26,8 +26,8 @@ pub(crate) struct Row {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Phase {
     Test,
-    Choose,
     Withdraw,
+    Choose,
     Admit,
     Announce,
     Exit,

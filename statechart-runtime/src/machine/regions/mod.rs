@@ -23,10 +23,10 @@ pub struct Phases(pub u8);
 impl Phases {
     /// The pattern and the guard, or the offer to an inner machine.
     pub const TEST: Self = Self(1);
+    /// Takes back the event that an inner machine has deferred, before a block can panic with it.
+    pub const WITHDRAW: Self = Self(2);
     /// A plain block, or the lookup of `back`. Answers with the `Row` of a transition, or `No`.
-    pub const CHOOSE: Self = Self(2);
-    /// Takes back the event that an inner machine has deferred.
-    pub const WITHDRAW: Self = Self(4);
+    pub const CHOOSE: Self = Self(4);
     /// Whether the stack allows the transition. Answers `Yes` or `No`.
     pub const ADMIT: Self = Self(8);
     pub const ANNOUNCE: Self = Self(16);

@@ -136,7 +136,7 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
         self.defers &= self.phase != Phases::CHOOSE || !self.is_moving();
         self.phase = Phases(self.phase.0 << 1);
         if self.phase == Phases::WITHDRAW && !self.tables.phases.has(Phases::WITHDRAW) {
-            self.phase = Phases::ADMIT;
+            self.phase = Phases::CHOOSE;
         }
         self.done = 0;
         Some(())
@@ -233,8 +233,8 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
     /// An event is kept once, and only if no region handles it.
     #[inline]
     fn row_to_withdraw(&mut self) -> Option<&'a Row<F>> {
-        let is_kept = self.defers || self.keepers[..self.done].iter().any(Option::is_some);
-        let is_surplus = is_kept || self.is_handled || self.is_moving();
+        let mut rivals = self.rows.iter().chain(&self.keepers[..self.done]);
+        let is_surplus = self.is_handled || rivals.any(Option::is_some);
         self.keepers[self.done].take_if(|_| is_surplus)
     }
 }

@@ -207,8 +207,15 @@ pub fn inside(cx: &Context) -> TokenStream {
             )
         });
     let [pause, resume] = [Function::Pause, Function::Resume].map(|function| cx.run(function));
-    let cover =
-        unwatched(quote!(if !__was_running {} else if __is_covered { #pause } else { #resume }));
+    // A covered state is offered no error, and its `always` rules wait.
+    let rest = with_agenda(quote!(__call.agenda.rest_always();));
+    let pass_on = only_if(
+        layout.catches_errors(),
+        || quote!(let __untaken = __call.failure.begin_offer().map(|it| it.0); __call.failure.end_offer(__untaken, &mut __call.error);),
+    );
+    let cover = unwatched(
+        quote!(if !__was_running {} else if __is_covered { #pause #pass_on #rest } else { #resume }),
+    );
     let stop = unwatched(cx.call(Function::Stop, true));
     let hand_over = only_if(
         layout.deferred > 0,

@@ -204,7 +204,7 @@ impl InnerCalls<'_> {
                 };
                 let body = quote_spanned! {self.events_span()=>
                     <#ty>::__hand_over_inside(__rt::started_mut(__inner), &mut |__event, __expiry| {
-                        if __core.deferred.push(__event, __expiry, __rt::Room::#room).is_err() { __call.agenda.lose_of_inner(); }
+                        __core.deferred.adopt(__event, __expiry, __rt::Room::#room);
                     });
                 };
                 self.function(
