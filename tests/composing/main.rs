@@ -3,6 +3,7 @@
 #![allow(clippy::unit_arg, reason = "`logs` takes the call whose log it checks")]
 
 mod allocation;
+mod as_children;
 mod events;
 mod failures;
 mod generated;

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unit_arg, reason = "`logs` takes the call whose log it checks")]
 
+mod failed_conditions;
 mod faults;
 mod on_error;
 mod panics;

@@ -4,6 +4,8 @@
 
 mod can_send;
 mod dispatch;
+mod generated;
+mod never_lost;
 mod payloads;
 mod send;
 

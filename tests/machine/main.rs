@@ -5,6 +5,7 @@
 mod allocation;
 mod always_at_start;
 mod api;
+mod back;
 mod contexts;
 mod corners;
 mod crowd;
@@ -16,6 +17,7 @@ mod history;
 mod large;
 mod let_conditions;
 mod regions;
+mod remedies;
 mod run;
 mod stack;
 mod take_in_goto;

@@ -1,18 +1,21 @@
 //! A seeded random chart does the same when the children of some of its states are moved into
 //! inner machines, which are saved and loaded at every step if the feature `serde` is on.
 
+mod lanes;
 mod source;
 #[allow(dead_code, reason = "the generated program uses it")]
 mod world;
 
 use crate::support::charts::chart::Chart;
+use crate::support::charts::harness::ROOT;
+use crate::support::charts::hosts::Hosts;
 use crate::support::*;
 use source::Writer;
 
 /// `None` if the chart has no state whose children can move.
 fn case(seed: u64) -> Option<String> {
     let chart = Chart::new(seed);
-    let hosts = source::hosts(&chart, seed)?;
+    let hosts = Some(Hosts::new(&chart, seed, 3)).filter(|hosts| hosts.any_within(ROOT))?;
     let [in_place, composed] =
         [false, true].map(|moves| Writer::machines(&chart, &hosts, seed, moves));
     Some(format!(

@@ -1,42 +1,35 @@
 //! Writes a chart as one machine, or with the children of its hosts as inner machines.
 //!
-//! It leaves out what the two forms are meant to do differently: targets across the boundary,
-//! `always`, `defer`, histories that reach inside, and regions around an inner machine.
+//! It leaves out what the two forms are meant to do differently. No target or history crosses the
+//! boundary, and an inner machine raises nothing. It also comes to rest before the outer one goes
+//! on, so no outer `always` or `on_error` is ready while it has work left.
 
 use fastrand::Rng;
 
+use super::lanes::Lanes;
 use crate::support::charts::chart::Chart;
 use crate::support::charts::harness::{Kind, ROOT};
+use crate::support::charts::hosts::Hosts;
 use crate::support::names;
-
-const EVENTS: [&str; 4] = ["Event::A", "Event::B", "Event::C", "Event::D"];
-
-/// The states whose children are to move, if there are any.
-pub fn hosts(chart: &Chart, seed: u64) -> Option<Vec<usize>> {
-    let mut random = Rng::with_seed(seed);
-    let mut hosts = chart.within(ROOT);
-    hosts.retain(|&state| {
-        let is_alone = chart
-            .ancestry(state)
-            .all(|it| chart.states[it].kind != Kind::Parallel);
-        is_alone && !chart.states[state].children.is_empty() && random.u8(..4) > 0
-    });
-    (!hosts.is_empty()).then_some(hosts)
-}
 
 pub struct Writer<'a> {
     chart: &'a Chart,
-    hosts: &'a [usize],
+    hosts: &'a Hosts<'a>,
+    lanes: Lanes<'a>,
+    /// Whether the inner machines defer `Kept`, or else the outermost one. Two queues have no common order.
+    defers_inside: bool,
     moves: bool,
     random: Rng,
     machines: String,
 }
 
 impl<'a> Writer<'a> {
-    pub fn machines(chart: &'a Chart, hosts: &'a [usize], seed: u64, moves: bool) -> String {
+    pub fn machines(chart: &'a Chart, hosts: &'a Hosts, seed: u64, moves: bool) -> String {
         let mut writer = Self {
             chart,
             hosts,
+            lanes: Lanes { chart, hosts },
+            defers_inside: seed.is_multiple_of(2),
             moves,
             random: Rng::with_seed(!seed),
             machines: String::new(),
@@ -44,7 +37,7 @@ impl<'a> Writer<'a> {
         let body = writer.body(ROOT);
         writer.add_machine(
             ROOT,
-            &format!("stack 3; on_fault(_) {{ w.note(\"fault\"); }} {body}"),
+            &format!("stack 3; on_fault(_) {{ w.note(0, \"fault\"); }} {body}"),
         );
         let reload = if writer.is_saved() {
             "*self = serde_json::from_str(&serde_json::to_string(self).unwrap()).unwrap();"
@@ -54,9 +47,9 @@ impl<'a> Writer<'a> {
         format!(
             "{}
             impl Subject for M0 {{
-                fn update(&mut self, w: &mut World, dt: Duration) -> Result<statechart_runtime::Status, u64> {{ self.update(w, dt) }}
-                fn send(&mut self, w: &mut World, event: Event) -> Result<statechart_runtime::Outcome<Event>, u64> {{ self.send(w, event) }}
-                fn stop(&mut self, w: &mut World) -> Result<(), u64> {{ self.stop(w) }}
+                fn update(&mut self, w: &mut World, dt: Duration) -> Result<statechart_runtime::Status, Failure> {{ self.update(w, dt) }}
+                fn send(&mut self, w: &mut World, event: Event) -> Result<statechart_runtime::Outcome<Event>, Failure> {{ self.send(w, event) }}
+                fn stop(&mut self, w: &mut World) -> Result<(), Failure> {{ self.stop(w) }}
                 fn draw(&self, drawn: &mut Vec<usize>) {{ self.draw(drawn) }}
                 fn reload(&mut self) {{ {reload} }}
             }}",
@@ -74,66 +67,101 @@ impl<'a> Writer<'a> {
             "statechart_runtime::state_machine! {{
                 {snapshot} #[allow(unused)]
                 pub machine M{id}(w: &mut World) {{
-                    update(dt: Duration); events: Event; error: u64; view draw(drawn: &mut Vec<usize>);
-                    on_error _ if false {{}}
+                    update(dt: Duration); events: Event; error: Failure; queue 64; view draw(drawn: &mut Vec<usize>);
                     {body}
                 }}
             }}\n"
         );
     }
 
-    /// The hosts above `state`, innermost first.
-    fn hosts_above(&self, state: usize) -> Vec<usize> {
-        let above = self.chart.ancestry(state).skip(1);
-        above.filter(|it| self.hosts.contains(it)).collect()
+    fn is_inside(&self, state: usize) -> bool {
+        self.hosts.machine_of(state) != ROOT
     }
 
     fn one_in(&mut self, count: u8) -> bool {
         self.random.u8(..count) == 0
     }
 
-    fn guard(&mut self, odds: u8) -> String {
-        let risk = self.random.u16(..);
-        format!(
-            "(w.risk({risk})? && w.chance({}, {odds}))",
-            self.random.u16(..)
-        )
+    /// Only the error of an `on` rule's guard leaves an inner machine with nothing more to do.
+    fn guard(&mut self, id: usize, odds: u8, is_of_event: bool) -> String {
+        let [risk, chance] = [(); 2].map(|()| self.random.u16(..));
+        format!("(w.risk({id}, {risk}, {is_of_event})? && w.chance({chance}, {odds}))")
+    }
+
+    /// A statement that notes `what`, after the depth of its machine.
+    fn note(&self, id: usize, what: &str) -> String {
+        let (lane, depth) = (self.lanes.of(id), self.hosts.above(id).count());
+        format!("w.note({lane}, format!(\"{depth}:{what}\"));")
     }
 
     /// Statements that note `what` and the state's data, and may fail.
     fn work(&mut self, id: usize, what: &str) -> String {
-        let depth = self.hosts_above(id).len();
-        let risk = self.random.u16(..);
-        format!("*n{id} += 1; w.note(format!(\"{depth}:{what} {id} {{n{id}}}\")); w.risk({risk})?;")
+        let note = self.note(id, &format!("{what} {id} {{n{id}}}"));
+        format!(
+            "*n{id} += 1; {note} w.risk({id}, {}, false)?;",
+            self.random.u16(..)
+        )
+    }
+
+    /// A condition for a step that follows another: true a few times in a call, but not after a failure.
+    fn may_follow(&mut self, id: usize) -> String {
+        let Self { chart, lanes, .. } = *self;
+        let before = lanes.set(|state| chart.contains(lanes.of(state), id));
+        format!("w.may_follow({id}, {before})")
+    }
+
+    /// A statement that may make the state's `always` rule ready.
+    fn arm(&mut self, id: usize) -> String {
+        format!("*ready{id} = w.chance({}, 3);", self.random.u16(..))
     }
 
     fn body(&mut self, id: usize) -> String {
         let chart = self.chart;
         let state = &chart.states[id];
+        let is_host = self.hosts.contains(id);
+        let arm = if self.hosts.any_within(id) {
+            String::new()
+        } else {
+            self.arm(id)
+        };
         let mut parts = vec![format!(
-            "let n{id}: u32 = 0; enter {{ {} }}",
+            "let n{id}: u32 = 0; let ready{id}: bool = false; enter {{ {arm} {} }}",
             self.work(id, "enter")
         )];
-        // A machine's top-level `final` can have no more.
-        if state.kind == Kind::Final && (state.parent == ROOT || self.hosts.contains(&state.parent))
-        {
+        if self.hosts.is_end(id) {
             return parts.concat();
         }
         parts.push(format!(
             "exit {{ {} }} draw {{ drawn.push({id}); }}",
             self.work(id, "exit")
         ));
+        if chart.uses.stack && id != ROOT {
+            for block in ["pause", "resume"] {
+                parts.push(format!("{block} {{ {} }}", self.work(id, block)));
+            }
+        }
         if self.has_history(id) {
             parts.push(format!("history H{id};"));
         }
+        // An inner machine drops a deferred event that it then ignores, where children pass it up.
+        let keep = if is_host && self.defers_inside && self.hears_kept(id) {
+            "defer Event::Kept(_);"
+        } else {
+            ""
+        };
+        parts.push(keep.into());
+        if keep.is_empty() {
+            self.rule_for_kept(id, &mut parts);
+        }
         self.event_rules(id, &mut parts);
+        self.error_rule(id, &mut parts);
         self.other_rules(id, &mut parts);
         let children = names(state.children.iter().map(|&child| {
             let keyword = ["state", "parallel", "final"][chart.states[child].kind as usize];
             format!("{keyword} S{child} {{\n{}\n}}", self.body(child))
         }));
-        if self.moves && self.hosts.contains(&id) {
-            self.add_machine(id, &children);
+        if self.moves && is_host {
+            self.add_machine(id, &format!("on_error _ if false {{}} {keep} {children}"));
             parts.push(format!(
                 "machine inner{id}: M{id}(w) {{ update(dt); events; view draw(drawn); }}"
             ));
@@ -144,26 +172,68 @@ impl<'a> Writer<'a> {
     }
 
     fn has_history(&self, id: usize) -> bool {
-        self.chart.states[id].has_history
-            && !self.chart.ancestry(id).any(|it| self.hosts.contains(&it))
+        self.chart.states[id].has_history && !self.is_inside(id) && !self.hosts.contains(id)
+    }
+
+    fn hears_kept(&self, id: usize) -> bool {
+        let is_inner_parallel =
+            |it: usize| self.chart.states[it].kind == Kind::Parallel && self.is_inside(it);
+        // Among children, the outer queue would be offered between two regions' updates.
+        let is_offered_late = !self.defers_inside && self.chart.ancestry(id).any(is_inner_parallel);
+        let is_kept_above = |host: usize| !self.defers_inside || !self.lanes.has_fork(host);
+        self.lanes.is_in_first(id)
+            && !self.lanes.has_fork(id)
+            && !is_offered_late
+            && self.hosts.above(id).all(is_kept_above)
+    }
+
+    fn rule_for_kept(&mut self, id: usize, parts: &mut Vec<String>) {
+        if !self.hears_kept(id) || self.one_in(3) {
+            return;
+        }
+        let may_defer = self.defers_inside == self.is_inside(id);
+        if may_defer && (self.hosts.contains(id) || self.random.bool()) {
+            parts.push("defer Event::Kept(_);".into());
+        } else if may_defer || self.defers_inside || self.random.bool() {
+            parts.push(format!(
+                "on Event::Kept(turn) {}",
+                self.ending(id, "kept {turn}")
+            ));
+        }
     }
 
     fn event_rules(&mut self, id: usize, parts: &mut Vec<String>) {
-        let is_inside = !self.hosts_above(id).is_empty();
-        let mut events = EVENTS;
+        let (is_inside, is_in_lane) = (self.is_inside(id), self.lanes.of(id) != ROOT);
+        let mut events = match (self.lanes.has_fork(id), is_in_lane) {
+            (true, true) => vec![],
+            (true, false) => vec!["D"],
+            (false, true) => vec!["A", "B", "C"],
+            (false, false) => vec!["A", "B", "C", "D"],
+        };
         self.random.shuffle(&mut events);
-        for event in &events[..self.random.usize(1..3)] {
+        for event in events.iter().take(self.random.usize(1..3)) {
             // Outer rules are rarer, so that inner machines live for a while.
-            let guard = self.guard(if is_inside { 1 } else { 3 });
-            if !is_inside && !self.chart.uses.regions && self.one_in(2) {
+            let guard = self.guard(id, if is_inside { 1 } else { 3 }, true);
+            let ending = if !is_inside && !self.chart.uses.regions && self.one_in(2) {
                 let work = self.work(id, "raise");
-                parts.push(format!(
-                    "on {event} if {guard} {{ if w.may_raise() {{ raise!({}); }} {work} }}",
-                    events[3]
-                ));
+                format!("{{ if w.may_raise() {{ raise!(Event::A); }} {work} }}")
             } else {
-                parts.push(format!("on {event} if {guard} {}", self.ending(id, "on")));
-            }
+                self.ending(id, "on")
+            };
+            parts.push(format!("on Event::{event} if {guard} {ending}"));
+        }
+        // The last lane always handles `Shared`, so that no `defer` keeps it.
+        if self.lanes.is_last_lane(id) {
+            parts.push(format!(
+                "on Event::Shared {{ {} }}",
+                self.note(id, "shared")
+            ));
+        } else if is_in_lane && self.lanes.is_in_first(id) && !self.lanes.has_fork(id) && is_inside
+        {
+            parts.push(match self.random.bool() {
+                true => "defer Event::Shared;".into(),
+                false => format!("on Event::Shared {}", self.ending(id, "on")),
+            });
         }
         // In place, a region without a rule would ask the host's though another region has one.
         if is_inside && self.chart.states[id].kind == Kind::Parallel {
@@ -171,9 +241,26 @@ impl<'a> Writer<'a> {
         }
     }
 
+    fn error_rule(&mut self, id: usize, parts: &mut Vec<String>) {
+        let Self { hosts, lanes, .. } = *self;
+        if id != ROOT && self.random.bool() {
+            return;
+        }
+        let lane = lanes.set(|state| lanes.of(state) == lanes.of(id));
+        let machine = lanes.set(|state| hosts.machine_of(state) == hosts.machine_of(id));
+        let note = self.note(id, &format!("on_error {id} {{error:?}}"));
+        let target = self
+            .target(id)
+            .filter(|it| !it.starts_with("push") && self.random.bool());
+        let jump = target.map_or(String::new(), |target| format!("goto!({target})"));
+        parts.push(format!(
+            "on_error error if error.is_for({lane}, {machine}) {{ {note} {jump} }}"
+        ));
+    }
+
     fn other_rules(&mut self, id: usize, parts: &mut Vec<String>) {
         let chart = self.chart;
-        let is_host = self.hosts.contains(&id);
+        let is_host = self.hosts.contains(id);
         if self.one_in(3) {
             parts.push(format!("execute {{ {} }}", self.work(id, "execute")));
         }
@@ -188,18 +275,18 @@ impl<'a> Writer<'a> {
         let mut children = chart.states[id].children.iter();
         let has_final =
             id != ROOT && children.any(|&child| chart.states[child].kind == Kind::Final);
-        let odds = if self.hosts_above(id).is_empty() {
-            12
-        } else {
-            4
-        };
+        let odds = if self.is_inside(id) { 4 } else { 12 };
         let triggers = [
-            (format!("when {}", self.guard(odds)), "when", self.one_in(3)),
+            (
+                format!("when {}", self.guard(id, odds, false)),
+                "when",
+                self.one_in(3),
+            ),
             ("after 3 frames".into(), "after", self.one_in(odds + 2)),
             ("after 45ms".into(), "after", self.one_in(odds)),
             ("every 25ms".into(), "every", self.one_in(odds)),
             (
-                "done".into(),
+                format!("done if {}", self.may_follow(id)),
                 if is_host { "host-done" } else { "done" },
                 has_run || has_final,
             ),
@@ -207,49 +294,75 @@ impl<'a> Writer<'a> {
         for (trigger, what, _) in triggers.into_iter().filter(|trigger| trigger.2) {
             parts.push(format!("{trigger} {}", self.ending(id, what)));
         }
+        if let Some(target) = self.target(id).filter(|_| self.random.bool()) {
+            let (guard, work) = (self.may_follow(id), self.work(id, "always"));
+            parts.push(format!(
+                "always if std::mem::take(ready{id}) && {guard} => {target} {{ {work} }}"
+            ));
+        }
     }
 
     fn ending(&mut self, id: usize, what: &str) -> String {
         let work = self.work(id, what);
-        let target = self.target(id);
-        let depth = self.hosts_above(id).len();
-        match self.random.u8(..4) {
-            0 => format!("{{ {work} }}"),
-            // After a `done`, an unguarded transition could lead to the same `done` for ever.
-            _ if what.ends_with("done") => {
-                format!("{{ {work} if w.may_finish() {{ goto!({target}) }} }}")
-            }
-            1 => format!("{{ {work} goto!({target}) }}"),
-            _ => format!("=> {target} {{ w.note(\"{depth}:{target}\"); {work} }}"),
+        match (self.random.u8(..4), self.target(id)) {
+            (0, _) | (_, None) => format!("{{ {} {work} }}", self.arm(id)),
+            (1, Some(target)) => format!("{{ {work} goto!({target}) }}"),
+            (_, Some(target)) => format!("=> {target} {{ {} {work} }}", self.note(id, &target)),
         }
     }
 
-    /// One in the same machine as `source`.
-    fn target(&mut self, source: usize) -> String {
+    /// Whether `back` from `source` stays in its machine and its lane.
+    fn can_go_back(&self, source: usize) -> bool {
         let chart = self.chart;
-        let hosts = self.hosts_above(source);
-        let mut peers = chart.within(ROOT);
+        let is_pushed = chart.ancestry(source).any(|it| chart.states[it].is_pushed);
+        let (lane, machine) = (self.lanes.of(source), self.hosts.machine_of(source));
+        let parent = &chart.states[chart.states[source].parent];
+        let is_always_named = parent.kind == Kind::Plain && parent.children[0] != source;
+        let stays = if machine == ROOT {
+            lane == ROOT
+        } else {
+            is_always_named && chart.contains(lane, machine)
+        };
+        source != ROOT && !is_pushed && stays
+    }
+
+    /// One in the same machine and lane as `source`, if there is any.
+    fn target(&mut self, source: usize) -> Option<String> {
+        let Self {
+            chart,
+            hosts,
+            lanes,
+            ..
+        } = *self;
+        if self.can_go_back(source) && self.one_in(4) {
+            return Some("back".into());
+        }
+        let lane = lanes.of(source);
+        let mut peers = chart.within(lane);
         peers.retain(|&state| {
-            self.hosts_above(state) == hosts
+            // Restarting a `parallel` could restart the fork around it.
+            let is_in_lane = lane == ROOT
+                || state != lane && !chart.restarts(source, chart.states[state].parent);
+            is_in_lane
+                && hosts.machine_of(state) == hosts.machine_of(source)
                 && (!chart.is_end(state) || state == 1 || self.one_in(8))
         });
-        let pushed = self.random.choice(Vec::from_iter(
-            peers
-                .iter()
-                .copied()
-                .filter(|&it| chart.states[it].is_pushed),
-        ));
-        let to = self.random.choice(peers).unwrap();
+        let pushed = peers
+            .iter()
+            .copied()
+            .filter(|&it| chart.states[it].is_pushed);
+        let pushed = self.random.choice(Vec::from_iter(pushed));
+        let to = self.random.choice(peers)?;
         let (parent, name) = match (self.random.u8(..8), pushed) {
-            (0, Some(pushed)) => return format!("push S{pushed}"),
-            (1, Some(_)) => return "pop".into(),
+            (0, Some(pushed)) => return Some(format!("push S{pushed}")),
+            (1, Some(_)) => return Some("pop".into()),
             (2..5, _) if self.has_history(to) => (to, format!("H{to}")),
             _ => (chart.states[to].parent, format!("S{to}")),
         };
-        if chart.restarts(source, parent) {
+        Some(if chart.restarts(source, parent) {
             format!("reenter {name}")
         } else {
             name
-        }
+        })
     }
 }

@@ -1,39 +1,59 @@
 //! Part of the generated program: gives two machines the same calls, and compares what they do.
 
-use std::mem::take;
 pub use std::time::Duration;
 
 use statechart_runtime::traits::Machine;
 use statechart_runtime::{Outcome, Status};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Event {
     A,
     B,
     C,
     D,
+    Shared,
+    Kept(u8),
 }
 
 pub trait Subject: Machine + Default {
-    fn update(&mut self, world: &mut World, dt: Duration) -> Result<Status, u64>;
-    fn send(&mut self, world: &mut World, event: Event) -> Result<Outcome<Event>, u64>;
-    fn stop(&mut self, world: &mut World) -> Result<(), u64>;
+    fn update(&mut self, world: &mut World, dt: Duration) -> Result<Status, Failure>;
+    fn send(&mut self, world: &mut World, event: Event) -> Result<Outcome<Event>, Failure>;
+    fn stop(&mut self, world: &mut World) -> Result<(), Failure>;
     fn draw(&self, drawn: &mut Vec<usize>);
     fn reload(&mut self);
 }
 
+#[derive(Debug)]
+pub struct Failure {
+    state: u64,
+    place: u64,
+    is_of_event_guard: bool,
+}
+
+impl Failure {
+    /// Whether a rule may take it. `lane` and `machine` have a bit for each state of the rule's own.
+    pub fn is_for(&self, lane: u64, machine: u64) -> bool {
+        lane >> self.state & 1 == 1 && (self.is_of_event_guard || machine >> self.state & 1 == 1)
+    }
+}
+
+/// The context of one call.
 #[derive(Default)]
 pub struct World {
     /// Differs from one call to the next.
     step: u64,
+    /// The one state whose code may fail, once.
+    fragile: u64,
+    has_failed: bool,
     has_raised: bool,
-    finishes: u8,
-    trace: Vec<String>,
+    followers: Vec<usize>,
+    /// Each with its lane.
+    notes: Vec<(usize, String)>,
 }
 
 impl World {
-    pub fn note(&mut self, entry: impl Into<String>) {
-        self.trace.push(entry.into());
+    pub fn note(&mut self, lane: usize, entry: impl Into<String>) {
+        self.notes.push((lane, entry.into()));
     }
 
     /// Depends only on the call and on the `place` that asks.
@@ -41,18 +61,28 @@ impl World {
         fastrand::Rng::with_seed(self.step << 16 | place).u8(..odds) == 0
     }
 
-    pub fn risk(&self, place: u64) -> Result<bool, u64> {
-        if self.chance(place, 25) {
-            Err(place)
-        } else {
-            Ok(true)
+    pub fn risk(
+        &mut self,
+        state: u64,
+        place: u64,
+        is_of_event_guard: bool,
+    ) -> Result<bool, Failure> {
+        if state != self.fragile || self.has_failed || !self.chance(place, 2) {
+            return Ok(true);
         }
+        self.has_failed = true;
+        Err(Failure {
+            state,
+            place,
+            is_of_event_guard,
+        })
     }
 
-    /// True a few times in a call.
-    pub fn may_finish(&mut self) -> bool {
-        self.finishes += 1;
-        self.finishes < 4
+    /// True twice for each `state`, unless one of the states with a bit in `before` has failed.
+    pub fn may_follow(&mut self, state: usize, before: u64) -> bool {
+        self.followers.push(state);
+        let count = self.followers.iter().filter(|&&it| it == state).count();
+        count <= 2 && !(self.has_failed && before >> self.fragile & 1 == 1)
     }
 
     /// True once in a call.
@@ -62,30 +92,32 @@ impl World {
 }
 
 fn life<M: Subject>(seed: u64) -> Vec<String> {
+    use Event::*;
     let mut random = fastrand::Rng::with_seed(seed);
-    let world = &mut World::default();
     let mut machine = M::default();
+    let mut trace = Vec::new();
     for turn in (0..60).rev() {
-        world.step = random.u64(..1 << 40);
-        world.has_raised = false;
-        world.finishes = 0;
+        let world = &mut World {
+            step: random.u64(..1 << 40),
+            fragile: random.u64(..20),
+            ..World::default()
+        };
         let dt = Duration::from_millis(random.u64(..25));
-        let event = [Event::A, Event::B, Event::C, Event::D][random.usize(..4)];
+        let event = [A, B, C, D, Shared, Kept(turn), Kept(turn)][random.usize(..7)];
         let result = match random.u8(..8) {
             _ if turn == 0 => format!("stop {:?}", machine.stop(world)),
-            0..3 => format!("send {event:?} {:?}", machine.send(world, event)),
+            0..5 => format!("send {event:?} {:?}", machine.send(world, event)),
             _ => format!("update {:?}", machine.update(world, dt)),
         };
         machine.reload();
         let mut drawn = Vec::new();
         machine.draw(&mut drawn);
-        let deadline = machine.next_deadline();
-        world.note(format!(
-            "{result} {drawn:?} {deadline:?} {}",
-            machine.is_finished()
-        ));
+        let (deadline, is_finished) = (machine.next_deadline(), machine.is_finished());
+        trace.push(format!("{result} {drawn:?} {deadline:?} {is_finished}"));
+        world.notes.sort_by_key(|&(lane, _)| lane);
+        trace.extend(world.notes.drain(..).map(|(_, entry)| entry));
     }
-    take(&mut world.trace)
+    trace
 }
 
 /// The trace that both machines have.
@@ -94,11 +126,11 @@ pub fn compare<InPlace: Subject, Composed: Subject>(seed: u64) -> Vec<String> {
     for number in 0..30 {
         let expected = life::<InPlace>(seed * 1000 + number);
         let found = life::<Composed>(seed * 1000 + number);
-        for (at, (wanted, entry)) in expected.iter().zip(&found).enumerate() {
-            let before = &found[at.saturating_sub(15)..at];
-            assert_eq!(
-                entry, wanted,
-                "seed {seed}, life {number}, after {before:#?}"
+        if let Some(at) = (0..expected.len()).find(|&at| expected.get(at) != found.get(at)) {
+            let before = &expected[at.saturating_sub(20)..at];
+            let [expected, found] = [&expected, &found].map(|it| &it[at..it.len().min(at + 20)]);
+            panic!(
+                "seed {seed}, life {number}, after {before:?}\nin place {expected:?}\ncomposed {found:?}"
             );
         }
         assert_eq!(found.len(), expected.len());
@@ -112,10 +144,12 @@ pub fn assert_covered(trace: &[String]) {
     if !test_support::is_long_run() {
         return;
     }
-    let constructs = "1:on 1:when 1:after 1:every 1:done 1:finally 1:enter 2:enter 0:host-done 0:push 0:pop 0:raise";
+    let constructs = "1:on 1:when 1:after 1:every 1:done 1:finally 1:enter 2:enter 0:host-done 0:push 0:pop 0:raise \
+                      0:always 1:always 0:back 1:back 0:kept 1:kept 0:shared 0:on_error 1:on_error 1:pause 1:resume";
     for start in constructs.split(' ') {
         let is_reached = trace.iter().any(|entry| entry.starts_with(start));
         assert!(is_reached, "no chart reached `{start}`");
     }
     assert!(trace.iter().any(|entry| entry.contains("Err(")));
+    assert!(trace.iter().any(|entry| entry.contains("Deferred")));
 }

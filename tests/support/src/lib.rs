@@ -1,6 +1,7 @@
 //! What the tests of several folders share. Each test target has it as `crate::support`.
 
 mod allocator;
+mod async_setting;
 pub mod awkward_labels;
 pub mod charts;
 pub mod keys;
@@ -17,6 +18,7 @@ pub use std::time::Duration;
 pub use statechart_runtime::{Fault, Outcome, Status, state_machine};
 
 pub use self::allocator::allocations;
+pub use self::async_setting::at_once;
 pub use self::log::{Noisy, each, log, logged, logs, noted, quietly};
 pub use self::messages::{assert_messages, refusal};
 pub use self::programs::{build_and_run, is_long_run, seeds, temporary_source};

@@ -2,4 +2,5 @@
 
 pub mod chart;
 pub mod harness;
+pub mod hosts;
 pub mod source;

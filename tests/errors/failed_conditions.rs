@@ -1,0 +1,138 @@
+//! A failure lets nothing through that a success might have stopped.
+
+use crate::support::keys::{Broken, has, work};
+use crate::support::*;
+
+fn is_banned(keys: &str) -> Result<bool, Broken> {
+    Ok(work(keys, "lookup")? && has(keys, "banned"))
+}
+
+plain_and_async! {
+    mod guards;
+    machine M(keys: &str) fails with Broken;
+    root { update(dt: Duration); events { Badge, Bound, Visitor, Relay, Wake } }
+    starts [Locked]
+    body {
+        state Building {
+            on Badge | Bound | Visitor { log("ancestor"); }
+            on_error _ if has(keys, "caught") { log("caught"); }
+            state Locked {
+                on Badge if is_banned(keys)? { log("alarm"); }
+                on Bound if let true = is_banned(keys)? { log("alarm"); }
+                defer Visitor if !is_banned(keys)?;
+                on Badge | Bound if !has(keys, "upward") { log("sibling"); }
+                on Relay { raise!(Badge); }
+                on Wake => Locked;
+            }
+        }
+    }
+    tests {
+        fn locked() -> M {
+            M::new("Locked").unwrap()
+        }
+
+        #[test]
+        fn a_guard_that_is_false_lets_later_rules_try() {
+            logs(locked().send("", Badge), "lookup sibling").unwrap();
+            logs(locked().send("upward", Bound), "lookup ancestor").unwrap();
+        }
+
+        #[test]
+        fn one_that_fails_ends_the_choice() {
+            for keys in ["lookup", "lookup upward"] {
+                for event in [Badge, Bound, Visitor, Relay] {
+                    assert_eq!(logs(locked().send(keys, event), "").err(), Some(Broken("lookup")));
+                }
+            }
+        }
+
+        #[test]
+        fn the_event_is_handed_back_if_a_rule_takes_the_error() {
+            let outcome = logs(locked().send("lookup caught", Bound), "caught");
+            assert!(matches!(outcome, Ok(Outcome::Ignored(Bound))));
+        }
+
+        #[test]
+        fn it_also_ends_the_choice_for_a_deferred_event() {
+            let mut m = locked();
+            assert!(matches!(logs(m.send("", Visitor), "lookup"), Ok(Outcome::Deferred)));
+            assert_eq!(logs(m.send("lookup", Wake), "").err(), Some(Broken("lookup")));
+            logs(m.send("banned", Wake), "").unwrap();
+        }
+    }
+}
+
+plain_and_async! {
+    mod regions;
+    machine M(keys: &str) fails with Broken;
+    root { update(dt: Duration); events { Badge } }
+    starts [Lobby]
+    body {
+        parallel Lobby {
+            on Badge { log("ancestor"); }
+            state Before { on Badge if has(keys, "before") { log("before"); } }
+            state Door { on Badge if is_banned(keys)? { log("alarm"); } }
+            state After { on Badge if has(keys, "after") { log("after"); } }
+        }
+    }
+    tests {
+        fn badge(keys: &str) -> String {
+            assert!(M::new("Lobby").unwrap().send(keys, Badge).is_err());
+            logged()
+        }
+
+        #[test]
+        fn other_regions_choose_as_usual() {
+            assert_eq!(badge("lookup before after"), "before after");
+        }
+
+        #[test]
+        fn no_other_region_reaches_the_rule_of_a_shared_ancestor() {
+            assert_eq!(badge("lookup before"), "before");
+            assert_eq!(badge("lookup after"), "after");
+        }
+    }
+}
+
+// Each of these states builds only because of the `on_error` rules above it.
+plain_and_async! {
+    mod other_conditions;
+    machine M(keys: &str) fails with Broken;
+    root { update(dt: Duration); events { Try } }
+    starts [When, After, Idle, Done, Saving, WhenLet, DoneLet]
+    body {
+        state Guarded {
+            on_error _ if has(keys, "stay") { log("caught"); }
+            on_error _ => Failed;
+
+            state When { when is_banned(keys)? => Alarm; when true => Open; }
+            state After { after 1 frame if is_banned(keys)? => Alarm; after 1 frame => Open; }
+            state Idle { on Try => Always; }
+            state Always { always if is_banned(keys)? => Alarm; always => Open; }
+            state Done { run {} done if is_banned(keys)? => Alarm; done => Open; }
+            state WhenLet { when let true = is_banned(keys)? => Alarm; when true => Open; }
+            state DoneLet { run {} done if let true = is_banned(keys)? => Alarm; done => Open; }
+            state Saving { enter { is_banned(keys)?; } always => Open; }
+        }
+        state Alarm;
+        state Open { enter { log(">Open"); } }
+        state Failed { enter { log(">Failed"); } }
+    }
+    tests {
+        fn tried(start: &str, keys: &str) -> String {
+            let mut m = M::new(&format!("{start} {keys}")).unwrap();
+            m.update(keys, NO_TIME).unwrap();
+            m.send(keys, Try).unwrap();
+            logged()
+        }
+
+        #[test]
+        fn the_error_is_offered_before_the_next_rule_is_tried() {
+            for start in ["When", "After", "Idle", "Done", "Saving", "WhenLet", "DoneLet"] {
+                assert_eq!(tried(start, ""), "lookup >Open", "{start}");
+                assert_eq!(tried(start, "lookup"), ">Failed", "{start}");
+                assert_eq!(tried(start, "lookup stay"), "caught >Open", "{start}");
+            }
+        }
+    }
+}
