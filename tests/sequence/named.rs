@@ -204,7 +204,8 @@ fn its_own_carry_time_reaches_the_sequences_inside() {
     }
     let shots = |gun: &mut dyn Sequence<u32>, rate: u32| {
         let mut shots = 0;
-        for _ in 0..=60 * rate {
+        gun.update(&mut shots, Duration::ZERO);
+        for _ in 0..60 * rate {
             gun.update(&mut shots, SECOND / rate);
         }
         shots

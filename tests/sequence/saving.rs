@@ -71,7 +71,7 @@ fn a_machine_is_saved_with_the_sequences_in_its_run() {
 }
 
 #[test]
-fn time_that_is_still_to_be_carried_is_saved() {
+fn a_sequence_that_carries_time_loses_none_to_a_save() {
     sequence! {
         #[carry_time]
         #[snapshot]
@@ -79,11 +79,11 @@ fn time_that_is_still_to_be_carried_is_saved() {
     }
     let mut body = counter();
     let mut count = 0;
-    for millis in [0, 2500, 0, 0] {
-        body.update(&mut count, Duration::from_millis(millis));
+    for micros in [0, 2500, 700, 800] {
+        body.update(&mut count, Duration::from_micros(micros));
         body = from_value(to_value(body).unwrap()).unwrap();
     }
-    assert_eq!(count, 2500);
+    assert_eq!(count, 4);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use statechart_runtime::{Sequence, Status, sequence};
 
-use crate::support::{TICK, log, logged, trace, trace_at};
+use crate::support::{TICK, log, logged, trace};
 
 #[test]
 fn four_steps_run_for_98_updates() {
@@ -87,8 +87,11 @@ fn time_is_exact_and_saturates() {
         log(*now);
     });
     assert!(trace(tenths).ends_with("|601"));
-    let longest = sequence!(|_: &mut u32| wait!(Duration::MAX));
-    assert_eq!(trace_at(Duration::MAX, longest), "|");
+    let mut endless = sequence!(|_: &mut u32| wait!(Duration::MAX));
+    for _ in 0..3 {
+        assert!(endless.update(&mut 0, Duration::MAX).is_running());
+        assert_eq!(endless.next_deadline(), None);
+    }
 }
 
 #[test]

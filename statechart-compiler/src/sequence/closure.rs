@@ -9,7 +9,7 @@ use syn::{Attribute, Block, Expr, Stmt, Token};
 
 use super::build::{Form, Kind, build};
 use super::emit::{Emitter, allowances};
-use super::graph::{Local, ROOT};
+use super::graph::{Local, ROOT, Wait, WaitKind};
 use super::header::{Header, USAGE, is_word};
 use super::hidden;
 use crate::errors::Errors;
@@ -97,6 +97,17 @@ impl Closure {
         let mut emitter = Emitter::new(&graph, form);
         let serve = header.serve(&support, &emitter.advance(), &emitter.cancel());
         let time_left = emitter.deadline(ROOT);
+        let is_timed = |wait: &Wait| {
+            matches!(
+                wait.kind,
+                WaitKind::Time | WaitKind::Over | WaitKind::Run(_)
+            )
+        };
+        let mut waits = (0..graph.points.len()).filter_map(|point| graph.wait_at(point));
+        let waits = match carry_time || waits.any(is_timed) {
+            true => quote!(#support::TimedWaits),
+            false => quote!(()),
+        };
         let registers = emitter.fields.registers(&support).map(|field| {
             let super::stored::StoredField { name, ty, start } = field;
             quote!(let mut #name: #ty = #start;)
@@ -124,7 +135,7 @@ impl Closure {
             let #sequence = {
                 #(#registers)*
                 #(#kept)*
-                #support::ClosureSequence::<_, #carry_time>::new(
+                #support::ClosureSequence::<_, #waits, #carry_time>::new(
                     #[inline(always)]
                     move |#context: &mut (#context_type), #call: #support::Call, #deadline: &mut #support::Nanos| -> #support::Resumed<#result_type> {
                         #items

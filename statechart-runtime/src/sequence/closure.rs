@@ -10,22 +10,65 @@ use crate::Status;
 /// `CARRIES` says whether it has `#[carry_time]`.
 #[derive(Clone)]
 #[must_use = "a sequence does nothing until it is updated"]
-pub struct ClosureSequence<F, const CARRIES: bool> {
+pub struct ClosureSequence<F, W, const CARRIES: bool> {
     body: F,
-    /// The body's waits are among its captures, so it reports their deadline after each update.
+    waits: W,
+}
+
+/// What is known of a body's timed waits. They are among its captures, so it reports on them after each update.
+#[derive(Clone)]
+pub struct TimedWaits {
     deadline: Nanos,
-    /// What has passed since then, for the next update to count.
+    /// What has passed since the report, for the next update to count.
     passed: Nanos,
 }
 
-impl<F, const CARRIES: bool> ClosureSequence<F, CARRIES> {
+/// [`TimedWaits`], or `()` for a body that has none.
+pub trait Waits {
+    const UNSTARTED: Self;
+
+    fn timed(&self) -> Option<&TimedWaits>;
+    fn timed_mut(&mut self) -> Option<&mut TimedWaits>;
+}
+
+impl Waits for TimedWaits {
+    const UNSTARTED: Self = Self {
+        deadline: Nanos::ZERO,
+        passed: Nanos::ZERO,
+    };
+
+    #[inline(always)]
+    fn timed(&self) -> Option<&Self> {
+        Some(self)
+    }
+
+    #[inline(always)]
+    fn timed_mut(&mut self) -> Option<&mut Self> {
+        Some(self)
+    }
+}
+
+impl Waits for () {
+    const UNSTARTED: Self = ();
+
+    #[inline(always)]
+    fn timed(&self) -> Option<&TimedWaits> {
+        None
+    }
+
+    #[inline(always)]
+    fn timed_mut(&mut self) -> Option<&mut TimedWaits> {
+        None
+    }
+}
+
+impl<F, W: Waits, const CARRIES: bool> ClosureSequence<F, W, CARRIES> {
     // A bound here would fix the lifetimes inside the context's type.
     #[inline]
     pub const fn new(body: F) -> Self {
         Self {
             body,
-            deadline: Nanos::ZERO,
-            passed: Nanos::ZERO,
+            waits: W::UNSTARTED,
         }
     }
 
@@ -37,48 +80,69 @@ impl<F, const CARRIES: bool> ClosureSequence<F, CARRIES> {
     {
         self
     }
+
+    #[inline(always)]
+    fn call<C: ?Sized, T>(&mut self, ctx: &mut C, mut call: Call) -> Resumed<T>
+    where
+        F: FnMut(&mut C, Call, &mut Nanos) -> Resumed<T>,
+    {
+        let deadline = match self.waits.timed_mut() {
+            Some(TimedWaits { deadline, passed }) => {
+                if let Call::Update(_, piece) = &mut call {
+                    *piece = piece.lasting(piece.unspent().plus(mem::take(passed)));
+                }
+                *deadline = Nanos::NEVER;
+                deadline
+            }
+            None => &mut { Nanos::NEVER },
+        };
+        (self.body)(ctx, call, deadline)
+    }
 }
 
-impl<F, const CARRIES: bool> fmt::Debug for ClosureSequence<F, CARRIES> {
+impl<F, W, const CARRIES: bool> fmt::Debug for ClosureSequence<F, W, CARRIES> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Sequence").finish_non_exhaustive()
     }
 }
 
-impl<F, const CARRIES: bool> Timed for ClosureSequence<F, CARRIES> {
+impl<F, W: Waits, const CARRIES: bool> Timed for ClosureSequence<F, W, CARRIES> {
     #[inline]
     fn __deadline(&self) -> Nanos {
-        self.deadline.less(self.passed)
+        let waits = self.waits.timed();
+        waits.map_or(Nanos::NEVER, |it| it.deadline.less(it.passed))
     }
 
     #[inline]
     fn __pass_time(&mut self, lap: Lap) {
-        if !(lap.skips_waits || CARRIES && lap.skips_carriers) {
-            self.passed = self.passed.plus(lap.passed);
+        if let Some(waits) = self.waits.timed_mut()
+            && !(lap.skips_waits || CARRIES && lap.skips_carriers)
+        {
+            waits.passed = waits.passed.plus(lap.passed);
         }
     }
 }
 
-impl<C: ?Sized, T, F: FnMut(&mut C, Call, &mut Nanos) -> Resumed<T>, const CARRIES: bool>
-    Sealed<C, T> for ClosureSequence<F, CARRIES>
+impl<C: ?Sized, T, F, W: Waits, const CARRIES: bool> Sealed<C, T> for ClosureSequence<F, W, CARRIES>
+where
+    F: FnMut(&mut C, Call, &mut Nanos) -> Resumed<T>,
 {
     #[inline]
     fn __resume(&mut self, ctx: &mut C, dt: Duration, piece: Piece) -> Resumed<T> {
-        let mut resume = |this: &mut Self, dt, piece: Piece| {
-            let piece = piece.lasting(piece.unspent().plus(mem::take(&mut this.passed)));
-            this.deadline = Nanos::NEVER;
-            (this.body)(ctx, Call::Update(dt, piece), &mut this.deadline)
-        };
         if CARRIES {
-            carry(self, piece, resume)
+            carry(self, piece, |this, dt, piece| {
+                this.call(ctx, Call::Update(dt, piece))
+            })
         } else {
-            resume(self, dt, piece)
+            self.call(ctx, Call::Update(dt, piece))
         }
     }
 }
 
-impl<C: ?Sized, T, F: FnMut(&mut C, Call, &mut Nanos) -> Resumed<T>, const CARRIES: bool>
-    Sequence<C, T> for ClosureSequence<F, CARRIES>
+impl<C: ?Sized, T, F, W: Waits, const CARRIES: bool> Sequence<C, T>
+    for ClosureSequence<F, W, CARRIES>
+where
+    F: FnMut(&mut C, Call, &mut Nanos) -> Resumed<T>,
 {
     #[inline]
     fn update(&mut self, ctx: &mut C, dt: Duration) -> Status {
@@ -87,7 +151,6 @@ impl<C: ?Sized, T, F: FnMut(&mut C, Call, &mut Nanos) -> Resumed<T>, const CARRI
 
     #[inline]
     fn cancel(&mut self, ctx: &mut C) {
-        self.deadline = Nanos::NEVER;
-        (self.body)(ctx, Call::Cancel, &mut self.deadline);
+        self.call(ctx, Call::Cancel);
     }
 }

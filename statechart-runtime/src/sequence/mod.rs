@@ -39,7 +39,8 @@ pub trait Sequence<C: ?Sized, T = ()>: Sealed<C, T> {
     /// Ends the sequence where it stands, and runs its pending `finally!`s, latest first.
     fn cancel(&mut self, ctx: &mut C);
 
-    /// How long a host may sleep before the next timed wait is over. It is zero before the first update.
+    /// How long a host may sleep before the next timed wait is over. A sequence that has such waits gives zero
+    /// before its first update.
     #[inline]
     fn next_deadline(&self) -> Option<Duration> {
         self.__deadline().deadline()
