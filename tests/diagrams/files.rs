@@ -152,6 +152,23 @@ fn a_file_is_replaced_only_when_it_changes() {
 
 #[test]
 #[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
+fn what_only_unit_tests_have_stays_out_of_the_files() {
+    let project = Project::new("tested", "");
+    let machine = door("Open { #[cfg(test)] after 7 frames => Open; }").replace("}; }", "} }");
+    project.write("src/lib.rs", &machine);
+    project.write("tests/outside.rs", &machine);
+    project.cargo("check");
+    project.cargo("check --tests");
+    assert!(!project.diagram("lib/Door.mmd").contains("7 frames"));
+    assert!(
+        project
+            .diagram("tests/outside/Door.mmd")
+            .contains("7 frames")
+    );
+}
+
+#[test]
+#[ignore = "it builds a Cargo project, so `.ci/long` runs it"]
 fn machines_of_one_name_keep_apart() {
     let project = Project::new("twins", "");
     let stamp = format!(

@@ -195,3 +195,25 @@ fn all_of_it_fits() {
         );
     }
 }
+
+/// Gives a state ten rules for each number. Its tooltip lists them all.
+macro_rules! verbose {
+    ($($rule:literal)*) => {
+        verbose!(@ $($rule $rule $rule $rule $rule $rule $rule $rule $rule $rule)*);
+    };
+    (@ $($rule:literal)*) => {
+        state_machine! {
+            machine Verbose(level: u8) {
+                state Talking { $(when level & level & level & level & level & level & level & level == $rule {})* }
+            }
+        }
+    };
+}
+
+verbose!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
+
+#[test]
+fn no_string_is_too_long_for_graphviz() {
+    assert!(Verbose::DOT.lines().any(|line| line.len() > 2 * 16_384));
+    assert!(Verbose::DOT.split('"').all(|string| string.len() < 16_384));
+}

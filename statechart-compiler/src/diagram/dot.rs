@@ -163,12 +163,18 @@ fn tooltip<'a>(texts: impl IntoIterator<Item = &'a Text>) -> String {
     quoted(&lines.join("\n").replace('\\', "\\\\"))
 }
 
-/// Graphviz reads both backslash escapes and HTML entities in a quoted string.
+/// Graphviz reads both backslash escapes and HTML entities in a quoted string. It refuses one of more
+/// than 16,384 bytes, but joins several with `+`.
 fn quoted(text: &str) -> String {
-    let escaped = text
-        .replace('\\', "\\\\")
-        .replace('"', "\\\"")
-        .replace('&', "&amp;")
-        .replace('\n', "\\n");
-    format!("\"{escaped}\"")
+    const CHARACTERS_IN_A_STRING: usize = 3000;
+    let escape = |characters: &[char]| {
+        String::from_iter(characters)
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace('&', "&amp;")
+            .replace('\n', "\\n")
+    };
+    let characters = Vec::from_iter(text.chars());
+    let strings = Vec::from_iter(characters.chunks(CHARACTERS_IN_A_STRING).map(escape));
+    format!("\"{}\"", strings.join("\" + \""))
 }

@@ -24,6 +24,8 @@ pub use crate::outline;
 /// A machine's diagrams in each format.
 pub struct Drawing {
     pub machine: Ident,
+    /// Whether the machine has a condition on `test`, and this is a build of tests.
+    pub is_test_variant: bool,
     pub mermaid: String,
     pub dot: String,
     /// `None` if no layout was asked for. The error is why the layout failed.
@@ -35,6 +37,7 @@ impl Drawing {
         let picture = sketch::sketch(&Outline::new(chart));
         Self {
             machine: chart.header.name.clone(),
+            is_test_variant: chart.configuration.depends_on("test"),
             mermaid: mermaid::render(&picture),
             dot: dot::render(&picture),
             svg: with_svg.then(|| lay_out(&picture, Numbers::Without)),

@@ -22,6 +22,8 @@ pub(super) struct Target {
     /// The crate's root file, such as `src/lib.rs`.
     pub root: PathBuf,
     pub package_folder: PathBuf,
+    /// Whether it is an integration test or a benchmark, which has no build without `cfg(test)`.
+    pub is_only_tests: bool,
 }
 
 impl Build {
@@ -57,6 +59,7 @@ impl Target {
             folder: folder.join(env::var_os("CARGO_PKG_NAME")?),
             root,
             package_folder: PathBuf::from(env::var_os("CARGO_MANIFEST_DIR")?),
+            is_only_tests: env::var_os("CARGO_TARGET_TMPDIR").is_some(),
         })
     }
 }

@@ -43,7 +43,10 @@ fn write(drawing: &Drawing, build: &Build) {
         )),
         None => {}
     }
-    if let Build::Own(target) = build {
+    // The unit tests of a library or a program would replace its files with their variant.
+    if let Build::Own(target) = build
+        && (target.is_only_tests || !drawing.is_test_variant)
+    {
         files::write(target, name, &texts);
     }
 }

@@ -88,6 +88,12 @@ impl Configuration {
         predicate.value(&self.answers) == Some(true)
     }
 
+    /// Whether a condition has asked for `option`, and it is set.
+    #[cfg(feature = "diagrams")]
+    pub fn depends_on(&self, option: &str) -> bool {
+        self.answers.get(option) == Some(&true)
+    }
+
     pub fn note_removed(&mut self, part: Part, name: &Ident, condition: &str) {
         let key = (part, name.unraw().to_string());
         self.removed.insert(key, condition.to_owned());
