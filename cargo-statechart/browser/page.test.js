@@ -1,58 +1,23 @@
 // The inspector's page, on real runs.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { writeCrowd } from "./crowd.js";
-import { Inspector, launchBrowser } from "./tool.js";
+import { CHOSEN, PROGRAMS, browser, folder, placeOf, section, start, watch, writeTrace } from "./fixtures.js";
 import { View, eventually } from "./view.js";
 
 /** @import { TestContext } from "node:test" */
 
-const GATE = ["--", "--manifest-path", "target/inspector/Cargo.toml"];
-const CHOSEN = "#steps [aria-selected=true] :is(.verb, .name)";
-
-const browser = await launchBrowser();
-const folder = mkdtempSync(join(tmpdir(), "inspector-"));
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
-/**
- * @param {TestContext} t
- * @param {string[]} args
- */
-function start(t, ...args) {
-  const inspector = new Inspector(...args);
-  t.after(() => inspector.signal("SIGKILL"));
-  return inspector;
-}
-
 /** @param {TestContext} t */
 async function watchGate(t) {
-  const inspector = start(t, ...GATE);
-  const view = await View.open(t, browser, await inspector.address());
-  await inspector.printed(/Running/);
-  await view.lights(".active", "Working", "Locked");
-  const type = (/** @type {string[]} */ ...lines) => inspector.process.stdin.write(`${lines.join("\n")}\n`);
-  return { inspector, view, type };
+  const watched = await watch(t, ...PROGRAMS);
+  await watched.inspector.printed(/Running/);
+  await watched.view.lights(".active", "Working", "Locked");
+  return watched;
 }
-
-/**
- * The `file:line` of some code in the gate's source.
- * @param {string} code
- */
-function placeOf(code) {
-  const lines = readFileSync(new URL("gate.rs", import.meta.url), "utf8").split("\n");
-  return `gate.rs:${lines.findIndex((line) => line.includes(code)) + 1}`;
-}
-
-/** @param {string} title */
-const section = (title) => `#details section:has(h3:text-is("${title}"))`;
 
 test("a step shows its rule, its source line and the guards that refused", async (t) => {
   const { view, type } = await watchGate(t);
@@ -60,7 +25,7 @@ test("a step shows its rule, its source line and the guards that refused", async
   type("push");
   await view.shows(CHOSEN, "ignored", "Push: a guard refused");
   await view.shows(`${section("Guards that refused")} .source`, "on Push if *coins > 0 => Open;", "on Push if *coins > 9 => Open;");
-  await view.shows(`${section("Guards that refused")} .where`, RegExp(`in Locked · ${placeOf("> 0")}$`), `in Working · ${placeOf("> 9")}`);
+  await view.shows(`${section("Guards that refused")} .where`, RegExp(`in Locked · ${placeOf("gate.rs", "> 0")}$`), `in Working · ${placeOf("gate.rs", "> 9")}`);
   assert.equal(await view.page.locator(".sc-edge.refused").count(), 2);
   await view.photograph("refused");
 
@@ -112,10 +77,11 @@ test("the keyboard steps through a run, which goes on meanwhile", async (t) => {
   await keyboard.type("ENTER -working");
   await view.shows("#steps .name", "Locked", "Open", "Paused");
   await view.page.selectOption("#scope", "all");
-  await view.shows("#steps .who", "Gate #1", "<b>spare</b>", "Gate #1", "Gate #1");
+  await view.shows("#steps .who", "Gate #1", "<b>spare</b> #2", "Gate #1", "Gate #1");
   await view.page.click("#steps .row:nth-child(2)");
-  await view.shows(".caption strong", "<b>spare</b>");
+  await view.shows(".caption strong", "<b>spare</b> #2");
 
+  await view.page.fill("#step-filter", "");
   await view.page.click("#live");
   await view.page.click("#states .row:has-text('Open')");
   await view.shows("#instances .row", "Gate #1 Open");
@@ -124,7 +90,7 @@ test("the keyboard steps through a run, which goes on meanwhile", async (t) => {
 test("markup in labels, names and payloads stays text, also in an exported page", async (t) => {
   const payload = "</script><b onmouseover=alert(3)>&amp;";
   const html = join(folder, "gate.html");
-  const exporter = start(t, "--html", html, ...GATE);
+  const exporter = start(t, "--html", html, ...PROGRAMS);
   exporter.process.stdin.end(`${payload}\npush\n`);
   assert.equal(await exporter.exit, 0, exporter.stderr);
   assert.equal(exporter.stdout, `${payload}\n`);
@@ -135,7 +101,7 @@ test("markup in labels, names and payloads stays text, also in an exported page"
   await view.shows(".sc-edge[data-from=s_Locked] text", "</text><script>alert(2)</script>");
   await view.shows(`${section("Guards that refused")} .where`, /^“<\/text><script>alert\(2\)<\/script>”/, /in Working/);
   await view.shows("#steps .row:has-text('Say(\"') .name", `Say("${payload}")`, `Say("${payload}")`);
-  await view.shows("#instances .name", "Gate #1", "<b>spare</b>");
+  await view.shows("#instances .name", "Gate #1", "<b>spare</b> #2");
   assert.equal(await view.page.locator("img, b, svg script").count(), 0);
   await view.photograph("markup");
 });
@@ -173,6 +139,7 @@ test("a long trace that is cut off can be read, panned and zoomed", async (t) =>
   await view.shows("#instances .row:last-child .name", "Villager #200");
 
   const box = async () => (await page.locator(".sheet").boundingBox()) ?? assert.fail();
+  await page.click("#zoom-fit");
   const fitted = await box();
   await page.mouse.move(700, 400);
   await page.mouse.down();
@@ -226,9 +193,9 @@ test("an open inner machine is the one that its state held at that step", async 
     step("appear", 3, held),
     step("ignored", 3, { event: "Cut", why: "no_rule", kept: true }),
   ];
-  const trace = join(folder, "nest.jsonl");
-  writeFileSync(trace, lines.map((line) => JSON.stringify(line)).join("\n"));
-  const view = await View.open(t, browser, await start(t, trace).address());
+  const { view } = await watch(t, writeTrace("nest.jsonl", lines));
+  await view.page.click(".inner .caption button");
+  await view.lights(".active", "Attack");
   await view.page.getByTitle("The machine in Attack").click();
   await view.lights(".active", "Attack", "WindUp");
   await view.shows(CHOSEN, "ignored", "Cut: no rule matches, and it stays deferred");
@@ -244,8 +211,8 @@ test("the arena can be followed live, scrubbed, looked into and exported", async
   await inspector.printed(/Running/);
   await live.page.click("#machines .row:has(:text-is('Hero'))");
   // The hero goes round these states for the whole fight.
-  await live.lights(".active", "Swinging");
-  await live.lights(".active", "Advancing");
+  await live.lights(".sheet:first-child .active", "Swinging");
+  await live.lights(".sheet:first-child .active", "Advancing");
   await inspector.printed(/grunt: .*winding up/);
   await live.shows("#status", "Running");
   await live.photograph("live");
@@ -269,21 +236,20 @@ test("the arena can be followed live, scrubbed, looked into and exported", async
     await page.click("#machines .row:has(:text-is('Enemy'))");
     await view.shows(CHOSEN, "enter", "WindUp");
     await view.shows(`${section("Rule")} .source`, "when me.distance() <= def.reach => WindUp;");
-    await view.lights(".active", "Fighting");
-    await view.photograph(`${name}-scrubbed`);
-
-    await page.getByTitle("The machine in Fighting").click();
-    await page.getByTitle("The machine in Slashing").click();
     await view.lights(".active", "Fighting", "Slashing", "WindUp");
     await view.shows(".inner .caption strong", /^Fighting › Grunt/, /^Slashing › Attack/);
+    await view.isInSight("[data-node=s_WindUp]");
+    await view.isReadable();
     await view.photograph(`${name}-inner`);
     await page.keyboard.press("Shift+ArrowLeft");
     await view.lights(".active", "Fighting", "Slashing", "Closing");
 
+    await page.click("#zoom-fit");
+    await page.click(".inner .caption button >> nth=0");
+    await view.shows(".inner");
+
     await page.click("#timeline", { position: { x: 1, y: 10 } });
     await view.shows("#position", /^1 of/);
     await view.lights(".active");
-    await page.click(".inner .caption button >> nth=0");
-    await view.shows(".inner");
   }
 });

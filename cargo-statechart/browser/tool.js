@@ -34,14 +34,15 @@ export class Inspector {
     for (let hasEnded = false; ; ) {
       const match = pattern.exec(this.stderr + this.stdout);
       if (match) return match[0];
-      if (hasEnded) throw new Error(`ended without printing ${pattern}:\n${this.stderr}`);
+      const hasBuildFailed = /The build's errors .* quit\)/.test(this.stderr);
+      if (hasEnded || hasBuildFailed) throw new Error(`ended without printing ${pattern}:\n${this.stderr}`);
       const pause = new Promise((resolve) => setTimeout(resolve, 5, false));
       hasEnded = await Promise.race([this.exit.then(() => true), pause]);
     }
   }
 
   address() {
-    return this.printed(/http:\/\/127\.0\.0\.1:\d+\//);
+    return this.printed(/http:\/\/127\.0\.0\.1:\d+\/[0-9a-f]{32}\//);
   }
 
   /**

@@ -7,6 +7,9 @@ mod coverage;
 mod drawing;
 mod fmt;
 mod inspect;
+mod output;
+mod signals;
+mod sources;
 mod trace_file;
 
 use std::process::ExitCode;

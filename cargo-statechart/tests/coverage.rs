@@ -63,7 +63,7 @@ struct Run {
 /// It stays in the target folder, so that the library is built only once.
 fn workspace() -> PathBuf {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("coverage");
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("coverage/root");
     let runtime = repository.join("statechart-runtime");
     let package = |name: &str| {
         format!(
@@ -71,7 +71,7 @@ fn workspace() -> PathBuf {
              sm = {{ package = 'statechart-runtime', path = {runtime:?}, default-features = false }}"
         )
     };
-    let members = "[workspace]\nmembers = ['house', 'empty', 'broken']\nresolver = '3'";
+    let members = "[workspace]\nmembers = ['house', 'empty', 'broken', '../shed']\nresolver = '3'";
     for (name, text) in [
         ("Cargo.toml", members),
         (
@@ -81,6 +81,14 @@ fn workspace() -> PathBuf {
         ("house/Cargo.toml", &package("house")),
         ("house/src/lib.rs", LIBRARY),
         ("house/tests/outside.rs", TESTS),
+        (
+            "../shed/Cargo.toml",
+            &package("shed").replace("[package]", "[package]\nworkspace = '../root'"),
+        ),
+        (
+            "../shed/src/lib.rs",
+            "sm::state_machine! { pub machine Door { state A { after 1 frame => A; } } }",
+        ),
         ("empty/Cargo.toml", &package("empty")),
         ("empty/src/lib.rs", ""),
         ("broken/Cargo.toml", &package("broken")),
@@ -154,9 +162,29 @@ total: 2 of 6 states entered, 3 of 7 rules taken (42.8%)
 
     let run = coverage(&root, "--fail-under 30 -- -p house --lib");
     assert_fails(&run, "28.5% of the rules were taken, which is under 30%");
-    let run = coverage(&house, "-- --test outside -- --include-ignored");
+    let run = coverage(
+        &house,
+        "--html out/page.html -- --test outside -- --include-ignored",
+    );
+    assert!(
+        fs::read_to_string(house.join("out/page.html"))
+            .unwrap()
+            .contains("The tests failed")
+    );
     assert_fails(&run, "the tests failed");
     assert!(run.stdout.contains("1 of 7 rules taken"));
+    let run = coverage(
+        &root,
+        "--html twins.html --fail-under 100 -- -p shed -p house --lib",
+    );
+    assert_fails(&run, "25.0% of the rules were taken");
+    let page = fs::read_to_string(root.join("twins.html")).unwrap();
+    assert!(page.contains("in house · house/src/lib.rs:2") && page.contains("in shed · "));
+    fs::write(root.join("run.log"), "{\"statechart_trace\":1}\n").unwrap();
+    assert_fails(
+        &coverage(&root, "--lcov run.log"),
+        "would overwrite run.log",
+    );
     assert_fails(
         &coverage(&root, "-- -p empty --lib"),
         "has no `state_machine!`",
@@ -180,19 +208,21 @@ fn check_lcov(text: &str, house: &Path) {
         lines[1..].join(" "),
         "BRDA:5,0,0,1 BRDA:6,0,0,1 BRDA:7,0,0,0 BRDA:10,0,0,0 BRDA:12,0,0,1 BRDA:12,0,1,0 \
          BRDA:24,0,0,0 BRF:7 BRH:3 \
-         DA:4,2 DA:5,1 DA:6,1 DA:7,0 DA:10,0 DA:12,0 DA:13,0 DA:24,0 LF:8 LH:3"
+         DA:4,2 DA:5,1 DA:6,1 DA:7,0 DA:10,0 DA:12,1 DA:13,0 DA:24,0 LF:8 LH:4"
     );
 }
 
 fn check_page(page: &str) {
-    assert_eq!(page.matches("<svg").count(), 3);
-    for marked in [
-        r#"[data-state="3"]"#,
-        r#"[data-edge="1"],[data-edge="3"]"#,
-        r#"[data-rule="2"],[data-rule="4"]"#,
+    assert_eq!(page.matches("<svg xmlns").count(), 3);
+    for marks in [
+        "[data-state='3']",
+        "[data-edge='1']",
+        "[data-rule='2']",
+        "[data-rule='4'],[data-edge='3']",
     ] {
-        assert!(page.contains(&format!("#m0 :is({marked})")), "{marked}");
+        assert!(page.contains(&format!("data-marks=\"{marks}\"")), "{marks}");
     }
+    assert!(page.contains("if key == 0 { goto!(Broken) }") && !page.contains("The tests failed"));
     assert!(page.contains("&lt;img&gt;") && page.contains("&lt;script&gt;"));
-    assert!(!page.contains("<img") && !page.contains("<script"));
+    assert!(!page.contains("<img") && !page.contains("<script>"));
 }

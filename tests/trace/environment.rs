@@ -70,6 +70,11 @@ fn only_file(folder: &Path) -> Vec<Value> {
         panic!("{files:?}")
     };
     assert_eq!(file.path().extension().unwrap(), "jsonl");
+    #[cfg(unix)]
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&file.metadata().unwrap()) & 0o077,
+        0
+    );
     let text = fs::read_to_string(file.path()).unwrap();
     text.lines()
         .map(|line| serde_json::from_str(line).unwrap())

@@ -42,6 +42,16 @@ fn an_inner_machine_reports_within_its_outer_ones_steps() {
 }
 
 #[test]
+fn an_event_that_an_inner_guard_refuses_is_ignored_for_that_reason() {
+    state_machine! { machine Bolt { events: char; state Shut { on 'o' if false {} } } }
+    state_machine! { machine Lock { events: char; state In { machine bolt: Bolt { events; } } } }
+    state_machine! { machine Safe { events: char; state Out { machine lock: Lock { events; } } } }
+    let mut safe = Safe::new();
+    assert!(steps(|| safe.send('o')).ends_with("ignored 'o' in Out: a guard refused"));
+    assert!(steps(|| safe.send('x')).ends_with("ignored 'x' in Out: no rule matches"));
+}
+
+#[test]
 fn each_step_of_an_inner_machine_names_the_outer_one() {
     let mut hero = Hero::<Swing>::new();
     hero.set_name("player");

@@ -10,6 +10,8 @@ mod inner;
 mod instances;
 #[cfg(feature = "log")]
 mod logging;
+mod memory;
+mod panics;
 mod reports;
 mod rules;
 mod steps;

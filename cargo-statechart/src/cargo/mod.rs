@@ -1,16 +1,18 @@
-//! Running cargo with the library's feature `trace` on.
+//! Running cargo with the library's feature `trace` on, and with nothing else changed.
 
+mod build;
 mod selection;
 
 use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, bail};
-use cargo_metadata::{Dependency, DependencyKind, Message, Metadata, MetadataCommand, Package};
+use anyhow::{Context, bail, ensure};
+use cargo_metadata::{Dependency, DependencyKind, Metadata, MetadataCommand, Package};
 
+pub use self::build::Build;
 use self::selection::CommandLine;
 
 const LIBRARY: &str = "statechart-runtime";
@@ -18,17 +20,15 @@ const LIBRARY: &str = "statechart-runtime";
 /// The user's workspace, and the part of it that their arguments select.
 pub struct Project {
     metadata: Metadata,
+    subcommand: &'static str,
     line: CommandLine,
     /// What turns `trace` on, such as `sm/trace` where the library is named `sm`.
     features: BTreeSet<String>,
-    /// Cargo sets features only on direct dependencies of the selected packages. If the library is
-    /// not one, this member, which lies between them and the library, is selected too.
-    bridge: Option<String>,
 }
 
 impl Project {
-    /// `arguments` are those of `cargo run` or `cargo test`.
-    pub fn new(arguments: &[OsString]) -> anyhow::Result<Self> {
+    /// `arguments` are those of `subcommand`, which is `run` or `test`.
+    pub fn new(subcommand: &'static str, arguments: &[OsString]) -> anyhow::Result<Self> {
         let line = CommandLine::new(arguments);
         let mut query = MetadataCommand::new();
         if let Some(manifest) = line.values("--manifest-path").last() {
@@ -36,27 +36,23 @@ impl Project {
         }
         let metadata = query.no_deps().exec()?;
         let selected = line.selected(&metadata);
-        let mut features: BTreeSet<_> = selected.iter().copied().flat_map(trace_features).collect();
-        let mut bridge = None;
-        if features.is_empty() && !selected.is_empty() {
-            match member_with_library(&metadata, &selected) {
-                Some(member) => {
-                    features.extend(trace_features(member));
-                    bridge = Some(member.name.to_string());
-                }
-                None => eprintln!(
-                    "warning: `{}` does not depend on {LIBRARY} itself, so the feature `trace` \
-                     cannot be turned on for it. Add that dependency, or pass a feature that \
-                     turns `trace` on",
-                    selected[0].name
-                ),
-            }
+        let with_dev = subcommand == "test" || !line.values("--example").is_empty();
+        let dependencies = selected.iter().flat_map(|package| &package.dependencies);
+        let features: BTreeSet<_> = dependencies
+            .filter(|it| {
+                it.kind == DependencyKind::Normal
+                    || with_dev && it.kind == DependencyKind::Development
+            })
+            .filter_map(trace_feature)
+            .collect();
+        if let (true, Some(package)) = (features.is_empty(), selected.first()) {
+            check_indirect_library(package, &line, with_dev)?;
         }
         Ok(Self {
             metadata,
+            subcommand,
             line,
             features,
-            bridge,
         })
     }
 
@@ -65,125 +61,144 @@ impl Project {
         self.metadata.workspace_root.as_std_path()
     }
 
-    pub fn target_directory(&self) -> &Path {
-        self.metadata.target_directory.as_std_path()
+    /// Whether a chart's `file` is in the workspace. A member need not be below the root.
+    pub fn owns(&self, file: &str) -> bool {
+        let members = self.metadata.workspace_packages();
+        let folders = members.iter().filter_map(|it| it.manifest_path.parent());
+        let mut folders = folders.map(|it| it.as_std_path()).chain([self.root()]);
+        folders.any(|folder| self.root().join(file).starts_with(folder))
     }
 
-    /// `cargo SUBCOMMAND OPTIONS..` with the user's arguments.
-    pub fn command(&self, subcommand: &str, options: &[&str]) -> Command {
-        let mut command = self.without_program_arguments(subcommand, options);
+    pub fn target_directory(&self) -> anyhow::Result<PathBuf> {
+        Ok(match self.line.values("--target-dir").last() {
+            Some(folder) => path::absolute(folder)?,
+            None => self.metadata.target_directory.clone().into(),
+        })
+    }
+
+    /// The user's command, with these options too.
+    pub fn command(&self, options: &[&str]) -> Command {
+        let mut command = self.traced(self.subcommand);
+        command.args(options).args(&self.line.for_cargo);
         if !self.line.for_program.is_empty() {
             command.arg("--").args(&self.line.for_program);
         }
         command
     }
 
-    /// The command that runs the user's program.
-    pub fn program(&self) -> anyhow::Result<Command> {
-        if self.bridge.is_none() {
-            return Ok(self.command("run", &[]));
+    /// The command that builds what `cargo run` would, with its messages as JSON. `None` if it is not
+    /// clear which program that is, which `cargo run` then says.
+    pub fn program_build(&self) -> Option<Command> {
+        let mut command = self.traced("build");
+        command.arg("--message-format=json");
+        command.args(self.line.without("--message-format"));
+        if self.line.values("--bin").is_empty() && self.line.values("--example").is_empty() {
+            let selected = self.line.selected(&self.metadata);
+            let defaults = Vec::from_iter(selected.iter().flat_map(|it| &it.default_run));
+            let targets = selected.iter().flat_map(|package| &package.targets);
+            let programs = Vec::from_iter(targets.filter(|it| it.is_bin()).map(|it| &it.name));
+            let (([name], _) | (_, [name])) = (&defaults[..], &programs[..]) else {
+                return None;
+            };
+            command.args(["--bin", name]);
         }
-        // `cargo run` takes only one package.
-        let (executable, manifest) = self.build_program()?;
-        let mut command = Command::new(executable);
-        command.args(&self.line.for_program);
-        command.envs(manifest.parent().map(|dir| ("CARGO_MANIFEST_DIR", dir)));
-        Ok(command)
+        Some(command)
     }
 
-    fn without_program_arguments(&self, subcommand: &str, options: &[&str]) -> Command {
-        let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-        command.arg(subcommand).args(options);
+    fn traced(&self, subcommand: &str) -> Command {
+        let mut command = cargo(subcommand);
         for feature in &self.features {
             command.args(["--features", feature]);
         }
-        if let Some(bridge) = &self.bridge {
-            command.args(["--package", bridge]);
-            // Naming one package would otherwise drop those that were selected by default.
-            if self.line.package_specs().is_empty() {
-                for package in self.line.selected(&self.metadata) {
-                    command.args(["--package", &package.name]);
-                }
-            }
-        }
-        command.args(&self.line.for_cargo);
         command
     }
-
-    /// Gives the paths of the executable and of its package's manifest.
-    fn build_program(&self) -> anyhow::Result<(PathBuf, PathBuf)> {
-        let output = self
-            .without_program_arguments("build", &["--message-format=json-render-diagnostics"])
-            .stderr(Stdio::inherit())
-            .output()
-            .context("cannot start cargo")?;
-        if !output.status.success() {
-            bail!("the program could not be built");
-        }
-        let selected = self.line.selected(&self.metadata);
-        let is_named =
-            !self.line.values("--bin").is_empty() || !self.line.values("--example").is_empty();
-        let mut programs = Vec::new();
-        for message in Message::parse_stream(&output.stdout[..]) {
-            if let Message::CompilerArtifact(artifact) = message?
-                && let Some(executable) = artifact.executable
-                && let Some(package) = selected.iter().find(|p| p.id == artifact.package_id)
-                && (is_named
-                    || package
-                        .default_run
-                        .iter()
-                        .all(|name| *name == artifact.target.name))
-            {
-                programs.push((executable.into(), artifact.manifest_path.into()));
-            }
-        }
-        match <[_; 1]>::try_from(programs) {
-            Ok([program]) => Ok(program),
-            Err(_) => {
-                bail!("name the one program to run, with `-- --bin NAME` or `-- --example NAME`")
-            }
-        }
-    }
 }
 
-fn trace_features(package: &Package) -> Vec<String> {
-    let feature = |dependency: &Dependency| {
-        let name = dependency.rename.as_deref().unwrap_or(LIBRARY);
-        let if_enabled = if dependency.optional { "?" } else { "" };
-        format!("{name}{if_enabled}/trace")
+fn cargo(subcommand: &str) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.arg(subcommand);
+    command
+}
+
+fn trace_feature(dependency: &Dependency) -> Option<String> {
+    let name = dependency.rename.as_deref().unwrap_or(LIBRARY);
+    let if_enabled = if dependency.optional { "?" } else { "" };
+    (dependency.name == LIBRARY).then(|| format!("{name}{if_enabled}/trace"))
+}
+
+/// Cargo sets features only on direct dependencies. Selecting the package in between too would turn
+/// on its default features, and so make another program. So this fails unless `trace` is on anyway.
+fn check_indirect_library(
+    package: &Package,
+    line: &CommandLine,
+    with_dev: bool,
+) -> anyhow::Result<()> {
+    let edges = if with_dev { "normal,dev" } else { "normal" };
+    let mut tree = cargo("tree");
+    tree.args(["--prefix=none", "--format={p}|{f}", "--edges", edges]);
+    let output = tree
+        .args(line.resolving())
+        .stderr(Stdio::inherit())
+        .output();
+    let output = output.context("cannot start cargo")?;
+    ensure!(
+        output.status.success(),
+        "cargo cannot resolve the dependencies"
+    );
+    let packages = String::from_utf8_lossy(&output.stdout);
+    let prefix = format!("{LIBRARY} v");
+    let library = (packages.lines()).find_map(|line| {
+        line.strip_prefix(&prefix)?
+            .trim_end_matches(" (*)")
+            .rsplit_once('|')
+    });
+    let name = &package.name;
+    match library {
+        None => eprintln!("warning: `{name}` does not depend on {LIBRARY}"),
+        Some((_, features)) if features.split(',').any(|feature| feature == "trace") => {}
+        Some((library, _)) => bail!(
+            "cargo cannot turn on the feature `trace`, since `{name}` has {LIBRARY} only through \
+             another package. Add this line under [dependencies] in {}:\n\n\
+             {LIBRARY} = {{ {}, default-features = false }}",
+            package.manifest_path,
+            source_keys(library)
+        ),
+    }
+    Ok(())
+}
+
+/// The keys of a dependency on what `cargo tree` shows as `1.0.0`, `1.0.0 (/path)` or `1.0.0 (URL#commit)`.
+fn source_keys(library: &str) -> String {
+    let key = |key: &str, value: &str| format!("{key} = {}", toml::Value::from(value));
+    let Some((_, source)) = library.strip_suffix(')').and_then(|it| it.split_once(" (")) else {
+        return key("version", library);
     };
-    linked(package)
-        .filter(|dependency| dependency.name == LIBRARY)
-        .map(feature)
-        .collect()
-}
-
-fn linked(package: &Package) -> impl Iterator<Item = &Dependency> {
-    (package.dependencies.iter()).filter(|dependency| dependency.kind != DependencyKind::Build)
-}
-
-/// The nearest member of the workspace that `selected` depend on, and that depends on the library.
-fn member_with_library<'a>(
-    metadata: &'a Metadata,
-    selected: &[&'a Package],
-) -> Option<&'a Package> {
-    let members = metadata.workspace_packages();
-    let mut reached = selected.to_vec();
-    let mut next = 0;
-    while let Some(&package) = reached.get(next) {
-        if !trace_features(package).is_empty() {
-            return Some(package);
-        }
-        for dependency in linked(package).filter(|dependency| dependency.path.is_some()) {
-            let member = members
-                .iter()
-                .find(|member| *member.name == dependency.name);
-            if let Some(member) = member.filter(|member| reached.iter().all(|p| p.id != member.id))
-            {
-                reached.push(member);
-            }
-        }
-        next += 1;
+    let Some((url, _commit)) = source.rsplit_once('#').filter(|_| source.contains("://")) else {
+        return key("path", source);
+    };
+    match url
+        .split_once('?')
+        .and_then(|(url, query)| Some((url, query.split_once('=')?)))
+    {
+        Some((url, (name, value))) => format!("{}, {}", key("git", url), key(name, value)),
+        None => key("git", url),
     }
-    None
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_line_to_add_names_the_source_that_is_in_use() {
+        for (library, keys) in [
+            ("0.1.0", r#"version = "0.1.0""#),
+            ("0.1.0 (/src/a (b))", r#"path = "/src/a (b)""#),
+            ("0.1.0 (file:///sm#1a2b)", r#"git = "file:///sm""#),
+            (
+                "0.1.0 (file:///sm?tag=v1#1a2b)",
+                r#"git = "file:///sm", tag = "v1""#,
+            ),
+        ] {
+            assert_eq!(super::source_keys(library), keys);
+        }
+    }
 }

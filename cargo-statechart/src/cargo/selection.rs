@@ -41,14 +41,30 @@ impl CommandLine {
         values
     }
 
-    /// What `-p` names.
-    pub fn package_specs(&self) -> Vec<&str> {
-        [self.values("-p"), self.values("--package")].concat()
+    /// Cargo's arguments but for a long option and its value.
+    pub fn without(&self, option: &str) -> impl Iterator<Item = &OsString> {
+        let mut is_value = false;
+        self.for_cargo.iter().filter(move |&argument| {
+            let is_option = argument.to_string_lossy().split('=').next() == Some(option);
+            !std::mem::replace(&mut is_value, argument == option) && !is_option
+        })
+    }
+
+    /// The arguments that decide which packages and features there are.
+    pub fn resolving(&self) -> Vec<&str> {
+        let flags =
+            "--workspace --all --all-features --no-default-features --locked --frozen --offline";
+        let options = "-p --package --exclude -F --features --manifest-path --config --target";
+        let mut arguments = Vec::from_iter(flags.split(' ').filter(|flag| self.has(flag)));
+        for option in options.split(' ') {
+            arguments.extend(self.values(option).iter().flat_map(|value| [option, value]));
+        }
+        arguments
     }
 
     pub fn selected<'a>(&self, metadata: &'a Metadata) -> Vec<&'a Package> {
         let mut members = metadata.workspace_packages();
-        let named = self.package_specs();
+        let named = [self.values("-p"), self.values("--package")].concat();
         if self.has("--workspace") || self.has("--all") {
             let excluded = self.values("--exclude");
             members.retain(|member| !is_among(member, &excluded));

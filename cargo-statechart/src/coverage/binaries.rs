@@ -4,7 +4,6 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
 
 use anyhow::Context;
 use cargo_metadata::Artifact;
@@ -12,13 +11,13 @@ use memchr::memmem;
 use serde::Deserialize;
 use statechart_compiler::CHART_MARKER;
 
-use crate::trace_file::Chart;
+use crate::trace_file::{self, Chart};
 
 /// A game's debug build can be larger than memory has room for.
 const CHUNK: u64 = 1 << 20;
 
-/// The charts whose source is in the workspace at `root`. One may be there several times.
-pub fn charts_in(artifacts: &[Artifact], root: &Path) -> anyhow::Result<Vec<Chart>> {
+/// The charts in what was built from local packages. One may be there several times.
+pub fn charts_in(artifacts: &[Artifact]) -> anyhow::Result<Vec<Chart>> {
     let local = artifacts.iter().filter(|artifact| {
         artifact.package_id.repr.starts_with("path+")
             && !artifact.target.is_custom_build()
@@ -32,8 +31,6 @@ pub fn charts_in(artifacts: &[Artifact], root: &Path) -> anyhow::Result<Vec<Char
             charts.extend(found.with_context(|| format!("cannot read {path}"))?);
         }
     }
-    // Cargo gives rustc relative paths for the workspace's members only.
-    charts.retain(|chart| root.join(&chart.file).starts_with(root));
     Ok(charts)
 }
 
@@ -44,7 +41,7 @@ fn charts_in_file(mut file: impl Read + Seek) -> io::Result<Vec<Chart>> {
         let mut json = serde_json::Deserializer::from_reader(BufReader::new(&mut file));
         // The marker alone is also in any program that links the compiler.
         let chart = Chart::deserialize(&mut json).ok();
-        charts.extend(chart.filter(|chart| chart.check().is_ok()));
+        charts.extend(chart.filter(|chart| trace_file::check(chart).is_ok()));
     }
     Ok(charts)
 }

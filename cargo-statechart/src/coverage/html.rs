@@ -1,99 +1,115 @@
-//! The report as one page, which needs no script and fetches nothing.
+//! The report as one page, which fetches nothing: a list of what was missed, beside the diagrams.
 
-use html_escape::encode_text;
+use std::path::Path;
 
-use super::tally::{Build, Machine, Tally};
+use html_escape::{encode_double_quoted_attribute, encode_text};
+
+use super::tally::{Build, Machine, Part, Tally};
 use super::text::{machine_summary, summary};
-use crate::drawing;
+use crate::drawing::{self, with_texts};
+use crate::sources::Sources;
 
-const STYLE: &str = include_str!("page.css");
-
-pub fn render(tally: &Tally) -> String {
-    let machines = || tally.machines.iter().enumerate();
-    let marks: String = machines().map(|(id, machine)| marks(id, machine)).collect();
-    let rows: String = machines().map(|(id, machine)| row(id, machine)).collect();
-    let sections: String = machines()
-        .map(|(id, machine)| section(id, machine))
-        .collect();
+pub fn render(tally: &Tally, root: &Path, have_tests_passed: bool) -> String {
+    let mut sources = Sources::default();
+    let machines = tally.machines.iter().enumerate();
+    let sections = machines.map(|(id, machine)| section(id, machine, root, &mut sources));
+    let sections: String = sections.collect();
     let total = summary(tally.states(), tally.rules());
-    let diagram_style = drawing::STYLE;
-    format!(
-        r#"<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Statechart coverage</title>
-<style>
-{diagram_style}{STYLE}{marks}</style>
-<h1>Statechart coverage</h1>
-<p>{total}. What no test reaches is <span class="missed">red and dashed</span>.</p>
-<table>
-<tr><th>machine</th><th>states entered</th><th>rules taken</th><th></th><th></th></tr>
-{rows}</table>
-{sections}</html>
-"#
+    let failure = match have_tests_passed {
+        true => "",
+        false => {
+            "<p>The tests failed, so some may not have run. This report may lack what they reach.</p>"
+        }
+    };
+    // The machines come last, so that nothing is replaced in users' text.
+    drawing::page(
+        include_str!("page.html"),
+        include_str!("page.css"),
+        with_texts!("coverage.js"),
     )
+    .replace("<!-- total -->", &total)
+    .replace("<!-- failure -->", failure)
+    .replace("<!-- machines -->", &sections)
 }
 
-fn row(id: usize, machine: &Machine) -> String {
-    let name = encode_text(&machine.chart().name);
-    let states = machine.states();
-    let rules = machine.rules();
-    let percent = rules.percent();
-    let percent_text = rules.percent_text();
-    format!(
-        "<tr><td><a href=\"#m{id}\">{name}</a></td><td>{states}</td><td>{rules}</td>\
-         <td><progress max=\"100\" value=\"{percent:.1}\"></progress></td><td>{percent_text}</td></tr>\n"
-    )
-}
-
-fn section(id: usize, machine: &Machine) -> String {
+/// The script moves the diagram to the viewer.
+fn section(id: usize, machine: &Machine, root: &Path, sources: &mut Sources) -> String {
     let chart = machine.chart();
     let name = encode_text(&chart.name);
-    let file = encode_text(&chart.file);
-    let line = chart.line;
+    let module = encode_text(&chart.module);
+    let place = encode_text(&format!("{}:{}", chart.file, chart.line)).into_owned();
     let summary = machine_summary(machine);
+    let percent = if machine.has_started {
+        machine.rules().percent()
+    } else {
+        0.0
+    };
     let diagram = drawing::svg(chart)
-        .unwrap_or_else(|error| format!("<p>No diagram: {}</p>", encode_text(&error.to_string())));
-    let unreached = machine.unreached().into_iter().map(|part| {
-        format!(
-            "<tr><td>{}:{}</td><td class=\"missed\">{}</td><td><code>{}</code></td></tr>\n",
-            encode_text(&part.file),
-            part.line,
-            part.verdict(),
-            encode_text(&part.text)
+        .unwrap_or_else(|cause| format!("<p>No diagram: {}</p>", encode_text(&cause)));
+    let quotes = quotes(machine, root, sources);
+    let rows = machine.unreached().into_iter().map(|(place, part)| {
+        let marks = marks(&machine.builds[0], place);
+        row(
+            &format!("m{id}-{place}"),
+            part,
+            &marks,
+            quotes[place].as_deref(),
         )
     });
-    let unreached: String = unreached.collect();
+    let rows: String = rows.collect();
     format!(
-        "<section id=\"m{id}\">\n<h2>{name} <small>{file}:{line}</small></h2>\n<p>{summary}</p>\n\
-         <div class=\"diagram\">{diagram}</div>\n<table>\n{unreached}</table>\n</section>\n"
+        "<section>\n<a class=\"machine\" id=\"m{id}\" href=\"#m{id}\"><strong>{name}</strong>\
+         <progress max=\"100\" value=\"{percent:.1}\"></progress>\
+         <small>in {module} · {place}</small><small>{summary}</small></a>\n\
+         {rows}<div class=\"sheet\" hidden>{diagram}</div>\n</section>\n"
     )
 }
 
-/// The CSS that marks what was not reached in a machine's diagram.
-fn marks(id: usize, machine: &Machine) -> String {
-    let Build {
-        chart,
-        states,
-        rules,
-        edges,
-    } = &machine.builds[0];
-    let arrows = chart.edges.iter().zip(edges);
-    let arrows = Vec::from_iter(arrows.map(|(edge, goto)| goto.or(rules[edge.rule])));
-    let mark = |kind: &str, places: &[Option<usize>]| {
-        let is_missed = |place: usize| machine.parts[place].1 == 0;
-        let missed = (0..places.len()).filter(|&number| places[number].is_some_and(is_missed));
-        let selectors = missed.map(|number| format!("[data-{kind}=\"{number}\"]"));
-        selectors.collect::<Vec<_>>().join(",")
-    };
+fn row(id: &str, part: &Part, marks: &str, quote: Option<&str>) -> String {
+    let quote = quote.map(|quote| format!("<code class=\"source\">{}</code>", encode_text(quote)));
     format!(
-        "#m{id} :is({}) {{ --fill: var(--missed-fill); --stroke: var(--missed); --dashes: 5 3; }}\n\
-         #m{id} :is({}) {{ --line: var(--missed); --words: var(--missed); --dashes: 5 3; }}\n\
-         #m{id} :is({}) {{ --words: var(--missed); text-decoration: underline dashed; }}\n",
-        mark("state", states),
-        mark("edge", &arrows),
-        mark("rule", rules)
+        "<a class=\"part\" id=\"{id}\" href=\"#{id}\" data-marks=\"{}\"><code>{}</code>\
+         <small><span>{}</span> · {}:{}</small>{}</a>\n",
+        encode_double_quoted_attribute(marks),
+        encode_text(&part.text),
+        part.verdict(),
+        encode_text(&part.file),
+        part.line,
+        quote.unwrap_or_default()
     )
+}
+
+/// The source of each of the machine's parts.
+fn quotes(machine: &Machine, root: &Path, sources: &mut Sources) -> Vec<Option<String>> {
+    let mut quotes = vec![None; machine.parts.len()];
+    for build in &machine.builds {
+        let (found, _) = sources.quote(&build.chart, [root]);
+        let states = build.states.iter().zip(found.states);
+        let rules = build.rules.iter().zip(found.rules);
+        for (place, quote) in states
+            .chain(rules)
+            .chain(build.edges.iter().zip(found.edges))
+        {
+            if let &Some(place) = place {
+                quotes[place] = quote;
+            }
+        }
+    }
+    quotes
+}
+
+/// The CSS selector of what stands for a part in the diagram. It is empty if this build lacks the part.
+fn marks(build: &Build, place: usize) -> String {
+    let arrows = build.chart.edges.iter().zip(&build.edges);
+    let arrows = Vec::from_iter(arrows.map(|(edge, goto)| goto.or(build.rules[edge.rule])));
+    let lists = [
+        ("state", &build.states),
+        ("rule", &build.rules),
+        ("edge", &arrows),
+    ];
+    let selectors = lists.into_iter().flat_map(|(kind, places)| {
+        let numbers = (0..places.len()).filter(move |&number| places[number] == Some(place));
+        numbers.map(move |number| format!("[data-{kind}='{number}']"))
+    });
+    Vec::from_iter(selectors).join(",")
 }

@@ -11,7 +11,8 @@ struct Line {
     rules: Vec<u64>,
 }
 
-/// A line has the count of its least reached part, and each rule is also a branch of its line.
+/// Each rule is a branch of its line. lcov demands that a line is hit just if one of its branches is, so
+/// states count only on a line without rules, which has the count of the least entered.
 pub fn render(tally: &Tally, root: &Path) -> String {
     let mut files = BTreeMap::<_, BTreeMap<u32, Line>>::new();
     for (part, count) in tally.machines.iter().flat_map(|machine| &machine.parts) {
@@ -39,8 +40,14 @@ fn file(path: &Path, lines: &BTreeMap<u32, Line>) -> String {
     let branches = Vec::from_iter(lines.values().flat_map(|line| &line.rules).copied());
     text += &format!("BRF:{}\nBRH:{}\n", branches.len(), reached(&branches));
 
-    let least = |line: &Line| line.states.iter().chain(&line.rules).copied().min();
-    let counts = Vec::from_iter(lines.values().filter_map(least));
+    let count = |line: &Line| {
+        line.rules
+            .iter()
+            .max()
+            .or(line.states.iter().min())
+            .copied()
+    };
+    let counts = Vec::from_iter(lines.values().filter_map(count));
     for (number, count) in lines.keys().zip(&counts) {
         text += &format!("DA:{number},{count}\n");
     }

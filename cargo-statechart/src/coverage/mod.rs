@@ -8,15 +8,16 @@ mod text;
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
-use std::process::{ExitCode, ExitStatus, Stdio};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
-use cargo_metadata::{Artifact, Message};
+use anyhow::ensure;
 
 use self::tally::Tally;
-use crate::cargo::Project;
+use crate::cargo::{Build, Project};
+use crate::output::{self, Readers};
+use crate::signals::{self, Signals};
 use crate::trace_file;
 
 #[derive(clap::Args)]
@@ -43,25 +44,53 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let project = Project::new(&arguments.cargo)?;
+    for (option, path) in [("--html", &arguments.html), ("--lcov", &arguments.lcov)] {
+        path.iter()
+            .try_for_each(|path| output::refuse_trace(option, path))?;
+    }
+    let project = Project::new("test", &arguments.cargo)?;
     // The system's temporary folder may be in memory, and traces can be large.
-    fs::create_dir_all(project.target_directory())?;
-    let traces = tempfile::tempdir_in(project.target_directory())?;
-    let (artifacts, status) = run_tests(&project, traces.path())?;
+    let target = project.target_directory()?;
+    fs::create_dir_all(&target)?;
+    let traces = tempfile::tempdir_in(target)?;
+    let mut cargo = project.command(&["--message-format=json-render-diagnostics"]);
+    cargo
+        .env("STATECHART_TRACE", traces.path())
+        .env_remove("STATECHART_TRACE_ONLY");
+    let signals = Signals::catch()?;
+    let (build, status) = Build::run(&mut cargo, &signals)?;
+    if signals.has_any() {
+        ensure!(!status.success(), "the tests were interrupted");
+        return Ok(signals::exit_code(status));
+    }
+    ensure!(build.has_succeeded, "the tests could not be built");
 
-    let mut tally = Tally::new(binaries::charts_in(&artifacts, project.root())?);
+    let mut charts = binaries::charts_in(&build.artifacts)?;
+    charts.retain(|chart| project.owns(&chart.file));
+    let mut tally = Tally::new(charts);
     ensure!(
         !tally.machines.is_empty(),
         "what `cargo test` built has no `state_machine!` from this workspace. To select more, \
          pass arguments such as `-- --workspace`"
     );
     for file in trace_file::files_in(traces.path())? {
-        tally.count(&file)?;
+        ensure!(!signals.has_any(), "the count was interrupted");
+        if trace_file::is_trace(&file) {
+            tally.count(&file)?;
+        }
     }
 
     io::stdout().write_all(text::render(&tally).as_bytes())?;
+    let write = |path, text: &str| {
+        output::write(path, Readers::Anyone, |file| {
+            file.write_all(text.as_bytes())
+        })
+    };
     if let Some(path) = &arguments.html {
-        write(path, &html::render(&tally))?;
+        write(
+            path,
+            &html::render(&tally, project.root(), status.success()),
+        )?;
     }
     if let Some(path) = &arguments.lcov {
         write(path, &lcov::render(&tally, project.root()))?;
@@ -80,43 +109,4 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         );
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// Gives what cargo built, and how the tests ended.
-fn run_tests(project: &Project, traces: &Path) -> anyhow::Result<(Vec<Artifact>, ExitStatus)> {
-    let mut cargo = project
-        .command("test", &["--message-format=json-render-diagnostics"])
-        .env("STATECHART_TRACE", traces)
-        .env_remove("STATECHART_TRACE_ONLY")
-        .stdout(Stdio::piped())
-        .spawn()
-        .context("cannot start cargo")?;
-    let mut output = BufReader::new(cargo.stdout.take().context("cargo has no output")?);
-    let artifacts = read_build(&mut output);
-    // What follows the build's messages is the tests' own output.
-    let copied = io::copy(&mut output, &mut io::stdout());
-    drop(output);
-    let status = cargo.wait()?;
-    copied?;
-    Ok((artifacts?.context("the tests could not be built")?, status))
-}
-
-/// `None` if the build failed.
-fn read_build(output: impl BufRead) -> io::Result<Option<Vec<Artifact>>> {
-    let mut artifacts = Vec::new();
-    for message in Message::parse_stream(output) {
-        match message? {
-            Message::CompilerArtifact(artifact) => artifacts.push(artifact),
-            Message::BuildFinished(build) => return Ok(build.success.then_some(artifacts)),
-            Message::TextLine(line) => writeln!(io::stdout(), "{line}")?,
-            _ => {}
-        }
-    }
-    Ok(None)
-}
-
-fn write(path: &Path, text: &str) -> anyhow::Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))
-        .and_then(|()| fs::write(path, text))
-        .with_context(|| format!("cannot write {}", path.display()))
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::Path;
 
-use crate::trace_file::{Chart, Kind, Reader, Record, Step};
+use crate::trace_file::{Chart, Kind, Place, Reader, Record, Step};
 
 pub struct Tally {
     /// By file and line.
@@ -63,7 +63,7 @@ impl Tally {
         let mut instances = HashMap::new();
         while let Some(record) = reader.next()? {
             match record {
-                Record::Header(_) => {}
+                Record::Header(_) | Record::Panic(_) => {}
                 Record::Chart(number, chart) => {
                     charts.extend(self.find(&chart).map(|found| (number, found)));
                 }
@@ -166,11 +166,15 @@ impl Machine {
         counted.map(share).sum()
     }
 
-    /// In the order of the source, and on one line the state first.
-    pub fn unreached(&self) -> Vec<&Part> {
-        let unreached = self.parts.iter().filter(|(_, count)| *count == 0);
-        let mut parts = Vec::from_iter(unreached.map(|(part, _)| part));
-        parts.sort_by_key(|part| (&part.file, part.line));
+    /// With their places, in the order of the source, and on one line the state first.
+    pub fn unreached(&self) -> Vec<(usize, &Part)> {
+        let unreached = self
+            .parts
+            .iter()
+            .enumerate()
+            .filter(|(_, (_, count))| *count == 0);
+        let mut parts = Vec::from_iter(unreached.map(|(place, (part, _))| (place, part)));
+        parts.sort_by_key(|(_, part)| (&part.file, part.line));
         parts
     }
 }
@@ -179,10 +183,10 @@ impl Build {
     /// Adds the chart's parts to `places`, unless another build has.
     fn new(chart: &Chart, places: &mut BTreeMap<Part, usize>) -> Self {
         let mut repeats = BTreeMap::new();
-        let mut place = |file: &Option<String>, line, is_state, text| {
+        let mut place = |place: &Place, is_state, text| {
             let mut part = Part {
-                file: file.as_ref().unwrap_or(&chart.file).clone(),
-                line,
+                file: chart.file_of(place).to_owned(),
+                line: place.line,
                 is_state,
                 text,
                 repeat: 0,
@@ -200,22 +204,22 @@ impl Build {
         let arrows = chart.edges.iter().filter(|edge| !edge.goto);
         let targets: HashMap<_, _> = arrows.map(|edge| (edge.rule, &edge.target)).collect();
 
-        let states = chart.states.iter().map(|state| {
-            (state.parent).map(|_| place(&state.file, state.line, true, state.name.clone()))
-        });
+        let states = chart
+            .states
+            .iter()
+            .map(|state| (state.parent).map(|_| place(&state.place, true, state.name.clone())));
         let states = states.collect();
         let rules = chart.rules.iter().enumerate().map(|(number, rule)| {
             let text = match targets.get(&number) {
                 Some(target) => format!("{} => {target}", in_state(number)),
                 None => in_state(number),
             };
-            let is_block = matches!(rule.keyword.as_str(), "execute" | "run" | "async");
-            (!is_block).then(|| place(&rule.file, rule.line, false, text))
+            (!rule.is_plain_block()).then(|| place(&rule.place, false, text))
         });
         let rules = rules.collect();
         let edges = chart.edges.iter().map(|edge| {
             let text = format!("{} {{ goto!({}) }}", in_state(edge.rule), edge.target);
-            edge.goto.then(|| place(&edge.file, edge.line, false, text))
+            edge.goto.then(|| place(&edge.place, false, text))
         });
         Self {
             chart: chart.clone(),

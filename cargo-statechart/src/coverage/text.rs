@@ -31,7 +31,7 @@ fn machine(machine: &Machine) -> String {
         "\n{} ({}:{}): {summary}\n",
         chart.name, chart.file, chart.line
     );
-    for part in machine.unreached() {
+    for (_, part) in machine.unreached() {
         // A rule's text may hold a string of several lines.
         let words = part.text.replace(char::is_control, " ");
         text += &format!(

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use cargo_metadata::MetadataCommand;
+use cargo_metadata::{MetadataCommand, Package};
 use toml::{Table, Value};
 
 use super::rustfmt::LATEST_EDITION;
@@ -23,7 +23,7 @@ pub struct Selection {
     /// Format this package
     #[arg(short, long, value_name = "NAME", conflicts_with_all = ["files", "stdin"])]
     package: Vec<String>,
-    /// Format every package of the workspace
+    /// Format every package of the workspace, and their path dependencies
     #[arg(long, visible_alias = "workspace", conflicts_with_all = ["files", "stdin", "package"])]
     all: bool,
     /// The Cargo.toml of the package or workspace
@@ -69,6 +69,10 @@ impl Selection {
             });
             packages = nearest.map_or(packages, |package| vec![package]);
         }
+        let mut packages = Vec::from_iter(packages.into_iter().cloned());
+        if self.all {
+            add_path_dependencies(&mut packages)?;
+        }
         let targets = packages.iter().flat_map(|package| &package.targets);
         let roots = targets.map(|target| {
             let root = ModuleFile::owning_its_folder(target.src_path.clone().into());
@@ -80,6 +84,27 @@ impl Selection {
         });
         Ok(roots.collect())
     }
+}
+
+/// As `cargo fmt --all` does, it takes each dependency's whole workspace, and their dependencies in turn.
+fn add_path_dependencies(packages: &mut Vec<Package>) -> anyhow::Result<()> {
+    let mut next = 0;
+    while let Some(package) = packages.get(next) {
+        let folders = package.dependencies.iter().flat_map(|it| &it.path);
+        for manifest in Vec::from_iter(folders.map(|folder| folder.join("Cargo.toml"))) {
+            if manifest.exists() && packages.iter().all(|it| it.manifest_path != manifest) {
+                let found = MetadataCommand::new()
+                    .manifest_path(manifest)
+                    .no_deps()
+                    .exec()?;
+                let mut members = found.packages;
+                members.retain(|member| packages.iter().all(|it| it.id != member.id));
+                packages.extend(members);
+            }
+        }
+        next += 1;
+    }
+    Ok(())
 }
 
 impl ModuleFile {

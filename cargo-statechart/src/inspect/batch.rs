@@ -11,8 +11,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::layers::Layers;
-use super::sources::SourceLine;
-use crate::trace_file::{Chart, Kind};
+use crate::sources::Quotes;
+use crate::trace_file::{self, Chart, Kind};
 
 #[derive(Default)]
 pub struct Batch {
@@ -22,23 +22,49 @@ pub struct Batch {
 
 #[derive(Default, Serialize)]
 pub struct News {
-    /// The program of each trace.
-    pub processes: Vec<String>,
+    /// One for each trace.
+    pub processes: Vec<Process>,
     pub charts: Vec<DrawnChart>,
     pub instances: Vec<Instance>,
     pub contents: Vec<Content>,
     pub texts: Vec<String>,
     pub configurations: Vec<Layers>,
-    pub sources: Vec<SourceLine>,
+    pub waits: Vec<Wait>,
+    pub panics: Vec<Panic>,
     pub notices: Vec<String>,
-    /// Only the last batch has it.
     pub status: Option<Status>,
+}
+
+#[derive(Serialize)]
+pub struct Process {
+    pub program: String,
+    pub id: Option<u32>,
+}
+
+/// The source line at which a `run` of a chart waits.
+#[derive(Serialize)]
+pub struct Wait {
+    pub chart: usize,
+    pub file: String,
+    pub line: u32,
+    pub source: String,
+}
+
+#[derive(Serialize)]
+pub struct Panic {
+    #[serde(flatten)]
+    pub written: trace_file::Panic,
+    pub process: usize,
+    /// How many steps come before it. Where it is in a machine, the next step is its own.
+    pub step: usize,
+    pub source: Option<String>,
 }
 
 #[derive(Serialize)]
 pub struct DrawnChart {
     #[serde(flatten)]
     pub chart: Chart,
+    pub quotes: Quotes,
     /// The error is why there is none.
     pub svg: Result<String, String>,
 }
@@ -66,9 +92,14 @@ pub struct Content {
 }
 
 #[derive(Serialize)]
-#[serde(tag = "kind", content = "exit", rename_all = "lowercase")]
+#[serde(tag = "kind", content = "text", rename_all = "snake_case")]
 pub enum Status {
+    Building,
+    Running,
+    /// With the compiler's errors. This and those below are only in the last batch.
+    BuildFailed(String),
     Recorded,
+    /// With the exit status.
     Ended(String),
     Failed(String),
 }
@@ -78,7 +109,7 @@ pub struct Row {
     pub frame: u64,
     pub instance: u32,
     pub content: u32,
-    /// The event, error, fault or name, or the file of a wait.
+    /// The event, error, fault, panic or name, or the file of a wait.
     pub text: u32,
     /// The instance's active states after the step.
     pub configuration: u32,

@@ -1,96 +1,96 @@
-//! Running the user's program, and following the traces that it writes.
+//! Building and running the user's program, and following the traces that it writes.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, ExitStatus};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
-use std::time::Duration;
+use std::process::ExitStatus;
+use std::{fs, io};
 
 use anyhow::{Context, bail};
-use signal_hook::consts::SIGINT;
 
 use super::batch::Status;
 use super::recorder::{Process, Recorder};
-use crate::cargo::Project;
-use crate::trace_file;
+use crate::cargo::{Build, Project};
+use crate::signals::Signals;
+use crate::{output, trace_file};
 
-const POLL: Duration = Duration::from_millis(25);
+const KEPT_RUNS: usize = 5;
+const RUN_PREFIX: &str = "run-";
 
-pub struct Program {
-    command: Command,
-    /// Holds a folder of traces for each run.
-    runs: PathBuf,
-    was_interrupted: Arc<AtomicBool>,
+/// Gives cargo's exit status if the build fails. The program needs the terminal, so only a build of
+/// its own tells that apart from a crash. `cargo run` then prints the warnings.
+pub fn build(
+    project: &Project,
+    signals: &Signals,
+    recorder: &mut Recorder,
+) -> anyhow::Result<Option<ExitStatus>> {
+    let Some(mut cargo) = project.program_build() else {
+        return Ok(None);
+    };
+    recorder.set_status(Status::Building);
+    let (build, exit) = Build::run(&mut cargo, signals)?;
+    if build.has_succeeded {
+        return Ok(None);
+    }
+    eprint!("{}", build.errors());
+    recorder.end(Status::BuildFailed(build.errors()));
+    Ok(Some(exit))
 }
 
-impl Program {
-    pub fn new(project: &Project) -> anyhow::Result<Self> {
-        Ok(Self {
-            command: project.program()?,
-            runs: project.target_directory().join("statechart-runs"),
-            was_interrupted: Arc::default(),
-        })
+/// Runs the program to its end. Fails if it wrote no trace.
+pub fn run(
+    project: &Project,
+    signals: &Signals,
+    recorder: &mut Recorder,
+) -> anyhow::Result<ExitStatus> {
+    let runs = project.target_directory()?.join("statechart-runs");
+    let folder = new_run(&runs).with_context(|| format!("cannot write to {}", runs.display()))?;
+    recorder.set_status(Status::Running);
+    let spawned = project
+        .command(&[])
+        .env("STATECHART_TRACE", &folder)
+        .spawn();
+    let mut processes = BTreeMap::new();
+    let exit = signals.wait(&mut spawned.context("cannot start cargo")?, || {
+        if let Err(error) = follow(&folder, &mut processes, recorder) {
+            recorder.notice(format!("{error:#}"));
+        }
+    })?;
+    for process in processes.values().flatten() {
+        if let Err(error) = recorder.close(process) {
+            recorder.notice(format!("{error:#}"));
+        }
     }
+    recorder.end(match signals.has_any() || exit.success() {
+        true => Status::Ended(exit.to_string()),
+        false => Status::Failed(exit.to_string()),
+    });
+    // Ctrl-C has ended the program, and the page keeps the run.
+    signals.forget_interrupt();
+    if processes.is_empty() {
+        fs::remove_dir(&folder).ok();
+        bail!("the program ended ({exit}), and no machine took a step");
+    }
+    eprintln!(
+        "The program ended ({exit}). Its trace is in {}",
+        folder.display()
+    );
+    Ok(exit)
+}
 
-    /// Runs the program to its end, and gives its exit code. Fails if it wrote no trace.
-    pub fn record(&mut self, recorder: &mut Recorder) -> anyhow::Result<ExitCode> {
-        let folder = fs::create_dir_all(&self.runs)
-            .and_then(|()| tempfile::TempDir::with_prefix_in("run-", &self.runs))
-            .with_context(|| format!("cannot write to {}", self.runs.display()))?
-            .keep();
-        // The terminal sends Ctrl-C to the program too. It ends that, and the page keeps the run.
-        signal_hook::flag::register(SIGINT, Arc::clone(&self.was_interrupted))?;
-        let command = self.command.env("STATECHART_TRACE", &folder);
-        let mut child = command.spawn().context("cannot start the program")?;
-        let mut processes = BTreeMap::new();
-        let exit = loop {
-            // Asked first, so that the last reading comes after the last step.
-            let exit = child.try_wait()?;
-            if let Err(error) = follow(&folder, &mut processes, recorder) {
-                recorder.notice(format!("{error:#}"));
-            }
-            match exit {
-                Some(exit) => break exit,
-                None => thread::sleep(POLL),
-            }
-        };
-        for process in processes.values().flatten() {
-            if let Err(error) = recorder.close(process) {
-                recorder.notice(format!("{error:#}"));
-            }
-        }
-        recorder.end(self.status(exit));
-        if processes.is_empty() {
-            fs::remove_dir(&folder).ok();
-            if !exit.success() {
-                bail!("the build or the program failed before any machine took a step ({exit})");
-            }
-            bail!("the program ended, and no machine took a step");
-        }
-        eprintln!(
-            "The program ended ({exit}). Its trace is in {}",
-            folder.display()
-        );
-        let code = exit.code().and_then(|code| u8::try_from(code).ok());
-        Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
+/// Makes the folder of a run's traces, and deletes the oldest.
+fn new_run(runs: &Path) -> io::Result<PathBuf> {
+    output::create_private_folder(runs)?;
+    let mut earlier = Vec::from_iter(fs::read_dir(runs)?.flatten());
+    earlier.retain(|entry| entry.file_name().to_string_lossy().starts_with(RUN_PREFIX));
+    earlier.sort_by_cached_key(|entry| Reverse(entry.metadata().and_then(|it| it.modified()).ok()));
+    for entry in earlier.iter().skip(KEPT_RUNS - 1) {
+        // Another inspector may be deleting it too.
+        fs::remove_dir_all(entry.path()).ok();
     }
-
-    pub fn wait_for_interrupt(&self) {
-        while !self.was_interrupted.load(Ordering::SeqCst) {
-            thread::sleep(POLL);
-        }
-    }
-
-    fn status(&self, exit: ExitStatus) -> Status {
-        if self.was_interrupted.swap(false, Ordering::SeqCst) || exit.success() {
-            Status::Ended(exit.to_string())
-        } else {
-            Status::Failed(exit.to_string())
-        }
-    }
+    let folder = tempfile::TempDir::with_prefix_in(RUN_PREFIX, runs)?.keep();
+    output::create_private_folder(&folder)?;
+    Ok(folder)
 }
 
 /// Reads what is new in each trace. One that fails becomes `None`, and is read no further.

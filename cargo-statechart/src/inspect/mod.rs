@@ -8,8 +8,8 @@ mod layers;
 mod live;
 mod page;
 mod recorder;
+mod secret;
 mod server;
-mod sources;
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -17,13 +17,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::thread;
 
-use anyhow::{Context, ensure};
+use anyhow::{bail, ensure};
 
 use self::batch::{Feed, Status};
-use self::live::Program;
 use self::recorder::Recorder;
-use self::sources::Sources;
 use crate::cargo::Project;
+use crate::output::{self, Readers};
+use crate::signals::{self, Signals};
 use crate::trace_file;
 
 #[derive(clap::Args)]
@@ -47,12 +47,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     if let Some(html) = &arguments.html {
-        ensure!(
-            html.extension().is_none_or(|ending| ending != "jsonl"),
-            "--html takes the page to write, and would overwrite {0}. To export that trace: \
-             cargo statechart inspect {0} --html run.html",
-            html.display()
-        );
+        output::refuse_trace("--html", html)?;
     }
     match &arguments.trace {
         Some(trace) => replay(trace, &arguments),
@@ -61,18 +56,13 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 }
 
 fn replay(trace: &Path, arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let feed = Arc::new(Feed::default());
+    let mut recorder = Recorder::new(Arc::clone(&feed), None);
     let files = if trace.is_dir() {
-        trace_file::files_in(trace)?
+        traces_in(trace, &mut recorder)?
     } else {
         vec![trace.to_owned()]
     };
-    ensure!(
-        !files.is_empty(),
-        "{} holds no .jsonl file",
-        trace.display()
-    );
-    let feed = Arc::new(Feed::default());
-    let mut recorder = Recorder::new(Arc::clone(&feed), Sources::new(None));
     for file in files {
         let mut process = recorder.open(&file)?;
         recorder.read(&mut process)?;
@@ -92,35 +82,62 @@ fn replay(trace: &Path, arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }
 }
 
+fn traces_in(folder: &Path, recorder: &mut Recorder) -> anyhow::Result<Vec<PathBuf>> {
+    let files = trace_file::files_in(folder)?.into_iter();
+    let (traces, others): (Vec<_>, _) = files.partition(|file| trace_file::is_trace(file));
+    ensure!(
+        !traces.is_empty(),
+        "{} holds no .jsonl file that is a trace",
+        folder.display()
+    );
+    for file in others {
+        recorder.notice(format!(
+            "{} is not a trace, and is left out",
+            file.display()
+        ));
+    }
+    Ok(traces)
+}
+
 fn watch(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let project = Project::new(&arguments.cargo_arguments)?;
-    let mut program = Program::new(&project)?;
+    let project = Project::new("run", &arguments.cargo_arguments)?;
+    let signals = Signals::catch()?;
     let feed = Arc::new(Feed::default());
-    let sources = Sources::new(Some(project.root().to_owned()));
-    let mut recorder = Recorder::new(Arc::clone(&feed), sources);
+    let mut recorder = Recorder::new(Arc::clone(&feed), Some(project.root().to_owned()));
     if let Some(html) = &arguments.html {
-        let code = program.record(&mut recorder)?;
+        if live::build(&project, &signals, &mut recorder)?.is_some() {
+            bail!("the program could not be built");
+        }
+        let exit = live::run(&project, &signals, &mut recorder)?;
         export(&recorder, &feed, html, arguments.open)?;
-        return Ok(code);
+        return Ok(signals::exit_code(exit));
     }
     let address = serve(feed, arguments)?;
     eprintln!("Watch the run at {address}");
-    let code = program.record(&mut recorder)?;
-    eprintln!("{} at {address} (Ctrl-C to quit)", recorder.summary());
-    program.wait_for_interrupt();
-    Ok(code)
+    let (exit, shown) = match live::build(&project, &signals, &mut recorder)? {
+        Some(failure) => (failure, "The build's errors are".to_owned()),
+        None => (
+            live::run(&project, &signals, &mut recorder)?,
+            recorder.summary(),
+        ),
+    };
+    if !signals.has_any() {
+        eprintln!("{shown} at {address} (Ctrl-C to quit)");
+        signals.wait_for_any();
+    }
+    Ok(signals::exit_code(exit))
 }
 
 fn serve(feed: Arc<Feed>, arguments: &Arguments) -> anyhow::Result<String> {
-    let address = server::start(feed, arguments.port.unwrap_or(0))?;
+    let addresses = server::start(feed, arguments.port.unwrap_or(0))?;
     if arguments.open {
-        show(address.as_ref());
+        show(addresses.for_one_visit.as_ref());
     }
-    Ok(address)
+    Ok(addresses.page)
 }
 
 fn export(recorder: &Recorder, feed: &Feed, html: &Path, open: bool) -> anyhow::Result<()> {
-    page::export(feed, html).with_context(|| format!("cannot write {}", html.display()))?;
+    output::write(html, Readers::OnlyOwner, |file| page::export(feed, file))?;
     eprintln!("{} written to {}", recorder.summary(), html.display());
     if open {
         show(html.as_os_str());

@@ -2,25 +2,28 @@
 
 use std::borrow::Cow;
 use std::hash::Hash;
-use std::mem;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+use std::{env, fs, mem};
 
 use anyhow::{Context, ensure};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::batch::{Batch, Content, DrawnChart, Feed, Instance, Row, Status};
+use super::batch::{self, Batch, Content, DrawnChart, Feed, Instance, Row, Status};
 use super::layers::{self, Layers};
-use super::sources::Sources;
 use crate::drawing;
-use crate::trace_file::{Chart, Header, Kind, Reader, Record, Step};
+use crate::sources::{Quotes, Sources};
+use crate::trace_file::{Chart, Header, Kind, Panic, Reader, Record, Step};
 
 /// Numbers what it reads across all processes, as the page does.
 #[derive(Default)]
 pub struct Recorder {
     feed: Arc<Feed>,
     batch: Batch,
-    charts: Vec<Chart>,
+    /// The workspace's root, if the tool runs the program itself.
+    root: Option<PathBuf>,
+    charts: Vec<KnownChart>,
     contents: HashMap<Content, u32>,
     texts: HashMap<String, u32>,
     configurations: HashMap<Layers, u32>,
@@ -29,6 +32,13 @@ pub struct Recorder {
     processes: usize,
     instances: u32,
     steps: usize,
+}
+
+/// Programs share a chart only if their source lines are the same too.
+#[derive(PartialEq)]
+struct KnownChart {
+    chart: Chart,
+    quotes: Quotes,
 }
 
 /// One trace, as far as it has been read.
@@ -44,6 +54,11 @@ struct Known {
     /// By their numbers in the file.
     charts: HashMap<usize, usize>,
     instances: HashMap<u64, Progress>,
+    /// Where the source of a chart was found whole, by the chart's place.
+    roots: HashMap<usize, PathBuf>,
+    /// The chart, file and line of each wait so far.
+    waits: HashSet<(usize, u32, u32)>,
+    has_panic_message: bool,
 }
 
 struct Progress {
@@ -55,10 +70,10 @@ struct Progress {
 }
 
 impl Recorder {
-    pub fn new(feed: Arc<Feed>, sources: Sources) -> Self {
+    pub fn new(feed: Arc<Feed>, root: Option<PathBuf>) -> Self {
         Self {
             feed,
-            sources,
+            root,
             ..Self::default()
         }
     }
@@ -77,15 +92,21 @@ impl Recorder {
                 Record::Header(header) => self.add_process(header, known),
                 Record::Chart(number, chart) => self.add_chart(number, chart, known),
                 Record::Step(step) if step.step == Kind::Unknown => {}
-                Record::Step(step) => self
-                    .add_step(&step, known)
-                    .with_context(|| reader.place())?,
+                Record::Step(step) => {
+                    let is_panic = step.step == Kind::Panic;
+                    self.add_step(&step, known)
+                        .with_context(|| reader.place())?;
+                    if is_panic {
+                        self.add_panic(reader.parse()?, self.steps - 1, known);
+                    }
+                }
+                Record::Panic(panic) => self.add_panic(panic, self.steps, known),
             }
             if self.batch.is_full() {
                 self.publish();
             }
         }
-        if self.batch.has_rows() {
+        if self.batch.has_rows() || !self.batch.news.panics.is_empty() {
             self.publish();
         }
         Ok(())
@@ -111,9 +132,13 @@ impl Recorder {
         }
     }
 
-    pub fn end(&mut self, status: Status) {
+    pub fn set_status(&mut self, status: Status) {
         self.batch.news.status = Some(status);
         self.publish();
+    }
+
+    pub fn end(&mut self, status: Status) {
+        self.set_status(status);
         for notice in &self.notices {
             eprintln!("warning: {notice}");
         }
@@ -133,32 +158,61 @@ impl Recorder {
     }
 
     fn add_process(&mut self, header: Header, known: &mut Known) {
-        self.batch.news.processes.push(header.program.clone());
+        self.batch.news.processes.push(batch::Process {
+            program: header.program.clone(),
+            id: header.process,
+        });
         known.header = header;
         known.place = self.processes;
         self.processes += 1;
     }
 
     fn add_chart(&mut self, number: usize, chart: Chart, known: &mut Known) {
-        let place = self.charts.iter().position(|other| *other == chart);
-        known
-            .charts
-            .insert(number, place.unwrap_or(self.charts.len()));
-        if place.is_some() {
+        // A chart's paths start at the workspace's root. That is at or above the folder in which the
+        // program ran or, for a trace from elsewhere, the current one.
+        let here = env::current_dir().unwrap_or_default();
+        let roots = (known.header.directory.ancestors())
+            .chain(self.root.as_deref())
+            .chain(here.ancestors());
+        let (quotes, root) = self.sources.quote(&chart, roots);
+        let new = KnownChart { chart, quotes };
+        let place = self.charts.iter().position(|other| *other == new);
+        let place = place.unwrap_or_else(|| {
+            self.batch.news.charts.push(DrawnChart {
+                svg: drawing::svg(&new.chart),
+                chart: new.chart.clone(),
+                quotes: new.quotes.clone(),
+            });
+            self.charts.push(new);
+            self.charts.len() - 1
+        });
+        known.charts.insert(number, place);
+        known.roots.extend(root.map(|root| (place, root)));
+    }
+
+    /// Where panics have messages, a step without one is only of a call that such a panic has left.
+    fn add_panic(&mut self, written: Panic, step: usize, known: &mut Known) {
+        if written.message.is_none() && known.has_panic_message {
             return;
         }
-        let states = chart.states.iter().map(|state| (&state.file, state.line));
-        let rules = chart.rules.iter().map(|rule| (&rule.file, rule.line));
-        let edges = chart.edges.iter().map(|edge| (&edge.file, edge.line));
-        for (file, line) in states.chain(rules).chain(edges) {
-            let file = file.as_ref().unwrap_or(&chart.file);
-            (self.batch.news.sources).extend(self.sources.line(&known.header, file, line));
-        }
-        self.batch.news.charts.push(DrawnChart {
-            svg: drawing::svg(&chart).map_err(|error| error.to_string()),
-            chart: chart.clone(),
+        known.has_panic_message |= written.message.is_some();
+        let started = Duration::from_millis(known.header.started);
+        let source = known.roots.values().find_map(|root| {
+            let path = root.join(written.file.as_ref()?);
+            let started = SystemTime::UNIX_EPOCH.checked_add(started)?;
+            let is_in_project = fs::canonicalize(&path)
+                .ok()?
+                .starts_with(fs::canonicalize(root).ok()?);
+            self.sources
+                .line_as_of(&path, written.line?, started)
+                .filter(|_| is_in_project)
         });
-        self.charts.push(chart);
+        self.batch.news.panics.push(batch::Panic {
+            written,
+            process: known.place,
+            step,
+            source,
+        });
     }
 
     fn add_step(&mut self, step: &Step, known: &mut Known) -> anyhow::Result<()> {
@@ -167,11 +221,21 @@ impl Recorder {
         }
         let progress = (known.instances.get_mut(&step.instance))
             .with_context(|| format!("instance {} has not appeared", step.instance))?;
-        let chart = &self.charts[progress.chart];
+        let chart = &self.charts[progress.chart].chart;
         let (subject, text, detail) = essentials(step, chart)?;
         let news = &mut self.batch.news;
-        if let (Kind::Wait, Some(line)) = (step.step, step.line) {
-            (news.sources).extend(self.sources.line(&known.header, text, line));
+        let text_place = place_of(text, &mut self.texts, &mut news.texts);
+        if let (Kind::Wait, Some(line)) = (step.step, step.line)
+            && known.waits.insert((progress.chart, text_place, line))
+            && let Some(root) = known.roots.get(&progress.chart)
+            && let Some(source) = self.sources.wait(&root.join(text), line)
+        {
+            news.waits.push(batch::Wait {
+                chart: progress.chart,
+                file: text.to_owned(),
+                line,
+                source,
+            });
         }
         if layers::apply(step, &mut progress.layers) {
             progress.configuration = place_of(
@@ -191,7 +255,7 @@ impl Recorder {
             frame: step.frame,
             instance: progress.place,
             content: place_of(&content, &mut self.contents, &mut news.contents),
-            text: place_of(text, &mut self.texts, &mut news.texts),
+            text: text_place,
             configuration: progress.configuration,
             begins_call: progress.call.replace(step.call) != Some(step.call),
         };
@@ -205,7 +269,15 @@ impl Recorder {
         let &chart = (known.charts.get(&number))
             .with_context(|| format!("chart {number} has not been described"))?;
         for &state in step.layers.iter().flatten() {
-            subject("state", Some(state), self.charts[chart].states.len())?;
+            subject("state", Some(state), self.charts[chart].chart.states.len())?;
+        }
+        // A program forgets an instance that has rested for long, which may then appear again.
+        if known
+            .instances
+            .get(&step.instance)
+            .is_some_and(|it| it.chart == chart)
+        {
+            return Ok(());
         }
         self.batch.news.instances.push(Instance {
             process: known.place,
@@ -283,7 +355,11 @@ fn essentials<'a>(
             }
             (last, "", "")
         }
-        Kind::Push | Kind::Pop | Kind::Clear | Kind::Panic | Kind::Unknown => (0, "", ""),
+        Kind::Panic => {
+            step.rule.map(|_| rule()).transpose()?;
+            (step.state.map_or(Ok(0), |_| state())?, &step.panic, "")
+        }
+        Kind::Push | Kind::Pop | Kind::Clear | Kind::Unknown => (0, "", ""),
     };
     Ok((subject, text, detail.into()))
 }

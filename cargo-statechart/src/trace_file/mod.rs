@@ -17,7 +17,7 @@ const VERSION: u64 = 1;
 /// A file that is no trace may have no line break at all.
 const LONGEST_HEADER: u64 = 1 << 16;
 
-/// The traces in a folder, by name.
+/// The `.jsonl` files in a folder, by name.
 pub fn files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).with_context(|| cannot_read(folder))? {
@@ -28,6 +28,16 @@ pub fn files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     }
     files.sort();
     Ok(files)
+}
+
+/// Whether the file begins as a trace of any version does, however damaged.
+pub fn is_trace(path: &Path) -> bool {
+    let first_line = || {
+        let mut reader = Reader::open(path).ok()?;
+        reader.read_line().ok().map(|_| reader.line)
+    };
+    let has_key = |line: Vec<u8>| memchr::memmem::find(&line, br#""statechart_trace""#).is_some();
+    path.is_file() && first_line().is_some_and(has_key)
 }
 
 fn cannot_read(path: &Path) -> String {
@@ -41,6 +51,8 @@ pub struct Reader {
     line: Vec<u8>,
     is_line_whole: bool,
     line_number: usize,
+    /// Those after the last line read, which have been skipped.
+    blank_lines: usize,
     has_header: bool,
 }
 
@@ -57,6 +69,7 @@ impl Reader {
             line: Vec::new(),
             is_line_whole: false,
             line_number: 0,
+            blank_lines: 0,
             has_header: false,
         })
     }
@@ -76,9 +89,10 @@ impl Reader {
             };
             match key {
                 Key::Step => return self.parse().map(|step| Some(Record::Step(step))),
+                Key::Panic => return self.parse().map(|panic| Some(Record::Panic(panic))),
                 Key::Chart(number) => {
                     let chart: Chart = self.parse()?;
-                    chart.check().with_context(|| self.place())?;
+                    check(&chart).with_context(|| self.place())?;
                     return Ok(Some(Record::Chart(number, chart)));
                 }
                 Key::Header => bail!(
@@ -119,19 +133,25 @@ impl Reader {
                 .take(limit)
                 .read_until(b'\n', &mut self.line);
             read.with_context(|| cannot_read(&self.path))?;
+            if begins_line && !self.line.is_empty() {
+                self.line_number += 1 + std::mem::take(&mut self.blank_lines);
+            }
             self.is_line_whole = self.ends_line().with_context(|| cannot_read(&self.path))?;
-            self.line_number += usize::from(begins_line && !self.line.is_empty());
             if !self.is_line_whole || !self.line.trim_ascii().is_empty() {
                 return Ok(self.is_line_whole);
             }
         }
     }
 
-    /// The last line goes by its text, since an editor may add or drop a break after it.
+    /// The last line goes by its text, since an editor may add or drop breaks after it.
     fn ends_line(&mut self) -> io::Result<bool> {
         let has_break = self.line.ends_with(b"\n");
-        if has_break && !self.input.fill_buf()?.is_empty() {
-            return Ok(true);
+        while has_break && let Some(&next) = self.input.fill_buf()?.first() {
+            if !next.is_ascii_whitespace() {
+                return Ok(true);
+            }
+            self.blank_lines += usize::from(next == b'\n');
+            self.input.consume(1);
         }
         Ok(
             match serde_json::from_slice::<Keys>(self.line.trim_ascii_end()) {
@@ -168,7 +188,8 @@ impl Reader {
         )
     }
 
-    fn parse<'a, T: Deserialize<'a>>(&'a self) -> anyhow::Result<T> {
+    /// The line last read, as a `T`.
+    pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> anyhow::Result<T> {
         let line = str::from_utf8(&self.line)
             .map_err(|_| anyhow!("{}: the text is not UTF-8", self.place()))?;
         serde_json::from_str(line.trim_ascii_end()).map_err(|error| {
@@ -184,6 +205,7 @@ impl Reader {
 struct Keys {
     statechart_trace: Option<u64>,
     step: Option<IgnoredAny>,
+    panic: Option<IgnoredAny>,
     chart: Option<usize>,
     states: Option<IgnoredAny>,
 }
@@ -191,6 +213,7 @@ struct Keys {
 enum Key {
     Header,
     Step,
+    Panic,
     Chart(usize),
     Other,
 }
@@ -203,6 +226,7 @@ impl Keys {
                 ..
             } => Key::Header,
             Self { step: Some(_), .. } => Key::Step,
+            Self { panic: Some(_), .. } => Key::Panic,
             Self {
                 chart: Some(number),
                 states: Some(_),

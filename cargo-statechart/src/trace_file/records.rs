@@ -5,18 +5,23 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
+pub use statechart_compiler::outline::{Edge, Outline as Chart, Place, Rule, State};
 
+#[allow(clippy::large_enum_variant, reason = "nearly every line is a step")]
 pub enum Record<'a> {
     Header(Header),
     /// With its number in the file.
     Chart(usize, Chart),
     Step(Step<'a>),
+    /// One that happened in no block of a machine.
+    Panic(Panic),
 }
 
 #[derive(Default, Deserialize)]
 pub struct Header {
     #[serde(default)]
     pub program: String,
+    pub process: Option<u32>,
     /// In milliseconds since 1970.
     #[serde(default)]
     pub started: u64,
@@ -25,67 +30,17 @@ pub struct Header {
     pub directory: PathBuf,
 }
 
-#[derive(Clone, PartialEq, Deserialize, Serialize)]
-pub struct Chart {
-    pub name: String,
-    pub module: String,
-    pub file: String,
-    pub line: u32,
-    pub column: u32,
-    pub states: Vec<State>,
-    #[serde(default)]
-    pub histories: Vec<History>,
-    pub rules: Vec<Rule>,
-    pub edges: Vec<Edge>,
-}
-
-#[derive(Clone, PartialEq, Deserialize, Serialize)]
-pub struct State {
-    pub name: String,
-    pub kind: String,
-    pub parent: Option<usize>,
-    pub label: Option<String>,
-    #[serde(default)]
-    pub overlay: bool,
-    #[serde(default)]
-    pub initial: Vec<usize>,
-    pub inner: Option<String>,
+/// A line of its own, or more keys of a `panic` step.
+#[derive(Default, Deserialize, Serialize)]
+pub struct Panic {
+    #[serde(rename(deserialize = "panic"))]
+    pub message: Option<String>,
     pub file: Option<String>,
-    pub line: u32,
-}
-
-#[derive(Clone, PartialEq, Deserialize, Serialize)]
-pub struct History {
-    pub name: String,
-    pub parent: usize,
-    pub deep: bool,
-    pub label: Option<String>,
-    #[serde(default)]
-    pub default: Vec<usize>,
-}
-
-#[derive(Clone, PartialEq, Deserialize, Serialize)]
-pub struct Rule {
-    pub state: usize,
-    pub keyword: String,
-    pub text: String,
-    pub label: Option<String>,
-    pub file: Option<String>,
-    pub line: u32,
-}
-
-#[derive(Clone, PartialEq, Deserialize, Serialize)]
-pub struct Edge {
-    pub rule: usize,
-    pub goto: bool,
-    pub text: String,
-    pub kind: String,
-    /// A state's number, or the number of states plus a history's.
-    #[serde(default)]
-    pub targets: Vec<usize>,
-    pub target: String,
-    pub file: Option<String>,
-    pub line: u32,
+    pub line: Option<u32>,
+    pub thread: Option<String>,
+    pub block: Option<String>,
+    pub state: Option<usize>,
+    pub rule: Option<usize>,
 }
 
 /// Which of the optional keys are there depends on `step`.
@@ -125,6 +80,8 @@ pub struct Step<'a> {
     pub error: Cow<'a, str>,
     #[serde(borrow, default)]
     pub fault: Cow<'a, str>,
+    #[serde(borrow, default)]
+    pub panic: Cow<'a, str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize, Serialize)]
@@ -156,28 +113,26 @@ pub enum Kind {
     Unknown,
 }
 
-impl Chart {
-    /// Fails unless every number in the chart is a place in its lists, and the states are a tree.
-    pub fn check(&self) -> anyhow::Result<()> {
-        ensure!(!self.states.is_empty(), "the chart has no states");
-        for (id, state) in self.states.iter().enumerate().skip(1) {
-            let follows_parent = state.parent.is_some_and(|parent| parent < id);
-            ensure!(follows_parent, "state {id} has no parent before it");
-        }
-        let parents = self.histories.iter().map(|history| history.parent);
-        for state in self.rules.iter().map(|rule| rule.state).chain(parents) {
-            ensure!(state < self.states.len(), "the chart has no state {state}");
-        }
-        let initial = self.states.iter().flat_map(|state| &state.initial);
-        let defaults = self.histories.iter().flat_map(|history| &history.default);
-        let targets = self.edges.iter().flat_map(|edge| &edge.targets);
-        let nodes = 1..self.states.len() + self.histories.len();
-        for node in initial.chain(defaults).chain(targets) {
-            ensure!(nodes.contains(node), "nothing can lead to node {node}");
-        }
-        for &Edge { rule, .. } in &self.edges {
-            ensure!(rule < self.rules.len(), "the chart has no rule {rule}");
-        }
-        Ok(())
+/// Fails unless every number in the chart is a place in its lists, and the states are a tree.
+pub fn check(chart: &Chart) -> anyhow::Result<()> {
+    ensure!(!chart.states.is_empty(), "the chart has no states");
+    for (id, state) in chart.states.iter().enumerate().skip(1) {
+        let follows_parent = state.parent.is_some_and(|parent| parent < id);
+        ensure!(follows_parent, "state {id} has no parent before it");
     }
+    let parents = chart.histories.iter().map(|history| history.parent);
+    for state in chart.rules.iter().map(|rule| rule.state).chain(parents) {
+        ensure!(state < chart.states.len(), "the chart has no state {state}");
+    }
+    let initial = chart.states.iter().flat_map(|state| &state.initial);
+    let defaults = chart.histories.iter().flat_map(|history| &history.default);
+    let targets = chart.edges.iter().flat_map(|edge| &edge.targets);
+    let nodes = 1..chart.states.len() + chart.histories.len();
+    for node in initial.chain(defaults).chain(targets) {
+        ensure!(nodes.contains(node), "nothing can lead to node {node}");
+    }
+    for &Edge { rule, .. } in &chart.edges {
+        ensure!(rule < chart.rules.len(), "the chart has no rule {rule}");
+    }
+    Ok(())
 }

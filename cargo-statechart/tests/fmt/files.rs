@@ -175,6 +175,36 @@ fn packages_are_chosen_as_cargo_fmt_chooses_them() {
 }
 
 #[test]
+fn all_includes_path_dependencies_and_theirs() {
+    let manifest =
+        |name, rest| format!("[workspace]\n[package]\nname = '{name}'\nedition = '2024'\n{rest}");
+    let folder = Folder::with(&[
+        (
+            "game/Cargo.toml",
+            &manifest("game", "[dependencies]\nnear.path = '../near'"),
+        ),
+        (
+            "near/Cargo.toml",
+            &manifest("near", "[dev-dependencies]\nfar.path = '../far'"),
+        ),
+        (
+            "far/Cargo.toml",
+            &manifest("far", "[dependencies]\nnear.path = '../near'"),
+        ),
+    ]);
+    let files = ["game", "near", "far"].map(|name| format!("{name}/src/lib.rs"));
+    files.iter().for_each(|file| folder.write(file, MESSY));
+    for (arguments, expected) in [(&[][..], [TIDY, MESSY, MESSY]), (&["--all"], [TIDY; 3])] {
+        run(
+            folder.command(arguments).current_dir(folder.path("game")),
+            "",
+        )
+        .quiet();
+        assert_eq!(files.each_ref().map(|file| folder.read(file)), expected);
+    }
+}
+
+#[test]
 fn a_file_has_its_packages_edition_and_the_nearest_settings() {
     let folder = workspace();
     folder.write("game/.rustfmt.toml", "tab_spaces = 1");

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::{DOOR, Export, folder_with};
+use crate::{DOOR, Export, assert_private, folder_with, inspect};
 
 fn step(kind: &str, more: &str) -> String {
     format!("{{\"step\":\"{kind}\",\"time\":60,\"instance\":1,\"frame\":3,\"call\":6{more}}}\n")
@@ -78,7 +78,9 @@ fn a_trace_cut_off_anywhere_in_a_line_opens_up_to_there() {
     let mut cuts: Vec<Vec<u8>> = (last_line + 1..DOOR.len() - 1)
         .map(|end| DOOR.as_bytes()[..end].to_vec())
         .collect();
-    cuts.push(format!("{}\n", &DOOR[..last_line + 12]).into());
+    for breaks in ["\n", "\n\n", "\r\n \r\n\r\n"] {
+        cuts.push(format!("{}{breaks}", &DOOR[..last_line + 12]).into());
+    }
     for cut in cuts {
         let export = Export::of_trace(cut);
         let notice = "run.jsonl, line 8: the trace is cut off. The page shows the run up to there";
@@ -164,6 +166,8 @@ fn damage_is_reported_with_its_line() {
     ] {
         Export::of_trace(DOOR.replace(from, to)).assert_refused(message);
     }
+    let spaced = DOOR.replace('\n', "\n\n").replace(":40", ":4x");
+    Export::of_trace(spaced).assert_refused("line 9: expected");
     Export::of_trace(DOOR.repeat(2)).assert_refused("line 9: another trace begins here");
 }
 
@@ -176,6 +180,31 @@ fn the_traces_of_a_folder_share_their_charts() {
         "12 steps of 2 instances written to page.html\n"
     );
     assert_eq!(export.news("charts").len(), 1);
+}
+
+#[test]
+fn files_that_are_no_traces_are_left_out_of_a_folder() {
+    let folder = folder_with(&[
+        ("a.jsonl", ""),
+        ("b.jsonl", DOOR),
+        ("c.jsonl", "{}\n"),
+        ("d.jsonl/e", ""),
+    ]);
+    let export = Export::new(folder.path(), &["."]);
+    let warning = |name| format!("warning: ./{name}.jsonl is not a trace, and is left out\n");
+    let warnings = ["a", "c", "d"].map(warning).concat();
+    assert_eq!(
+        export.stderr,
+        warnings + "6 steps of 1 instance written to page.html\n"
+    );
+}
+
+#[test]
+fn an_instance_that_appears_again_is_the_same() {
+    let again = step("appear", r#","chart":0,"layers":[[2]]"#);
+    let export = Export::of_trace(DOOR.to_owned() + &again);
+    assert_eq!(export.news("instances").len(), 1);
+    assert_eq!(export.news("configurations").pop().unwrap(), json!([[2]]));
 }
 
 #[test]
@@ -210,28 +239,36 @@ fn the_stack_is_replayed() {
 }
 
 #[test]
-fn a_page_holds_only_the_named_lines_of_rust_files() {
-    let source = "\u{feff}one\r\ntwo\r\n  three\r\nfour\r\nfive\r\nsix\r\n";
-    let other = DOOR.replace("door.rs", "notes.txt");
-    let folder = folder_with(&[
-        ("door.rs", source),
-        ("notes.txt", source),
-        ("traces/door.jsonl", DOOR),
-        ("traces/other.jsonl", &other),
-    ]);
-    let sources = Export::new(&folder.path().join("traces"), &["."]).news("sources");
-    let texts: Vec<_> = sources.iter().map(|source| &source["text"]).collect();
-    assert_eq!(texts, ["one", "two", "five", "three"]);
+fn no_trace_is_overwritten_by_a_page() {
+    let folder = folder_with(&[("run.jsonl", DOOR), ("run.log", DOOR)]);
+    fs::hard_link(
+        folder.path().join("run.log"),
+        folder.path().join("link.html"),
+    )
+    .unwrap();
+    for arguments in [
+        "--html run.jsonl",
+        "run.log --html run.log",
+        "run.log --html link.html",
+        "run.jsonl --html ./run.log",
+    ] {
+        let output = inspect(folder.path())
+            .args(arguments.split(' '))
+            .output()
+            .unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("would overwrite"));
+        for name in ["run.jsonl", "run.log"] {
+            assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), DOOR);
+        }
+    }
 }
 
 #[test]
-fn a_trace_is_not_overwritten_by_its_page() {
+fn a_page_is_written_privately_into_a_new_folder() {
     let folder = folder_with(&[("run.jsonl", DOOR)]);
-    let mut command = crate::inspect(folder.path());
-    let output = command.args(["--html", "run.jsonl"]).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).contains("would overwrite run.jsonl"));
-    assert_eq!(
-        fs::read_to_string(folder.path().join("run.jsonl")).unwrap(),
-        DOOR
-    );
+    let output = inspect(folder.path())
+        .args(["run.jsonl", "--html", "new/er/page.html"])
+        .output();
+    assert!(output.unwrap().status.success());
+    assert_private(&folder.path().join("new/er/page.html"));
 }

@@ -3,6 +3,9 @@
 mod files;
 mod projects;
 mod server;
+#[cfg(unix)]
+mod signals;
+mod sources;
 
 use std::fs;
 use std::path::Path;
@@ -28,6 +31,13 @@ fn folder_with(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
         fs::write(path, content).unwrap();
     }
     folder
+}
+
+#[track_caller]
+fn assert_private(path: &Path) {
+    let _metadata = fs::metadata(path).unwrap();
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&_metadata) & 0o077, 0);
 }
 
 /// What came of `--html page.html`.

@@ -50,9 +50,14 @@ impl Sketch<'_> {
                 StateKind::Parallel => NodeKind::Parallel,
                 StateKind::Final => NodeKind::Final,
             };
-            let node = self.add_named(state.parent, kind, &state.name, state.label.as_deref());
+            let node = self.add_named(
+                state.parent.unwrap_or(ROOT),
+                kind,
+                &state.name,
+                state.label.as_deref(),
+            );
             let notes = &mut self.picture.nodes[node].notes;
-            notes.extend(state.is_overlay.then(|| Text::new("«overlay»")));
+            notes.extend(state.overlay.then(|| Text::new("«overlay»")));
             notes.extend(scopes.contains(&*state.name).then(|| Text::new("«scope»")));
             if let Some(inner) = &state.inner {
                 let note = Text::new(&format!("machine {inner}"));
@@ -107,7 +112,7 @@ impl Sketch<'_> {
         let notes = &mut self.picture.nodes[rule.state].notes;
         if label.is_none() && !rule.steps.is_empty() {
             notes.extend(steps(rule));
-        } else if edges.is_empty() && (!rule.is_plain_block || label.is_some()) {
+        } else if edges.is_empty() && (!rule.is_plain_block() || label.is_some()) {
             notes.push(Text::labelled(label, &rule.text).of(Origin::Rule(id)));
         }
         for &id in edges {
@@ -120,7 +125,7 @@ impl Sketch<'_> {
     fn add_edge(&mut self, rule: &Rule, edge: &Edge, text: Text) {
         let source = rule.state;
         let kind = match edge.kind {
-            Some(Move::To) if rule.takes_error => EdgeKind::Error,
+            Some(Move::To) if rule.keyword == "on_error" => EdgeKind::Error,
             Some(Move::To) => EdgeKind::Plain,
             Some(Move::Reenter) => EdgeKind::Reenter,
             Some(Move::Push) => EdgeKind::Push,

@@ -1,4 +1,4 @@
-//! What a diagram or a trace needs of a chart, as plain data. A tool can fill it in from a trace.
+//! What a diagram or a trace needs of a chart, as plain data. Its JSON is the chart of docs/trace-format.md.
 //!
 //! States, rules and edges have the numbers that they have in the chart, and the root is state 0. A
 //! node is a state's number, or the number of states plus a history's.
@@ -8,94 +8,198 @@ mod steps;
 mod typed;
 mod wording;
 
+use proc_macro2::Span;
+#[cfg(feature = "json")]
+use serde::{Deserialize, Serialize};
+
 use crate::machine::chart::{self, Attributes, Body, Chart, Target, Trigger};
 use crate::machine::ids::Id;
 
+#[derive(Clone, PartialEq)]
+#[cfg_attr(feature = "json", derive(Deserialize, Serialize))]
 pub struct Outline {
+    pub name: String,
+    /// Empty unless it was read from a trace.
+    #[cfg_attr(
+        feature = "json",
+        serde(default, skip_serializing_if = "String::is_empty")
+    )]
+    pub module: String,
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
     /// A parent comes before its children.
     pub states: Vec<State>,
+    #[cfg_attr(feature = "json", serde(default))]
     pub histories: Vec<History>,
     pub rules: Vec<Rule>,
     pub edges: Vec<Edge>,
 }
 
+#[derive(Clone, PartialEq)]
+#[cfg_attr(feature = "json", derive(Deserialize, Serialize))]
+pub struct Place {
+    /// `None` for the outline's own.
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    pub file: Option<String>,
+    pub line: u32,
+}
+
+#[derive(Clone, PartialEq)]
+#[cfg_attr(feature = "json", derive(Deserialize, Serialize))]
 pub struct State {
     /// The state's path, such as `Phase2::Idle` in a scope.
     pub name: String,
-    pub label: Option<String>,
     pub kind: StateKind,
-    pub parent: usize,
-    pub is_overlay: bool,
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    pub parent: Option<usize>,
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    pub label: Option<String>,
+    #[cfg_attr(
+        feature = "json",
+        serde(default, skip_serializing_if = "std::ops::Not::not")
+    )]
+    pub overlay: bool,
     /// The nodes that its initial dot leads to, if it has one.
+    #[cfg_attr(
+        feature = "json",
+        serde(default, skip_serializing_if = "Vec::is_empty")
+    )]
     pub initial: Vec<usize>,
     /// The machine that it holds, such as `swing: Swing`.
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
     pub inner: Option<String>,
     /// The path of that machine's type, or of its trait, for rustdoc.
+    #[cfg_attr(feature = "json", serde(skip))]
     pub inner_link: Option<String>,
+    #[cfg_attr(feature = "json", serde(flatten))]
+    pub place: Place,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "json",
+    derive(Deserialize, Serialize),
+    serde(rename_all = "snake_case")
+)]
 pub enum StateKind {
-    State,
     Parallel,
     Final,
+    #[cfg_attr(feature = "json", serde(other))]
+    State,
 }
 
+#[derive(Clone, PartialEq)]
+#[cfg_attr(feature = "json", derive(Deserialize, Serialize))]
 pub struct History {
     pub name: String,
-    pub label: Option<String>,
     pub parent: usize,
     pub deep: bool,
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    pub label: Option<String>,
     /// Nodes.
+    #[cfg_attr(
+        feature = "json",
+        serde(default, skip_serializing_if = "Vec::is_empty")
+    )]
     pub default: Vec<usize>,
 }
 
+#[derive(Clone, PartialEq)]
+#[cfg_attr(feature = "json", derive(Deserialize, Serialize))]
 pub struct Rule {
     pub state: usize,
+    pub keyword: String,
     pub text: String,
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
     pub label: Option<String>,
-    /// Whether it has no trigger, as `execute` and `run` have none.
-    pub is_plain_block: bool,
-    pub takes_error: bool,
     /// What a `run` or an `async` block waits for, in the order written.
+    #[cfg_attr(feature = "json", serde(skip))]
     pub steps: Vec<Step>,
+    #[cfg_attr(feature = "json", serde(flatten))]
+    pub place: Place,
 }
 
+#[derive(Clone, PartialEq)]
 pub struct Step {
     pub text: String,
     /// The path of the named sequence that it calls, for rustdoc.
     pub link: Option<String>,
 }
 
+#[derive(Clone, PartialEq)]
+#[cfg_attr(feature = "json", derive(Deserialize, Serialize))]
 pub struct Edge {
     pub rule: usize,
-    pub text: String,
+    /// `false` for a `=>`.
+    pub goto: bool,
     /// `None` if its target has an error.
     pub kind: Option<Move>,
     /// Nodes. `pop` and `back` have none.
+    #[cfg_attr(feature = "json", serde(default))]
     pub targets: Vec<usize>,
+    /// As it is written, without arguments.
+    pub target: String,
+    /// Of its arrow.
+    pub text: String,
+    #[cfg_attr(feature = "json", serde(flatten))]
+    pub place: Place,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(
+    feature = "json",
+    derive(Deserialize, Serialize),
+    serde(rename_all = "snake_case")
+)]
 pub enum Move {
-    To,
     Reenter,
     Push,
     ClearTo,
     Pop,
     Back,
+    #[cfg_attr(feature = "json", serde(other))]
+    To,
 }
 
 impl Outline {
     pub(crate) fn new(chart: &Chart) -> Self {
+        let name = chart.header.name.span();
         Self {
+            name: chart.states[chart::ROOT].path.clone(),
+            module: String::new(),
+            file: name.file(),
+            line: name.start().line as u32,
+            column: name.start().column as u32 + 1,
             states: chart.states.ids().map(|id| state(chart, id)).collect(),
-            histories: (chart.histories.iter())
-                .map(|item| history(chart, item))
+            histories: chart
+                .histories
+                .iter()
+                .map(|it| history(chart, it))
                 .collect(),
-            rules: chart.rules.iter().map(rule).collect(),
-            edges: chart.edges.iter().map(|item| edge(chart, item)).collect(),
+            rules: chart.rules.iter().map(|it| rule(chart, it)).collect(),
+            edges: chart.edges.iter().map(|it| edge(chart, it)).collect(),
         }
+    }
+
+    pub fn file_of<'a>(&'a self, place: &'a Place) -> &'a str {
+        place.file.as_ref().unwrap_or(&self.file)
+    }
+}
+
+impl Place {
+    pub(crate) fn new(chart: &Chart, span: Span) -> Self {
+        Self {
+            file: Some(span.file()).filter(|file| *file != chart.header.name.span().file()),
+            line: span.start().line as u32,
+        }
+    }
+}
+
+impl Rule {
+    /// Whether it has no trigger, and so never fires.
+    pub fn is_plain_block(&self) -> bool {
+        matches!(&*self.keyword, "execute" | "run" | "async")
     }
 }
 
@@ -110,8 +214,9 @@ fn state(chart: &Chart, id: chart::StateId) -> State {
             chart::StateKind::Parallel => StateKind::Parallel,
             chart::StateKind::Final => StateKind::Final,
         },
-        parent: state.parent.index(),
-        is_overlay: state.attributes.overlay.is_some(),
+        parent: (id != chart::ROOT).then_some(state.parent.index()),
+        place: Place::new(chart, state.name.span()),
+        overlay: state.attributes.overlay.is_some(),
         initial: if has_dot {
             numbers(chart, &chart.initial_nodes(id))
         } else {
@@ -133,16 +238,13 @@ fn history(chart: &Chart, history: &chart::History) -> History {
     }
 }
 
-fn rule(rule: &chart::Rule) -> Rule {
+fn rule(chart: &Chart, rule: &chart::Rule) -> Rule {
     Rule {
         state: rule.state.index(),
         text: wording::rule(rule),
         label: label(&rule.attributes),
-        is_plain_block: matches!(
-            rule.trigger,
-            Trigger::Execute | Trigger::Run | Trigger::Async
-        ),
-        takes_error: matches!(rule.trigger, Trigger::OnError(_)),
+        keyword: rule.keyword.to_string(),
+        place: Place::new(chart, rule.keyword.span()),
         steps: match (&rule.trigger, &rule.body) {
             (Trigger::Run, Body::Block(block)) => steps::of_run(&block.written),
             (Trigger::Async, Body::Block(block)) => steps::of_async(&block.written),
@@ -152,19 +254,37 @@ fn rule(rule: &chart::Rule) -> Rule {
 }
 
 fn edge(chart: &Chart, edge: &chart::Edge) -> Edge {
+    let (kind, word) = match edge.target {
+        Target::To { reenter: false, .. } => (Some(Move::To), ""),
+        Target::To { reenter: true, .. } => (Some(Move::Reenter), "reenter"),
+        Target::Push(_) => (Some(Move::Push), "push"),
+        Target::ClearTo(_) => (Some(Move::ClearTo), "clear_to"),
+        Target::Pop => (Some(Move::Pop), "pop"),
+        Target::Back => (Some(Move::Back), "back"),
+        Target::Broken => (None, ""),
+    };
+    let nodes = edge
+        .target
+        .destination()
+        .into_iter()
+        .flat_map(|it| &it.nodes);
+    let names = Vec::from_iter(nodes.map(|&node| match node {
+        chart::Node::State(state) => &*chart.states[state].path,
+        chart::Node::History(history) => &*chart.histories[history].path,
+    }));
+    let target = match names.len() {
+        0 | 1 => format!("{word} {}", names.concat()),
+        _ => format!("{word} ({})", names.join(", ")),
+    };
+    let rule = &chart.rules[edge.rule];
     Edge {
         rule: edge.rule.index(),
-        text: wording::edge(&chart.rules[edge.rule], edge),
-        kind: match edge.target {
-            Target::To { reenter: false, .. } => Some(Move::To),
-            Target::To { reenter: true, .. } => Some(Move::Reenter),
-            Target::Push(_) => Some(Move::Push),
-            Target::ClearTo(_) => Some(Move::ClearTo),
-            Target::Pop => Some(Move::Pop),
-            Target::Back => Some(Move::Back),
-            Target::Broken => None,
-        },
+        goto: !matches!(rule.body, Body::Arrow { .. }),
+        kind,
         targets: targets(chart, edge.target.destination()),
+        target: target.trim().to_owned(),
+        text: wording::edge(rule, edge),
+        place: Place::new(chart, edge.span),
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Step, recorder};
 pub(super) struct Capture {
     pub steps: Vec<Step>,
     /// The instances that have appeared in it.
-    pub known: BTreeSet<u32>,
+    pub appeared: BTreeSet<u64>,
 }
 
 std::thread_local! {

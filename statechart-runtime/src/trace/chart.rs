@@ -92,94 +92,32 @@ pub struct Edge {
     pub location: Location,
 }
 
-#[doc(hidden)]
-impl Chart {
-    pub const fn __new(
-        module: &'static str,
-        states: &'static [State],
-        rules: &'static [Rule],
-        edges: &'static [Edge],
-        embedded: &'static str,
-    ) -> Self {
-        Self {
-            name: states[0].name,
-            module,
-            states,
-            rules,
-            edges,
-            embedded,
+/// Generated code cannot write a literal of a `#[non_exhaustive]` struct.
+macro_rules! constructors {
+    ($($name:ident($($field:ident: $ty:ty),*);)*) => {$(
+        impl $name {
+            #[doc(hidden)]
+            pub const fn __new($($field: $ty),*) -> Self {
+                Self { $($field),* }
+            }
         }
-    }
+    )*};
+}
 
+constructors! {
+    Chart(name: &'static str, module: &'static str, states: &'static [State], rules: &'static [Rule],
+        edges: &'static [Edge], embedded: &'static str);
+    Location(file: &'static str, line: u32);
+    State(number: usize, name: &'static str, kind: StateKind, parent: Option<usize>, has_inner: bool,
+        location: Location);
+    Rule(number: usize, state: usize, keyword: &'static str, text: &'static str, location: Location);
+    Edge(number: usize, rule: usize, is_goto: bool, target: &'static str, location: Location);
+}
+
+impl Chart {
     /// The chart's JSON object without its opening brace.
     pub(super) fn json_members(&self) -> &'static str {
         self.embedded.split_once('{').map_or("}", |(_, rest)| rest)
-    }
-}
-
-#[doc(hidden)]
-impl Location {
-    pub const fn __new(file: &'static str, line: u32) -> Self {
-        Self { file, line }
-    }
-}
-
-#[doc(hidden)]
-impl State {
-    pub const fn __new(
-        number: usize,
-        name: &'static str,
-        kind: StateKind,
-        parent: usize,
-        has_inner: bool,
-        location: Location,
-    ) -> Self {
-        Self {
-            number,
-            name,
-            kind,
-            parent: if number == 0 { None } else { Some(parent) },
-            has_inner,
-            location,
-        }
-    }
-}
-
-#[doc(hidden)]
-impl Rule {
-    pub const fn __new(
-        number: usize,
-        state: usize,
-        keyword: &'static str,
-        text: &'static str,
-        location: Location,
-    ) -> Self {
-        Self {
-            number,
-            state,
-            keyword,
-            text,
-            location,
-        }
-    }
-}
-
-#[doc(hidden)]
-impl Edge {
-    pub const fn __new(
-        number: usize,
-        rule: usize,
-        is_goto: bool,
-        target: &'static str,
-        location: Location,
-    ) -> Self {
-        Self {
-            number,
-            rule,
-            is_goto,
-            target,
-            location,
-        }
     }
 }
 

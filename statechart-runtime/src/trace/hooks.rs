@@ -8,10 +8,11 @@ use std::thread;
 use std::vec::Vec;
 
 pub use super::clocks::Clock;
-use super::instance::Polled;
+pub use super::panics::Running;
+use super::record::Polled;
 pub use super::recorder::is_listening;
 use super::recorder::{self, Recorder};
-pub use super::tag::{Tag, Unseen};
+pub use super::tag::Tag;
 pub use super::{ActiveState, Chart, Edge, Location, Origin, Rule, State, StateKind};
 use super::{Reason, StepKind};
 use crate::Fault;
@@ -27,7 +28,7 @@ pub trait Observable {
     fn __observed_mut(&mut self) -> &mut dyn Observed;
 }
 
-/// Where an inner machine's type is none, that has been reported, and `Fallback` gives no second error.
+/// An inner machine whose type is not a machine has its own error. `Fallback` then spares it a second.
 impl<'a, M: Observable> Probe<'a, Option<M>> {
     pub fn __inner(self) -> Option<&'a dyn Observed> {
         self.0.as_ref().map(M::__observed)
@@ -40,6 +41,8 @@ pub trait Observed {
     fn tag(&self) -> Tag;
     fn tag_mut(&mut self) -> &mut Tag;
     fn is_finished(&self) -> bool;
+    /// Whether the machine derives `Copy`.
+    fn is_copy(&self) -> bool;
     fn layers(&self) -> Layers;
     /// Fills in a state's time, timers, data and inner machine, and gives `None` if a panic has lost
     /// them. A `layer` past the covered ones is the top one.
@@ -63,7 +66,7 @@ pub fn layers<S: Shape, const R: usize>(
         .collect()
 }
 
-/// Keeps the traced copy of a method from crowding the other.
+/// Keeps the traced copy of a method out of the untraced one, which then stays small enough to inline.
 #[cold]
 #[inline(never)]
 pub fn out_of_line<T>(traced: impl FnOnce() -> T) -> T {
@@ -72,7 +75,7 @@ pub fn out_of_line<T>(traced: impl FnOnce() -> T) -> T {
 
 /// The instance that calls an inner machine, and its state that holds it.
 #[derive(Clone, Copy)]
-pub struct Outer(Option<(u32, usize)>);
+pub struct Outer(Option<(u64, usize)>);
 
 impl Outer {
     pub const NONE: Self = Self(None);
@@ -99,7 +102,7 @@ impl<'a, M: Observed> Call<'a, M> {
 impl<M: Observed> Drop for Call<'_, M> {
     #[inline]
     fn drop(&mut self) {
-        if self.machine.tag().is_heard() {
+        if self.machine.tag().is_in_call {
             end_call(self.machine, self.was_panicking);
         }
     }
@@ -108,7 +111,8 @@ impl<M: Observed> Drop for Call<'_, M> {
 /// Says whether the thread is panicking.
 #[cold]
 fn begin_call(machine: &mut dyn Observed, is_update: bool, outer: Outer) -> bool {
-    if recorder::hears(machine.chart()) {
+    // The answer of an inner machine explains that of its outer one.
+    if recorder::is_wanted(machine.chart()) || outer.0.is_some() {
         recorder::with(|recorder| recorder.begin_call(machine, is_update, outer.0));
     }
     thread::panicking()
@@ -122,19 +126,19 @@ fn end_call(machine: &mut dyn Observed, was_panicking: bool) {
 
 /// `is_kept` is for an event that `defer .. for` keeps, which is offered on every update.
 pub fn offer(machine: &dyn Observed, event: Shown<'_>, from: Origin, is_kept: bool) {
-    if machine.tag().is_heard() {
+    if machine.tag().is_in_call {
         let event = text_of(event);
         let instance = machine.tag().instance;
         recorder::with(|recorder| {
             recorder.offer(instance, event, from, is_kept);
             if machine.is_finished() {
-                recorder.blame(instance, Reason::Finished);
+                recorder.set_ignore_reason(instance, Reason::Finished);
             }
         });
     }
 }
 
-/// Of an event that the machine had queued.
+/// The origin of an event that the machine had queued.
 pub fn origin(is_deferred: bool) -> Origin {
     if is_deferred {
         Origin::Deferred
@@ -143,9 +147,9 @@ pub fn origin(is_deferred: bool) -> Origin {
     }
 }
 
-/// After each update of the `run` that is `rule`.
+/// Reports where the `run` that is `rule` waits after an update, if that has changed.
 pub fn run(machine: &dyn Observed, rule: usize) {
-    if machine.tag().is_heard() {
+    if machine.tag().is_in_call {
         let chart = machine.chart();
         let state = &chart.states[chart.rules[rule].state];
         let (polled, step) = match machine.waiting_at(usize::MAX, state.number) {
@@ -154,6 +158,15 @@ pub fn run(machine: &dyn Observed, rule: usize) {
         };
         machine.tag().report_change(rule, polled, |_| step);
     }
+}
+
+/// Gives a guard's `answer` back. It stands in users' guards, which untraced calls run too.
+#[inline]
+pub fn guard(answer: bool, tag: &Tag, rule: usize, is_polled: bool) -> bool {
+    if tag.is_in_call {
+        tag.report_guard(rule, answer, is_polled);
+    }
+    answer
 }
 
 /// What came of an offer.
@@ -168,12 +181,12 @@ pub(super) enum Answer {
 
 impl Tag {
     #[inline(always)]
-    pub fn outer(self, state: usize) -> Outer {
-        Outer(self.is_heard().then_some((self.instance, state)))
+    pub fn outer(&self, state: usize) -> Outer {
+        Outer(self.is_in_call.then_some((self.instance, state)))
     }
 
-    fn record(self, work: impl FnOnce(&mut Recorder, &'static Chart)) {
-        if self.is_heard() {
+    fn record(&self, work: impl FnOnce(&mut Recorder, &'static Chart)) {
+        if self.is_in_call {
             recorder::with(|recorder| {
                 let chart = recorder.record(self.instance).chart;
                 work(recorder, chart);
@@ -181,13 +194,13 @@ impl Tag {
         }
     }
 
-    fn report(self, step: impl FnOnce(&'static Chart) -> StepKind) {
+    fn report(&self, step: impl FnOnce(&'static Chart) -> StepKind) {
         self.record(|recorder, chart| recorder.report(self.instance, step(chart)));
     }
 
     /// Reports a step of a polled rule, unless it is the same as the last time.
     fn report_change(
-        self,
+        &self,
         rule: usize,
         polled: Polled,
         step: impl FnOnce(&'static Rule) -> StepKind,
@@ -200,9 +213,9 @@ impl Tag {
         });
     }
 
-    /// `has_room` says whether the queue of deferred events has.
+    /// `has_room` says whether one more event fits in the queue of deferred events.
     #[inline]
-    pub fn reply<E>(self, reply: &Reply<E>, has_room: bool) {
+    pub fn reply<E>(&self, reply: &Reply<E>, has_room: bool) {
         self.answer(match reply {
             Reply::Handled(_) => Answer::Handled,
             Reply::Kept => Answer::Deferred,
@@ -212,13 +225,13 @@ impl Tag {
         });
     }
 
-    fn answer(self, answer: Answer) {
+    fn answer(&self, answer: Answer) {
         self.record(|recorder, _| recorder.reply(self.instance, answer));
     }
 
     /// All the steps of an event that does not wake an `async` block: it is dropped, unless `defer` keeps it.
-    pub fn sorted(self, event: Shown<'_>, defer: Option<usize>) {
-        if self.is_heard() {
+    pub fn sorted(&self, event: Shown<'_>, defer: Option<usize>) {
+        if self.is_in_call {
             let event = text_of(event);
             self.record(|recorder, _| recorder.offer(self.instance, event, Origin::Sent, false));
             if let Some(rule) = defer {
@@ -228,7 +241,7 @@ impl Tag {
         }
     }
 
-    pub fn select_defer(self, rule: usize) {
+    pub fn select_defer(&self, rule: usize) {
         self.record(|recorder, chart| {
             if let Some(offer) = &mut recorder.record(self.instance).offer {
                 offer.defers.push(&chart.rules[rule]);
@@ -236,58 +249,49 @@ impl Tag {
         });
     }
 
-    pub fn expired(self, event: Shown<'_>) {
-        if self.is_heard() {
+    pub fn expired(&self, event: Shown<'_>) {
+        if self.is_in_call {
             let event = text_of(event);
             self.report(|_| StepKind::Expired { event });
         }
     }
 
-    /// Gives `answer` back. It stands in users' guards, which untraced calls run too.
-    #[inline]
-    pub fn guard(self, rule: usize, answer: bool, is_polled: bool) -> bool {
-        if self.is_heard() {
-            self.report_guard(rule, answer, is_polled);
-        }
-        answer
-    }
-
     #[cold]
-    fn report_guard(self, rule: usize, answer: bool, is_polled: bool) {
+    fn report_guard(&self, rule: usize, answer: bool, is_polled: bool) {
         self.record(|recorder, chart| {
             recorder.guard(self.instance, &chart.rules[rule], answer, is_polled);
         });
     }
 
-    pub fn fire(self, rule: usize) {
+    pub fn fire(&self, rule: usize) {
         self.record(|recorder, chart| recorder.fire(self.instance, &chart.rules[rule]));
     }
 
-    pub fn hold(self, rule: usize) {
+    pub fn hold(&self, rule: usize) {
         self.report_change(rule, Polled::Holds, StepKind::Hold);
     }
 
-    pub fn take(self, edge: usize) {
+    pub fn take(&self, edge: usize) {
         self.report(|chart| StepKind::Take(&chart.edges[edge]));
     }
 
-    pub fn exit(self, state: usize) {
+    pub fn exit(&self, state: usize) {
         self.report(|chart| StepKind::Exit(&chart.states[state]));
     }
 
-    pub fn enter(self, state: usize) {
+    pub fn enter(&self, state: usize) {
         self.report(|chart| StepKind::Enter(&chart.states[state]));
     }
 
-    pub fn push(self) {
+    pub fn push(&self) {
         self.report(|_| StepKind::Push);
     }
 
-    pub fn pop(self) {
+    pub fn pop(&self) {
         self.report(|_| StepKind::Pop);
     }
 
-    pub fn clear(self) {
+    pub fn clear(&self) {
         self.record(|recorder, _| {
             if recorder.record(self.instance).layers.len() > 1 {
                 recorder.report(self.instance, StepKind::Clear);
@@ -295,23 +299,23 @@ impl Tag {
         });
     }
 
-    pub fn error(self, state: usize, error: Shown<'_>) {
-        if !self.is_heard() {
+    pub fn error(&self, state: usize, error: Shown<'_>) {
+        if !self.is_in_call {
             return;
         }
         let error = text_of(error);
         self.record(|recorder, chart| {
             // Of all the code that may fail, only a guard's leaves the event unhandled.
-            recorder.blame(self.instance, Reason::Guard);
+            recorder.set_ignore_reason(self.instance, Reason::Guard);
             let state = &chart.states[state];
             recorder.report(self.instance, StepKind::Error { state, error });
         });
     }
 
-    pub fn fault(self, state: usize, fault: Fault) {
+    pub fn fault(&self, state: usize, fault: Fault) {
         self.record(|recorder, chart| {
             if matches!(fault, Fault::StackFull { .. } | Fault::StackEmpty) {
-                recorder.blame(self.instance, Reason::Stack);
+                recorder.set_ignore_reason(self.instance, Reason::Stack);
             }
             let state = &chart.states[state];
             recorder.report(self.instance, StepKind::Fault { state, fault });

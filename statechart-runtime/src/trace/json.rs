@@ -9,6 +9,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use std::{env, process};
 
 use super::output::Entry;
+use super::panics::Panic;
 use super::{Chart, Origin, Reason, State, StepKind};
 
 const VERSION: u32 = 1;
@@ -47,6 +48,17 @@ impl<'a> Object<'a> {
         self
     }
 
+    fn panic(&mut self, panic: &Panic) -> &mut Self {
+        self.string("panic", &panic.message);
+        if let Some(at) = panic.location {
+            self.string("file", at.file()).value("line", at.line());
+        }
+        match panic.thread {
+            Some(thread) => self.string("thread", thread),
+            None => self,
+        }
+    }
+
     fn end(&mut self) {
         self.text.push_str("}\n");
     }
@@ -68,8 +80,18 @@ pub(super) fn chart(text: &mut String, number: usize, chart: &Chart) {
     let _ = writeln!(text, "{{\"chart\":{number},{}", chart.json_members());
 }
 
+pub(super) fn panic_outside_machines(text: &mut String, panic: &Panic, time: u128) {
+    Object::new(text).panic(panic).value("time", time).end();
+}
+
 /// `chart` is the number of the step's chart in the file, and `time` is in microseconds.
-pub(super) fn step(text: &mut String, entry: &Entry, chart: usize, time: u128) {
+pub(super) fn step(
+    text: &mut String,
+    entry: &Entry,
+    chart: usize,
+    time: u128,
+    panic: Option<&Panic>,
+) {
     let step = &entry.step;
     let object = &mut Object::new(text);
     object
@@ -78,6 +100,13 @@ pub(super) fn step(text: &mut String, entry: &Entry, chart: usize, time: u128) {
         .value("instance", step.instance.number)
         .value("frame", step.frame)
         .value("call", entry.call);
+    if let Some((panic, block)) = panic.and_then(|panic| Some((panic, panic.block?))) {
+        object.panic(panic).string("block", block.kind);
+        object.value("state", block.state);
+        if let Some(rule) = block.rule {
+            object.value("rule", rule);
+        }
+    }
     match &step.kind {
         StepKind::Appear { layers, copy_of } => {
             let layers = layers.iter().map(|layer| numbers(layer));

@@ -3,7 +3,7 @@
 use core::fmt::Write as _;
 use std::borrow::ToOwned;
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write as _};
 use std::path::{Path, PathBuf};
 use std::string::String;
@@ -11,6 +11,7 @@ use std::time::Instant;
 use std::vec::Vec;
 use std::{env, format, process, ptr};
 
+use super::panics::Panic;
 use super::{Chart, Step, json};
 
 /// A step, and what only a file says about it.
@@ -23,7 +24,7 @@ pub(super) struct Entry {
 /// What the environment asks for.
 pub(super) struct Settings {
     /// `None` for standard error.
-    folder: Option<PathBuf>,
+    pub folder: Option<PathBuf>,
     /// Empty for all machines.
     only: Vec<String>,
 }
@@ -74,17 +75,20 @@ impl Output {
         unprinted: String::new(),
     };
 
-    pub fn write(&mut self, settings: &Settings, entry: &Entry) {
+    /// Writes a step, a step with its panic, or a panic outside the machines. Only a file gets panics.
+    pub fn write(&mut self, settings: &Settings, entry: Option<&Entry>, panic: Option<&Panic>) {
         let time = self.started.get_or_insert_with(Instant::now).elapsed();
         let Some(folder) = &settings.folder else {
             let seconds = time.as_secs_f64();
-            let _ = writeln!(self.unprinted, "[{seconds:8.3}] {}", entry.step);
+            if let Some(Entry { step, .. }) = entry {
+                let _ = writeln!(self.unprinted, "[{seconds:8.3}] {step}");
+            }
             return;
         };
         if self.has_failed {
             return;
         }
-        if let Err(error) = self.append(folder, entry, time.as_micros()) {
+        if let Err(error) = self.append(folder, entry, panic, time.as_micros()) {
             self.has_failed = true;
             let _ = writeln!(
                 self.unprinted,
@@ -95,7 +99,13 @@ impl Output {
     }
 
     /// Nothing is buffered, so the file is whole up to a hang, an abort or a kill.
-    fn append(&mut self, folder: &Path, entry: &Entry, time: u128) -> io::Result<()> {
+    fn append(
+        &mut self,
+        folder: &Path,
+        entry: Option<&Entry>,
+        panic: Option<&Panic>,
+        time: u128,
+    ) -> io::Result<()> {
         let mut text = String::with_capacity(256);
         let file = match &mut self.file {
             Some(file) => file,
@@ -105,14 +115,18 @@ impl Output {
                 unopened.insert(create_file(folder, &program)?)
             }
         };
-        let chart = entry.step.instance.chart;
-        let next = self.charts.len();
-        let address = ptr::from_ref(chart).addr();
-        let number = *self.charts.entry(address).or_insert_with(|| {
-            json::chart(&mut text, next, chart);
-            next
-        });
-        json::step(&mut text, entry, number, time);
+        if let Some(entry) = entry {
+            let chart = entry.step.instance.chart;
+            let next = self.charts.len();
+            let address = ptr::from_ref(chart).addr();
+            let number = *self.charts.entry(address).or_insert_with(|| {
+                json::chart(&mut text, next, chart);
+                next
+            });
+            json::step(&mut text, entry, number, time, panic);
+        } else if let Some(panic) = panic {
+            json::panic_outside_machines(&mut text, panic, time);
+        }
         file.write_all(text.as_bytes())
     }
 }
@@ -129,8 +143,13 @@ fn create_file(folder: &Path, program: &str) -> io::Result<File> {
     let stem = format!("{program}-{}", process::id());
     let mut name = format!("{stem}.jsonl");
     let mut attempt = 1;
+    let mut options = OpenOptions::new();
+    options.write(true).create_new(true);
+    // A trace holds the events' payloads, which are not for other users.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     loop {
-        match File::create_new(folder.join(name)) {
+        match options.open(folder.join(name)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
             result => return result,
         }

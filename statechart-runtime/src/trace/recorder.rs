@@ -1,36 +1,45 @@
-//! The process's one table of traced instances, through which every step passes.
+//! Turns what the hooks tell into steps, and gives those to the listeners.
 //!
-//! Nothing here runs users' code, and nothing is kept for a thread but its captures, so a future may
-//! move to another thread in the middle of a step.
+//! Nothing here runs users' code. A call keeps nothing in its thread, so a future may move to another
+//! thread in the middle of a step.
 
+use core::cell::Cell;
 use core::mem;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::boxed::Box;
 use std::io::{self, Write};
 use std::string::String;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::vec::Vec;
 
 use super::hooks::{Answer, Observed};
-use super::instance::{Offer, Polled, Record};
 use super::output::{Entry, Output, Settings};
-use super::tag::Tag;
-use super::{Chart, Instance, Origin, Reason, Rule, State, Step, StepKind, capture};
+use super::panics::{self, Panic};
+use super::record::{Offer, Polled, Record};
+use super::records::Records;
+use super::{Chart, Instance, Origin, Reason, Rule, Step, StepKind, capture};
 
 /// The captures on all threads, and one for the environment until it is known to ask for nothing.
 static LISTENERS: AtomicUsize = AtomicUsize::new(1);
 
 static SETTINGS: LazyLock<Option<Settings>> = LazyLock::new(|| {
     let settings = Settings::read();
-    if settings.is_none() {
-        remove_listener();
+    match &settings {
+        None => remove_listener(),
+        Some(settings) if settings.folder.is_some() => panics::install_hook(),
+        Some(_) => {}
     }
     settings
 });
 
 static RECORDER: Mutex<Recorder> = Mutex::new(Recorder {
-    records: Vec::new(),
+    records: Records::EMPTY,
     output: Output::NEW,
 });
+
+std::thread_local! {
+    static HOLDS_LOCK: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Whether anything may be listening, on any thread.
 #[inline(always)]
@@ -48,16 +57,18 @@ pub(super) fn remove_listener() {
 
 /// Whether to record a call on this thread. A machine that the output leaves out is still recorded if
 /// it holds others, so that their steps can name it.
-pub(super) fn hears(chart: &Chart) -> bool {
-    let is_wanted = |settings: &Settings| {
+pub(super) fn is_wanted(chart: &Chart) -> bool {
+    let wants = |settings: &Settings| {
         settings.keeps(chart) || chart.states.iter().any(|state| state.has_inner)
     };
-    SETTINGS.as_ref().is_some_and(is_wanted) || capture::is_active()
+    SETTINGS.as_ref().is_some_and(wants) || capture::is_active()
 }
 
 pub(super) fn with<T>(work: impl FnOnce(&mut Recorder) -> T) -> T {
     let mut recorder = RECORDER.lock().unwrap_or_else(PoisonError::into_inner);
+    HOLDS_LOCK.set(true);
     let result = work(&mut recorder);
+    HOLDS_LOCK.set(false);
     let unprinted = mem::take(&mut recorder.output.unprinted);
     drop(recorder);
     if !unprinted.is_empty() {
@@ -67,66 +78,64 @@ pub(super) fn with<T>(work: impl FnOnce(&mut Recorder) -> T) -> T {
     result
 }
 
+/// Writes a `Panic` step if a block of an instance in the output was running, and otherwise a line of
+/// its own. A panic in the recorder itself is left out, since its thread holds the lock.
+pub(super) fn write_panic(panic: &Panic) {
+    let Some(settings) = SETTINGS.as_ref().filter(|_| !HOLDS_LOCK.get()) else {
+        return;
+    };
+    with(|recorder| {
+        let instance = panic.block.map(|block| block.instance);
+        let instance = instance.filter(|&instance| settings.keeps(recorder.record(instance).chart));
+        let entry = instance.map(|instance| {
+            recorder.record(instance).is_panic_written = true;
+            recorder.entry(instance, StepKind::Panic)
+        });
+        recorder.output.write(settings, entry.as_ref(), Some(panic));
+    });
+}
+
 pub(super) struct Recorder {
-    /// Instance 1 is the first.
-    records: Vec<Record>,
+    pub records: Records,
     output: Output,
 }
 
 impl Recorder {
-    pub fn record(&mut self, instance: u32) -> &mut Record {
-        &mut self.records[instance as usize - 1]
+    pub fn record(&mut self, instance: u64) -> &mut Record {
+        let record = self.records.get(instance);
+        record.expect("an instance keeps its record while it is in a call")
     }
 
-    /// The record of a value that has been seen before, and is no copy.
-    fn current(&self, tag: Tag) -> Option<&Record> {
-        let record = self.records.get((tag.instance as usize).checked_sub(1)?)?;
-        (record.turn == tag.turn).then_some(record)
+    /// Gives the machine the tag of its record, in a version that no copy of it has.
+    fn renew_tag(&mut self, instance: u64, machine: &mut dyn Observed) {
+        let tag = &mut self.record(instance).tag;
+        tag.version = tag.version.wrapping_add(1);
+        *machine.tag_mut() = *tag;
     }
 
-    pub fn name(&self, tag: Tag) -> Option<Arc<str>> {
-        self.current(tag)?.name.clone()
-    }
-
-    /// Gives the machine an instance if it has none of its own, and a new turn.
-    fn identify(&mut self, machine: &mut dyn Observed, is_calling: bool) -> u32 {
-        let Tag { mut instance, .. } = machine.tag();
-        if self.current(machine.tag()).is_none() {
-            let copy_of = (instance != 0).then_some(instance);
-            self.records.push(Record::new(machine.chart(), copy_of));
-            instance = self.records.len() as u32;
+    /// Reports where the machine is, if it is new to a listener or has moved while nothing listened.
+    fn catch_up(&mut self, instance: u64, machine: &dyn Observed) {
+        // Outside a call of the outer machine, its record may be gone.
+        let outer = self.record(instance).outer;
+        self.record(instance).outer = outer.filter(|&(outer, _)| self.records.get(outer).is_some());
+        if self.record(instance).set_layers(machine.layers()) {
+            capture::for_each(|capture| _ = capture.appeared.remove(&instance));
         }
-        let record = self.record(instance);
-        record.turn = (record.turn | 1).wrapping_add(1) | u32::from(is_calling);
-        let turn = record.turn;
-        *machine.tag_mut() = Tag { instance, turn };
-        instance
-    }
-
-    /// Catches up with what the machine did while nothing listened, and introduces it where it is new.
-    fn meet(&mut self, instance: u32, machine: &dyn Observed) {
-        let record = self.record(instance);
-        let layers = machine.layers();
-        let numbers = |layer: &[&State]| Vec::from_iter(layer.iter().map(|state| state.number));
-        let known = record.layers.iter().map(|layer| numbers(layer));
-        if !known.eq(layers.iter().cloned()) {
-            let states = record.chart.states;
-            let resolve = |layer: Vec<usize>| layer.iter().map(|&state| &states[state]).collect();
-            record.layers = layers.into_iter().map(resolve).collect();
-            capture::for_each(|capture| _ = capture.known.remove(&instance));
-        }
-        self.introduce(instance);
-        self.note_finish(instance, machine);
+        self.report_appearance(instance);
+        self.report_finish(instance, machine);
     }
 
     pub fn set_name(&mut self, machine: &mut dyn Observed, name: &str) {
-        let instance = self.identify(machine, false);
-        let is_heard = hears(machine.chart());
-        if is_heard {
-            self.meet(instance, machine);
+        let instance = self.records.of(machine).tag.instance;
+        let is_wanted = is_wanted(machine.chart());
+        if is_wanted {
+            self.catch_up(instance, machine);
         }
-        let last = self.record(instance).name.replace(name.into());
-        if is_heard && last.as_deref() != Some(name) {
+        let record = self.record(instance);
+        record.tag.set_name(name);
+        let last = record.name.replace(name.into());
+        self.renew_tag(instance, machine);
+        if is_wanted && last.as_deref() != Some(name) {
             self.report(instance, StepKind::Name);
         }
     }
@@ -135,15 +144,16 @@ impl Recorder {
         &mut self,
         machine: &mut dyn Observed,
         is_update: bool,
-        outer: Option<(u32, usize)>,
+        outer: Option<(u64, usize)>,
     ) {
-        let instance = self.identify(machine, true);
-        let record = self.record(instance);
-        // `advance` does not know who calls it.
+        let record = self.records.of(machine);
         record.outer = outer.or(record.outer);
-        record.calls += 1;
-        record.frames += u64::from(is_update);
-        self.meet(instance, machine);
+        record.tag.is_in_call = true;
+        record.tag.calls += 1;
+        record.tag.frames += u64::from(is_update);
+        let instance = record.tag.instance;
+        self.renew_tag(instance, machine);
+        self.catch_up(instance, machine);
     }
 
     pub fn end_call(&mut self, machine: &mut dyn Observed, has_panicked: bool) {
@@ -151,12 +161,15 @@ impl Recorder {
         if has_panicked {
             self.report(instance, StepKind::Panic);
         }
-        self.note_finish(instance, machine);
-        self.record(instance).offer = None;
-        self.identify(machine, false);
+        self.report_finish(instance, machine);
+        let record = self.record(instance);
+        record.offer = None;
+        record.is_panic_written = false;
+        record.tag.is_in_call = false;
+        self.renew_tag(instance, machine);
     }
 
-    fn note_finish(&mut self, instance: u32, machine: &dyn Observed) {
+    fn report_finish(&mut self, instance: u64, machine: &dyn Observed) {
         if machine.is_finished() && !self.record(instance).is_finished {
             let last = machine.layers().concat().pop();
             let state = last.map(|state| &machine.chart().states[state]);
@@ -164,7 +177,7 @@ impl Recorder {
         }
     }
 
-    pub fn offer(&mut self, instance: u32, event: String, from: Origin, is_kept: bool) {
+    pub fn offer(&mut self, instance: u64, event: String, from: Origin, is_kept: bool) {
         // An inner machine is offered its outer machine's kept events just as often.
         let outer = self.record(instance).outer;
         let outer_offer = outer.and_then(|(outer, _)| self.record(outer).offer.as_ref());
@@ -179,22 +192,22 @@ impl Recorder {
             self.report(instance, step);
             None
         };
-        self.record(instance).offer = Some(Offer {
+        self.record(instance).offer = Some(Box::new(Offer {
             event,
             why: Reason::NoRule,
             is_kept,
             defers: Vec::new(),
-            idle_steps: Some(Vec::new()),
+            effectless_steps: Some(Vec::new()),
             withheld,
-        });
+        }));
     }
 
-    pub fn reply(&mut self, instance: u32, answer: Answer) {
+    pub fn reply(&mut self, instance: u64, answer: Answer) {
         if let Some(offer) = &mut self.record(instance).offer
             && answer != Answer::Handled
         {
             for rule in mem::take(&mut offer.defers) {
-                self.report_idle(instance, StepKind::Fire(rule));
+                self.report_effectless(instance, StepKind::Fire(rule));
             }
         }
         let record = self.record(instance);
@@ -219,26 +232,34 @@ impl Recorder {
             Answer::Ignored => ignored(offer.why),
         };
         let is_withheld = offer.withheld.is_some();
-        let idle_steps = offer.idle_steps.clone();
-        let idle_steps = idle_steps.filter(|_| answer != Answer::Handled);
-        let is_news = idle_steps.is_none_or(|mut steps| {
+        let (why, outer) = (offer.why, record.outer);
+        let effectless_steps = offer.effectless_steps.clone();
+        let effectless_steps = effectless_steps.filter(|_| answer != Answer::Handled);
+        let has_changed = effectless_steps.is_none_or(|mut steps| {
             steps.push(step.clone());
-            record.set_idle_offer(&event, &steps)
+            record.set_repeated_offer(&event, &steps)
         });
-        if is_news || !is_withheld {
+        if has_changed || !is_withheld {
             self.report(instance, step);
         }
         self.record(instance).offer = None;
+        // An inner machine's rules count as those of the state that holds it.
+        if let Some((outer, _)) = outer
+            && answer == Answer::Ignored
+            && matches!(why, Reason::Guard | Reason::Stack)
+        {
+            self.set_ignore_reason(outer, why);
+        }
     }
 
-    pub fn guard(&mut self, instance: u32, rule: &'static Rule, answer: bool, is_polled: bool) {
+    pub fn guard(&mut self, instance: u64, rule: &'static Rule, answer: bool, is_polled: bool) {
         let record = self.record(instance);
         let step = StepKind::Guard { rule, answer };
         if !is_polled {
             if !answer {
-                self.blame(instance, Reason::Guard);
+                self.set_ignore_reason(instance, Reason::Guard);
             }
-            return self.report_idle(instance, step);
+            return self.report_effectless(instance, step);
         }
         let polled = match record.polled(rule) {
             Some(Polled::Holds) if answer => Polled::Holds,
@@ -250,7 +271,7 @@ impl Recorder {
         }
     }
 
-    pub fn fire(&mut self, instance: u32, rule: &'static Rule) {
+    pub fn fire(&mut self, instance: u64, rule: &'static Rule) {
         let record = self.record(instance);
         if record.polled(rule) == Some(Polled::Holds) {
             record.set_polled(rule, Polled::Passed);
@@ -258,17 +279,17 @@ impl Recorder {
         self.report(instance, StepKind::Fire(rule));
     }
 
-    /// Notes why the event on offer is ignored, if it comes to that.
-    pub fn blame(&mut self, instance: u32, why: Reason) {
+    /// Notes the reason to report if the event on offer is ignored.
+    pub fn set_ignore_reason(&mut self, instance: u64, why: Reason) {
         if let Some(offer) = &mut self.record(instance).offer {
             offer.why = why;
         }
     }
 
-    /// Reports a step of an offer that changes nothing.
-    fn report_idle(&mut self, instance: u32, step: StepKind) {
+    /// Reports a step of an offer that leaves the machine as it is: a guard's answer, or a `defer`.
+    fn report_effectless(&mut self, instance: u64, step: StepKind) {
         if let Some(offer) = &mut self.record(instance).offer
-            && let Some(steps) = &mut offer.idle_steps
+            && let Some(steps) = &mut offer.effectless_steps
         {
             steps.push(step.clone());
             if offer.withheld.is_some() {
@@ -278,44 +299,50 @@ impl Recorder {
         self.deliver(instance, step);
     }
 
-    pub fn report(&mut self, instance: u32, step: StepKind) {
+    pub fn report(&mut self, instance: u64, step: StepKind) {
         self.release_withheld(instance);
         if let Some(offer) = &mut self.record(instance).offer {
-            offer.idle_steps = None;
+            offer.effectless_steps = None;
         }
         self.deliver(instance, step);
     }
 
-    fn release_withheld(&mut self, instance: u32) {
-        if let Some((outer, _)) = self.record(instance).outer {
+    fn release_withheld(&mut self, instance: u64) {
+        if let Some((outer, _)) = self.record(instance).outer
+            && self.records.get(outer).is_some()
+        {
             self.release_withheld(outer);
         }
         if let Some(offer) = &mut self.record(instance).offer
             && let Some(first) = offer.withheld.take()
         {
-            let rest = offer.idle_steps.clone().unwrap_or_default();
+            let rest = offer.effectless_steps.clone().unwrap_or_default();
             for step in [first].into_iter().chain(rest) {
                 self.deliver(instance, step);
             }
         }
     }
 
-    fn deliver(&mut self, instance: u32, kind: StepKind) {
-        self.introduce(instance);
-        self.record(instance).apply(&kind);
+    fn deliver(&mut self, instance: u64, kind: StepKind) {
+        self.report_appearance(instance);
+        let record = self.record(instance);
+        record.apply(&kind);
+        let is_written = record.is_panic_written && matches!(kind, StepKind::Panic);
         let entry = self.entry(instance, kind);
         capture::for_each(|capture| capture.steps.push(entry.step.clone()));
-        self.write(&entry);
+        if !is_written {
+            self.write(&entry);
+        }
     }
 
     /// Gives an `Appear` to each listener that does not know the instance.
-    fn introduce(&mut self, instance: u32) {
+    fn report_appearance(&mut self, instance: u64) {
         let appearance = |recorder: &mut Self| {
             let record = recorder.record(instance);
             record.forget_answers();
             let kind = StepKind::Appear {
                 layers: record.layers.clone(),
-                copy_of: record.copy_of.map(u64::from),
+                copy_of: record.copy_of,
             };
             recorder.entry(instance, kind)
         };
@@ -324,7 +351,7 @@ impl Recorder {
             self.write(&entry);
         }
         capture::for_each(|capture| {
-            if capture.known.insert(instance) {
+            if capture.appeared.insert(instance) {
                 capture.steps.push(appearance(self).step);
             }
         });
@@ -334,34 +361,29 @@ impl Recorder {
         if let Some(settings) = &*SETTINGS
             && settings.keeps(entry.step.instance.chart)
         {
-            self.output.write(settings, entry);
+            self.output.write(settings, Some(entry), None);
         }
     }
 
-    fn entry(&mut self, instance: u32, kind: StepKind) -> Entry {
-        let &mut Record {
-            outer,
-            frames,
-            calls,
-            ..
-        } = self.record(instance);
+    fn entry(&mut self, instance: u64, kind: StepKind) -> Entry {
+        let &mut Record { outer, tag, .. } = self.record(instance);
         Entry {
             step: Step {
                 instance: self.instance(instance),
                 outer: outer.map(|(outer, _)| self.instance(outer)),
-                frame: frames,
+                frame: tag.frames,
                 kind,
             },
-            call: calls,
+            call: tag.calls,
             outer_state: outer.map(|(_, state)| state),
         }
     }
 
-    fn instance(&mut self, number: u32) -> Instance {
+    fn instance(&mut self, number: u64) -> Instance {
         let record = self.record(number);
         Instance {
             chart: record.chart,
-            number: number.into(),
+            number,
             name: record.name.clone(),
         }
     }

@@ -17,7 +17,7 @@ use crate::shown::Shown;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
-    /// Of the machine's type.
+    /// The chart of the machine.
     pub chart: &'static Chart,
     /// From [`Traced::set_name`](super::Traced::set_name).
     pub name: Option<Arc<str>>,
@@ -35,7 +35,7 @@ pub struct Report {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ActiveState {
-    /// Which one it is.
+    /// The state in the chart.
     pub state: &'static State,
     /// Its updates since it was entered.
     pub frames: u32,
@@ -93,7 +93,7 @@ impl Report {
         machine.for_each_deferred(&mut |event| deferred.push(text_of(event)));
         Self {
             chart,
-            name: recorder::with(|recorder| recorder.name(machine.tag())),
+            name: recorder::with(|recorder| recorder.records.name(&machine.tag())),
             is_finished: machine.is_finished(),
             root: has_started.then(|| tree(top, 0)),
             covered: (0..top)
@@ -163,7 +163,7 @@ impl ActiveState {
         below.or((self.state.name == name).then_some(self))
     }
 
-    /// Writes all that follows its name.
+    /// Writes all that follows the state's name.
     fn write(&self, f: &mut fmt::Formatter<'_>, depth: usize, with_time: bool) -> fmt::Result {
         if with_time {
             write!(f, " ({}", TimeLeft::Frames(self.frames))?;

@@ -12,13 +12,13 @@ use crate::Fault;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Step {
-    /// Who did it.
+    /// The instance that took the step.
     pub instance: Instance,
     /// The machine that holds this one as an inner machine.
     pub outer: Option<Instance>,
     /// The instance's traced updates so far.
     pub frame: u64,
-    /// What it did.
+    /// What happened.
     pub kind: StepKind,
 }
 
@@ -26,7 +26,7 @@ pub struct Step {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Instance {
-    /// Of its type.
+    /// The chart of its machine.
     pub chart: &'static Chart,
     /// Unique in the process.
     pub number: u64,
@@ -126,7 +126,7 @@ pub enum Origin {
 pub enum Reason {
     /// No active state has a rule whose pattern matches.
     NoRule,
-    /// Each rule that matches has a guard, which refused or failed.
+    /// Each rule that matches, also in an inner machine, has a guard that refused or failed.
     Guard,
     /// The rule's `push` or `pop` was refused.
     Stack,

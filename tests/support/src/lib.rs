@@ -17,7 +17,7 @@ pub use std::time::Duration;
 
 pub use statechart_runtime::{Fault, Outcome, Status, state_machine};
 
-pub use self::allocator::allocations;
+pub use self::allocator::{allocations, bytes_kept};
 pub use self::async_setting::at_once;
 pub use self::log::{Noisy, each, log, logged, logs, noted, quietly};
 pub use self::messages::{assert_messages, refusal};

@@ -1,12 +1,13 @@
 // Getting a run's batches, from the page itself or from the server. `batch.rs` writes them.
 
 /**
- * @typedef {{ file: string | null, line: number }} Place
- * @typedef {Place & { name: string, label: string | null, parent: number | null, inner: string | null }} State
- * @typedef {Place & { state: number, keyword: string, text: string, label: string | null }} Rule
- * @typedef {Place & { rule: number, goto: boolean, text: string, target: string }} Edge
- * @typedef {{ name: string, module: string, file: string, line: number, states: State[], rules: Rule[],
- *   edges: Edge[], svg: { Ok?: string, Err?: string } }} Chart
+ * @typedef {{ file?: string, line: number }} Place
+ * @typedef {Place & { name: string, label?: string, parent?: number, inner?: string }} State
+ * @typedef {Place & { state: number, keyword: string, text: string, label?: string }} Rule
+ * @typedef {Place & { rule: number, goto: boolean, text: string, target: string, targets: number[] }} Edge
+ * @typedef {{ name: string, module: string, file: string, line: number, states: State[], histories: { parent: number }[],
+ *   rules: Rule[], edges: Edge[], quotes: Record<"states" | "rules" | "edges", (string | null)[]>,
+ *   svg: { Ok?: string, Err?: string } }} Chart
  * @typedef {{ process: number, number: number, chart: number, outer: number | null,
  *   outer_state: number | null, copy_of: number | null }} NewInstance
  * @typedef {"appear" | "name" | "offer" | "handled" | "deferred" | "ignored" | "expired" | "guard" | "fire"
@@ -15,14 +16,21 @@
  * @typedef {{ kind: Kind, chart: number, subject: number, detail: number }} Shared
  * @typedef {{ kind: Kind, chart: number, subject: number, text: string, detail: string }} Content
  * @typedef {number[][]} Layers
- * @typedef {{ file: string, line: number, text: string, is_newer: boolean }} SourceLine
- * @typedef {{ kind: "running" | "lost" | "recorded" | "ended" | "failed", exit?: string }} Status
- * @typedef {{ processes: string[], charts: Chart[], instances: NewInstance[], contents: Shared[], texts: string[],
- *   configurations: Layers[], sources: SourceLine[], notices: string[], status: Status | null }} News
+ * @typedef {{ program: string, id: number | null }} Process
+ * @typedef {{ chart: number, file: string, line: number, source: string }} Wait
+ * @typedef {{ process: number, step: number, message: string | null, file: string | null, line: number | null,
+ *   source: string | null, thread: string | null, block: string | null, state: number | null, rule: number | null }} Panic
+ * @typedef {{ kind: "building" | "running" | "lost" | "build_failed" | "recorded" | "ended" | "failed", text?: string }} Status
+ * @typedef {{ processes: Process[], charts: Chart[], instances: NewInstance[], contents: Shared[], texts: string[],
+ *   configurations: Layers[], waits: Wait[], panics: Panic[], notices: string[], status: Status | null }} News
  * @typedef {{ news: News, rows: Uint8Array }} Batch
  */
 
 const HEAD_BYTES = 8;
+const POLL_MILLISECONDS = 1000;
+
+/** @param {Status} status */
+export const isUnderWay = ({ kind }) => kind === "building" || kind === "running";
 
 /**
  * Ends after the last batch, and throws if the server goes before that.
@@ -40,11 +48,28 @@ export async function* batches() {
     if (!response.ok) throw new Error(response.statusText);
     for (const batch of decode(new Uint8Array(await response.arrayBuffer()))) {
       yield batch;
-      if (batch.news.status) return;
+      if (batch.news.status && !isUnderWay(batch.news.status)) return;
       count += 1;
     }
   }
 }
+
+/**
+ * Waits for another run on this page's port, and gives its address. `secret.rs` says how that is made.
+ * @param {string} key
+ */
+export async function nextRun(key) {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+    const run = await fetch("/run").then((response) => response.text()).catch(() => "");
+    const hash = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(key + run)), 0, 16);
+    const path = `/${Array.from(hash, (byte) => byte.toString(16).padStart(2, "0")).join("")}/`;
+    if (/^[0-9a-f]{32}$/.test(run) && path !== location.pathname && (await isServed(path))) return path;
+  }
+}
+
+/** @param {string} path */
+const isServed = (path) => fetch(path, { method: "HEAD" }).then(({ ok }) => ok, () => false);
 
 /**
  * @param {Uint8Array} bytes

@@ -1,10 +1,10 @@
 // The chosen step in full: its rule, its source line, and the guards that refused.
 
-import { causes, refusals, standingRefusals, waits } from "#causes.js";
+import { causes, panicBehind, refusals, standingRefusals, waits } from "#causes.js";
 import { byId, element } from "#dom.js";
-import { count, nameOf, phrase, seconds } from "#wording.js";
+import { blockName, count, nameOf, panicPlace, phrase, processName, seconds } from "#wording.js";
 
-/** @import { Chart, Place } from "#batch.js" */
+/** @import { Chart, Panic, Place } from "#batch.js" */
 /** @import { Run } from "#run.js" */
 /** @import { Session } from "#session.js" */
 
@@ -18,8 +18,9 @@ export class Details {
   }
 
   draw() {
-    const { run, chosenStep: step } = this.#session;
-    const parts = step < 0 ? [element("p", "where", "No listed step up to here.")] : describe(run, step);
+    const { run, instance, chosenStep: step } = this.#session;
+    const nothing = instance ? `No listed step of ${nameOf(run, instance)} up to here.` : "";
+    const parts = step < 0 ? [element("p", "where", nothing)] : describe(run, step);
     // The same elements stay while their text does, so that it can be selected during a run.
     const text = parts.map((part) => part.textContent).join("\n");
     if (text !== this.#drawn) byId("details").replaceChildren(...parts);
@@ -44,16 +45,24 @@ function describe(run, step) {
     `${seconds(run.time(step), 6)} s`,
   ];
   if (run.content(step).kind === "appear" && instance.origin.copy_of !== null) facts.push(`a copy of #${instance.origin.copy_of}`);
+  if (run.processes.length > 1) facts.push(processName(run, instance.origin.process));
   const refused = refusals(run, step);
-  const standing = standingRefusals(run, instance, step).filter(({ rule }) => !refused.includes(rule));
+  const refusedCards = refused.map(({ instance: owner, rule }) =>
+    ruleCard(owner.machine.chart, rule, "refused", ...(owner === instance ? [] : [nameOf(run, owner)])),
+  );
+  const standing = standingRefusals(run, instance, step).filter(
+    ({ rule }) => !refused.some((other) => other.instance === instance && other.rule === rule),
+  );
   const rules = causes(run, step).filter((cause) => run.content(cause).detail !== "false");
-  const stillRefusing = standing.map(({ rule, since }) => ruleCard(run, chart, rule, "refused", `since ${seconds(run.time(since))} s`));
+  const stillRefusing = standing.map(({ rule, since }) => ruleCard(chart, rule, "refused", `since ${seconds(run.time(since))} s`));
+  const panic = panicBehind(run, step);
   return [
     element("p", "headline", verb, element("code", "", said.text)),
     element("p", "where", facts.join(" · ")),
+    ...(panic?.message ? panicSections(run, panic) : []),
     ...section("Rule", rules.map((cause) => causeCard(run, chart, cause))),
     ...section("State", stateCards(run, chart, step)),
-    ...section("Guards that refused", refused.map((rule) => ruleCard(run, chart, rule, "refused"))),
+    ...section("Guards that refused", refusedCards),
     ...section("Still refusing", stillRefusing),
     ...section("Waiting", waits(run, instance, step).map((wait) => waitCard(run, chart, wait))),
   ];
@@ -69,30 +78,43 @@ function section(title, cards) {
 
 /**
  * @param {Run} run
+ * @param {Panic} panic
+ */
+function panicSections(run, panic) {
+  const message = section("Panic", [card("failed", panic.message ?? "", panicPlace(run, panic), panic.source)]);
+  if (panic.block === null || run.stepOf(panic) < 0) return message;
+  const instance = run.instance(panic.step);
+  const { chart } = instance.machine;
+  const state = panic.state ?? 0;
+  const [place, source] = panic.rule === null ? [chart.states[state], chart.quotes.states[state]] : [chart.rules[panic.rule], chart.quotes.rules[panic.rule]];
+  return [...message, ...section("It was in", [card("", blockName(chart, panic), [nameOf(run, instance), placeText(chart, place)], source)])];
+}
+
+/**
+ * @param {Run} run
  * @param {Chart} chart
  * @param {number} step
  */
 function causeCard(run, chart, step) {
   const { kind, subject } = run.content(step);
   const edge = chart.edges[subject];
-  if (kind !== "take" || !edge.goto) return ruleCard(run, chart, kind === "take" ? edge.rule : subject, "");
+  if (kind !== "take" || !edge.goto) return ruleCard(chart, kind === "take" ? edge.rule : subject, "");
   const owner = chart.states[chart.rules[edge.rule].state].name;
-  return card(run, chart, edge, "", `${edge.text} → ${edge.target}`, [`in ${owner}`]);
+  return card("", `${edge.text} → ${edge.target}`, [`in ${owner}`, placeText(chart, edge)], chart.quotes.edges[subject]);
 }
 
 /**
- * @param {Run} run
  * @param {Chart} chart
  * @param {number} id
  * @param {string} className
  * @param {string[]} remarks
  */
-function ruleCard(run, chart, id, className, ...remarks) {
+function ruleCard(chart, id, className, ...remarks) {
   const rule = chart.rules[id];
   const arrow = chart.edges.find((edge) => edge.rule === id && !edge.goto);
   const code = arrow ? `${rule.text} => ${arrow.target}` : rule.text;
-  const label = rule.label === null ? [] : [`“${rule.label}”`];
-  return card(run, chart, rule, className, code, [...label, `in ${chart.states[rule.state].name}`, ...remarks]);
+  const where = [...labelOf(rule), `in ${chart.states[rule.state].name}`, ...remarks, placeText(chart, rule)];
+  return card(className, code, where, chart.quotes.rules[id]);
 }
 
 /**
@@ -104,7 +126,7 @@ function stateCards(run, chart, step) {
   const { kind, subject } = run.content(step);
   if (!["appear", "exit", "enter", "ran", "error", "fault"].includes(kind)) return [];
   const state = chart.states[subject];
-  return [card(run, chart, state, "plain", state.name, state.label === null ? [] : [`“${state.label}”`])];
+  return [card("plain", state.name, [...labelOf(state), placeText(chart, state)], chart.quotes.states[subject])];
 }
 
 /**
@@ -114,24 +136,24 @@ function stateCards(run, chart, step) {
  */
 function waitCard(run, chart, step) {
   const { subject, text, detail } = run.content(step);
-  const place = { file: text, line: Number(detail) };
-  return card(run, chart, place, "plain", `run in ${chart.states[subject].name}`, [`since ${seconds(run.time(step))} s`]);
+  const where = [`since ${seconds(run.time(step))} s`, `${text}:${detail}`];
+  return card("plain", `run in ${chart.states[subject].name}`, where, run.waitSource(step));
 }
 
+/** @param {{ label?: string }} part */
+const labelOf = ({ label }) => (label ? [`“${label}”`] : []);
+
+/** @type {(chart: Chart, place: Place) => string} */
+const placeText = (chart, { file, line }) => `${file ?? chart.file}:${line}`;
+
 /**
- * @param {Run} run
- * @param {Chart} chart
- * @param {Place} place
  * @param {string} className
  * @param {string} code
- * @param {string[]} remarks
+ * @param {string[]} where
+ * @param {string | null | undefined} source
  */
-function card(run, chart, { file, line }, className, code, remarks) {
-  const path = file ?? chart.file;
-  const source = run.source(path, line);
-  const warning = source?.is_newer ? ["the file is newer than the run"] : [];
-  const where = element("p", "where", [...remarks, `${path}:${line}`, ...warning].join(" · "));
-  const made = element("div", `card ${className}`, element("code", "", code), where);
-  if (source) made.append(element("code", "source", source.text));
+function card(className, code, where, source) {
+  const made = element("div", `card ${className}`, element("code", "", code), element("p", "where", where.join(" · ")));
+  if (source) made.append(element("code", "source", source));
   return made;
 }

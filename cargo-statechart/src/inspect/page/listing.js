@@ -8,6 +8,8 @@ import { nameOf, phrase } from "#wording.js";
 const MOST_WORDS = 29;
 const OUT_OF_SCOPE = 1 << MOST_WORDS;
 
+const INSIDE_WORD = /^\p{L}\p{Ll}$/u;
+
 export class Listing {
   /** @type {number[]} */
   steps = [];
@@ -46,7 +48,7 @@ export class Listing {
   catchUp() {
     const run = this.#run;
     for (const instance of run.instances.slice(this.#instanceBits.length)) {
-      this.#instanceBits.push(this.#isInScope(instance) ? this.#bits(nameOf(run, instance)) : OUT_OF_SCOPE);
+      this.#instanceBits.push(this.#isInScope(instance) ? this.#nameBits(nameOf(run, instance)) : OUT_OF_SCOPE);
     }
     for (const content of run.contents.slice(this.#contentBits.length)) {
       const { verb, text } = phrase(content, run.machines[content.chart].chart);
@@ -67,6 +69,28 @@ export class Listing {
   /** @param {string} text */
   #bits(text) {
     const lower = text.toLowerCase();
-    return this.#words.reduce((bits, word, bit) => (lower.includes(word) ? bits | (1 << bit) : bits), 0);
+    return this.#words.reduce((bits, word, bit) => (beginsWord(text, lower, word) ? bits | (1 << bit) : bits), 0);
   }
+
+  /**
+   * An instance's name is in all its steps, so only a whole word of it matches.
+   * @param {string} name
+   */
+  #nameBits(name) {
+    const words = this.#words.length === 0 ? [] : name.toLowerCase().split(" ");
+    return this.#words.reduce((bits, word, bit) => (words.includes(word) ? bits | (1 << bit) : bits), 0);
+  }
+}
+
+/**
+ * Whether `word` is in `text` other than in the middle of a word: `up` is in `WindUp`, and not in `Group`.
+ * @param {string} text
+ * @param {string} lower The text in lower case.
+ * @param {string} word
+ */
+function beginsWord(text, lower, word) {
+  for (let at = lower.indexOf(word); at >= 0; at = lower.indexOf(word, at + 1)) {
+    if (at === 0 || !INSIDE_WORD.test(text.slice(at - 1, at + 1))) return true;
+  }
+  return false;
 }

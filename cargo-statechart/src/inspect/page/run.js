@@ -1,6 +1,6 @@
 // All that is known of a run. A step is its place in the run, counted from 0.
 
-/** @import { Batch, Chart, Content, Layers, NewInstance, SourceLine, Status } from "#batch.js" */
+/** @import { Batch, Chart, Content, Layers, NewInstance, Panic, Process, Status } from "#batch.js" */
 
 /** A row is two doubles and four words: time, frame, instance, content, configuration, and twice its text plus 1 if it begins a call. */
 const ROW_BYTES = 32;
@@ -81,6 +81,15 @@ export class Instance {
   }
 
   /**
+   * The states that hold it inside `outermost`, such as `/3/2`.
+   * @param {Instance | null} outermost
+   * @returns {string}
+   */
+  pathIn(outermost) {
+    return this === outermost || !this.outer ? "" : `${this.outer.pathIn(outermost)}/${this.origin.outer_state}`;
+  }
+
+  /**
    * Whether it is `other`, or inside it.
    * @param {Instance | null} other
    * @returns {boolean}
@@ -92,7 +101,7 @@ export class Instance {
 
 export class Run {
   length = 0;
-  /** @type {string[]} */
+  /** @type {Process[]} */
   processes = [];
   /** @type {Machine[]} */
   machines = [];
@@ -106,6 +115,8 @@ export class Run {
   notices = [];
   /** @type {Status} */
   status = { kind: "running" };
+  /** @type {Panic[]} */
+  panics = [];
   /** The steps that are errors, faults or panics. @type {number[]} */
   failures = [];
   /** Changes when an instance gets a name or an outer instance after its first step. */
@@ -115,8 +126,8 @@ export class Run {
   #configurations = [];
   /** By content. @type {(string | undefined)[]} */
   #marks = [];
-  /** @type {Map<string, SourceLine>} */
-  #sources = new Map();
+  /** By chart, line and file. @type {Map<string, string>} */
+  #waits = new Map();
   /** By process and number. @type {Map<string, Instance>} */
   #numbered = new Map();
   /** Instances whose outer one has not appeared, by its process and number. @type {Map<string, Instance[]>} */
@@ -133,7 +144,8 @@ export class Run {
     for (const chart of news.charts) this.machines.push(new Machine(chart));
     for (const origin of news.instances) this.#addInstance(origin);
     for (const layers of news.configurations) this.#configurations.push(layers);
-    for (const source of news.sources) this.#sources.set(`${source.line} ${source.file}`, source);
+    for (const { chart, line, file, source } of news.waits) this.#waits.set(`${chart} ${line} ${file}`, source);
+    for (const panic of news.panics) this.panics.push(panic);
     for (const text of news.texts) this.texts.push(text);
     for (const shared of news.contents) {
       const content = { ...shared, text: "", detail: this.texts[shared.detail] };
@@ -214,11 +226,30 @@ export class Run {
   }
 
   /**
-   * @param {string} file
-   * @param {number} line
+   * The source line of a `wait` step.
+   * @param {number} step
    */
-  source(file, line) {
-    return this.#sources.get(`${line} ${file}`);
+  waitSource(step) {
+    const { chart, detail, text } = this.content(step);
+    return this.#waits.get(`${chart} ${detail} ${text}`);
+  }
+
+  /**
+   * The `panic` step of a panic, or -1 if it was in no machine.
+   * @param {Panic} panic
+   */
+  stepOf({ step, process, block, message }) {
+    if (step >= this.length || this.kind(step) !== "panic" || this.instance(step).origin.process !== process) return -1;
+    // A fault panics outside the blocks, so its line comes before a step that has no message.
+    return block !== null || message === null || this.content(step).text === "" ? step : -1;
+  }
+
+  /**
+   * @param {number} process
+   * @param {number} number
+   */
+  numbered(process, number) {
+    return this.#numbered.get(`${process} ${number}`);
   }
 
   /** @param {NewInstance} origin */
@@ -262,6 +293,7 @@ export class Run {
     } else if (kind === "appear" || kind === "name") {
       instance.name = this.content(step).text;
       if (kind === "name") this.revision += 1;
+      else instance.finishedAt = Infinity;
     } else if (kind === "finish") {
       instance.finishedAt = Math.min(instance.finishedAt, step);
     } else if (kind === "error" || kind === "fault" || kind === "panic") {

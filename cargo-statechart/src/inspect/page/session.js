@@ -12,11 +12,18 @@ export class Session {
   /** Whose steps are listed: `instance`, `machine` or `all`. */
   scope = "instance";
   filter = "";
-  /** The open inner machines, each as the path of the states that hold it, such as `/3/2`. @type {Set<string>} */
-  opened = new Set();
+  /** Counts the times that the user has chosen a step or an instance. */
+  choices = 0;
+  /** The path of an inner machine that the user has opened, until it has been brought into view. @type {string | null} */
+  justOpened = null;
 
+  /** The inner machines that the user has opened, each as the path of the states that hold it. @type {Set<string>} */
+  #opened = new Set();
+  /** Those that the user has closed since the last choice, though the chosen step is in them. @type {Set<string>} */
+  #closed = new Set();
   /** `null` follows the run's end. @type {number | null} */
   #pausedAt = null;
+  #chosen = { key: "", step: -1 };
   #listing = new Listing(this.run, () => false, "");
   #listingKey = "";
   #isDrawPending = false;
@@ -27,18 +34,33 @@ export class Session {
     this.#draw = draw;
   }
 
-  /** The page shows the run as it was once this step had happened. */
-  get cursor() {
+  /** Where the timeline stands. */
+  get position() {
     return this.#pausedAt ?? this.run.length - 1;
+  }
+
+  /**
+   * The page shows the run as it was once this step had happened. A filter can hide steps of the shown
+   * instance, so the page then stays at the chosen step.
+   */
+  get cursor() {
+    return this.filter.trim() !== "" && this.chosenStep >= 0 ? this.chosenStep : this.position;
   }
 
   get isFollowing() {
     return this.#pausedAt === null;
   }
 
-  /** The last listed step up to the cursor, or -1. */
+  /** The last listed step up to the position that is of the shown instance or its inner machines, or -1. */
   get chosenStep() {
-    return lastUpTo(this.listing.steps, this.cursor);
+    const { run, instance, position, listing } = this;
+    const key = `${this.#listingKey} ${instance?.id} ${position}`;
+    if (key !== this.#chosen.key) {
+      let place = countUpTo(listing.steps, position) - 1;
+      while (place >= 0 && !run.instance(listing.steps[place]).isWithin(instance)) place -= 1;
+      this.#chosen = { key, step: listing.steps[place] ?? -1 };
+    }
+    return this.#chosen.step;
   }
 
   get listing() {
@@ -69,8 +91,26 @@ export class Session {
 
   /** @param {Instance} instance */
   chooseInstance(instance) {
-    if (instance.machine !== this.instance?.machine) this.opened.clear();
-    this.instance = instance;
+    this.#show(instance);
+    this.#noteChoice();
+  }
+
+  /**
+   * Turns to the instance of a new panic, unless the user has paused.
+   * @param {Instance} instance
+   */
+  noticePanic(instance) {
+    if (this.isFollowing) this.#show(instance);
+  }
+
+  /**
+   * @param {string} scope
+   * @param {string} filter
+   */
+  list(scope, filter) {
+    this.scope = scope;
+    this.filter = filter;
+    this.#showListed();
     this.changed();
   }
 
@@ -86,24 +126,42 @@ export class Session {
    * @param {number} step
    */
   chooseStep(step) {
-    const instance = this.run.instance(step);
-    if (!instance.isWithin(this.instance)) this.chooseInstance(instance);
+    this.#showOwner(step);
     this.pauseAt(step);
   }
 
-  /** @param {number} step */
+  /**
+   * Goes to `step` and its own instance, also if the filter hides it.
+   * @param {number} step
+   */
+  goTo(step) {
+    this.filter = "";
+    this.#show(this.run.instance(step));
+    this.pauseAt(step);
+  }
+
+  /**
+   * Stays with the instance that is shown.
+   * @param {number} step
+   */
   pauseAt(step) {
     if (this.run.length > 0) this.#pausedAt = step;
-    this.changed();
+    this.#noteChoice();
+  }
+
+  /** @param {number | null} step `null` follows the run's end. */
+  scrubTo(step) {
+    if (this.run.length > 0) this.#pausedAt = step;
+    this.#showListed();
+    this.#noteChoice();
   }
 
   follow() {
-    this.#pausedAt = null;
-    this.changed();
+    this.scrubTo(null);
   }
 
   togglePause() {
-    if (this.isFollowing) this.pauseAt(this.cursor);
+    if (this.isFollowing) this.pauseAt(this.position);
     else this.follow();
   }
 
@@ -113,9 +171,10 @@ export class Session {
    * @param {number} distance
    */
   move(steps, distance) {
-    const from = distance > 0 ? countUpTo(steps, this.cursor) - 1 : countUpTo(steps, this.chosenStep - 1);
+    const here = this.chosenStep < 0 ? this.position : this.chosenStep;
+    const from = distance > 0 ? countUpTo(steps, here) - 1 : countUpTo(steps, here - 1);
     const step = steps[Math.max(0, Math.min(from + distance, steps.length - 1))];
-    if (distance > 0 ? step > this.cursor : step <= this.cursor) this.chooseStep(step);
+    if (distance > 0 ? step > here : step <= here) this.chooseStep(step);
   }
 
   goToFirst() {
@@ -123,9 +182,45 @@ export class Session {
     if (first !== undefined) this.chooseStep(first);
   }
 
+  /**
+   * The inner machine that took the chosen step is open, and so are those around it.
+   * @param {string} path
+   */
+  isOpen(path) {
+    const chosen = this.chosenStep < 0 ? "" : this.run.instance(this.chosenStep).pathIn(this.instance);
+    return this.#opened.has(path) || (`${chosen}/`.startsWith(`${path}/`) && !this.#closed.has(path));
+  }
+
   /** @param {string} path */
   toggleInner(path) {
-    if (!this.opened.delete(path)) this.opened.add(path);
+    const [from, to] = this.isOpen(path) ? [this.#opened, this.#closed] : [this.#closed, this.#opened];
+    from.delete(path);
+    to.add(path);
+    this.justOpened = path;
     this.changed();
+  }
+
+  #noteChoice() {
+    this.choices += 1;
+    this.#closed.clear();
+    this.changed();
+  }
+
+  /** Shows the instance of the last listed step up to the position. */
+  #showListed() {
+    const step = lastUpTo(this.listing.steps, this.position);
+    if (step >= 0) this.#showOwner(step);
+  }
+
+  /** @param {number} step */
+  #showOwner(step) {
+    const instance = this.run.instance(step);
+    if (!instance.isWithin(this.instance)) this.#show(instance);
+  }
+
+  /** @param {Instance} instance */
+  #show(instance) {
+    if (instance.machine !== this.instance?.machine) this.#opened.clear();
+    this.instance = instance;
   }
 }

@@ -1,25 +1,27 @@
 // The diagram of the chosen instance, and beside it those of its open inner machines.
 
-import { refusals } from "#causes.js";
-import { byId, element, setText } from "#dom.js";
+import { lastEdges, lastEntered, panicBehind, refusals, subjectOf } from "#causes.js";
+import { element, setName, setText } from "#dom.js";
 import { nameOf, situation } from "#wording.js";
 
 /** @import { Instance, Machine } from "#run.js" */
 /** @import { Session } from "#session.js" */
+/** @import { Viewer } from "#viewer.js" */
 
 export class Sheets {
-  /** By their paths in `Session.opened`. The outermost has the empty one. @type {Map<string, Sheet>} */
+  /** By the paths of the states that hold them. The outermost has the empty one. @type {Map<string, Sheet>} */
   #sheets = new Map();
   #session;
-  #onRearranged;
+  #viewer;
+  #choices = 0;
 
   /**
    * @param {Session} session
-   * @param {() => void} onRearranged
+   * @param {Viewer} viewer
    */
-  constructor(session, onRearranged) {
+  constructor(session, viewer) {
     this.#session = session;
-    this.#onRearranged = onRearranged;
+    this.#viewer = viewer;
   }
 
   draw() {
@@ -35,7 +37,7 @@ export class Sheets {
       sheet.draw(holder, instance);
       machine.chart.states.forEach(({ name }, state) => {
         const innerPath = `${path}/${state}`;
-        if (!session.opened.has(innerPath)) return;
+        if (!session.isOpen(innerPath)) return;
         // A generic machine's instances may hold different machines, so only this one's count.
         const inner = instance?.innerAt(state, session.cursor) ?? null;
         const known = inner ?? instance?.inner.get(state)?.[0] ?? (isSameInstance ? this.#sheets.get(innerPath) : null);
@@ -43,13 +45,26 @@ export class Sheets {
       });
     };
     if (session.instance) add("", "", session.instance.machine, session.instance);
-    const canvas = byId("canvas");
     const elements = [...sheets.values()].map((sheet) => sheet.element);
-    if (elements.length !== canvas.childElementCount || elements.some((sheet) => !sheet.isConnected)) {
-      canvas.replaceChildren(...elements);
-      this.#onRearranged();
-    }
+    const old = this.#sheets;
     this.#sheets = sheets;
+    if (elements.length !== old.size || elements.some((sheet) => !sheet.isConnected)) this.#viewer.show(elements);
+    this.#viewer.marksChanged();
+    const subject = this.#subject();
+    if (subject) this.#viewer.viewport.keepInSight(subject, session.choices !== this.#choices);
+    this.#choices = session.choices;
+    const opened = sheets.get(session.justOpened ?? "/");
+    session.justOpened = null;
+    if (opened) this.#viewer.viewport.reveal(opened.part(opened.instance ? lastEntered(session.run, opened.instance, session.cursor) : 0));
+  }
+
+  /** The chosen step's state or, if the user has closed its machine, the state that holds that. */
+  #subject() {
+    const { run, chosenStep, cursor, instance: shown } = this.#session;
+    if (!shown) return undefined;
+    let { instance, state } = chosenStep < 0 ? { instance: shown, state: lastEntered(run, shown, cursor) } : subjectOf(run, chosenStep);
+    while (instance.outer && !this.#sheets.has(instance.pathIn(shown))) [instance, state] = [instance.outer, instance.origin.outer_state ?? 0];
+    return this.#sheets.get(instance.pathIn(shown))?.part(state);
   }
 }
 
@@ -113,7 +128,7 @@ class Sheet {
     const layers = instance ? run.layers(instance, cursor) : [];
     const covered = layers.slice(0, -1);
     const depth = covered.length === 0 ? "" : `, over ${covered.length} covered ${covered.length === 1 ? "layer" : "layers"}`;
-    setText(this.#title, holder + (instance ? nameOf(run, instance) : chart.name));
+    setName(this.#title, holder + (instance ? nameOf(run, instance) : chart.name));
     setText(this.#situation, instance ? situation(run, instance, cursor) + depth : "not started");
     this.#outward.hidden = this.#path === "" && !instance?.outer;
     setText(this.#outward, this.#path === "" && instance?.outer ? `In ${nameOf(run, instance.outer)}` : "Close");
@@ -124,22 +139,36 @@ class Sheet {
       part.classList.toggle("active", active.has(id));
       part.classList.toggle("covered", below.has(id) && !active.has(id));
     }
-    const take = instance?.last("take", cursor) ?? -1;
-    const taken = take < 0 ? -1 : run.content(take).subject;
-    const refused = chosenStep >= 0 && run.instance(chosenStep) === instance ? refusals(run, chosenStep) : [];
+    const taken = instance ? lastEdges(run, instance, cursor) : [];
+    const refused = (chosenStep < 0 ? [] : refusals(run, chosenStep)).filter((it) => it.instance === instance).map(({ rule }) => rule);
+    const behind = chosenStep < 0 ? undefined : panicBehind(run, chosenStep);
+    const panic = behind && run.stepOf(behind) >= 0 && run.instance(behind.step) === instance ? behind : undefined;
+    for (const { part, id } of this.#states) part.classList.toggle("crashed", id > 0 && id === panic?.state);
     for (const { part, id } of this.#arrows) {
-      const isRefused = refused.includes(chart.edges[id].rule);
-      part.classList.toggle("taken", id === taken && !isRefused);
-      part.classList.toggle("refused", isRefused);
+      const { rule } = chart.edges[id];
+      part.classList.toggle("taken", taken.includes(id) && !refused.includes(rule) && rule !== panic?.rule);
+      part.classList.toggle("refused", refused.includes(rule));
+      part.classList.toggle("crashed", rule === panic?.rule);
     }
-    for (const { part, id } of this.#notes) part.classList.toggle("refused", refused.includes(id));
+    for (const { part, id } of this.#notes) {
+      part.classList.toggle("refused", refused.includes(id));
+      part.classList.toggle("crashed", id === panic?.rule);
+    }
     this.#drawOpeners();
+  }
+
+  /**
+   * For the root, that is the caption.
+   * @param {number} state
+   */
+  part(state) {
+    return this.#states.find(({ id }) => id > 0 && id === state)?.part ?? this.#title;
   }
 
   #drawOpeners() {
     for (const { part, id: state } of this.#states) {
       const path = `${this.#path}/${state}`;
-      const isOpen = this.#session.opened.has(path);
+      const isOpen = this.#session.isOpen(path);
       const isShown = isOpen || this.instance?.inner.has(state);
       let opener = this.#openers.get(state);
       if (!opener) {

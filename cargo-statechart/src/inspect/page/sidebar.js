@@ -1,8 +1,8 @@
 // The machines, how many instances are in each state, and the instances.
 
-import { byId, element, inputById, setText } from "#dom.js";
+import { byId, element, inputById, setName, setText } from "#dom.js";
 import { VirtualList } from "#virtual-list.js";
-import { count, nameOf, situation } from "#wording.js";
+import { count, nameOf, processName, situation } from "#wording.js";
 
 /** @import { Instance, Machine } from "#run.js" */
 /** @import { Session } from "#session.js" */
@@ -29,7 +29,7 @@ export class Sidebar {
       ["name", "aside"],
       (row, [name, where], index) => {
         const instance = this.#listed[index];
-        setText(name, nameOf(session.run, instance));
+        setName(name, nameOf(session.run, instance));
         setText(where, situation(session.run, instance, session.cursor));
         row.title = `${name.textContent}: ${where.textContent}`;
         row.ariaSelected = String(instance === session.instance);
@@ -41,6 +41,7 @@ export class Sidebar {
 
   draw() {
     const { instance, cursor } = this.#session;
+    this.#drawProcesses();
     this.#drawMachines();
     if (!instance) return;
     if (instance.machine !== this.#machine) this.#addStates(instance.machine);
@@ -59,6 +60,17 @@ export class Sidebar {
     if (instance) this.#session.chooseInstance(instance);
   }
 
+  #drawProcesses() {
+    const { run } = this.#session;
+    const rows = byId("processes");
+    rows.hidden = byId("processes-title").hidden = run.processes.length < 2;
+    for (let process = rows.childElementCount; process < run.processes.length; process++) {
+      const name = element("span", "name");
+      setName(name, processName(run, process));
+      rows.append(element("div", "row", element("span", "aside", `#${process + 1}`), name));
+    }
+  }
+
   #drawMachines() {
     const { run, instance, cursor } = this.#session;
     const rows = byId("machines");
@@ -71,10 +83,14 @@ export class Sidebar {
     const namesakes = Map.groupBy(run.machines, ({ chart }) => chart.name);
     run.machines.forEach((machine, place) => {
       const row = rows.children[place];
-      const { name, module } = machine.chart;
+      const { name, module, line } = machine.chart;
+      const alike = namesakes.get(name) ?? [];
+      const process = machine.instances[0]?.origin.process ?? 0;
+      const where = run.processes.length > 1 ? `, #${process + 1}` : `, line ${line}`;
+      const isModuleEnough = alike.every((other) => other === machine || other.chart.module !== module);
       let running = 0;
       for (const { steps, finishedAt } of machine.instances) if (steps[0] <= cursor && cursor < finishedAt) running += 1;
-      setText(row.children[0], namesakes.get(name)?.length === 1 ? name : `${name} in ${module}`);
+      setName(/** @type {HTMLElement} */ (row.children[0]), alike.length === 1 ? name : `${name} in ${module}${isModuleEnough ? "" : where}`);
       setText(row.children[1], count(running));
       row.ariaPressed = String(machine === instance?.machine);
     });
@@ -88,7 +104,9 @@ export class Sidebar {
     const rows = machine.chart.states.slice(1).map(({ name, parent }, place) => {
       const state = place + 1;
       depths[state] = depths[parent ?? 0] + 1;
-      const row = element("button", "row", element("span", "name", name), element("span", "bar"), element("span", "aside"));
+      const title = element("span", "name");
+      setName(title, name);
+      const row = element("button", "row", title, element("span", "bar"), element("span", "aside"));
       row.style.paddingLeft = `${12 + 12 * Math.min(depths[state], 6)}px`;
       row.title = `List the instances that are in ${name}`;
       row.addEventListener("click", () => {
@@ -136,7 +154,7 @@ export class Sidebar {
     const found = started.filter(
       (instance) =>
         (state === null || run.active(instance, cursor).includes(state)) &&
-        (search === "" || `${nameOf(run, instance)} #${instance.origin.number}`.toLowerCase().includes(search)),
+        (search === "" || nameOf(run, instance).toLowerCase().includes(search)),
     );
     const running = found.filter(({ finishedAt }) => finishedAt > cursor);
     this.#listed = running.concat(found.filter(({ finishedAt }) => finishedAt <= cursor));

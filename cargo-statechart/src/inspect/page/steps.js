@@ -1,6 +1,6 @@
 // The list of steps, and its filter.
 
-import { byId, inputById, setText } from "#dom.js";
+import { byId, inputById, setName, setText } from "#dom.js";
 import { countUpTo } from "#run.js";
 import { VirtualList } from "#virtual-list.js";
 import { count, nameOf, phrase, seconds } from "#wording.js";
@@ -11,6 +11,7 @@ export class Steps {
   /** @type {number[]} */
   #steps = [];
   #chosen = -1;
+  #revealed = -1;
   #session;
   #list;
 
@@ -25,26 +26,28 @@ export class Steps {
       (index) => session.chooseStep(this.#steps[index]),
     );
     // A list that follows the run would pull the reader back to its end.
-    scroller.addEventListener("wheel", ({ deltaY }) => deltaY < 0 && session.pauseAt(session.cursor), { passive: true });
+    scroller.addEventListener("wheel", ({ deltaY }) => deltaY < 0 && session.isFollowing && session.togglePause(), { passive: true });
     const filter = inputById("step-filter");
     const scope = /** @type {HTMLSelectElement} */ (byId("scope"));
-    const read = () => {
-      session.filter = filter.value;
-      session.scope = scope.value;
-      session.changed();
-    };
+    const read = () => session.list(scope.value, filter.value);
     filter.addEventListener("input", read);
-    scope.addEventListener("change", read);
+    scope.addEventListener("change", () => {
+      scope.blur();
+      read();
+    });
     read();
   }
 
   draw() {
-    const { listing, chosenStep } = this.#session;
-    const hasMoved = listing.steps !== this.#steps || chosenStep !== this.#chosen;
+    const { listing, chosenStep, isFollowing, position } = this.#session;
+    const revealed = countUpTo(listing.steps, isFollowing || chosenStep < 0 ? position : chosenStep) - 1;
+    const hasMoved = listing.steps !== this.#steps || revealed !== this.#revealed;
+    this.#revealed = revealed;
     this.#steps = listing.steps;
     this.#chosen = chosenStep;
+    if (inputById("step-filter").value !== this.#session.filter) inputById("step-filter").value = this.#session.filter;
     setText(byId("step-count"), count(this.#steps.length));
-    this.#list.show(this.#steps.length, hasMoved ? countUpTo(this.#steps, chosenStep) - 1 : undefined);
+    this.#list.show(this.#steps.length, hasMoved ? revealed : undefined);
   }
 
   /**
@@ -53,17 +56,17 @@ export class Steps {
    * @param {number} step
    */
   #fill(row, [time, verb, who, text], step) {
-    const { run, scope, instance: shown } = this.#session;
+    const { run, scope, cursor, instance: shown } = this.#session;
     const instance = run.instance(step);
     const said = phrase(run.content(step), instance.machine.chart);
     setText(time, seconds(run.time(step)));
     setText(verb, said.verb);
-    setText(who, scope === "instance" && instance === shown ? "" : nameOf(run, instance));
+    setName(who, scope === "instance" && instance === shown ? "" : nameOf(run, instance));
     setText(text, said.text);
     verb.dataset.tone = said.tone;
     row.title = said.text;
     row.ariaSelected = String(step === this.#chosen);
     row.classList.toggle("begins", run.beginsCall(step));
-    row.classList.toggle("later", step > this.#chosen);
+    row.classList.toggle("later", step > cursor);
   }
 }

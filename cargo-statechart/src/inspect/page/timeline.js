@@ -1,5 +1,6 @@
 // The timeline: every step of the run, with a bar where the listed ones are and a mark at each failure.
 
+import { isUnderWay } from "#batch.js";
 import { byId, inputById, setText } from "#dom.js";
 import { countUpTo } from "#run.js";
 import { count, seconds } from "#wording.js";
@@ -19,7 +20,7 @@ export class Timeline {
   /** @param {Session} session */
   constructor(session) {
     this.#session = session;
-    this.#slider.addEventListener("input", () => session.pauseAt(this.#slider.valueAsNumber));
+    this.#slider.addEventListener("input", () => session.scrubTo(this.#slider.valueAsNumber));
     this.#slider.addEventListener("pointerdown", () => (this.#isHeld = true));
     for (const end of ["pointerup", "pointercancel"]) {
       addEventListener(end, () => {
@@ -35,18 +36,18 @@ export class Timeline {
   }
 
   draw() {
-    const { run, cursor, isFollowing } = this.#session;
+    const { run, cursor, position, isFollowing } = this.#session;
     if (!this.#isHeld) {
       this.#span = run.length;
       this.#slider.max = String(Math.max(0, run.length - 1));
-      this.#slider.value = String(cursor);
+      this.#slider.value = String(position);
       // Room for the longest text, so that the track keeps its length.
       byId("position").style.minWidth = `${this.#position(run.length - 1).length}ch`;
     }
     setText(byId("position"), this.#position(cursor));
     this.#slider.ariaValueText = this.#position(cursor);
     const live = byId("live");
-    const isRunning = run.status.kind === "running";
+    const isRunning = isUnderWay(run.status);
     setText(live, isRunning ? "Live" : "End");
     live.ariaPressed = String(isFollowing && isRunning);
     this.#drawTicks();

@@ -1,6 +1,6 @@
 // What the page calls steps, instances and times.
 
-/** @import { Chart, Content, Status } from "#batch.js" */
+/** @import { Chart, Content, Panic, Status } from "#batch.js" */
 /** @import { Instance, Run } from "#run.js" */
 
 /**
@@ -71,19 +71,52 @@ export function phrase({ kind, subject, text, detail }, chart) {
     case "fault":
       return say(kind, "failure", `${text} in ${state}`);
     case "panic":
-      return say(kind, "failure", "the call was cut short");
+      return say(kind, "failure", text || "the call was cut short");
     case "finish":
       return say(kind, "move", subject === 0 ? chart.name : `${chart.name} in ${state}`);
   }
 }
 
 /**
+ * Among several processes, `#2.7` is instance 7 of the second.
  * @param {Run} run
  * @param {Instance} instance
  */
 export function nameOf(run, { name, machine, origin }) {
-  const own = name || `${machine.chart.name} #${origin.number}`;
-  return run.processes.length > 1 ? `${own} (process ${origin.process + 1})` : own;
+  return `${name || machine.chart.name} #${run.processes.length > 1 ? `${origin.process + 1}.` : ""}${origin.number}`;
+}
+
+/**
+ * @param {Run} run
+ * @param {number} process
+ */
+export function processName(run, process) {
+  const { program, id } = run.processes[process];
+  return id === null ? program : `${program} (process ${id})`;
+}
+
+/**
+ * The code that was running at a panic, such as "the guard of `on Push if ok` in Closed".
+ * @param {Chart} chart
+ * @param {Panic} panic
+ */
+export function blockName(chart, { block, state, rule }) {
+  const owner = chart.states[state ?? 0].name;
+  if (rule === null) return `\`${block}\` of ${owner}`;
+  return `${block === "body" ? "" : `the ${block} of `}\`${chart.rules[rule].text}\` in ${owner}`;
+}
+
+/**
+ * Its file and line, its thread unless that is the main one, and its process if there are several.
+ * @param {Run} run
+ * @param {Panic} panic
+ */
+export function panicPlace(run, { file, line, thread, process }) {
+  return [
+    ...(file === null ? [] : [`${file}:${line}`]),
+    ...(file === null || thread === "main" ? [] : [thread === null ? "on another thread" : `on the thread ${thread}`]),
+    ...(run.processes.length > 1 ? [processName(run, process)] : []),
+  ];
 }
 
 /**
@@ -102,14 +135,20 @@ export function situation(run, instance, step) {
   return names ? `finished in ${names}` : "stopped";
 }
 
-/** @param {Status} status */
-export function statusText({ kind, exit }) {
+/**
+ * @param {Status} status
+ * @param {boolean} hasPanicked
+ */
+export function statusText({ kind, text }, hasPanicked) {
+  const after = hasPanicked ? " after a panic" : "";
   return {
-    running: "Running",
+    building: "Building",
+    build_failed: "The build has failed",
+    running: `Running${after}`,
     lost: "The inspector has quit. This page keeps the run",
-    recorded: "Recorded run",
-    ended: `The program has ended (${exit})`,
-    failed: `The program has crashed or failed (${exit})`,
+    recorded: hasPanicked ? "Recorded run, with a panic" : "Recorded run",
+    ended: `The program has ended${after} (${text})`,
+    failed: `The program has crashed or failed (${text})`,
   }[kind];
 }
 

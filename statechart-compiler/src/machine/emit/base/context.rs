@@ -178,7 +178,7 @@ impl<'a> Context<'a> {
         let reach = self.reach(function);
         let clock = only_if(reach.laps, || quote!(__clock,));
         let wait = only_if(reach.awaits, || quote!(.await));
-        quote!(#path(#arguments #clock #more) #wait)
+        super::hooks::running(self, function, quote!(#path(#arguments #clock #more)), wait)
     }
 
     pub fn reach(&self, function: Function) -> Reach {

@@ -5,16 +5,13 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::chart;
-use crate::machine::chart::EdgeId;
 use crate::machine::emit::base::{Context, only_if};
-use crate::machine::ids::Id;
-use crate::outline::Outline;
+use crate::outline::{Edge, Outline};
 
 pub fn functions(cx: &Context, outline: &Outline) -> TokenStream {
     let listeners = cx.plan.listeners;
     let machine = &outline.states[0].name;
-    let texts = Vec::from_iter(cx.chart.edges.ids().map(|edge| text(cx, outline, edge)));
+    let texts = Vec::from_iter(outline.edges.iter().map(|edge| text(outline, edge)));
     let state = quote!(<__State as __rt::Shape>::name_of(__leaf));
 
     let target = format!("statechart::{machine}");
@@ -62,15 +59,17 @@ pub fn functions(cx: &Context, outline: &Outline) -> TokenStream {
 }
 
 /// Such as `on Push => Open (src/main.rs:9)`, on one line.
-fn text(cx: &Context, outline: &Outline, id: EdgeId) -> String {
-    let edge = &cx.chart.edges[id];
-    let rule = &outline.rules[edge.rule.index()].text;
-    let target = chart::target(outline, id);
-    let taken = if chart::is_goto(cx.chart, edge.rule) {
+fn text(outline: &Outline, edge: &Edge) -> String {
+    let (rule, target) = (&outline.rules[edge.rule].text, &edge.target);
+    let taken = if edge.goto {
         format!("{rule}, goto!({target})")
     } else {
         format!("{rule} => {target}")
     };
-    format!("{taken} ({}:{})", edge.span.file(), edge.span.start().line)
-        .replace(char::is_control, " ")
+    format!(
+        "{taken} ({}:{})",
+        outline.file_of(&edge.place),
+        edge.place.line
+    )
+    .replace(char::is_control, " ")
 }

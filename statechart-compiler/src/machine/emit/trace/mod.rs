@@ -1,9 +1,10 @@
 //! What a machine holds for the features `trace`, `log` and `defmt`: its chart, its reports and its messages.
 //! The calls that report each step are in `base/hooks`.
 
+#[cfg(feature = "json")]
 mod chart;
-mod json;
 mod messages;
+#[cfg(feature = "json")]
 mod report;
 
 use proc_macro2::TokenStream;
@@ -16,11 +17,16 @@ pub fn items(cx: &Context) -> TokenStream {
     let listeners = cx.plan.listeners;
     only_if(listeners.trace || listeners.want_messages(), || {
         let outline = crate::outline::Outline::new(cx.chart);
-        let chart = only_if(listeners.trace, || chart::constant(cx, &outline));
-        let report = only_if(listeners.trace, || report::observed(cx));
-        let messages = only_if(listeners.want_messages(), || {
-            messages::functions(cx, &outline)
-        });
-        quote!(use __rt::Fallback as _; #chart #report #messages)
+        let mut items = quote!(
+            use __rt::Fallback as _;
+        );
+        #[cfg(feature = "json")]
+        if listeners.trace {
+            items.extend([chart::constant(&outline), report::observed(cx, &outline)]);
+        }
+        if listeners.want_messages() {
+            items.extend(messages::functions(cx, &outline));
+        }
+        items
     })
 }

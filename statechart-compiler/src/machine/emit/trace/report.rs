@@ -6,16 +6,18 @@ use syn::ext::IdentExt;
 
 use super::chart;
 use crate::machine::chart::{RuleId, StateId, Trigger};
+use crate::machine::derives;
 use crate::machine::emit::base::names::local;
 use crate::machine::emit::base::{Context, hooks, number, only_if};
 use crate::machine::emit::storage::access::Access;
 use crate::machine::emit::storage::{access, clocks};
 use crate::machine::plan::{CoreField, RecordField};
+use crate::outline::{Outline, Place};
 
 /// A panic can leave a record missing, and a report must not panic in turn.
 const FIND: Access = Access::Find { mutable: false };
 
-pub fn observed(cx: &Context) -> TokenStream {
+pub fn observed(cx: &Context, outline: &Outline) -> TokenStream {
     let layout = &cx.plan.layout;
     let implement = cx.types.core.implement(quote!(__rt::trace::Observed for));
     let (covered, layer) = match layout.layers {
@@ -39,7 +41,10 @@ pub fn observed(cx: &Context) -> TokenStream {
             .get(&state)
             .filter(|_| matches!(rule.trigger, Trigger::Run))?;
         let waiting_at = &run.waiting_at;
-        let locations = run.waits.iter().map(|&span| chart::location(span));
+        let locations = run
+            .waits
+            .iter()
+            .map(|&span| chart::location(outline, &Place::new(cx.chart, span)));
         let found = access::with_field(cx, state, RecordField::Run(id), FIND, |run| {
             quote! {
                 let __run = #run;
@@ -58,6 +63,9 @@ pub fn observed(cx: &Context) -> TokenStream {
             }
         }
     });
+    let mut attributes = cx.chart.header.attributes.iter();
+    let is_copy =
+        attributes.any(|it| derives::filter(&it.meta, false, &mut |name| name == "Copy").is_some());
     let machine = cx
         .types
         .machine
@@ -74,6 +82,7 @@ pub fn observed(cx: &Context) -> TokenStream {
             #[inline] fn tag(&self) -> __rt::trace::Tag { self.tag.0 }
             fn tag_mut(&mut self) -> &mut __rt::trace::Tag { &mut self.tag.0 }
             fn is_finished(&self) -> bool { self.top.leaves.is_halted() }
+            fn is_copy(&self) -> bool { #is_copy }
             fn layers(&self) -> __rt::trace::Layers { __rt::trace::layers(self.top.leaves, #covered) }
             fn describe(&self, __index: usize, __state: &mut __rt::trace::ActiveState) -> __Option<()> {
                 #read

@@ -7,8 +7,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::{Context, only_if};
-use crate::machine::chart::{Body, Rule, RuleId, StateId, Trigger};
-use crate::machine::plan::{Plan, Step};
+use crate::machine::chart::{Body, ROOT, Rule, RuleId, StateId, Trigger};
+use crate::machine::plan::{Function, Plan, Step};
 
 /// The type of the field that ties a machine to its instance, and what it starts as.
 pub fn tag_field(cx: &Context) -> (TokenStream, TokenStream) {
@@ -19,8 +19,8 @@ fn unseen(cx: &Context, ty: TokenStream) -> (TokenStream, TokenStream) {
     let runtime = cx.runtime;
     let ty = quote!(#runtime::__private::trace::#ty);
     (
-        quote!(#runtime::__private::trace::Unseen<#ty>),
-        quote!(#runtime::__private::trace::Unseen(<#ty>::NEW)),
+        quote!(#runtime::__private::Unseen<#ty>),
+        quote!(#runtime::__private::Unseen(<#ty>::NEW)),
     )
 }
 
@@ -99,6 +99,49 @@ pub fn fire_block(cx: &Context, rule: RuleId, call: TokenStream) -> TokenStream 
     }
 }
 
+/// The `call` of a function, and its `wait` if it is async. While the user's code in it runs, a panic
+/// names its block, in the words of docs/trace-format.md.
+pub fn running(
+    cx: &Context,
+    function: Function,
+    call: TokenStream,
+    wait: TokenStream,
+) -> TokenStream {
+    use Function::*;
+    let of_state = |state, kind: &str| (state, quote!(__None), kind.to_lowercase());
+    let of_rule = |rule: RuleId, kind: &str| {
+        (
+            cx.chart.rules[rule].state,
+            quote!(__Some(#rule)),
+            kind.to_owned(),
+        )
+    };
+    let (state, rule, kind) = match function {
+        _ if !cx.plan.listeners.trace => return quote!(#call #wait),
+        Block(kind, state) => of_state(state, &format!("{kind:?}")),
+        Build(state) => of_state(state, "let"),
+        InitialArguments(state) => of_state(state, "initial"),
+        OnTransition => of_state(ROOT, "on_transition"),
+        OnFault => of_state(ROOT, "on_fault"),
+        StartInner(state) | UpdateInner(state) | OfferInner(state) | CoverInner(state)
+        | StopInner(state) => of_state(state, "machine"),
+        Test(rule) => of_rule(rule, "guard"),
+        Amount(rule) => of_rule(rule, "time"),
+        Body(rule) | Attempt(rule) | CancelRun(rule) => of_rule(rule, "body"),
+        Act(edge) => of_rule(cx.chart.edges[edge].rule, "body"),
+        _ => return quote!(#call #wait),
+    };
+    let block = quote!(__core.tag.0.block(#state, #rule, #kind));
+    match wait.is_empty() {
+        true => quote!(__rt::trace::Running::begin(#block).end(#call)),
+        // The `let` ends the future's borrows.
+        false => quote!(::core::convert::identity({
+            let __output = __rt::trace::Running::polling(#block, ::core::pin::pin!(#call)) #wait;
+            __output
+        })),
+    }
+}
+
 /// When a `defer` is selected. It has fired only if no other region handles the event.
 pub fn select_defer(cx: &Context, rule: RuleId) -> TokenStream {
     tell(cx, quote!(select_defer(#rule)))
@@ -113,7 +156,7 @@ pub fn guard(cx: &Context, rule: RuleId, answer: TokenStream) -> TokenStream {
         cx.chart.rules[rule].trigger,
         Trigger::When | Trigger::After(_) | Trigger::Every(_) | Trigger::Always
     );
-    quote!(__core.tag.0.guard(#rule, #answer, #is_polled))
+    quote!(__rt::trace::guard(#answer, &__core.tag.0, #rule, #is_polled))
 }
 
 pub fn hold(cx: &Context, rule: RuleId) -> TokenStream {

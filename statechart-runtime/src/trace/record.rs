@@ -1,15 +1,18 @@
 //! What the recorder remembers of one instance, to say why an event was ignored and to leave out
 //! what has not changed.
 
+use std::boxed::Box;
 use std::collections::VecDeque;
 use std::string::String;
 use std::sync::Arc;
 use std::vec::Vec;
 
+use super::hooks::Layers;
+use super::tag::Tag;
 use super::{Chart, Location, Reason, Rule, State, StepKind};
 
 /// How many offers that changed nothing are remembered.
-const IDLE_OFFERS: usize = 64;
+const REPEATED_OFFERS: usize = 64;
 
 /// What a polled rule did when it was last tried.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,61 +27,72 @@ pub(super) enum Polled {
 /// An event whose reply is still to come.
 pub(super) struct Offer {
     pub event: String,
-    /// Why it will have been ignored, if it is.
+    /// The reason to report if the event is ignored.
     pub why: Reason,
     /// Whether `defer .. for` keeps it, even if it is ignored.
     pub is_kept: bool,
     /// The `defer` rules selected. They fire unless another region handles it.
     pub defers: Vec<&'static Rule>,
-    /// Its guards' answers and `defer`s so far, or `None` once anything else has happened.
-    pub idle_steps: Option<Vec<StepKind>>,
-    /// The `Offer` step of an event that is offered on every update. It and `idle_steps` are
-    /// withheld until they prove to be news.
+    /// The guards' answers and the `defer`s so far, or `None` once anything else has happened.
+    pub effectless_steps: Option<Vec<StepKind>>,
+    /// The `Offer` step of an event that is offered on every update. It and `effectless_steps` are
+    /// withheld until they differ from those of the last offer of that event.
     pub withheld: Option<StepKind>,
 }
 
 pub(super) struct Record {
     pub chart: &'static Chart,
     pub name: Option<Arc<str>>,
-    pub turn: u32,
-    pub copy_of: Option<u32>,
+    /// As the machine has it.
+    pub tag: Tag,
+    pub copy_of: Option<u64>,
     /// The outer instance, and its state that holds this one.
-    pub outer: Option<(u32, usize)>,
-    pub frames: u64,
-    pub calls: u64,
+    pub outer: Option<(u64, usize)>,
+    /// Since the last sweep of the records.
+    pub is_used: bool,
+    /// Whether the panic hook has written the `Panic` step of the call under way.
+    pub is_panic_written: bool,
     pub has_appeared_in_output: bool,
     pub is_finished: bool,
     /// Lowest first, each in the order written.
     pub layers: Vec<Vec<&'static State>>,
-    pub offer: Option<Offer>,
+    pub offer: Option<Box<Offer>>,
     polled: Vec<(&'static Rule, Polled)>,
     /// The last steps of each event that was deferred or ignored since the last transition.
-    idle_offers: VecDeque<(String, Vec<StepKind>)>,
+    repeated_offers: VecDeque<(String, Vec<StepKind>)>,
 }
 
 impl Record {
-    pub fn new(chart: &'static Chart, copy_of: Option<u32>) -> Self {
+    pub fn new(chart: &'static Chart, tag: Tag, copy_of: Option<u64>) -> Self {
         Self {
             chart,
-            name: None,
-            turn: 0,
+            name: tag.name().map(Arc::from),
+            tag,
             copy_of,
             outer: None,
-            frames: 0,
-            calls: 0,
+            is_used: true,
+            is_panic_written: false,
             has_appeared_in_output: false,
             is_finished: false,
             layers: Vec::new(),
             offer: None,
             polled: Vec::new(),
-            idle_offers: VecDeque::new(),
+            repeated_offers: VecDeque::new(),
         }
     }
 
-    /// Makes every answer news again, for a listener that has not heard them.
+    /// Says whether they differ from those that the steps so far give.
+    pub fn set_layers(&mut self, layers: Layers) -> bool {
+        let states = self.chart.states;
+        let resolve = |layer: Vec<usize>| layer.iter().map(|&state| &states[state]).collect();
+        let layers = layers.into_iter().map(resolve).collect();
+        core::mem::replace(&mut self.layers, layers) != self.layers
+    }
+
+    /// Has each guard's next answer reported, for a listener that has not had the last one.
     pub fn forget_answers(&mut self) {
         self.polled = Vec::new();
-        self.idle_offers = VecDeque::new();
+        self.repeated_offers = VecDeque::new();
     }
 
     pub fn polled(&self, rule: &Rule) -> Option<Polled> {
@@ -88,22 +102,26 @@ impl Record {
             .map(|&(_, polled)| polled)
     }
 
-    /// Says whether this is news.
+    /// Says whether the rule did something else the last time.
     pub fn set_polled(&mut self, rule: &'static Rule, polled: Polled) -> bool {
-        let is_news = self.polled(rule) != Some(polled);
-        if is_news {
+        let has_changed = self.polled(rule) != Some(polled);
+        if has_changed {
             self.polled.retain(|(known, _)| known.number != rule.number);
             self.polled.push((rule, polled));
         }
-        is_news
+        has_changed
     }
 
-    /// Remembers what an offer came to, and says whether that is news.
-    pub fn set_idle_offer(&mut self, event: &str, steps: &[StepKind]) -> bool {
-        let place = self.idle_offers.iter().position(|(last, _)| last == event);
-        let last = place.and_then(|place| self.idle_offers.remove(place));
-        self.idle_offers.truncate(IDLE_OFFERS - 1);
-        self.idle_offers.push_front((event.into(), steps.into()));
+    /// Remembers what an offer came to, and says whether the last offer of that event differed.
+    pub fn set_repeated_offer(&mut self, event: &str, steps: &[StepKind]) -> bool {
+        let place = self
+            .repeated_offers
+            .iter()
+            .position(|(last, _)| last == event);
+        let last = place.and_then(|place| self.repeated_offers.remove(place));
+        self.repeated_offers.truncate(REPEATED_OFFERS - 1);
+        self.repeated_offers
+            .push_front((event.into(), steps.into()));
         last.is_none_or(|(_, last)| last != steps)
     }
 
@@ -142,6 +160,6 @@ impl Record {
 
     fn forget_answers_of(&mut self, state: &State) {
         self.polled.retain(|(rule, _)| rule.state != state.number);
-        self.idle_offers.clear();
+        self.repeated_offers.clear();
     }
 }

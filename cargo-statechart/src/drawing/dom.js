@@ -31,3 +31,17 @@ export function element(tag, className, ...children) {
 export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
+
+/**
+ * A name that is too long for `target` is cut in its middle, since names tend to differ at their ends.
+ * @param {HTMLElement} target
+ * @param {string} name
+ */
+export function setName(target, name) {
+  if (target.textContent === name) return;
+  const characters = [...name];
+  const cut = Math.max(0, characters.length - 10);
+  const parts = [characters.slice(0, cut), characters.slice(cut)].map((part) => element("span", "", part.join("")));
+  target.replaceChildren(...(name === "" ? [] : [element("span", "cut-in-middle", ...parts)]));
+  target.title = name;
+}
