@@ -37,7 +37,8 @@ fn an_inner_machine_reports_within_its_outer_ones_steps() {
         steps_by_machine(|| hero.send('q')),
         "Hero: event 'q'; Swing: event 'q'; Swing: ignored 'q' in Windup: no rule matches; \
          Hero: fire `on 'q'`; Hero: take `=> Idle`; Swing: exit Windup; Swing: finished; \
-         Hero: exit Attack; Hero: enter Idle; Hero: handled 'q'"
+         Hero: exit Attack; Hero: enter Idle; Hero: handled 'q'; \
+         Hero: deferred event 'd'; Hero: ignored 'd' in Idle: no rule matches"
     );
 }
 

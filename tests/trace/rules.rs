@@ -1,7 +1,5 @@
 //! Conditions that bind, caught errors, events that keep for a while, and asking first.
 
-use statechart_runtime::traits::Machine;
-
 use crate::support::*;
 
 #[test]

@@ -254,7 +254,7 @@ fn a_panic_is_reported_with_what_it_did_to_the_machine() {
     assert_eq!(send(MEvent::Soft), "event Soft; fire `on Soft`; panic");
     assert_eq!(
         send(MEvent::Flood),
-        "event Flood; fire `on Flood`; fault in A: the queue of raised events is full (limit 1); panic"
+        "event Flood; fire `on Flood`; fault in A: a queue of events is full (limit 1); panic"
     );
     assert_eq!(
         send(MEvent::Hard),
