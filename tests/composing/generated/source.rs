@@ -82,10 +82,9 @@ impl<'a> Writer<'a> {
         self.random.u8(..count) == 0
     }
 
-    /// Only the error of an `on` rule's guard leaves an inner machine with nothing more to do.
-    fn guard(&mut self, id: usize, odds: u8, is_of_event: bool) -> String {
+    fn guard(&mut self, id: usize, odds: u8, reach: &str) -> String {
         let [risk, chance] = [(); 2].map(|()| self.random.u16(..));
-        format!("(w.risk({id}, {risk}, {is_of_event})? && w.chance({chance}, {odds}))")
+        format!("(w.risk({id}, {risk}, Reach::{reach})? && w.chance({chance}, {odds}))")
     }
 
     /// A statement that notes `what`, after the depth of its machine.
@@ -97,8 +96,10 @@ impl<'a> Writer<'a> {
     /// Statements that note `what` and the state's data, and may fail.
     fn work(&mut self, id: usize, what: &str) -> String {
         let note = self.note(id, &format!("{what} {id} {{n{id}}}"));
+        let is_leaving = self.is_inside(id) && matches!(what, "exit" | "finally");
+        let reach = if is_leaving { "Nowhere" } else { "Machine" };
         format!(
-            "*n{id} += 1; {note} w.risk({id}, {}, false)?;",
+            "*n{id} += 1; {note} w.risk({id}, {}, Reach::{reach})?;",
             self.random.u16(..)
         )
     }
@@ -213,7 +214,7 @@ impl<'a> Writer<'a> {
         self.random.shuffle(&mut events);
         for event in events.iter().take(self.random.usize(1..3)) {
             // Outer rules are rarer, so that inner machines live for a while.
-            let guard = self.guard(id, if is_inside { 1 } else { 3 }, true);
+            let guard = self.guard(id, if is_inside { 1 } else { 3 }, "Lane");
             let ending = if !is_inside && !self.chart.uses.regions && self.one_in(2) {
                 let work = self.work(id, "raise");
                 format!("{{ if w.may_raise() {{ raise!(Event::A); }} {work} }}")
@@ -278,7 +279,7 @@ impl<'a> Writer<'a> {
         let odds = if self.is_inside(id) { 4 } else { 12 };
         let triggers = [
             (
-                format!("when {}", self.guard(id, odds, false)),
+                format!("when {}", self.guard(id, odds, "Machine")),
                 "when",
                 self.one_in(3),
             ),

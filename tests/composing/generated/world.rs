@@ -23,17 +23,32 @@ pub trait Subject: Machine + Default {
     fn reload(&mut self);
 }
 
+/// Where the rules are that may take an error.
+#[derive(Clone, Copy, Debug)]
+pub enum Reach {
+    /// Children that are entered again are offered the error of their exit, and a new inner machine is not.
+    Nowhere,
+    Machine,
+    /// Only the guard of an `on` leaves an inner machine with nothing more to do.
+    Lane,
+}
+
 #[derive(Debug)]
 pub struct Failure {
     state: u64,
     place: u64,
-    is_of_event_guard: bool,
+    reach: Reach,
 }
 
 impl Failure {
     /// Whether a rule may take it. `lane` and `machine` have a bit for each state of the rule's own.
     pub fn is_for(&self, lane: u64, machine: u64) -> bool {
-        lane >> self.state & 1 == 1 && (self.is_of_event_guard || machine >> self.state & 1 == 1)
+        let takers = match self.reach {
+            Reach::Nowhere => 0,
+            Reach::Machine => lane & machine,
+            Reach::Lane => lane,
+        };
+        takers >> self.state & 1 == 1
     }
 }
 
@@ -61,12 +76,7 @@ impl World {
         fastrand::Rng::with_seed(self.step << 16 | place).u8(..odds) == 0
     }
 
-    pub fn risk(
-        &mut self,
-        state: u64,
-        place: u64,
-        is_of_event_guard: bool,
-    ) -> Result<bool, Failure> {
+    pub fn risk(&mut self, state: u64, place: u64, reach: Reach) -> Result<bool, Failure> {
         if state != self.fragile || self.has_failed || !self.chance(place, 2) {
             return Ok(true);
         }
@@ -74,7 +84,7 @@ impl World {
         Err(Failure {
             state,
             place,
-            is_of_event_guard,
+            reach,
         })
     }
 

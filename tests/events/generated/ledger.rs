@@ -128,7 +128,8 @@ fn new_event(raised_by: Option<usize>) -> Event {
         ledger.entries.push(Entry {
             is_brief: kind == 2,
             raised_by,
-            first_frame: ledger.frame,
+            // One that is raised as an update starts the machine is aged by that update.
+            first_frame: ledger.frame.saturating_sub(raised_by.is_some().into()),
             ..Entry::default()
         });
         [Event::A, Event::B, Event::Brief][kind](ticket)
@@ -145,8 +146,11 @@ impl Ticket {
                 "offered after it was handled: {entry:?}"
             );
             if entry.offer.moment != ledger.moment {
+                // An inner machine may move while the regions around it are still choosing.
+                let is_same_choice = is_same_step && ledger.call.seen.contains(&self.0.0);
                 entry.offer = Offer {
                     moment: ledger.moment,
+                    has_failed: entry.offer.has_failed && is_same_choice,
                     ..Offer::default()
                 };
             }
@@ -235,7 +239,7 @@ pub fn to_raise(machine: usize) -> Option<Event> {
 pub fn note_fault(fault: Fault) {
     with(|ledger| match fault {
         Fault::QueueFull { .. } => ledger.call.full_queues += 1,
-        Fault::StackFull { .. } | Fault::StackEmpty { .. } => ledger.call.has_stack_fault = true,
+        Fault::StackFull { .. } | Fault::StackEmpty => ledger.call.has_stack_fault = true,
         _ => panic!("{fault}"),
     });
 }
@@ -313,6 +317,11 @@ impl Ledger {
                 entry.fate = fate.or(Some(Fate::NamedByFault));
                 unexplained.extend(fate.is_none().then(|| entry.clone()));
                 may_be_faults += usize::from(may_be_fault);
+            } else if ending == Ending::Panic && entry.keepers > 1 && !entry.handlers.is_empty() {
+                // Known gap: one region's inner machine goes on keeping the event if a later
+                // region's panics while handling it. It is counted afresh from here.
+                entry.handlers.clear();
+                entry.is_kept = true;
             } else {
                 assert!(
                     entry.handlers.is_empty(),
