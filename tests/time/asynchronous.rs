@@ -100,6 +100,32 @@ async fn a_state_counts_what_it_awaits_in_the_turn_of_its_entry() {
     assert_eq!(length(MState::Before, &[]).await, 110);
 }
 
+state_machine! {
+    async machine Scenes {
+        update(dt: Duration);
+        events { Keep(u32), Cover, Pop, Clear }
+        defer Keep(_) for 100ms;
+        state Playing { on Cover => push Paused; on Keep(n) if *is_back { log(n); } }
+        state Paused {
+            exit { sleep(ms(150)).await; *is_back = true; }
+            on Pop => pop;
+            on Clear => clear_to Playing;
+        }
+        let is_back: bool = false;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_slow_exit_ages_the_events_of_its_own_layer_alone() {
+    use ScenesEvent::*;
+
+    for leave in [Pop, Clear] {
+        let events = &mut tokio_stream::iter([Keep(1), Cover, Keep(2), leave]);
+        let mut scenes = Scenes::new().await;
+        logs(scenes.drive(&mut TokioClock::new(), events).await, "1");
+    }
+}
+
 #[cfg(feature = "serde")]
 #[tokio::test(start_paused = true)]
 async fn a_save_holds_the_time_waited_before_a_future_was_dropped() {

@@ -324,6 +324,17 @@ impl<E, const LIMIT: usize, const SLOTS: usize> Deferred<E, Expiry, LIMIT, SLOTS
         }
     }
 
+    /// Keeps an async machine's next lap from the events that were covered when it began.
+    #[inline]
+    pub fn resume_ageing(&mut self, uncovered: core::ops::Range<u16>) {
+        let events = self.slots.iter_mut().flatten().take(uncovered.end.into());
+        for (_, expiry) in events.skip(uncovered.start.into()) {
+            if let Expiry::Time(_, onset) = expiry {
+                *onset = Onset::NEW;
+            }
+        }
+    }
+
     /// The time until one from `floor` on expires, which is a nanosecond after its last.
     #[inline]
     pub fn deadline(&self, floor: u16) -> Nanos {

@@ -129,7 +129,11 @@ fn the_law_holds_for_every_host_and_carried_time_gives_one_log_for_any_cutting()
                 .clone()
                 .map(|seed| format!("seed_{seed}::{name}::run();")),
         );
-        format!("{runs} assert_covered(&{:?});", [&WORDS, *words].concat())
+        // Only the first seeds are sure to reach everything.
+        match seeds.start {
+            0 => format!("{runs} assert_covered(&{:?});", [&WORDS, *words].concat()),
+            _ => runs,
+        }
     }));
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/time/generated");
     let program = format!(

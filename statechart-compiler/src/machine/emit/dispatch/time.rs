@@ -74,12 +74,17 @@ fn pass_time(cx: &Context) -> TokenStream {
         cx.plan.layout.layer.contains(&LayerField::Onset),
         || quote!(let __lap = __core.top.onset.discount(__lap);),
     );
-    let age = expiry::age(cx, quote!(0), quote!(__lap));
+    // An event has an onset of its own, since it may have come down from a layer that was not covered.
+    let age = expiry::age(cx, quote!(0), quote!(__whole));
     let states = Vec::from_iter(cx.plan.timing.states.keys().copied());
     cx.define(
         Function::PassTime,
         &taking_lap(),
-        pass_to(cx, &states, quote!(#of_root #onset #of_layer #age)),
+        pass_to(
+            cx,
+            &states,
+            quote!(#of_root let __whole = __lap; #onset #of_layer #age),
+        ),
     )
 }
 

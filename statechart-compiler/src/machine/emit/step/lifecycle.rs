@@ -228,6 +228,12 @@ fn stack(cx: &Context) -> TokenStream {
         layout.layer.contains(&LayerField::Onset),
         || quote!(__core.top.onset = __rt::Onset::NEW;),
     );
+    let uncovering = |uncover: TokenStream| {
+        if !(layout.laps && layout.has_expiry && layout.layer.contains(&LayerField::Floor)) {
+            return uncover;
+        }
+        quote!(let __end = __core.top.floor; #uncover __core.deferred.resume_ageing(__core.top.floor..__end);)
+    };
     // Until the new layer has a leaf, it shows the old one as the last.
     let cover = quote! {
         #push
@@ -249,11 +255,11 @@ fn stack(cx: &Context) -> TokenStream {
         cx.procedure(Function::Cover, cover),
         cx.procedure(
             Function::Uncover,
-            quote!(#pop __core.covered.uncover(&mut __core.top); #take_up #onset),
+            uncovering(quote!(#pop __core.covered.uncover(&mut __core.top); #take_up #onset)),
         ),
         cx.procedure(
             Function::UncoverAll,
-            quote!(#clear __core.covered.uncover_all(&mut __core.top); #discard),
+            uncovering(quote!(#clear __core.covered.uncover_all(&mut __core.top); #discard)),
         ),
     ])
 }
