@@ -178,7 +178,9 @@ fn a_paused_round_goes_on_exactly_where_it_stopped() {
     for frame in 0..1500 {
         if paused.shows("Esc: pause") && frame % 7 == 0 {
             yet_to_pause.retain(|text| !paused.shows(text));
-            paused.press(&[Back, Down, Accept]);
+            // The time of the update that pauses still belongs to the round.
+            paused.0.update(Some(Back), Duration::ZERO);
+            paused.press(&[Down, Accept]);
             paused.wait(50);
             paused.press(&[Back, Back]);
         }
