@@ -2,6 +2,7 @@
 
 mod agents;
 pub mod client;
+mod driving;
 mod events;
 mod inner;
 mod rows;
@@ -12,6 +13,9 @@ pub use rows::{Contender, ROWS, Row};
 
 /// A contender at work.
 pub trait Run {
+    /// Makes ready what the next `advance` of so many steps is to find. This is not timed.
+    fn prepare(&mut self, _steps: usize) {}
+
     /// Takes so many steps: events, updates or frames of a crowd. This is what is timed.
     fn advance(&mut self, steps: usize);
 

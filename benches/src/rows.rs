@@ -1,8 +1,9 @@
 //! The rows of the table: each piece of work, its contenders and their targets.
 
 use crate::agents::{CROWD, alone, boxed, crowd, hand_written, statechart};
+use crate::driving::{BURST, PACED};
 use crate::events::{self, RANDOM, REPEATING};
-use crate::{Start, inner, sequences};
+use crate::{Start, driving, inner, sequences};
 
 /// One piece of work.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +51,7 @@ const fn at_most(target: f64, name: &'static str, start: Start) -> Contender {
 const OURS: &str = "ours";
 const HAND_WRITTEN: &str = "hand-written";
 const DECLARED: &str = "the same with declared events";
+const SELECT: &str = "a loop around `select!`";
 const ROUND: usize = 1 << 15;
 
 const fn of_events(
@@ -258,5 +260,27 @@ pub const ROWS: &[Row] = &[
             at_most(1.2, "the same states in place", inner::in_place),
         ],
         empty: inner::empty,
+    },
+    Row {
+        name: "burst",
+        work: "`drive` on tokio, a burst of events",
+        steps: ROUND / 8,
+        machines: 1,
+        contenders: &[
+            shown(OURS, driving::statechart::<BURST>),
+            at_most(2.0, SELECT, driving::hand_written::<BURST>),
+        ],
+        empty: driving::empty::<BURST>,
+    },
+    Row {
+        name: "paced",
+        work: "`drive` on tokio, a wait for each event",
+        steps: ROUND / 8,
+        machines: 1,
+        contenders: &[
+            shown(OURS, driving::statechart::<PACED>),
+            at_most(1.5, SELECT, driving::hand_written::<PACED>),
+        ],
+        empty: driving::empty::<PACED>,
     },
 ];

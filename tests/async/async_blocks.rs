@@ -5,7 +5,7 @@ use crate::support::*;
 in_settings! {
     mod never_restarted: flat nested stacked;
     machine M(length: u64);
-    root { update(dt: Duration); events { Keep(u8), Key(u8), Junk(Noisy), Again } queue 2; final End; }
+    root { update(dt: Duration); events { Keep(u8), Key(u8), Junk(Noisy), Again } queue 2; on_fault(fault) { at(format!("{fault:?}")); } final End; }
     body {
         state Busy {
             async { work("job", length).await; }
@@ -72,7 +72,7 @@ in_settings! {
         }
 
         #[test]
-        fn it_starts_again_after_drive_is_dropped() {
+        fn with_on_fault_it_starts_again_after_drive_is_dropped() {
             paused(async {
                 let mut m = M::unstarted();
                 let mut clock = TokioClock::new();
@@ -80,7 +80,7 @@ in_settings! {
                 assert!(m.is_in(Busy));
                 m.drive(20, &mut clock, &mut timed([])).await;
             });
-            assert_eq!(logged(), "0:job( 5:job! 5:job( 25:) 25:<Busy 25:1");
+            assert_eq!(logged(), "0:job( 5:job! 5:Interrupted 5:job( 25:) 25:<Busy 25:1");
         }
     }
 }
@@ -122,10 +122,10 @@ state_machine! {
 /// The log and the errors of driving until the machine has nothing left to do.
 fn ended_by(ending: Ending) -> String {
     let mut m = Ends::unstarted();
-    while let Some(result) = poll_times(100, m.drive(ending, &mut at_once([]))) {
-        log(result.unwrap_err());
+    while let Err(error) = finish(m.drive(ending, &mut at_once([]))) {
+        log(error);
     }
-    assert_eq!(poll_times(100, m.drive(ending, &mut at_once([]))), None);
+    assert_eq!(finish(m.drive(ending, &mut at_once([]))), Ok(Status::Running));
     logged()
 }
 
@@ -149,8 +149,46 @@ fn its_error_goes_to_on_error() {
         }
     }
     let mut m = M::unstarted();
-    assert_eq!(logs(finish(m.drive()), ""), Ok(()));
+    assert_eq!(logs(finish(m.drive()), ""), Ok(Status::Finished));
     assert_eq!(m.data::<MEndData>().unwrap().code, 3);
+}
+
+#[test]
+fn what_it_has_raised_is_handled_when_it_ends_or_its_state_is_left() {
+    state_machine! {
+        async machine M(length: u64) {
+            update(dt: Duration);
+            events { Note(u8), Leave }
+            state Job {
+                async { raise!(Note(1)); nap(length).await; raise!(Note(2)); }
+                defer Note(_);
+                done => Next;
+                on Leave => Next;
+                after 50ms => Next;
+            }
+            state Next { on Note(number) { at(number); } after 1ms => End; }
+            final End;
+        }
+    }
+    for (length, leave_at, expected) in [(10, 99, "10:1 10:2"), (80, 99, "50:1"), (80, 20, "20:1")] {
+        paused(async {
+            let events = &mut timed([(leave_at, MEvent::Leave)]);
+            M::unstarted().drive(length, &mut TokioClock::new(), events).await
+        });
+        assert_eq!(logged(), expected);
+    }
+}
+
+#[test]
+fn the_done_rule_reads_how_long_it_took() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            state Job { async { nap(20).await; } done { log(elapsed!().as_millis()); } }
+        }
+    }
+    paused(async { M::unstarted().drive(&mut TokioClock::new()).await });
+    assert_eq!(logged(), "20");
 }
 
 #[test]
@@ -188,7 +226,7 @@ fn an_await_rule_gets_through_while_the_queue_is_full() {
         M::unstarted().drive(&mut events).await;
         events.left.len()
     });
-    assert_eq!(logs(left, "0:job( 50:job!"), 3);
+    assert_eq!(logs(left, "0:job( 50:job!"), 2);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! `await` rules.
 
+use std::pin::Pin;
+
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use crate::support::*;
@@ -24,13 +26,13 @@ in_settings! {
     }
     tests {
         #[test]
-        fn whatever_wakes_the_machine_has_the_future_made_again() {
+        fn the_future_is_made_again_only_after_other_code_has_run() {
             let events = [(3, MEvent::Poke), (5, MEvent::Unknown)];
             paused(async { M::unstarted().drive(&mut TokioClock::new(), &mut timed(events)).await });
             assert_eq!(
                 logged(),
-                "0:a( 3:a! 3:poke 3:a( 5:a! 5:a( 15:) 15:<A -data \
-                 15:b( 19:b! 19:tick 19:b( 23:b! 23:tick 23:b( 24:b!"
+                "0:a( 3:a! 3:poke 3:a( 13:) 13:<A -data \
+                 13:b( 17:b! 17:tick 17:b( 21:b! 21:tick 21:b( 22:b!"
             );
         }
 
@@ -245,4 +247,70 @@ fn the_future_and_the_block_see_an_inner_machine() {
     }
     finish(M::unstarted().drive());
     assert_eq!(logged(), "true");
+}
+
+#[test]
+fn a_defer_drops_the_future_only_if_it_has_a_guard() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events { Plain, Brief, Guarded }
+            state A {
+                await work("a", 10) => B;
+                defer Plain;
+                defer Brief for 2ms;
+                defer Guarded if now() > 0;
+            }
+            state B { on Plain { at("plain"); } on Brief { at("brief"); } on Guarded { at("guarded"); } after 1ms => End; }
+            final End;
+        }
+    }
+    for (event, expected) in [
+        ((3, MEvent::Plain), "0:a( 10:) 10:plain"),
+        ((3, MEvent::Brief), "0:a( 10:)"),
+        ((9, MEvent::Brief), "0:a( 10:) 10:brief"),
+        ((3, MEvent::Guarded), "0:a( 3:a! 3:a( 13:) 13:guarded"),
+    ] {
+        paused(async { M::unstarted().drive(&mut TokioClock::new(), &mut timed([event])).await });
+        assert_eq!(logged(), expected);
+    }
+}
+
+#[test]
+fn a_future_that_is_ready_on_its_second_poll_is_not_starved() {
+    state_machine! {
+        async machine M {
+            events { Ping }
+            await later(()) => End;
+            state A { on Ping { log("ping"); } }
+            final End;
+        }
+    }
+    let mut flood = at_once(std::iter::repeat_with(|| MEvent::Ping));
+    assert_eq!(logs(finish(M::unstarted().drive(&mut flood)), ""), Status::Finished);
+}
+
+#[test]
+fn jobs_in_the_data_of_two_regions_each_run_once() {
+    type Job = Pin<Box<dyn Future<Output = ()>>>;
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events { Poke }
+            on Poke { at("poke"); }
+            parallel Both {
+                done => End;
+                state Left { state A { let job: Job = Box::pin(work("a", 10)); await job => DoneA; } final DoneA; }
+                state Right { state B { let job: Job = Box::pin(work("b", 20)); await job => DoneB; } final DoneB; }
+            }
+            final End;
+        }
+    }
+    paused(async {
+        let (mut m, mut clock) = (M::unstarted(), TokioClock::new());
+        let mut events = timed([(5, MEvent::Poke)]);
+        cut_after(7, m.drive(&mut clock, &mut events)).await;
+        m.drive(&mut clock, &mut events).await
+    });
+    assert_eq!(logged(), "0:a( 0:b( 5:poke 10:) 20:)");
 }

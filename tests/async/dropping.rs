@@ -13,6 +13,7 @@ thread_local! {
     static SUSPENDED: Cell<Option<(&'static str, Option<MState>)>> = const { Cell::new(None) };
     /// How often each value has been dropped.
     static DROPS: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    static FAULTS: RefCell<Vec<Fault>> = const { RefCell::new(Vec::new()) };
 }
 
 struct Value(usize);
@@ -68,6 +69,7 @@ state_machine! {
         let root: Value = moving("root's let").await;
         enter { moving("root's enter").await; }
         exit { moving("root's exit").await; }
+        on_fault(fault) { FAULTS.with_borrow_mut(|faults| faults.push(fault)); }
         on_transition(_, _) { moving("on_transition").await; }
 
         state Start {
@@ -117,11 +119,17 @@ fn events() -> [MEvent; 2] {
 
 /// Drops the future of `call` after each number of polls, and gives the places that it was at.
 fn drop_everywhere(make: impl Fn() -> M, call: impl AsyncFn(&mut M)) -> BTreeSet<&'static str> {
+    places_of_drops(make, call, false)
+}
+
+/// `stop` takes no transition, so to drop it is no fault.
+fn places_of_drops(make: impl Fn() -> M, call: impl AsyncFn(&mut M), is_stop: bool) -> BTreeSet<&'static str> {
     let mut places = BTreeSet::new();
     for polls in 0.. {
         let mut m = make();
         let has_ended = poll_times(polls, call(&mut m)).is_some();
-        match SUSPENDED.take() {
+        let suspended = SUSPENDED.take();
+        match suspended {
             Some((place, state)) => {
                 assert_eq!((!m.is_finished()).then(|| m.state()), state, "at {place}");
                 assert_eq!(m.active().next().is_some(), state.is_some(), "at {place}");
@@ -137,6 +145,11 @@ fn drop_everywhere(make: impl Fn() -> M, call: impl AsyncFn(&mut M)) -> BTreeSet
         let made = DROPS.with_borrow(Vec::len);
         poll_times(500, m.drive(&mut Leaping::default(), &mut at_once([])));
         SUSPENDED.take();
+        let is_interrupted = suspended.is_some_and(|(place, state)| {
+            state.is_none() && !is_stop || ["async", "goto"].contains(&place)
+        });
+        let faults = Vec::from_iter(is_interrupted.then_some(Fault::Interrupted));
+        assert_eq!(FAULTS.take(), faults, "at {suspended:?}");
         assert!(finish(m.stop()).is_ok());
         assert!(
             !was_finished || made == DROPS.with_borrow(Vec::len),
@@ -218,7 +231,7 @@ fn update() {
 
 #[test]
 fn stop() {
-    let places = drop_everywhere(started, async |m| drop(m.stop().await));
+    let places = places_of_drops(started, async |m| drop(m.stop().await), true);
     assert_places(places, "exit, root's exit");
 }
 

@@ -9,9 +9,14 @@ mod support;
 mod async_blocks;
 mod await_rules;
 mod awaiting;
+mod clocks;
 mod dropping;
 mod footprint;
+mod full_queues;
 mod generated;
+mod hidden_awaits;
+mod interruptions;
+mod large;
 #[cfg(feature = "serde")]
 mod saves;
 mod spawning;

@@ -42,19 +42,17 @@ fn saved_after(milliseconds: u64) -> [String; 2] {
     })
 }
 
-// The time of a wait reaches the machine when the wait ends, so that of the dropped one is not saved.
-
 #[test]
 fn a_block_that_was_under_way_starts_again() {
     assert_eq!(
         saved_after(30),
-        ["0:load( 30:load! 30:load( 70:) 70:done 130:ready 130:7"; 2]
+        ["0:load( 30:load! 30:load( 70:) 70:done 100:ready 100:7"; 2]
     );
 }
 
 #[test]
 fn a_block_that_has_ended_does_not() {
-    assert_eq!(saved_after(50), ["0:load( 40:) 40:done 110:ready 110:7"; 2]);
+    assert_eq!(saved_after(50), ["0:load( 40:) 40:done 100:ready 100:7"; 2]);
 }
 
 #[test]
@@ -77,4 +75,27 @@ fn the_save_of_a_plain_machine_opens_once_it_is_async() {
             .await
     });
     assert_eq!(logged(), "0:load( 40:) 40:done 70:ready 70:7");
+}
+
+#[test]
+fn the_event_that_a_full_queue_holds_back_is_saved() {
+    state_machine! {
+        #[snapshot]
+        async machine Full {
+            update(dt: Duration);
+            #[derive(serde::Serialize, serde::Deserialize)]
+            events { Say(u8) }
+            queue 1;
+            state Down { defer Say(_); after 10ms => Up; }
+            state Up { on Say(number) { at(number); } }
+        }
+    }
+    paused(async {
+        let mut m = Full::unstarted();
+        let mut events = at_once([1, 2, 3].map(FullEvent::Say));
+        cut_after(4, m.drive(&mut TokioClock::new(), &mut events)).await;
+        let mut loaded: Full = serde_json::from_str(&serde_json::to_string(&m).unwrap()).unwrap();
+        loaded.drive(&mut TokioClock::new(), &mut events).await
+    });
+    assert_eq!(logged(), "10:1 10:2 10:3");
 }

@@ -10,6 +10,10 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
+    async fn count(&self) -> Result<usize, String> {
+        Ok(later(self.log.len()).await)
+    }
+
     async fn say(&mut self, text: &str) -> Result<usize, String> {
         self.log.push(later(text).await.into());
         Ok(self.log.len())
@@ -28,13 +32,13 @@ state_machine! {
             deep history Resume;
             pause { session.say("pause").await?; }
             state Left {
-                state Open { on Say(text) if session.say("guard").await? > 0 => Shut { session.say(&text).await?; } }
+                state Open { on Say(text) if session.count().await? > 0 => Shut { session.say(&text).await?; } }
                 state Shut { on Next => push Menu; }
             }
             state Right { let naps: u8 = 0; await nap(1) { *naps += 1; goto!(Away) } }
         }
         state Menu { when session.say(prefix).await? > 0 => pop; }
-        state Away { run { wait!(1ms); } done if session.log.len() < 6 => Resume; done => End; enter { session.say("away").await?; } }
+        state Away { run { wait!(1ms); } done if session.log.len() < 5 => Resume; done => End; enter { session.say("away").await?; } }
         final End;
     }
 }
@@ -77,7 +81,7 @@ fn a_context_with_a_hidden_lifetime() {
         Ok::<_, String>(log.join(" "))
     };
     let log = paused(async { tokio::spawn(task).await.unwrap() });
-    assert_eq!(log.unwrap(), "hello guard said pause menu away guard");
+    assert_eq!(log.unwrap(), "hello said pause menu away");
 }
 
 trait Driver {

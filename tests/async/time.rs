@@ -213,3 +213,113 @@ fn the_longest_timer_can_be_waited_for() {
     paused(async { M::unstarted().drive(&mut TokioClock::new()).await });
     assert_eq!(logged(), "0:job( 10:)");
 }
+
+#[test]
+fn an_event_that_is_kept_for_a_while_is_not_aged_by_the_block_that_raised_it() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events { Load, Fire }
+            state Cooling { on Load { nap(60).await; raise!(Fire); } defer Fire for 50ms; after 70ms => Armed; }
+            state Armed { on Fire { at("fire"); } }
+        }
+    }
+    paused(async { M::unstarted().drive(&mut TokioClock::new(), &mut at_once([MEvent::Load])).await });
+    assert_eq!(logged(), "70:fire");
+}
+
+#[test]
+fn an_inner_timer_does_not_count_the_block_that_raised_its_event() {
+    enum Wire {
+        Connect,
+        Connected,
+    }
+    state_machine! {
+        machine Port {
+            update(dt: Duration);
+            events: Wire;
+            state Idle { on Wire::Connected => Settling; }
+            state Settling { after 100ms => Up { at("up"); } }
+            final Up;
+        }
+    }
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events: Wire;
+            state A { machine port: Port() { update(dt); events; } on Wire::Connect { nap(90).await; raise!(Wire::Connected); } }
+        }
+    }
+    paused(async { M::unstarted().drive(&mut TokioClock::new(), &mut at_once([Wire::Connect])).await });
+    assert_eq!(logged(), "190:up");
+}
+
+#[test]
+fn time_reaches_a_sequence_that_is_run_by_name() {
+    statechart_runtime::sequence! { fn blink() |_context: &mut ()| { wait!(30ms); at("blink"); } }
+    state_machine! {
+        async machine M(context: &mut ()) {
+            update(dt: Duration);
+            state A {
+                let stored: blink = blink();
+                let boxed: Box<blink> = Box::new(blink());
+                run { run!(stored); run!(boxed); }
+            }
+        }
+    }
+    paused(async { M::unstarted().drive(&mut (), &mut TokioClock::new()).await });
+    assert_eq!(logged(), "30:blink 60:blink");
+}
+
+#[test]
+fn a_wait_counts_on_while_another_region_is_slow_and_begins_waits() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            parallel Both {
+                state Busy { run { loop { wait!(1 frame); wait!(0s); } } execute { nap(50).await; } every 10ms {} }
+                state Watch { run { wait!(1s); at("end"); goto!(End) } }
+            }
+            final End;
+        }
+    }
+    paused(async { M::unstarted().drive(&mut TokioClock::new()).await });
+    assert_eq!(logged(), "1050:end");
+}
+
+#[test]
+fn a_timer_counts_the_block_of_an_event_that_its_entry_raised() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events { Save }
+            state Idle { after 10ms => Pulse { raise!(Save); } }
+            state Pulse { on Save { nap(80).await; } after 100ms => End { at("end"); } }
+            final End;
+        }
+    }
+    paused(async { M::unstarted().drive(&mut TokioClock::new(), &mut at_once([])).await });
+    assert_eq!(logged(), "110:end");
+}
+
+#[test]
+fn the_time_before_an_event_has_passed_when_it_is_handled_and_no_update_has_run() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events { Ask }
+            state A { execute { at(format!("{dt:?}")); } on Ask { at(elapsed!().as_millis()); goto!(End) } }
+            final End;
+        }
+    }
+    paused(async { M::unstarted().drive(&mut TokioClock::new(), &mut timed([(30, MEvent::Ask)])).await });
+    assert_eq!(logged(), "0:0ns 30:30");
+}
+
+#[test]
+fn the_time_of_a_wait_that_is_dropped_is_in_the_machine() {
+    state_machine! { async machine M { update(dt: Duration); state A { after 60ms => A; } } }
+    let mut m = M::unstarted();
+    paused(async { cut_after(59, m.drive(&mut TokioClock::new())).await });
+    assert_eq!(m.next_deadline(), Some(ms(1)));
+}

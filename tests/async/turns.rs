@@ -36,10 +36,7 @@ fn the_first_turn_and_one_after_an_update_that_moved_handle_nothing() {
 #[test]
 fn nothing_wakes_the_machine_for_a_frame() {
     let mut m = finish(Chain::start_in(ChainState::D)).unwrap();
-    paused(cut_after(
-        10_000,
-        m.drive(0, &mut Vec::new(), &mut at_once([])),
-    ));
+    paused(async { cut_after(10_000, m.drive(0, &mut Vec::new(), &mut timed([]))).await });
     assert_eq!(logs(m.state(), "update"), ChainState::D);
 }
 
@@ -58,13 +55,68 @@ fn a_finished_machine_takes_nothing_from_the_stream() {
 }
 
 #[test]
-fn each_turn_yields_once_before_it_does_anything() {
-    for (polls, updates) in [(1, 0), (2, 1), (10, 9)] {
-        let mut seen = Vec::new();
-        let mut flood = at_once(std::iter::repeat_with(|| ChainEvent::Poke));
-        poll_times(polls, Chain::unstarted().drive(0, &mut seen, &mut flood));
-        assert_eq!(quietly(seen.len()), updates);
+fn drive_and_a_loop_of_steps_yield_once_in_32_turns() {
+    let flood = || at_once(std::iter::repeat_with(|| ChainEvent::Poke));
+    for (polls, updates) in [(1, 31), (2, 63), (10, 319)] {
+        let (mut driven, mut stepped) = (Vec::new(), Vec::new());
+        poll_times(polls, Chain::unstarted().drive(0, &mut driven, &mut flood()));
+        poll_times(polls, async {
+            let mut m = Chain::unstarted();
+            while m.step(0, &mut stepped, &mut flood()).await.is_running() {}
+        });
+        assert_eq!(quietly([driven.len(), stepped.len()]), [updates; 2]);
     }
+}
+
+#[test]
+fn drive_returns_when_nothing_can_wake_the_machine_and_step_keeps_waiting() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events { Go }
+            state Idle { on Go => Timed; }
+            state Timed { after 10ms => Awaiting; }
+            state Awaiting { await nap(10) => Busy; }
+            state Busy { async { nap(10).await; } done => Idle; }
+        }
+    }
+    paused(async {
+        let (mut m, mut clock) = (M::unstarted(), TokioClock::new());
+        let status = m.drive(&mut clock, &mut at_once([MEvent::Go])).await;
+        assert_eq!((status, m.state(), now()), (Status::Running, MState::Idle, 30));
+        cut_after(1000, m.step(&mut clock, &mut at_once([]))).await;
+        cut_after(1000, m.drive(&mut clock, &mut timed([]))).await;
+    });
+}
+
+#[test]
+fn a_transition_by_send_is_followed_by_an_update_in_the_next_turn() {
+    let mut m = Chain::unstarted();
+    finish(m.drive(0, &mut Vec::new(), &mut at_once([])));
+    finish(m.send(ChainEvent::Go));
+    finish(m.step(0, &mut Vec::new(), &mut at_once([ChainEvent::Poke])));
+    assert_eq!(logs(m.state(), "update update"), ChainState::C);
+}
+
+#[test]
+fn a_transition_of_an_inner_machine_is_followed_by_an_update() {
+    state_machine! {
+        machine Oven {
+            update(dt: Duration);
+            state Warming { after 10ms => Checking; }
+            state Checking { when true => Warm; }
+            final Warm;
+        }
+    }
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            state A { machine oven: Oven() { update(dt); } done => End { at("end"); } }
+            final End;
+        }
+    }
+    paused(async { M::unstarted().drive(&mut TokioClock::new()).await });
+    assert_eq!(logged(), "10:end");
 }
 
 #[test]
@@ -80,8 +132,8 @@ fn nothing_wakes_the_machine_for_a_when_or_a_refused_after() {
             final End;
         }
     }
-    paused(async { cut_after(10_000, M::unstarted().drive(&mut TokioClock::new())).await });
-    assert_eq!(logged(), "0:0ns 10:0ns");
+    let status = paused(async { M::unstarted().drive(&mut TokioClock::new()).await });
+    assert_eq!(logs(status, "0:0ns 10:0ns"), Status::Running);
 }
 
 #[test]
@@ -103,8 +155,8 @@ fn sources_that_are_ready_together_take_turns() {
         each(11, || finish(m.step(&mut flood()))),
         "|root|a|b|c|event|root|a|b|c|event"
     );
-    poll_times(12, M::unstarted().drive(&mut flood()));
-    assert_eq!(logged(), "root a b c event root a b c event");
+    poll_times(1, M::unstarted().drive(&mut flood()));
+    assert!(logged().starts_with("root a b c event root a b c event"));
 }
 
 #[test]
@@ -160,50 +212,7 @@ fn an_error_ends_drive_after_its_turn_and_it_can_be_called_again() {
         (finish(m.drive(&mut events)), m.state()),
         (Err(8), MState::End)
     );
-    assert_eq!(finish(m.drive(&mut events)), Ok(()));
-}
-
-#[test]
-fn nothing_is_taken_from_the_stream_while_the_queue_is_full() {
-    state_machine! {
-        async machine M {
-            update(dt: Duration);
-            events { Say(u8) }
-            queue 2;
-            state Down { defer Say(_); after 10ms => Up; }
-            state Up { on Say(number) { at(number); } }
-        }
-    }
-    paused(async {
-        let mut m = M::unstarted();
-        let mut clock = TokioClock::new();
-        let mut events = timed([1, 2, 3, 4].map(|number| (0, MEvent::Say(number))));
-        cut_after(5, m.drive(&mut clock, &mut events)).await;
-        assert_eq!(events.left.len(), 2);
-        cut_after(50, m.drive(&mut clock, &mut events)).await;
-    });
-    assert_eq!(logged(), "10:1 10:2 10:3 10:4");
-}
-
-#[test]
-fn a_queue_full_of_events_that_keep_for_a_while_opens_when_one_is_dropped() {
-    state_machine! {
-        async machine M {
-            update(dt: Duration);
-            events { Jump, Quit }
-            queue 2;
-            state Air { defer Jump for 20ms; on Quit => End; }
-            final End;
-        }
-    }
-    let events = [(0, MEvent::Jump), (5, MEvent::Jump), (6, MEvent::Quit)];
-    let ended = paused(async {
-        M::unstarted()
-            .drive(&mut TokioClock::new(), &mut timed(events))
-            .await;
-        now()
-    });
-    assert_eq!(ended, 21);
+    assert_eq!(finish(m.drive(&mut events)), Ok(Status::Finished));
 }
 
 #[test]

@@ -26,7 +26,10 @@ impl<P: Wait<Error = Infallible>> Button<P> {
     /// and not for edges, and what it has seen stays in `self`.
     pub async fn pressed(&mut self) {
         loop {
-            Timer::at(self.steady_at).await;
+            // A `Timer` is never ready on its first poll, so one that has run out would still delay each new future.
+            if Instant::now() < self.steady_at {
+                Timer::at(self.steady_at).await;
+            }
             let Ok(()) = match self.is_down {
                 true => self.pin.wait_for_high().await,
                 false => self.pin.wait_for_low().await,

@@ -8,7 +8,8 @@ use std::task::{Context, Poll, Waker};
 
 thread_local! {
     static CUTS: RefCell<Option<fastrand::Rng>> = const { RefCell::new(None) };
-    static IS_CUT: Cell<bool> = const { Cell::new(false) };
+    pub static IS_CUT: Cell<bool> = const { Cell::new(false) };
+    pub static IS_AT_POINT: Cell<bool> = const { Cell::new(false) };
     pub static YIELDS: Cell<usize> = const { Cell::new(0) };
     pub static DROPS: Cell<usize> = const { Cell::new(0) };
 }
@@ -33,11 +34,13 @@ pub fn plain_point<T>(value: T) -> T {
 
 pub async fn async_point<T>(value: T) -> T {
     IS_CUT.set(is_cut_here());
+    IS_AT_POINT.set(true);
     let mut has_yielded = false;
-    poll_fn(|_| {
+    poll_fn(|context| {
         if std::mem::replace(&mut has_yielded, true) {
             Poll::Ready(())
         } else {
+            context.waker().wake_by_ref();
             Poll::Pending
         }
     })

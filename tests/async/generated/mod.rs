@@ -4,6 +4,9 @@
 
 #[allow(dead_code, reason = "the generated program uses it")]
 mod cuts;
+mod driven;
+#[allow(dead_code, reason = "the generated program uses it")]
+mod hosts;
 
 use crate::support::charts::chart::{self, Chart};
 use crate::support::charts::source::{Padding, Writer};

@@ -22,12 +22,14 @@ With no part, prints the table of targets: speed and build.
 parts
   flat repeating bare nested nested-repeating flat-type nested-type async
   parallel parallel-repeating guarded wide agent crowd sequence named-sequence inner
+  burst paced
                  one row of the table
   speed          all of those rows
   build          the rows for building 500 states, and 200 with `#[snapshot]`
   sizes          each machine's size, and that of its code and tables
   cold           the cold build of the dependency, beside statig's
   growth         build time and memory from 100 to 1,000 states
+  awaiting       build time from 30 to 300 states that await
   all            everything
 
 options
@@ -36,7 +38,7 @@ options
   --only NAME    run just the contenders whose names contain NAME, for a profiler
 ";
 
-const OTHER_PARTS: [&str; 6] = ["speed", "build", "sizes", "cold", "growth", "all"];
+const OTHER_PARTS: [&str; 7] = ["speed", "build", "sizes", "cold", "growth", "awaiting", "all"];
 
 fn main() -> ExitCode {
     match run() {
@@ -104,6 +106,9 @@ fn run() -> Result<()> {
     }
     if wanted("growth") {
         builds::growth(repeats)?;
+    }
+    if wanted("awaiting") {
+        futures::growth(repeats)?;
     }
     Ok(())
 }

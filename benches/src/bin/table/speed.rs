@@ -25,6 +25,7 @@ pub fn compare(row: &Row, rounds: usize) -> Result<()> {
         // No contender always inherits the caches of the same other one.
         rng.shuffle(&mut order);
         for &index in &order {
+            runs[index].prepare(row.steps);
             times[index].push(timed_round(row, runs[index].as_mut()));
         }
     }
@@ -60,7 +61,10 @@ pub fn profile(rows: &[&Row], name: &str, rounds: usize) -> Result<()> {
     header(&["row", "contender", "events or updates", "each"]);
     for (row, contender) in chosen {
         let mut run = (contender.start)();
-        let time = best((0..rounds).map(|_| timed_round(row, run.as_mut())));
+        let time = best((0..rounds).map(|_| {
+            run.prepare(row.steps);
+            timed_round(row, run.as_mut())
+        }));
         let count = rounds * row.steps * row.machines;
         line(&[
             row.name,

@@ -97,8 +97,7 @@ pub fn guarded(cx: &Context, clock: TokenStream, body: TokenStream) -> TokenStre
         let __had_finished = __core.top.leaves.is_halted();
         let mut __guard = __rt::drive::OnDrop((__core, #clock, false), move |(__core, __clock, __is_suspended)| {
             #lap
-            let __leaves = __core.top.leaves;
-            __core.turns.0.is_interrupted |= *__is_suspended && !__had_finished && __leaves.is_halted() && __leaves.shown().is_unstarted();
+            __core.turns.0.is_interrupted |= *__is_suspended && !__had_finished && __core.top.leaves.is_halted();
         });
         let (__core, __clock, __is_suspended) = &mut __guard.0;
         let __core = &mut **__core;
