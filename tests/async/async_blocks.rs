@@ -262,7 +262,7 @@ fn a_flood_of_dropped_events_holds_up_neither_the_block_nor_other_tasks() {
     let mut taken = 0;
     let mut flood = at_once(std::iter::repeat_with(|| MEvent::Noise).inspect(|_| taken += 1));
     finish(M::unstarted().drive(&mut flood));
-    assert_eq!(taken, 5);
+    assert_eq!(taken, 4);
 }
 
 #[test]

@@ -43,6 +43,10 @@ async fn suspend(place: &'static str, state: Option<MState>) -> Value {
     let _local = Value::new();
     SUSPENDED.set(Some((place, state)));
     later(()).await;
+    // The first poll of the machine polls these twice.
+    if ["async", "await"].contains(&place) {
+        later(()).await;
+    }
     SUSPENDED.set(None);
     Value::new()
 }

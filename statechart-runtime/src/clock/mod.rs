@@ -7,6 +7,8 @@ mod tokio;
 
 use core::time::Duration;
 
+use crate::machine::Nanos;
+
 #[cfg(feature = "embassy")]
 pub use self::embassy::EmbassyClock;
 #[cfg(feature = "tokio")]
@@ -36,5 +38,18 @@ pub trait Clock {
     /// not early when it began late in a tick.
     fn resolution(&self) -> Duration {
         Duration::ZERO
+    }
+
+    /// What `drive` calls, so that a microcontroller's clock can do without the division that makes a `Duration`.
+    #[doc(hidden)]
+    #[inline]
+    fn __lap(&mut self) -> Nanos {
+        Nanos::new(self.lap())
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn __sleep(&self, since_lap: Nanos) -> Self::Sleep {
+        self.sleep(since_lap.get())
     }
 }

@@ -2,76 +2,42 @@
 
 use core::pin::Pin;
 use core::sync::atomic::Ordering::Relaxed;
-use core::sync::atomic::{AtomicBool, AtomicU16};
+use core::sync::atomic::{AtomicU8, AtomicU16};
 use core::task::{Context, Poll};
-
-/// The number of the stream of events. The `await` rules and `async` blocks count up from zero.
-pub(super) const EVENTS: u16 = u16::MAX;
 
 /// The sources are nested futures, which can only be polled in the order of their numbers. So they
 /// are gone through twice: for those from `first` on, and then for those before it.
 ///
 /// All of them refer to it. A `Cell` would keep them from being `Send`.
+#[derive(Default)]
 pub struct Order {
     first: AtomicU16,
-    is_second_pass: AtomicBool,
-    is_first_poll: AtomicBool,
+    /// How often this pass polls a source from `first` on, and one before it.
+    polls: [AtomicU8; 2],
 }
 
 impl Order {
     #[inline]
-    pub(super) fn new(first: u16) -> Self {
-        Self {
-            first: AtomicU16::new(first),
-            is_second_pass: AtomicBool::new(false),
-            is_first_poll: AtomicBool::new(true),
-        }
-    }
-
-    /// Once a source is ready, the one after it.
-    #[inline]
-    pub(super) fn first(&self) -> u16 {
-        self.first.load(Relaxed)
-    }
-
-    #[inline]
-    pub(super) fn begin_pass(&self, first: u16, is_second: bool) {
+    pub(super) fn begin_pass(&self, first: u16, polls: [u8; 2]) {
         self.first.store(first, Relaxed);
-        self.is_second_pass.store(is_second, Relaxed);
+        self.polls[0].store(polls[0], Relaxed);
+        self.polls[1].store(polls[1], Relaxed);
     }
 
-    /// Calls `poll` if this is the pass for `source`.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    fn polls_of(&self, source: u16) -> u8 {
+        self.polls[usize::from(source < self.first.load(Relaxed))].load(Relaxed)
+    }
+
+    /// Polls `future` if this is the pass for `source`.
     #[inline]
-    pub(super) fn poll_with<T>(&self, source: u16, poll: impl FnOnce() -> Poll<T>) -> Poll<T> {
-        if (source < self.first()) != self.is_second_pass.load(Relaxed) {
-            return Poll::Pending;
+    pub fn poll<F: Future>(&self, source: u16, mut future: Pin<&mut F>, context: &mut Context<'_>) -> Poll<F::Output> {
+        for _ in 0..self.polls_of(source) {
+            if let ready @ Poll::Ready(_) = future.as_mut().poll(context) {
+                return ready;
+            }
         }
-        let result = poll();
-        if result.is_ready() {
-            self.first.store(source.wrapping_add(1), Relaxed);
-        }
-        result
-    }
-
-    #[inline]
-    pub(super) fn end_poll(&self) {
-        self.is_first_poll.store(false, Relaxed);
-    }
-
-    /// A new future is polled twice, since some are never ready at once, and would lose to every event.
-    #[inline]
-    pub fn poll<F: Future>(
-        &self,
-        source: u16,
-        mut future: Pin<&mut F>,
-        context: &mut Context<'_>,
-    ) -> Poll<F::Output> {
-        self.poll_with(source, || {
-            let polls = 1 + u8::from(self.is_first_poll.load(Relaxed));
-            (0..polls)
-                .map(|_| future.as_mut().poll(context))
-                .find(Poll::is_ready)
-                .unwrap_or(Poll::Pending)
-        })
+        Poll::Pending
     }
 }

@@ -41,12 +41,13 @@ impl Clock for StillClock {
     }
 }
 
-/// A clock, for one call of `drive` or `step`.
+/// A clock, for one call of `drive` or `step`. Its times count from the last reading before that call.
 pub struct Stopwatch<'a, C> {
     clock: &'a mut C,
-    /// The time that has been read in a wait, whose futures borrow the machine that is to get it.
-    waited: Nanos,
-    /// When the sleep that has been made ends, counted from the last lap.
+    now: Nanos,
+    /// How far the machine has got. In a wait the clock is read ahead of it, since the futures borrow the machine.
+    lapped: Nanos,
+    /// When the sleep that has been made ends.
     alarm: Nanos,
 }
 
@@ -55,7 +56,8 @@ impl<'a, C: Clock> Stopwatch<'a, C> {
     pub fn new(clock: &'a mut C) -> Self {
         Self {
             clock,
-            waited: Nanos::ZERO,
+            now: Nanos::ZERO,
+            lapped: Nanos::ZERO,
             alarm: Nanos::NEVER,
         }
     }
@@ -68,10 +70,17 @@ impl<'a, C: Clock> Stopwatch<'a, C> {
             .as_nanos() as u32
     }
 
+    /// Takes a reading, and gives the time since the last lap.
     #[cfg_attr(target_os = "none", inline(never))]
-    fn read(&mut self) -> Nanos {
-        self.waited = self.waited.plus(Nanos::new(self.clock.lap()));
-        self.waited
+    pub(super) fn read(&mut self) -> Nanos {
+        self.now = self.now.plus(self.clock.__lap());
+        Nanos(self.now.0 - self.lapped.0)
+    }
+
+    /// When `time` has passed since the last lap.
+    #[inline]
+    pub(super) fn since_lap(&self, time: Nanos) -> Nanos {
+        self.lapped.plus(time)
     }
 
     /// `expiry` for an event that is deferred in the middle of a wait, all of which the next lap will count.
@@ -86,7 +95,7 @@ impl<'a, C: Clock> Stopwatch<'a, C> {
         )
     }
 
-    /// Ready once `deadline` has passed since the last lap. An earlier turn's `sleep` is kept unless it is too long,
+    /// Ready at `deadline`. An earlier turn's `sleep` is kept unless it is too long,
     /// since one that ends early is only made again.
     #[inline]
     pub(super) fn poll_alarm(
@@ -99,12 +108,12 @@ impl<'a, C: Clock> Stopwatch<'a, C> {
             return Poll::Pending;
         }
         for _ in 0..2 {
-            if deadline <= self.waited {
+            if deadline.0 <= self.now.0 {
                 return Poll::Ready(());
             }
-            if deadline < self.alarm {
+            if deadline.0 < self.alarm.0 {
                 self.alarm = deadline;
-                sleep.set(Some(self.clock.sleep(deadline.less(self.waited).get())));
+                sleep.set(Some(self.clock.__sleep(Nanos(deadline.0 - self.now.0))));
             }
             if sleep
                 .as_mut()
@@ -126,8 +135,7 @@ impl<C: Clock> Laps for Stopwatch<'_, C> {
     #[inline]
     fn take_lap(&mut self) -> Option<(Nanos, u32)> {
         let lap = self.read();
-        self.waited = Nanos::ZERO;
-        self.alarm = self.alarm.less(lap);
+        self.lapped = self.now;
         Some((lap, self.resolution()))
     }
 }

@@ -1,6 +1,8 @@
 //! What a machine remembers from one turn to the next.
 
-use super::{Laps, Order};
+use core::mem::take;
+
+use super::{Laps, Woke};
 use crate::machine::{Lap, Nanos};
 
 /// `drive` yields to the executor at least once in so many turns.
@@ -8,15 +10,17 @@ const TURNS_PER_YIELD: u8 = 32;
 
 #[derive(Clone, Copy)]
 pub struct Turns {
-    /// The `dt` that the host has given to `update` since the last lap, or `NEVER` if it has not called that.
+    /// The `dt` that the host has given to `update` since the last lap.
     given: Nanos,
+    /// Whether a wait may have begun since the last lap, in a call that has no clock.
+    has_new_waits: bool,
     /// The source that the next wait polls first.
-    first: u16,
+    pub(super) first: u16,
     turns_since_yield: u8,
     is_updating: bool,
     /// Whether a wait has ended or a transition been taken since the last update began.
     owes_update: bool,
-    /// Whether a state may have been entered since the last lap.
+    /// Whether a state may have been entered since the last lap outside a transition.
     pub has_begun: bool,
     /// Whether a future was dropped in a transition, and that is yet to be reported.
     pub is_interrupted: bool,
@@ -26,6 +30,7 @@ impl Turns {
     /// The clock of a machine that is new or loaded may be older than its waits, as after an `update`.
     pub const EMPTY: Self = Self {
         given: Nanos::ZERO,
+        has_new_waits: true,
         first: 0,
         turns_since_yield: 0,
         is_updating: false,
@@ -48,14 +53,8 @@ impl Turns {
     }
 
     #[inline]
-    pub fn begin_wait(&self) -> Order {
-        Order::new(self.first)
-    }
-
-    #[inline]
-    pub fn end_wait(&mut self, order: &Order) {
-        self.first = order.first();
-        self.owes_update = true;
+    pub fn end_wait<V, E>(&mut self, woke: &Woke<V, E>) {
+        self.owes_update = !matches!(woke, Woke::Never);
     }
 
     #[inline]
@@ -76,29 +75,17 @@ impl Turns {
     /// Notes the `dt` of an `update` that the host has called, which the clock is not to count again.
     #[inline]
     pub fn note_given(&mut self, dt: Nanos) {
-        let earlier = if self.given == Nanos::NEVER {
-            Nanos::ZERO
-        } else {
-            self.given
-        };
-        self.given = earlier.plus(dt).earlier(Nanos(u64::MAX - 1));
+        self.given = self.given.plus(dt);
+        self.has_new_waits = true;
     }
 
     #[inline]
     pub fn take_lap(&mut self, clock: &mut impl Laps) -> Option<Lap> {
         let (passed, resolution) = clock.take_lap()?;
-        self.has_begun = false;
-        let given = core::mem::replace(&mut self.given, Nanos::NEVER);
-        let skips_waits = given != Nanos::NEVER;
-        let passed = if skips_waits {
-            passed.less(given)
-        } else {
-            passed
-        };
         Some(Lap {
-            skips_waits,
+            skips_waits: take(&mut self.has_new_waits),
             resolution: Some(resolution),
-            ..Lap::exact(passed)
+            ..Lap::exact(Nanos(passed.0.saturating_sub(take(&mut self.given).0)))
         })
     }
 }

@@ -4,28 +4,27 @@ use core::future::poll_fn;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
-use super::Stopwatch;
-use super::order::{EVENTS, Order};
+use super::{Order, Stopwatch, Turns};
 use crate::clock::Clock;
 use crate::machine::Nanos;
 
-/// One in so many polls of a wait begins with the events, and so ends with the `async` block. On
-/// tokio a busy block uses up the task's budget, and what is polled after it never looks ready.
+/// One in so many polls of a wait reads the clock and begins with the events, and so ends with the `async` block.
+/// On tokio a busy block uses up the task's budget, and what is polled after it never looks ready.
 const POLLS_PER_REORDER: u8 = 16;
 
 /// What has ended a wait.
 pub enum Woke<V, E> {
-    Source(Fired<V>),
+    Source(u16, Fired<V>),
     Event(E),
     Alarm,
     /// Nothing ever could.
     Never,
 }
 
-/// An `await` rule or an `async` block whose future has ended.
+/// How the future of an `await` rule or an `async` block has ended.
 pub enum Fired<V> {
-    /// Its number, and whether it has ended without an error.
-    Plain(u16, bool),
+    /// Whether it has ended without an error.
+    Plain(bool),
     /// The result of a rule that binds it, in a tree of `Result`s that tells which rule.
     Bound(V),
 }
@@ -39,64 +38,54 @@ pub struct Awaited {
     pub is_patient: bool,
 }
 
-/// Waits for the first of `sources`, the next event and the deadline, which loses a tie.
+/// Waits for the first of `sources`, which gives its number, the next event and the deadline, which loses a tie.
 #[inline]
 pub fn wait<'a, V, E, C: Clock>(
+    turns: &mut Turns,
     order: &Order,
     awaited: Awaited,
-    mut sources: Pin<&mut impl Future<Output = Fired<V>>>,
+    mut sources: Pin<&mut impl Future<Output = (u16, Fired<V>)>>,
     mut poll_event: impl FnMut(&mut Context<'_>, &mut Stopwatch<'a, C>) -> Poll<Option<E>>,
     clock: &mut Stopwatch<'a, C>,
     mut sleep: Pin<&mut Option<C::Sleep>>,
 ) -> impl Future<Output = Woke<V, E>> {
-    let usual_first = order.first();
-    let mut polls = 0u8;
+    let deadline = clock.since_lap(awaited.deadline);
+    let mut until_reorder = POLLS_PER_REORDER;
+    // A new future is polled twice, since some are never ready at once, and would lose to every event.
+    let mut polls = 2;
     poll_fn(move |context| {
-        // Setting an alarm is slow, so it comes last, unless busy sources might use up the task's budget first.
-        let is_alarm_first = awaited.has_sources && polls % 2 == 1;
-        let has_rung = is_alarm_first
-            && clock
-                .poll_alarm(awaited.deadline, sleep.as_mut(), context)
-                .is_ready();
-        polls = (polls + 1) % POLLS_PER_REORDER;
-        let first = if polls == 0 { EVENTS } else { usual_first };
-        let mut has_events = true;
-        for is_second_pass in [false, true] {
-            order.begin_pass(first, is_second_pass);
+        let mut first = turns.first;
+        until_reorder -= 1;
+        if until_reorder == 0 {
+            (first, until_reorder) = (u16::MAX, POLLS_PER_REORDER);
+            clock.read();
+        }
+        let mut may_wake = awaited.has_sources || awaited.is_patient || deadline != Nanos::NEVER;
+        let mut pass = [core::mem::replace(&mut polls, 1), 0];
+        loop {
+            order.begin_pass(first, pass);
             if awaited.has_sources
-                && let Poll::Ready(fired) = sources.as_mut().poll(context)
+                && let Poll::Ready((source, fired)) = sources.as_mut().poll(context)
             {
-                return Poll::Ready(Woke::Source(fired));
+                turns.first = source + 1;
+                return Poll::Ready(Woke::Source(source, fired));
             }
-            let event = order.poll_with(EVENTS, || match poll_event(context, clock) {
-                Poll::Ready(Some(event)) => Poll::Ready(event),
-                poll => {
-                    has_events = poll.is_pending();
-                    Poll::Pending
+            if pass[0] == 0 {
+                break;
+            }
+            match poll_event(context, clock) {
+                Poll::Ready(Some(event)) => {
+                    turns.first = 0;
+                    return Poll::Ready(Woke::Event(event));
                 }
-            });
-            if let Poll::Ready(event) = event {
-                return Poll::Ready(Woke::Event(event));
+                poll => may_wake |= poll.is_pending(),
             }
+            pass = [0, pass[0]];
         }
-        order.begin_pass(usual_first, false);
-        order.end_poll();
-        if has_rung
-            || !is_alarm_first
-                && clock
-                    .poll_alarm(awaited.deadline, sleep.as_mut(), context)
-                    .is_ready()
-        {
-            Poll::Ready(Woke::Alarm)
-        } else if has_events
-            || awaited.has_sources
-            || awaited.is_patient
-            || awaited.deadline != Nanos::NEVER
-        {
-            Poll::Pending
-        } else {
-            Poll::Ready(Woke::Never)
+        if !may_wake {
+            return Poll::Ready(Woke::Never);
         }
+        clock.poll_alarm(deadline, sleep.as_mut(), context).map(|()| Woke::Alarm)
     })
 }
 

@@ -92,15 +92,7 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
 
     /// `pending` is the machine's own note of the states in `dones`, which outlives a panic.
     pub fn queue_done<const N: usize>(&mut self, state: usize, pending: &mut StateSet<N>) {
-        let is_repeat = |(index, done): &(usize, &Done)| {
-            self.dones
-                .iter()
-                .take(*index)
-                .any(|it| it.state == done.state)
-        };
-        if !pending.contains(state)
-            || self.dones.iter().enumerate().filter(is_repeat).count() < DONES / 2
-        {
+        if !pending.contains(state) || self.dones.len() < pending.count() + DONES / 2 {
             pending.set(state, true);
             let _ = self.dones.push(Done {
                 state: state as u16,
@@ -109,7 +101,8 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn forget_done<const N: usize>(&mut self, state: usize, pending: &mut StateSet<N>) {
         if pending.contains(state) {
             pending.set(state, false);

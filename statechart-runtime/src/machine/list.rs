@@ -42,25 +42,27 @@ impl<T, const N: usize> List<T, N> {
     /// Hands `item` back if the list is full.
     #[inline]
     pub fn push(&mut self, item: T) -> Result<(), T> {
-        self.insert(self.len(), item)
+        let Some(free) = self.items.get_mut(usize::from(self.len)) else {
+            return Err(item);
+        };
+        *free = Some(item);
+        self.len += 1;
+        Ok(())
     }
 
     /// Hands `item` back if the list is full.
     #[inline]
     pub fn insert(&mut self, index: usize, item: T) -> Result<(), T> {
         let len = self.len();
-        let Some(free) = self.items.get_mut(len) else {
-            return Err(item);
-        };
-        *free = Some(item);
-        self.len += 1;
+        self.push(item)?;
         for at in (index..len).rev() {
             self.items.swap(at, at + 1);
         }
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn remove(&mut self, index: usize) -> Option<T> {
         let item = self.items.get_mut(index)?.take()?;
         for at in index + 1..self.len() {

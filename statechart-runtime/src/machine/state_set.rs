@@ -13,6 +13,11 @@ impl<const BYTES: usize> StateSet<BYTES> {
     }
 
     #[inline]
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|byte| byte.count_ones() as usize).sum()
+    }
+
+    #[inline]
     pub fn contains(&self, state: usize) -> bool {
         self.0
             .get(state / 8)

@@ -117,7 +117,12 @@ impl Writer {
                 let regions = ["Left", "Right"].map(|region| format!("state {region} {{ {} }}", self.children(region, &others)));
                 format!("parallel {name} {{ {rules} {done} {} }}", names(regions))
             }
-            _ => format!("state {name} {{ {rules} }}"),
+            2 => format!("state {name} {{ {rules} }}"),
+            _ => format!(
+                "state {name} {{ {rules} after 1s => push Menu {{ {} }} }} state Menu {{ defer Ev::A(_); after 2s => pop {{ {} }} }}",
+                self.note(),
+                self.note()
+            ),
         }
     }
 }

@@ -313,6 +313,7 @@ pub fn compare<D, T: Machine>(
         // The twin cannot drop the event that was held, so it stops there.
         if let Some(index) = got.iter().position(|entry| entry.ends_with("QueueFull")) {
             got.truncate(index + 1);
+            got.remove(index - 1);
         }
         assert_eq!(got.join(" "), expected, "seed {seed}, script {script}");
         *seen += &expected;

@@ -12,6 +12,8 @@ use crate::machine::chart::{Body, Chart, Intrinsic, ROOT, RuleId, StateId, Trigg
 use crate::machine::ids::IdVec;
 use crate::sorted::{SortedMap, SortedSet};
 
+const FEW_SOURCES: usize = 8;
+
 pub(crate) struct Drive {
     /// The sources in the order of polling, which is that of the states.
     pub sources: Vec<Source>,
@@ -47,9 +49,10 @@ pub(crate) struct Level {
 }
 
 /// The children of one state that have sources. rustc takes long over a future with many `.await`s, and cannot lay out
-/// futures that nest deeply. So the heaviest child waits in its parent's future, and each of the others in its own.
+/// futures that nest deeply. So the heaviest child waits in its parent's future, and the others apart from it. Where
+/// there are few sources all do, which takes less code.
 pub(crate) struct Waiting {
-    pub heaviest: Box<Level>,
+    pub in_line: Vec<Level>,
     pub others: Vec<Level>,
 }
 
@@ -213,8 +216,9 @@ impl Needs {
         };
         let below = lists.into_iter().filter_map(|mut others: Vec<Level>| {
             let heaviest = (0..others.len()).max_by_key(|&index| others[index].weight)?;
+            let in_line = if weight <= FEW_SOURCES { 0..others.len() } else { heaviest..heaviest + 1 };
             Some(Waiting {
-                heaviest: Box::new(others.remove(heaviest)),
+                in_line: others.drain(in_line).collect(),
                 others,
             })
         });

@@ -236,7 +236,7 @@ fn laps(cx: &Context) -> TokenStream {
             ),
             cx.procedure(
                 Function::Lap,
-                quote!(if __core.top.leaves.is_running() { #lap }),
+                quote!(if __core.top.leaves.is_running() { __core.turns.0.has_begun = false; #lap }),
             ),
         ])
     })

@@ -71,8 +71,8 @@ pub fn handle(cx: &Context, drive: &Drive) -> TokenStream {
         quote!(__rt::drive::Woke::Event(__event) => { #spare let _ = #offer; #queue })
     });
     quote! {
-        __rt::drive::Woke::Source(__rt::drive::Fired::Plain(__source, __is_ok)) => { #plain }
-        __rt::drive::Woke::Source(__rt::drive::Fired::Bound(__result)) => { #bound }
+        __rt::drive::Woke::Source(__source, __rt::drive::Fired::Plain(__is_ok)) => { #plain }
+        __rt::drive::Woke::Source(_, __rt::drive::Fired::Bound(__result)) => { #bound }
         #event
     }
 }

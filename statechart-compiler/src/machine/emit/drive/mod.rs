@@ -215,9 +215,9 @@ fn wait(cx: &Context, drive: &Drive) -> TokenStream {
         let __has_sources = __block != 0 #has_rules;
         let __is_held = <#core>::held(__core, false).is_some();
         let __awaited = __rt::drive::Awaited { deadline: #deadline, has_sources: __has_sources, is_patient: __is_one_turn && !__is_held };
-        let __order = &__core.turns.0.begin_wait();
-        let __woke = __rt::drive::wait(__order, __awaited, __rt::drive::pin!(#sources), #events, __clock, __sleep.as_mut()).await;
-        __core.turns.0.end_wait(__order);
+        let __order = &<__rt::drive::Order as ::core::default::Default>::default();
+        let __woke = __rt::drive::wait(&mut __core.turns.0, __order, __awaited, __rt::drive::pin!(#sources), #events, __clock, __sleep.as_mut()).await;
+        __core.turns.0.end_wait(&__woke);
         __woke
     }
 }

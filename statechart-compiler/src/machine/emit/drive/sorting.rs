@@ -33,7 +33,7 @@ pub fn functions(cx: &Context, drive: &Drive) -> TokenStream {
         let fields = [RecordField::HasEnded, RecordField::HasStarted];
         let bind = access::bind_own(cx, state, fields, Access::Write);
         let [has_ended, has_started] = fields.map(|field| local(state, field));
-        quote!(#state => { #bind if *#has_ended { (0, false) } else { (#state, ::core::mem::take(&mut #has_started.0)) } })
+        quote!(#state => { #bind if *#has_ended { (0, false) } else { (#state, #has_started.0) } })
     });
     let held = access::held(cx);
     let sort = sort(cx, drive);

@@ -19,7 +19,7 @@ use crate::machine::plan::{Drive, Level, RecordField, Source, Waiting};
 /// How many of a state's lighter children one future chooses among.
 const CHILDREN_PER_FUTURE: usize = 8;
 
-/// Gives the runtime's `Fired`.
+/// Gives the number of the source that has ended, and the runtime's `Fired`.
 pub fn future(cx: &Context, drive: &Drive) -> TokenStream {
     let sources = Sources {
         cx,
@@ -30,7 +30,8 @@ pub fn future(cx: &Context, drive: &Drive) -> TokenStream {
         .level
         .as_ref()
         .map_or(quote!(__rt::drive::pending()), |root| {
-            sources.own_future(root)
+            let wait = sources.level(root, TokenStream::new());
+            quote!(async { #wait })
         })
 }
 
@@ -41,11 +42,6 @@ struct Sources<'a> {
 }
 
 impl Sources<'_> {
-    fn own_future(&self, level: &Level) -> TokenStream {
-        let wait = self.level(level, TokenStream::new());
-        quote!(async { #wait })
-    }
-
     /// Statements that wait for the sources of an active state and of its descendants, after those that `polls` poll.
     fn level(&self, level: &Level, mut polls: TokenStream) -> TokenStream {
         let record = bind_record(self.cx, level);
@@ -62,7 +58,7 @@ impl Sources<'_> {
             pins.extend(quote!(#lints let mut #local = __rt::drive::pin!(#future);));
             polls.extend(quote! {
                 if let __rt::drive::Poll::Ready(__result) = __order.poll(#number, #local.as_mut(), __context) {
-                    return __rt::drive::Poll::Ready(#fired);
+                    return __rt::drive::Poll::Ready((#number, #fired));
                 }
             });
         }
@@ -73,7 +69,7 @@ impl Sources<'_> {
         for region in earlier {
             let wait = self.active_child(region, TokenStream::new());
             pins.extend(join(
-                region.heaviest.state,
+                region.in_line[0].state,
                 quote!(async { #wait }),
                 &mut polls,
             ));
@@ -82,33 +78,28 @@ impl Sources<'_> {
         quote!(#record #names #pins #wait)
     }
 
-    fn active_child(
-        &self,
-        Waiting { heaviest, others }: &Waiting,
-        mut polls: TokenStream,
-    ) -> TokenStream {
-        let state = heaviest.state;
-        let in_line = self.level(heaviest, polls.clone());
-        let others = only_if(!others.is_empty(), || {
-            join(state, self.choice(others), &mut polls)
-        });
+    fn active_child(&self, Waiting { in_line, others }: &Waiting, mut polls: TokenStream) -> TokenStream {
+        let arms = TokenStream::from_iter(in_line.iter().map(|child| self.arm(child, polls.clone())));
+        let others = only_if(!others.is_empty(), || join(others[0].state, self.choice(others), &mut polls));
         let wait = wait_for(&polls);
-        quote!(if __leaves.is_active(#state) { #in_line } else { #others #wait })
+        quote!(#arms { #others #wait })
+    }
+
+    fn arm(&self, child: &Level, polls: TokenStream) -> TokenStream {
+        let (state, wait) = (child.state, self.level(child, polls));
+        quote!(if __leaves.is_active(#state) { #wait } else)
     }
 
     /// The future of whichever of `children` is active.
     fn choice(&self, children: &[Level]) -> TokenStream {
-        let arms = children
-            .chunks(children.len().div_ceil(CHILDREN_PER_FUTURE))
-            .map(|group| {
-                let future = if let [only] = group {
-                    self.own_future(only)
-                } else {
-                    self.choice(group)
-                };
-                let states = group.iter().map(|child| child.state);
-                quote!(if #(__leaves.is_active(#states))||* { #future.await } else)
-            });
+        let groups = children.chunks(children.len().div_ceil(CHILDREN_PER_FUTURE));
+        let arms = groups.map(|group| {
+            if let [only] = group {
+                return self.arm(only, TokenStream::new());
+            }
+            let (states, future) = (group.iter().map(|child| child.state), self.choice(group));
+            quote!(if #(__leaves.is_active(#states))||* { #future.await } else)
+        });
         quote!(async { #(#arms)* { __rt::drive::pending().await } })
     }
 
@@ -116,8 +107,7 @@ impl Sources<'_> {
     fn fired(&self, index: usize) -> TokenStream {
         let rule = self.drive.sources[index].rule;
         let Some(position) = self.binding.iter().position(|source| source.rule == rule) else {
-            let index = number(index);
-            return quote!(__rt::drive::Fired::Plain(#index, __result));
+            return quote!(__rt::drive::Fired::Plain(__result));
         };
         let result = in_tree(position, self.binding.len());
         quote!(__rt::drive::Fired::Bound(#result))
