@@ -58,12 +58,13 @@ impl Clock for EmbassyClock {
 
     #[inline]
     fn __sleep(&self, since_lap: Nanos) -> Timer {
-        let deadline = self.reading.saturating_add(since_lap.0);
+        let deadline = Nanos(self.reading).plus(since_lap).0;
         Timer::at(Instant::from_ticks(convert::<NANOS_PER_SECOND, TICK_HZ>(deadline, true)))
     }
 }
 
-#[inline]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline)]
 fn now() -> u64 {
     convert::<TICK_HZ, NANOS_PER_SECOND>(Instant::now().as_ticks(), false)
 }

@@ -1,5 +1,7 @@
 //! Run to completion: what a call still has to do after a rule has fired.
 
+use core::num::NonZeroU16;
+
 use super::shape::ROOT;
 use super::{Deferred, Expiry, List, Reply, Room, StateSet, StoredExpiry};
 use crate::Fault;
@@ -23,10 +25,11 @@ pub enum Work<E> {
     Fault(Fault),
 }
 
+#[repr(align(4))]
 struct Done {
     state: u16,
-    /// How many raised events go first.
-    ahead: u16,
+    /// One more than the raised events that go first, so that an `Option` of it is no larger.
+    place: NonZeroU16,
 }
 
 #[derive(PartialEq)]
@@ -96,7 +99,7 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
             pending.set(state, true);
             let _ = self.dones.push(Done {
                 state: state as u16,
-                ahead: self.raised.len() as u16,
+                place: NonZeroU16::MIN.saturating_add(self.raised.len() as u16),
             });
         }
     }
@@ -115,7 +118,7 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         for state in (0..8 * N).rev().filter(|&state| pending.contains(state)) {
             let _ = self.dones.push(Done {
                 state: state as u16,
-                ahead: 0,
+                place: NonZeroU16::MIN,
             });
         }
     }
@@ -144,12 +147,13 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
     ) {
         while let Some(state) = waiting.pop() {
             pending.set(state.into(), true);
-            let _ = self.dones.insert(0, Done { state, ahead: 0 });
+            let _ = self.dones.insert(0, Done { state, place: NonZeroU16::MIN });
         }
     }
 
     /// Counts an `always` or `done` rule that is about to fire, and says whether it may.
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn spend(&mut self) -> bool {
         match &mut self.budget {
             Budget::Left(0) => self.budget = Budget::Overrun,
@@ -218,7 +222,7 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
 
     #[inline]
     fn next_queued<const N: usize>(&mut self, pending: &mut StateSet<N>) -> Option<Work<E>> {
-        if self.dones.get(0).is_some_and(|done| done.ahead == 0) {
+        if self.dones.get(0).is_some_and(|done| done.place == NonZeroU16::MIN) {
             let state = self.dones.remove(0)?.state;
             pending.set(
                 state.into(),
@@ -228,7 +232,7 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         }
         let event = self.raised.remove(0)?;
         for done in self.dones.iter_mut() {
-            done.ahead = done.ahead.saturating_sub(1);
+            done.place = NonZeroU16::new(done.place.get() - 1).unwrap_or(NonZeroU16::MIN);
         }
         self.spend().then_some(Work::Event(event))
     }

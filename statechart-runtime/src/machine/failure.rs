@@ -35,7 +35,8 @@ impl<E> Failure<E> {
     }
 
     /// Notes that `state`, which is below `domain`, cannot get the error since it was exited or covered.
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn note_exits<S: Shape>(&mut self, domain: usize) {
         let state = usize::from(self.state);
         if state != domain && S::contains(domain, state) {

@@ -66,7 +66,7 @@ impl<T, const N: usize> List<T, N> {
     pub fn remove(&mut self, index: usize) -> Option<T> {
         let item = self.items.get_mut(index)?.take()?;
         for at in index + 1..self.len() {
-            self.items.swap(at - 1, at);
+            self.items[at - 1] = self.items[at].take();
         }
         self.len -= 1;
         Some(item)
@@ -74,10 +74,13 @@ impl<T, const N: usize> List<T, N> {
 
     #[inline]
     pub fn pop(&mut self) -> Option<T> {
-        self.remove(self.len().checked_sub(1)?)
+        let item = self.items.get_mut(usize::from(self.len).wrapping_sub(1))?;
+        self.len -= 1;
+        item.take()
     }
 
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn clear(&mut self) {
         while self.pop().is_some() {}
     }

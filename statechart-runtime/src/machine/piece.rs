@@ -226,7 +226,8 @@ impl Onset {
     }
 
     /// `deadline`, as the clock will count it.
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn delay(self, deadline: Nanos) -> Nanos {
         let is_as_is = self.0.0 == u32::MAX || deadline == Nanos::ZERO;
         if is_as_is {

@@ -14,6 +14,10 @@ use crate::machine::chart::{Body, Chart, Code, ROOT, RuleId, StateId, Trigger};
 pub(super) type Reaches = RefCell<HashMap<Function, Reach>>;
 
 impl Plan {
+    pub fn awaits_in_steps(&self) -> bool {
+        self.drive.as_ref().is_some_and(|drive| drive.awaits_in_steps)
+    }
+
     pub fn reach(&self, chart: &Chart, function: Function) -> Reach {
         if !chart.header.is_async() {
             return Reach::default();
@@ -261,6 +265,9 @@ impl<'a> Search<'a> {
     }
 
     fn visit(&mut self, state: StateId) {
+        let visited = |above: &StateId| self.plan.visits.0.contains_key(above);
+        let above = self.chart.ancestry(state).skip(1).find(visited);
+        self.calls(above.filter(|_| !self.plan.awaits_in_steps()).map(Function::Visit));
         self.sorted_timers(state);
         for step in &self.plan.visits.0[&state].steps {
             match step {

@@ -21,6 +21,10 @@ pub(crate) struct Drive {
     pub level: Option<Level>,
     /// For each leaf, whether it or an ancestor has an `await` rule.
     pub is_awaiting: IdVec<StateId, bool>,
+    /// Whether that holds for every leaf.
+    pub is_always_awaiting: bool,
+    /// Whether any code but that of the sources may await, and so a transition be dropped half-way.
+    pub awaits_in_steps: bool,
     /// The states with an `async` block.
     pub blocks: Vec<StateId>,
     /// For each state that can be active while a source waits, what an event is matched against meanwhile.
@@ -98,10 +102,14 @@ impl Drive {
             .ids()
             .filter(is_beside_source)
             .map(|state| (state, sorting(chart, state)));
+        let source_codes = sources.iter().filter_map(|source| chart.rules[source.rule].awaited());
+        let awaiting_sources = source_codes.filter(|code| code.may_await()).count();
         Self {
             level: Needs::new(router, &sources).level(chart, ROOT, &sources),
             sortings: sortings.filter(|(_, tried)| !tried.is_empty()).collect(),
             blocks: with_blocks.collect(),
+            is_always_awaiting: chart.state_ids().all(|state| is_awaiting[state] || !chart.is_leaf(state)),
+            awaits_in_steps: chart.codes().filter(|code| code.may_await()).count() > awaiting_sources,
             is_awaiting,
             sources,
         }

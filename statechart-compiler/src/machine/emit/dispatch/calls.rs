@@ -54,7 +54,7 @@ pub fn prepare_step(cx: &Context, kind: Call) -> TokenStream {
 }
 
 pub fn report_interruption(cx: &Context) -> TokenStream {
-    only_if(cx.chart.header.is_async(), || {
+    only_if(cx.plan.awaits_in_steps(), || {
         let report = selection::report_fault(cx, quote!(__core.top.leaves.leaf(0)));
         let runtime = cx.runtime;
         quote!(if ::core::mem::take(&mut __core.turns.0.is_interrupted) { let __fault = #runtime::Fault::Interrupted; #report; })
@@ -93,6 +93,14 @@ pub fn guarded(cx: &Context, clock: TokenStream, body: TokenStream) -> TokenStre
         return body;
     }
     let lap = only_if(cx.plan.layout.laps, || cx.run(Function::Lap));
+    if !cx.plan.awaits_in_steps() {
+        return quote! {
+            let mut __guard = __rt::drive::OnDrop((__core, #clock), |(__core, __clock)| { #lap });
+            let (__core, __clock) = &mut __guard.0;
+            let __core = &mut **__core;
+            #body
+        };
+    }
     quote! {
         let __had_finished = __core.top.leaves.is_halted();
         let mut __guard = __rt::drive::OnDrop((__core, #clock, false), move |(__core, __clock, __is_suspended)| {

@@ -37,7 +37,7 @@ fn nearest(cx: &Context, from: StateId, state: StateId) -> Option<Function> {
 /// The function `update`, which says whether a visit has ended in a transition.
 fn update(cx: &Context) -> TokenStream {
     let extra = Extra::giving(quote!(bool));
-    let visit = match cx.chart.header.is_async() {
+    let visit = match cx.plan.awaits_in_steps() {
         true => awaiting::visit_path(cx),
         false => cx.call_leaf(|leaf| nearest(cx, leaf, leaf), &extra),
     };
@@ -104,7 +104,7 @@ fn visit(cx: &Context, state: StateId, visit: &Visit) -> TokenStream {
         .chart
         .ancestry(state)
         .nth(1)
-        .filter(|_| !cx.chart.header.is_async())
+        .filter(|_| !cx.plan.awaits_in_steps())
         .and_then(|parent| nearest(cx, parent, state));
     let above = above
         .map(|above| cx.call(above, quote!()))

@@ -122,11 +122,13 @@ fn turns(cx: &Context, drive: &Drive) -> TokenStream {
         header.dt().is_none(),
         || quote!(let clock = &mut __rt::drive::StillClock;),
     );
+    let call = cx.types.call.iter();
     let turn = turn(cx, drive, &renamed);
     let body = quote! {
         #open_events
         let mut __sleep = __rt::drive::pin!(__None);
         let mut __is_first = true;
+        #(let __call = &mut <#call>::new();)*
         '__turns: loop { #turn }
     };
     let body = calls::guarded(cx, quote!(__rt::drive::Stopwatch::new(clock)), body);
@@ -140,10 +142,7 @@ fn turns(cx: &Context, drive: &Drive) -> TokenStream {
 
 fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
     let header = &cx.chart.header;
-    let begin = [
-        hooks::begin_call(cx, Call::Update, None),
-        calls::declare_call(cx),
-    ];
+    let begin = hooks::begin_call(cx, Call::Update, None);
     let prepare = [calls::report_interruption(cx), calls::wake(cx)];
     let lap = only_if(cx.plan.layout.laps, || cx.run(Function::Lap));
     let wait = wait(cx, drive);
@@ -166,7 +165,7 @@ fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
     let report = selection::report_fault(cx, quote!(__core.top.leaves.leaf(0)));
     quote! {
         if __core.turns.0.is_to_yield() { __rt::drive::yield_now().await; }
-        #(#begin)*
+        #begin #renew
         if ::core::mem::take(&mut __is_first) { #lap #(#prepare)* }
         if __core.turns.0.is_at_rest() && __core.top.leaves.is_running() {
             #[allow(unused_mut)] let mut __chosen: __Option<#go> = __None;
@@ -201,10 +200,12 @@ fn wait(cx: &Context, drive: &Drive) -> TokenStream {
     let core = &cx.types.core;
     let block = sorting::find_waiting_block(cx, drive);
     let is_awaiting = drive.is_awaiting.iter();
-    let has_rules = only_if(
-        drive.is_awaiting.contains(&true),
-        || quote!(|| __leaves.each().iter().any(|&__leaf| const { &[#(#is_awaiting),*] }[__leaf])),
-    );
+    let slots = 0..cx.plan.layout.regions;
+    let has_rules = match drive.is_awaiting.contains(&true) {
+        _ if drive.is_always_awaiting => quote!(|| true),
+        true => quote!(|| { let __table = const { &[#(#is_awaiting),*] }; #(__table[__leaves.leaf(#slots)])||* }),
+        false => quote!(),
+    };
     // To wake for an expiry would drop the futures, which only making room is worth, and a block is never.
     let deadline = time::next_deadline(cx, quote!(!__has_sources || __is_held && __block == 0));
     let sources = sources::future(cx, drive);

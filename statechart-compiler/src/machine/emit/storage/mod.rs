@@ -322,7 +322,14 @@ pub fn call_types(cx: &Context) -> TokenStream {
         .types
         .call
         .as_ref()
-        .map(|call| define_struct(call, fields));
+        .map(|call| {
+            // A copy of `EMPTY` would link `memcpy` into a firmware, once it is over 64 bytes.
+            let new = only_if(cx.chart.header.is_async(), || {
+                let (implement, starts) = (call.implement(quote!()), fields.clone().map(|it| it.at_start()));
+                quote!(#implement { #[inline(always)] fn new() -> Self { Self { #(#starts)* } } })
+            });
+            TokenStream::from_iter([define_struct(call, fields), new])
+        });
     let variants = types::go_variants(cx.chart, cx.plan);
     let head = cx.types.go.head();
     let go = only_if(
