@@ -50,16 +50,16 @@ fn with_points(mut machine: &str, point: fn(&str) -> String) -> String {
 /// The source of the plain machine and of the async one.
 fn twins(source: &str) -> [String; 2] {
     let (machine, subject) = source.split_at(source.find("impl Subject").unwrap());
-    let wrap = |subject: &str, start: &str| {
+    let wrap = |subject: &str, start: &str, end: &str| {
         let renamed = replace(
             subject,
             "fn call(&mut self, w: &mut World, call: Call) -> String {",
-            &format!("fn call(&mut self, w: &mut World, call: Call) -> String {{ {start} {{"),
+            &format!("fn call(&mut self, w: &mut World, call: Call) -> String {{ let result = {start} {{"),
         );
-        replace(&renamed, "fn look(", ")} fn look(")
+        replace(&renamed, "fn look(", &format!("); {end} result }} fn look("))
     };
     let plain = with_points(machine, |value| format!("plain_point({value})"))
-        + &wrap(subject, "plain_call(||");
+        + &wrap(subject, "plain_call(||", "");
 
     let machine = replace(machine, "pub machine", "pub async machine");
     let calls = [
@@ -70,10 +70,14 @@ fn twins(source: &str) -> [String; 2] {
     let subject = calls.iter().fold(subject.to_owned(), |text, call| {
         replace(&text, call, &format!("{call}.await"))
     });
+    // Only the async machine reports a transition that was cut off, unless `stop` comes next.
+    let forgive = "if result == \"panic\" && self.is_finished() {
+        async_call(async { let _ = self.stop(w).await; String::new() });
+    }";
     [
         plain,
         with_points(&machine, |value| format!("async_point({value}).await"))
-            + &wrap(&subject, "async_call(async"),
+            + &wrap(&subject, "async_call(async", forgive),
     ]
 }
 
