@@ -50,7 +50,9 @@ impl Stream for Numbers {
 }
 
 async fn drive(mut sum: u64, numbers: Receiver<u32>) -> u64 {
-    Adder::unstarted().drive(&mut sum, &mut TokioClock::new(), &mut Numbers(numbers)).await;
+    Adder::unstarted()
+        .drive(&mut sum, &mut TokioClock::new(), &mut Numbers(numbers))
+        .await;
     sum
 }
 
@@ -85,7 +87,10 @@ impl<F: Future<Output = u64> + Send + 'static> Run for Task<F> {
         } else {
             self.runtime.spawn(async move {
                 for number in numbers {
-                    sender.send(number).await.expect("the task reads to the end");
+                    sender
+                        .send(number)
+                        .await
+                        .expect("the task reads to the end");
                 }
             });
         }
@@ -110,7 +115,10 @@ impl<F: Future<Output = u64> + Send + 'static> Run for Task<F> {
     }
 }
 
-fn start<F: Future<Output = u64> + Send + 'static>(task: fn(u64, Receiver<u32>) -> F, is_burst: bool) -> Box<dyn Run> {
+fn start<F: Future<Output = u64> + Send + 'static>(
+    task: fn(u64, Receiver<u32>) -> F,
+    is_burst: bool,
+) -> Box<dyn Run> {
     let runtime = Builder::new_current_thread().enable_time().build();
     Box::new(Task {
         runtime: runtime.expect("a runtime can be made"),

@@ -125,7 +125,10 @@ fn ended_by(ending: Ending) -> String {
     while let Err(error) = finish(m.drive(ending, &mut at_once([]))) {
         log(error);
     }
-    assert_eq!(finish(m.drive(ending, &mut at_once([]))), Ok(Status::Running));
+    assert_eq!(
+        finish(m.drive(ending, &mut at_once([]))),
+        Ok(Status::Running)
+    );
     logged()
 }
 
@@ -170,10 +173,13 @@ fn what_it_has_raised_is_handled_when_it_ends_or_its_state_is_left() {
             final End;
         }
     }
-    for (length, leave_at, expected) in [(10, 99, "10:1 10:2"), (80, 99, "50:1"), (80, 20, "20:1")] {
+    for (length, leave_at, expected) in [(10, 99, "10:1 10:2"), (80, 99, "50:1"), (80, 20, "20:1")]
+    {
         paused(async {
             let events = &mut timed([(leave_at, MEvent::Leave)]);
-            M::unstarted().drive(length, &mut TokioClock::new(), events).await
+            M::unstarted()
+                .drive(length, &mut TokioClock::new(), events)
+                .await
         });
         assert_eq!(logged(), expected);
     }

@@ -271,7 +271,11 @@ fn a_defer_drops_the_future_only_if_it_has_a_guard() {
         ((9, MEvent::Brief), "0:a( 10:) 10:brief"),
         ((3, MEvent::Guarded), "0:a( 3:a! 3:a( 13:) 13:guarded"),
     ] {
-        paused(async { M::unstarted().drive(&mut TokioClock::new(), &mut timed([event])).await });
+        paused(async {
+            M::unstarted()
+                .drive(&mut TokioClock::new(), &mut timed([event]))
+                .await
+        });
         assert_eq!(logged(), expected);
     }
 }
@@ -287,7 +291,10 @@ fn a_future_that_is_ready_on_its_second_poll_is_not_starved() {
         }
     }
     let mut flood = at_once(std::iter::repeat_with(|| MEvent::Ping));
-    assert_eq!(logs(finish(M::unstarted().drive(&mut flood)), ""), Status::Finished);
+    assert_eq!(
+        logs(finish(M::unstarted().drive(&mut flood)), ""),
+        Status::Finished
+    );
 }
 
 #[test]

@@ -66,14 +66,25 @@ state_machine! {
 
 #[test]
 fn on_a_coarse_clock_nothing_is_early_or_more_than_a_tick_late() {
-    for start in [Start::After, Start::Every, Start::Wait, Start::Inner, Start::Block] {
+    for start in [
+        Start::After,
+        Start::Every,
+        Start::Wait,
+        Start::Inner,
+        Start::Block,
+    ] {
         for began in [20, 21, 29] {
             let lasted = paused(async {
                 let events = &mut timed([(began, start)]);
-                Timers::unstarted().drive(&mut Coarse(Instant::now()), events).await;
+                Timers::unstarted()
+                    .drive(&mut Coarse(Instant::now()), events)
+                    .await;
                 now() - u128::from(began)
             });
-            assert!((10..=20).contains(&lasted), "{start:?} from {began}: {lasted}");
+            assert!(
+                (10..=20).contains(&lasted),
+                "{start:?} from {began}: {lasted}"
+            );
         }
     }
 }
@@ -111,15 +122,25 @@ state_machine! {
 
 #[test]
 fn a_clock_that_wakes_early_drops_no_future_and_runs_no_code() {
-    paused(async { Patient::unstarted().drive(&mut Early(TokioClock::new(), ms(3))).await });
-    assert_eq!(logged(), "0:update 0:rule( 20:rule! 20:update 20:block( 40:block!");
+    paused(async {
+        Patient::unstarted()
+            .drive(&mut Early(TokioClock::new(), ms(3)))
+            .await
+    });
+    assert_eq!(
+        logged(),
+        "0:update 0:rule( 20:rule! 20:update 20:block( 40:block!"
+    );
 }
 
 #[test]
 fn a_clock_that_never_sleeps_lets_other_tasks_run() {
     paused(async {
         let mut clock = Early(TokioClock::new(), NO_TIME);
-        assert_eq!(poll_times(100, Patient::unstarted().drive(&mut clock)), None);
+        assert_eq!(
+            poll_times(100, Patient::unstarted().drive(&mut clock)),
+            None
+        );
     });
     assert_eq!(logged(), "0:update 0:rule( 0:rule!");
 }

@@ -127,7 +127,11 @@ fn drop_everywhere(make: impl Fn() -> M, call: impl AsyncFn(&mut M)) -> BTreeSet
 }
 
 /// `stop` takes no transition, so to drop it is no fault.
-fn places_of_drops(make: impl Fn() -> M, call: impl AsyncFn(&mut M), is_stop: bool) -> BTreeSet<&'static str> {
+fn places_of_drops(
+    make: impl Fn() -> M,
+    call: impl AsyncFn(&mut M),
+    is_stop: bool,
+) -> BTreeSet<&'static str> {
     let mut places = BTreeSet::new();
     for polls in 0.. {
         let mut m = make();

@@ -35,7 +35,12 @@ fn a_queue_full_of_events_that_keep_for_a_while_opens_when_one_is_dropped() {
             final End;
         }
     }
-    let events = [(0, MEvent::Jump), (5, MEvent::Jump), (6, MEvent::Jump), (7, MEvent::Quit)];
+    let events = [
+        (0, MEvent::Jump),
+        (5, MEvent::Jump),
+        (6, MEvent::Jump),
+        (7, MEvent::Quit),
+    ];
     let ended = paused(async {
         M::unstarted()
             .drive(&mut TokioClock::new(), &mut timed(events))
@@ -75,12 +80,20 @@ fn a_held_event_with_nothing_else_to_wait_for_is_a_fault_in_drive_and_step() {
     let mut m = Shop::unstarted();
     let driven = panic_of(|| finish(m.drive(&mut jobs_then_ready(3))));
     let stepped = panic_of(|| finish(m.step(&mut jobs_then_ready(0))));
-    assert!(driven.unwrap().contains("a queue of events is full (limit 2)"));
+    assert!(
+        driven
+            .unwrap()
+            .contains("a queue of events is full (limit 2)")
+    );
     assert_eq!(logs(stepped, "0 1"), None);
 
     let (mut m, mut events) = (Shop::unstarted(), jobs_then_ready(3));
     let stepped = panic_of(|| each(5, || finish(m.step(&mut events))));
-    assert!(stepped.unwrap().contains("a queue of events is full (limit 2)"));
+    assert!(
+        stepped
+            .unwrap()
+            .contains("a queue of events is full (limit 2)")
+    );
 }
 
 #[test]
@@ -118,7 +131,11 @@ fn the_full_queue_of_an_inner_machine_holds_events_back_too() {
         }
     }
     for (count, expected) in [(2, "0:0 0:1"), (5, "10:0 10:1 10:2 10:3 10:4")] {
-        paused(async { M::unstarted().drive(&mut TokioClock::new(), &mut jobs_then_ready(count)).await });
+        paused(async {
+            M::unstarted()
+                .drive(&mut TokioClock::new(), &mut jobs_then_ready(count))
+                .await
+        });
         assert_eq!(logged(), expected);
     }
 }

@@ -60,7 +60,10 @@ fn with_on_fault_it_is_reported_once_and_the_machine_stays_finished() {
     }
     let mut m = M::unstarted();
     assert!(poll_times(5, m.drive()).is_none());
-    assert_eq!(each(2, || assert_eq!(finish(m.drive()), Status::Finished)), "Interrupted|");
+    assert_eq!(
+        each(2, || assert_eq!(finish(m.drive()), Status::Finished)),
+        "Interrupted|"
+    );
 }
 
 state_machine! {

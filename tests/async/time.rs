@@ -224,7 +224,11 @@ fn an_event_that_is_kept_for_a_while_is_not_aged_by_the_block_that_raised_it() {
             state Armed { on Fire { at("fire"); } }
         }
     }
-    paused(async { M::unstarted().drive(&mut TokioClock::new(), &mut at_once([MEvent::Load])).await });
+    paused(async {
+        M::unstarted()
+            .drive(&mut TokioClock::new(), &mut at_once([MEvent::Load]))
+            .await
+    });
     assert_eq!(logged(), "70:fire");
 }
 
@@ -250,7 +254,11 @@ fn an_inner_timer_does_not_count_the_block_that_raised_its_event() {
             state A { machine port: Port() { update(dt); events; } on Wire::Connect { nap(90).await; raise!(Wire::Connected); } }
         }
     }
-    paused(async { M::unstarted().drive(&mut TokioClock::new(), &mut at_once([Wire::Connect])).await });
+    paused(async {
+        M::unstarted()
+            .drive(&mut TokioClock::new(), &mut at_once([Wire::Connect]))
+            .await
+    });
     assert_eq!(logged(), "190:up");
 }
 
@@ -298,7 +306,11 @@ fn a_timer_counts_the_block_of_an_event_that_its_entry_raised() {
             final End;
         }
     }
-    paused(async { M::unstarted().drive(&mut TokioClock::new(), &mut at_once([])).await });
+    paused(async {
+        M::unstarted()
+            .drive(&mut TokioClock::new(), &mut at_once([]))
+            .await
+    });
     assert_eq!(logged(), "110:end");
 }
 
@@ -312,7 +324,11 @@ fn the_time_before_an_event_has_passed_when_it_is_handled_and_no_update_has_run(
             final End;
         }
     }
-    paused(async { M::unstarted().drive(&mut TokioClock::new(), &mut timed([(30, MEvent::Ask)])).await });
+    paused(async {
+        M::unstarted()
+            .drive(&mut TokioClock::new(), &mut timed([(30, MEvent::Ask)]))
+            .await
+    });
     assert_eq!(logged(), "0:0ns 30:30");
 }
 

@@ -59,7 +59,10 @@ fn drive_and_a_loop_of_steps_yield_once_in_32_turns() {
     let flood = || at_once(std::iter::repeat_with(|| ChainEvent::Poke));
     for (polls, updates) in [(1, 31), (2, 63), (10, 319)] {
         let (mut driven, mut stepped) = (Vec::new(), Vec::new());
-        poll_times(polls, Chain::unstarted().drive(0, &mut driven, &mut flood()));
+        poll_times(
+            polls,
+            Chain::unstarted().drive(0, &mut driven, &mut flood()),
+        );
         poll_times(polls, async {
             let mut m = Chain::unstarted();
             while m.step(0, &mut stepped, &mut flood()).await.is_running() {}
@@ -83,7 +86,10 @@ fn drive_returns_when_nothing_can_wake_the_machine_and_step_keeps_waiting() {
     paused(async {
         let (mut m, mut clock) = (M::unstarted(), TokioClock::new());
         let status = m.drive(&mut clock, &mut at_once([MEvent::Go])).await;
-        assert_eq!((status, m.state(), now()), (Status::Running, MState::Idle, 30));
+        assert_eq!(
+            (status, m.state(), now()),
+            (Status::Running, MState::Idle, 30)
+        );
         cut_after(1000, m.step(&mut clock, &mut at_once([]))).await;
         cut_after(1000, m.drive(&mut clock, &mut timed([]))).await;
     });

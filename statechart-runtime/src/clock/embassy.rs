@@ -59,7 +59,9 @@ impl Clock for EmbassyClock {
     #[inline]
     fn __sleep(&self, since_lap: Nanos) -> Timer {
         let deadline = Nanos(self.reading).plus(since_lap).0;
-        Timer::at(Instant::from_ticks(convert::<NANOS_PER_SECOND, TICK_HZ>(deadline, true)))
+        Timer::at(Instant::from_ticks(convert::<NANOS_PER_SECOND, TICK_HZ>(
+            deadline, true,
+        )))
     }
 }
 
@@ -91,7 +93,8 @@ fn divide(count: u64, by: u64) -> (u64, u64) {
     // It is short by at most one.
     let estimate = ((u128::from(count) * u128::from(u64::MAX / by)) >> 64) as u64;
     let rest = count - estimate * by;
-    rest.checked_sub(by).map_or((estimate, rest), |rest| (estimate + 1, rest))
+    rest.checked_sub(by)
+        .map_or((estimate, rest), |rest| (estimate + 1, rest))
 }
 
 // A program has one tick rate, so the others cannot be reached through the public API.
@@ -100,11 +103,20 @@ mod tests {
     use super::*;
 
     fn check<const FROM: u64, const TO: u64>() {
-        let near = [FROM, 1 << 32, u64::MAX / FROM * FROM, u64::MAX].map(|it| [it - 1, it, it.saturating_add(1)]);
-        for count in [0, 1, 999, 30_518, 86_400_000_000_001].into_iter().chain(near.into_iter().flatten()) {
+        let near = [FROM, 1 << 32, u64::MAX / FROM * FROM, u64::MAX]
+            .map(|it| [it - 1, it, it.saturating_add(1)]);
+        for count in [0, 1, 999, 30_518, 86_400_000_000_001]
+            .into_iter()
+            .chain(near.into_iter().flatten())
+        {
             let exact = u128::from(count) * u128::from(TO);
-            let expected = [exact / u128::from(FROM), exact.div_ceil(FROM.into())].map(|it| it.try_into().unwrap_or(u64::MAX));
-            assert_eq!([false, true].map(|is_up| convert::<FROM, TO>(count, is_up)), expected, "{count} from {FROM} to {TO} Hz");
+            let expected = [exact / u128::from(FROM), exact.div_ceil(FROM.into())]
+                .map(|it| it.try_into().unwrap_or(u64::MAX));
+            assert_eq!(
+                [false, true].map(|is_up| convert::<FROM, TO>(count, is_up)),
+                expected,
+                "{count} from {FROM} to {TO} Hz"
+            );
         }
     }
 

@@ -33,7 +33,12 @@ impl Order {
     /// Polls `future` if this is the pass for `source`.
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline)]
-    pub fn poll<F: Future>(&self, source: u16, mut future: Pin<&mut F>, context: &mut Context<'_>) -> Poll<F::Output> {
+    pub fn poll<F: Future>(
+        &self,
+        source: u16,
+        mut future: Pin<&mut F>,
+        context: &mut Context<'_>,
+    ) -> Poll<F::Output> {
         for _ in 0..self.polls_of(source) {
             if let ready @ Poll::Ready(_) = future.as_mut().poll(context) {
                 return ready;

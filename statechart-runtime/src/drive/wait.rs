@@ -85,7 +85,9 @@ pub fn wait<'a, V, E, C: Clock>(
         if !may_wake {
             return Poll::Ready(Woke::Never);
         }
-        clock.poll_alarm(deadline, sleep.as_mut(), context).map(|()| Woke::Alarm)
+        clock
+            .poll_alarm(deadline, sleep.as_mut(), context)
+            .map(|()| Woke::Alarm)
     })
 }
 

@@ -147,7 +147,13 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
     ) {
         while let Some(state) = waiting.pop() {
             pending.set(state.into(), true);
-            let _ = self.dones.insert(0, Done { state, place: NonZeroU16::MIN });
+            let _ = self.dones.insert(
+                0,
+                Done {
+                    state,
+                    place: NonZeroU16::MIN,
+                },
+            );
         }
     }
 
@@ -222,7 +228,11 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
 
     #[inline]
     fn next_queued<const N: usize>(&mut self, pending: &mut StateSet<N>) -> Option<Work<E>> {
-        if self.dones.get(0).is_some_and(|done| done.place == NonZeroU16::MIN) {
+        if self
+            .dones
+            .get(0)
+            .is_some_and(|done| done.place == NonZeroU16::MIN)
+        {
             let state = self.dones.remove(0)?.state;
             pending.set(
                 state.into(),

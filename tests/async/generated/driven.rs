@@ -59,7 +59,10 @@ impl Writer {
                 false => String::new(),
             };
             match self.random.u8(..5) {
-                0 | 1 => rules.push(format!("on Ev::{event} {guard} {}", self.body(targets, is_job, more))),
+                0 | 1 => rules.push(format!(
+                    "on Ev::{event} {guard} {}",
+                    self.body(targets, is_job, more)
+                )),
                 2 if !is_raised => rules.push(format!("defer Ev::{event} {guard};")),
                 _ => {}
             }
@@ -67,7 +70,10 @@ impl Writer {
         for keyword in ["after", "every"] {
             if self.one_in(3) {
                 let seconds = self.random.u8(1..6);
-                rules.push(format!("{keyword} {seconds}s {}", self.body(targets, is_job, "")));
+                rules.push(format!(
+                    "{keyword} {seconds}s {}",
+                    self.body(targets, is_job, "")
+                ));
             }
         }
         for condition in ["when fuel() > 0", "always if fuel() > 1"] {
@@ -95,7 +101,10 @@ impl Writer {
         let targets = [&own[..], &own, std::slice::from_ref(&end), &outside[..1]].concat();
         let states = own.iter().map(|name| {
             let run = match name.starts_with("Run") {
-                true => format!("run {{ wait!(2s); note(0); }} done {}", self.arrow(&targets, "")),
+                true => format!(
+                    "run {{ wait!(2s); note(0); }} done {}",
+                    self.arrow(&targets, "")
+                ),
                 false => String::new(),
             };
             format!("state {name} {{ {run} {} }}", self.rules(name, &targets))
@@ -112,9 +121,14 @@ impl Writer {
         let rules = self.rules(&name, &others) + &onward;
         let done = format!("done {}", self.arrow(&others, ""));
         match index {
-            0 => format!("state {name} {{ {rules} {done} {} }}", self.children(&name, &others)),
+            0 => format!(
+                "state {name} {{ {rules} {done} {} }}",
+                self.children(&name, &others)
+            ),
             1 => {
-                let regions = ["Left", "Right"].map(|region| format!("state {region} {{ {} }}", self.children(region, &others)));
+                let regions = ["Left", "Right"].map(|region| {
+                    format!("state {region} {{ {} }}", self.children(region, &others))
+                });
                 format!("parallel {name} {{ {rules} {done} {} }}", names(regions))
             }
             2 => format!("state {name} {{ {rules} }}"),
@@ -131,14 +145,21 @@ fn machine(seed: u64, is_async: bool) -> String {
     let mut random = Rng::with_seed(seed);
     let mut name = |index| format!("{}{index}", ["Await", "Plain", "Plain"][random.usize(..3)]);
     let tops = vec![name(0), name(1), "Job".into(), name(3)];
-    let mut writer = Writer { random, is_async, tops, blocks: 0 };
+    let mut writer = Writer {
+        random,
+        is_async,
+        tops,
+        blocks: 0,
+    };
     let states = names((0..4).map(|index| writer.top(index)));
     let head = match is_async {
         true => "async machine Driven { queue 3; on_fault(fault) { note_fault(fault); }",
         // The twin's queue takes the place of the slot for one more event.
         false => "machine Twin { queue 4;",
     };
-    format!("state_machine! {{ #[allow(unused)] {head} update(dt: Duration); events: Ev; {states} }} }}")
+    format!(
+        "state_machine! {{ #[allow(unused)] {head} update(dt: Duration); events: Ev; {states} }} }}"
+    )
 }
 
 #[test]

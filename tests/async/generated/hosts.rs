@@ -96,7 +96,11 @@ fn begin(seed: u64, start: Option<Instant>) {
 }
 
 fn now() -> u64 {
-    WORLD.with_borrow(|world| world.start.map_or(world.twin_time, |start| start.elapsed().as_millis() as u64))
+    WORLD.with_borrow(|world| {
+        world
+            .start
+            .map_or(world.twin_time, |start| start.elapsed().as_millis() as u64)
+    })
 }
 
 fn instant(time: u64) -> Instant {
@@ -150,7 +154,9 @@ fn end_of(state: &str, began: u64) -> Option<u64> {
     // States that can be active together get different hundreds of milliseconds.
     let places = ["InLeft", "InRight", "In", ""];
     let offset = 100 + 100 * places.iter().position(|place| state.contains(place))? as u64;
-    WORLD.with_borrow(|world| Some(world.endings.iter().find(|&&time| time > began + 1500)? + offset))
+    WORLD.with_borrow(|world| {
+        Some(world.endings.iter().find(|&&time| time > began + 1500)? + offset)
+    })
 }
 
 /// The future of an `await` rule or an `async` block.
@@ -192,7 +198,11 @@ impl Stream for Events {
 }
 
 /// Drops `drive` at the script's times, at the cuts in blocks, and at random where that must make no difference.
-async fn run_driven<M>(seed: u64, m: &mut M, drive: &impl AsyncFn(&mut M, &mut TokioClock, &mut Events) -> Status) {
+async fn run_driven<M>(
+    seed: u64,
+    m: &mut M,
+    drive: &impl AsyncFn(&mut M, &mut TokioClock, &mut Events) -> Status,
+) {
     let (mut clock, mut events) = (TokioClock::new(), Events(Box::pin(sleep_until(instant(0)))));
     let mut random = Rng::with_seed(!seed);
     let mut polls = 0;
@@ -234,7 +244,12 @@ enum Next {
 
 fn run_twin<M: Machine>(m: &mut M, call: fn(&mut M, Call), active: fn(&M) -> Vec<&'static str>) {
     let blocks_run = || WORLD.with_borrow(|world| world.blocks_run);
-    let is_cut = |m: &mut M, what| plain_call(|| { call(m, what); String::new() }) == "panic";
+    let is_cut = |m: &mut M, what| {
+        plain_call(|| {
+            call(m, what);
+            String::new()
+        }) == "panic"
+    };
     let mut wait_began = 0;
     let mut owes_update = true;
     loop {
@@ -251,16 +266,32 @@ fn run_twin<M: Machine>(m: &mut M, call: fn(&mut M, Call), active: fn(&M) -> Vec
         }
         let mut sources = active(m);
         sources.retain(|state| state.starts_with("Await") || state.starts_with("Job"));
-        let timer = m.next_deadline().map(|left| (now() + left.as_millis() as u64, Next::Timer));
+        let timer = m
+            .next_deadline()
+            .map(|left| (now() + left.as_millis() as u64, Next::Timer));
         let (is_held, event, has_stream_ended, drop_time) = WORLD.with_borrow(|world| {
-            let event = world.events.front().map(|&(time, _)| (time.max(world.twin_time), Next::Event));
-            (world.tokens > QUEUE, event, world.does_stream_end && world.events.is_empty(), world.drops[0])
+            let event = world
+                .events
+                .front()
+                .map(|&(time, _)| (time.max(world.twin_time), Next::Event));
+            (
+                world.tokens > QUEUE,
+                event,
+                world.does_stream_end && world.events.is_empty(),
+                world.drops[0],
+            )
         });
         if timer.is_none() && sources.is_empty() && (is_held || has_stream_ended) {
             return log(if is_held { "QueueFull" } else { "Running" });
         }
-        let endings = sources.iter().filter_map(|&state| Some((end_of(state, wait_began)?, Next::Ending(state))));
-        let others = [timer, event.filter(|_| !is_held), Some((drop_time, Next::Drop))];
+        let endings = sources
+            .iter()
+            .filter_map(|&state| Some((end_of(state, wait_began)?, Next::Ending(state))));
+        let others = [
+            timer,
+            event.filter(|_| !is_held),
+            Some((drop_time, Next::Drop)),
+        ];
         let (time, next) = endings.chain(others.into_iter().flatten()).min().unwrap();
 
         let dt = Duration::from_millis(time - now());

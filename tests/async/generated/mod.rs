@@ -54,9 +54,15 @@ fn twins(source: &str) -> [String; 2] {
         let renamed = replace(
             subject,
             "fn call(&mut self, w: &mut World, call: Call) -> String {",
-            &format!("fn call(&mut self, w: &mut World, call: Call) -> String {{ let result = {start} {{"),
+            &format!(
+                "fn call(&mut self, w: &mut World, call: Call) -> String {{ let result = {start} {{"
+            ),
         );
-        replace(&renamed, "fn look(", &format!("); {end} result }} fn look("))
+        replace(
+            &renamed,
+            "fn look(",
+            &format!("); {end} result }} fn look("),
+        )
     };
     let plain = with_points(machine, |value| format!("plain_point({value})"))
         + &wrap(subject, "plain_call(||", "");

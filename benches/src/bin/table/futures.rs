@@ -11,10 +11,22 @@ const GROWTH_SIZES: [usize; 2] = [30, 300];
 /// What each state holds. `NEXT` stands for the next state of the ring.
 const SHAPES: [(&str, &str); 5] = [
     ("an `await` rule", "await port.next() => NEXT;"),
-    ("with a pattern", "await byte = port.next() { if byte > 0 { goto!(NEXT) } }"),
-    ("with blocks that await", "enter { port.next().await; } await port.next() => NEXT { port.next().await; }"),
-    ("with both", "enter { port.next().await; } await byte = port.next() { if byte > port.next().await { goto!(NEXT) } }"),
-    ("an `async` block", "async { port.next().await; } done => NEXT;"),
+    (
+        "with a pattern",
+        "await byte = port.next() { if byte > 0 { goto!(NEXT) } }",
+    ),
+    (
+        "with blocks that await",
+        "enter { port.next().await; } await port.next() => NEXT { port.next().await; }",
+    ),
+    (
+        "with both",
+        "enter { port.next().await; } await byte = port.next() { if byte > port.next().await { goto!(NEXT) } }",
+    ),
+    (
+        "an `async` block",
+        "async { port.next().await; } done => NEXT;",
+    ),
 ];
 
 /// A line of the table of comparisons.
@@ -53,10 +65,18 @@ fn awaiting_crate(body: &str, count: usize) -> String {
 
 pub fn growth(repeats: usize) -> Result<()> {
     let dependency = path_dependency("statechart-runtime", "../statechart-runtime");
-    let dependencies = format!("{dependency}\n[features]\ndefault = [\"statechart-runtime/async\"]");
+    let dependencies =
+        format!("{dependency}\n[features]\ndefault = [\"statechart-runtime/async\"]");
     let package = Package::new("awaiting", &dependencies)?;
     package.build(Profile::Debug)?;
-    header(&["each state has", "30 states", "300 states", "growth", "at most", "holds"]);
+    header(&[
+        "each state has",
+        "30 states",
+        "300 states",
+        "growth",
+        "at most",
+        "holds",
+    ]);
     for (shape, body) in SHAPES {
         let mut seconds: [Vec<f64>; 2] = Default::default();
         for _ in 0..repeats {

@@ -38,7 +38,9 @@ options
   --only NAME    run just the contenders whose names contain NAME, for a profiler
 ";
 
-const OTHER_PARTS: [&str; 7] = ["speed", "build", "sizes", "cold", "growth", "awaiting", "all"];
+const OTHER_PARTS: [&str; 7] = [
+    "speed", "build", "sizes", "cold", "growth", "awaiting", "all",
+];
 
 fn main() -> ExitCode {
     match run() {

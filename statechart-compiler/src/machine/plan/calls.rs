@@ -15,7 +15,9 @@ pub(super) type Reaches = RefCell<HashMap<Function, Reach>>;
 
 impl Plan {
     pub fn awaits_in_steps(&self) -> bool {
-        self.drive.as_ref().is_some_and(|drive| drive.awaits_in_steps)
+        self.drive
+            .as_ref()
+            .is_some_and(|drive| drive.awaits_in_steps)
     }
 
     pub fn reach(&self, chart: &Chart, function: Function) -> Reach {
@@ -267,7 +269,11 @@ impl<'a> Search<'a> {
     fn visit(&mut self, state: StateId) {
         let visited = |above: &StateId| self.plan.visits.0.contains_key(above);
         let above = self.chart.ancestry(state).skip(1).find(visited);
-        self.calls(above.filter(|_| !self.plan.awaits_in_steps()).map(Function::Visit));
+        self.calls(
+            above
+                .filter(|_| !self.plan.awaits_in_steps())
+                .map(Function::Visit),
+        );
         self.sorted_timers(state);
         for step in &self.plan.visits.0[&state].steps {
             match step {

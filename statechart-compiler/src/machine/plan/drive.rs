@@ -102,14 +102,19 @@ impl Drive {
             .ids()
             .filter(is_beside_source)
             .map(|state| (state, sorting(chart, state)));
-        let source_codes = sources.iter().filter_map(|source| chart.rules[source.rule].awaited());
+        let source_codes = sources
+            .iter()
+            .filter_map(|source| chart.rules[source.rule].awaited());
         let awaiting_sources = source_codes.filter(|code| code.may_await()).count();
         Self {
             level: Needs::new(router, &sources).level(chart, ROOT, &sources),
             sortings: sortings.filter(|(_, tried)| !tried.is_empty()).collect(),
             blocks: with_blocks.collect(),
-            is_always_awaiting: chart.state_ids().all(|state| is_awaiting[state] || !chart.is_leaf(state)),
-            awaits_in_steps: chart.codes().filter(|code| code.may_await()).count() > awaiting_sources,
+            is_always_awaiting: chart
+                .state_ids()
+                .all(|state| is_awaiting[state] || !chart.is_leaf(state)),
+            awaits_in_steps: chart.codes().filter(|code| code.may_await()).count()
+                > awaiting_sources,
             is_awaiting,
             sources,
         }
@@ -224,7 +229,11 @@ impl Needs {
         };
         let below = lists.into_iter().filter_map(|mut others: Vec<Level>| {
             let heaviest = (0..others.len()).max_by_key(|&index| others[index].weight)?;
-            let in_line = if weight <= FEW_SOURCES { 0..others.len() } else { heaviest..heaviest + 1 };
+            let in_line = if weight <= FEW_SOURCES {
+                0..others.len()
+            } else {
+                heaviest..heaviest + 1
+            };
             Some(Waiting {
                 in_line: others.drain(in_line).collect(),
                 others,

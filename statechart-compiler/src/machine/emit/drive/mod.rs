@@ -203,7 +203,9 @@ fn wait(cx: &Context, drive: &Drive) -> TokenStream {
     let slots = 0..cx.plan.layout.regions;
     let has_rules = match drive.is_awaiting.contains(&true) {
         _ if drive.is_always_awaiting => quote!(|| true),
-        true => quote!(|| { let __table = const { &[#(#is_awaiting),*] }; #(__table[__leaves.leaf(#slots)])||* }),
+        true => {
+            quote!(|| { let __table = const { &[#(#is_awaiting),*] }; #(__table[__leaves.leaf(#slots)])||* })
+        }
         false => quote!(),
     };
     // To wake for an expiry would drop the futures, which only making room is worth, and a block is never.

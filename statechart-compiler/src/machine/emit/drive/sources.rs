@@ -78,9 +78,16 @@ impl Sources<'_> {
         quote!(#record #names #pins #wait)
     }
 
-    fn active_child(&self, Waiting { in_line, others }: &Waiting, mut polls: TokenStream) -> TokenStream {
-        let arms = TokenStream::from_iter(in_line.iter().map(|child| self.arm(child, polls.clone())));
-        let others = only_if(!others.is_empty(), || join(others[0].state, self.choice(others), &mut polls));
+    fn active_child(
+        &self,
+        Waiting { in_line, others }: &Waiting,
+        mut polls: TokenStream,
+    ) -> TokenStream {
+        let arms =
+            TokenStream::from_iter(in_line.iter().map(|child| self.arm(child, polls.clone())));
+        let others = only_if(!others.is_empty(), || {
+            join(others[0].state, self.choice(others), &mut polls)
+        });
         let wait = wait_for(&polls);
         quote!(#arms { #others #wait })
     }

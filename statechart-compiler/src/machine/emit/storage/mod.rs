@@ -318,18 +318,17 @@ pub fn stored_types(cx: &Context) -> TokenStream {
 pub fn call_types(cx: &Context) -> TokenStream {
     let layout = &cx.plan.layout;
     let fields = layout.call.iter().map(|&field| call_field(cx, field));
-    let call = cx
-        .types
-        .call
-        .as_ref()
-        .map(|call| {
-            // A copy of `EMPTY` would link `memcpy` into a firmware, once it is over 64 bytes.
-            let new = only_if(cx.chart.header.is_async(), || {
-                let (implement, starts) = (call.implement(quote!()), fields.clone().map(|it| it.at_start()));
-                quote!(#implement { #[inline(always)] fn new() -> Self { Self { #(#starts)* } } })
-            });
-            TokenStream::from_iter([define_struct(call, fields), new])
+    let call = cx.types.call.as_ref().map(|call| {
+        // A copy of `EMPTY` would link `memcpy` into a firmware, once it is over 64 bytes.
+        let new = only_if(cx.chart.header.is_async(), || {
+            let (implement, starts) = (
+                call.implement(quote!()),
+                fields.clone().map(|it| it.at_start()),
+            );
+            quote!(#implement { #[inline(always)] fn new() -> Self { Self { #(#starts)* } } })
         });
+        TokenStream::from_iter([define_struct(call, fields), new])
+    });
     let variants = types::go_variants(cx.chart, cx.plan);
     let head = cx.types.go.head();
     let go = only_if(
