@@ -14,6 +14,14 @@ use embedded_hal_async::digital::Wait;
 use embedded_hal_async::i2c::{self, I2c, Operation};
 use statechart_embassy::{Button, Report};
 
+/// The scripts' millisecond is one tick of the mock time longer, since a machine's timers allow for a reading that was
+/// rounded down. Every wait of up to a second then ends in the same millisecond for both drivers.
+const TICKS_PER_MILLISECOND: u64 = 1001;
+
+fn now() -> u64 {
+    Instant::now().as_ticks() / TICKS_PER_MILLISECOND
+}
+
 /// How the sensor takes one transfer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Answer {
@@ -38,8 +46,7 @@ pub struct Log(Rc<RefCell<Vec<String>>>);
 
 impl Log {
     fn note(&self, entry: &str) {
-        let now = Instant::now().as_millis();
-        self.0.borrow_mut().push(format!("{now} {entry}"));
+        self.0.borrow_mut().push(format!("{} {entry}", now()));
     }
 
     pub fn report(&self, report: Report) {
@@ -92,11 +99,11 @@ pub struct Pin {
 impl Pin {
     async fn reaches(&self, is_high: bool) -> Result<(), Infallible> {
         loop {
-            let now = Instant::now().as_millis();
+            let now = now();
             let passed = self.edges.partition_point(|&edge| edge <= now);
             match self.edges.get(passed) {
                 _ if (passed % 2 == 0) == is_high => return Ok(()),
-                Some(&next) => Timer::at(Instant::from_millis(next)).await,
+                Some(&next) => Timer::at(Instant::from_ticks(next * TICKS_PER_MILLISECOND)).await,
                 None => pending().await,
             }
         }
@@ -159,7 +166,7 @@ pub fn run<F: Future + 'static>(script: &Script, driver: fn(Bus, Button<Pin>, Lo
                 for _ in 0..12 {
                     yield_now().await;
                 }
-                MockDriver::get().advance(Duration::from_millis(1));
+                MockDriver::get().advance(Duration::from_ticks(TICKS_PER_MILLISECOND));
             }
             has_ended.set(true);
         }
