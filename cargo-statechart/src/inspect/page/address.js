@@ -4,14 +4,15 @@ import { isUnderWay } from "#batch.js";
 
 /** @import { Session } from "#session.js" */
 
-/** Browsers refuse to change an address too often. */
-const PAUSE_MILLISECONDS = 100;
+/** A change of address is slow, so of a quick series only the first and the last are made. */
+const PAUSE_MILLISECONDS = 400;
 
 export class Address {
   hasNamedInstance = false;
   /** What the address asks for, until the run has it. @type {URLSearchParams | null} */
   #wanted = null;
-  #isPausing = false;
+  #written = "";
+  #pause = 0;
   #session;
 
   /** @param {Session} session */
@@ -42,20 +43,24 @@ export class Address {
 
   draw() {
     const { choices, instance, isFollowing, cursor } = this.#session;
-    if (this.#wanted || this.#isPausing || choices === 0 || !instance) return;
+    if (this.#wanted || choices === 0 || !instance) return;
     const { process, number } = instance.origin;
     const parts = [isFollowing ? [] : `step=${cursor + 1}`, `instance=${number}`, process > 0 ? `process=${process + 1}` : []];
     const hash = `#${parts.flat().join("&")}`;
-    if (hash === location.hash) return;
-    history.replaceState(null, "", hash);
-    this.#isPausing = true;
-    setTimeout(() => {
-      this.#isPausing = false;
-      this.draw();
+    if (hash === this.#written) return;
+    this.#written = hash;
+    const write = () => location.hash !== hash && history.replaceState(null, "", hash);
+    if (this.#pause === 0) write();
+    clearTimeout(this.#pause);
+    this.#pause = window.setTimeout(() => {
+      this.#pause = 0;
+      write();
     }, PAUSE_MILLISECONDS);
   }
 
   #read() {
+    clearTimeout(this.#pause);
+    [this.#written, this.#pause] = ["", 0];
     this.#wanted = new URLSearchParams(location.hash.slice(1));
     this.hasNamedInstance = this.#wanted.has("instance") || this.#wanted.has("step");
   }

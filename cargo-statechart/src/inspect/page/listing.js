@@ -26,6 +26,7 @@ export class Listing {
   #run;
   #isInScope;
   #words;
+  #patterns;
   #wanted = 0;
 
   /**
@@ -42,6 +43,7 @@ export class Listing {
       this.#wanted |= 1 << bit;
       return word;
     });
+    this.#patterns = this.#words.map((word) => RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi"));
   }
 
   /** Takes in the steps that the run has gained. */
@@ -68,8 +70,9 @@ export class Listing {
 
   /** @param {string} text */
   #bits(text) {
-    const lower = text.toLowerCase();
-    return this.#words.reduce((bits, word, bit) => (beginsWord(text, lower, word) ? bits | (1 << bit) : bits), 0);
+    let bits = 0;
+    for (let bit = 0; bit < this.#patterns.length; bit++) if (beginsWord(text, this.#patterns[bit])) bits |= 1 << bit;
+    return bits;
   }
 
   /**
@@ -85,12 +88,12 @@ export class Listing {
 /**
  * Whether `word` is in `text` other than in the middle of a word: `up` is in `WindUp`, and not in `Group`.
  * @param {string} text
- * @param {string} lower The text in lower case.
- * @param {string} word
+ * @param {RegExp} word
  */
-function beginsWord(text, lower, word) {
-  for (let at = lower.indexOf(word); at >= 0; at = lower.indexOf(word, at + 1)) {
-    if (at === 0 || !INSIDE_WORD.test(text.slice(at - 1, at + 1))) return true;
+function beginsWord(text, word) {
+  word.lastIndex = 0;
+  for (let match; (match = word.exec(text)); word.lastIndex = match.index + 1) {
+    if (match.index === 0 || !INSIDE_WORD.test(text.slice(match.index - 1, match.index + 1))) return true;
   }
   return false;
 }

@@ -20,7 +20,8 @@ const session = new Session(() => {
 const viewer = new Viewer(actionFor, () => session.changed());
 const sidebar = new Sidebar(session);
 const address = new Address(session);
-const views = [new Banner(session), sidebar, new Sheets(session, viewer), new Steps(session), new Details(session), new Timeline(session), address];
+// The sheets measure the page, which costs least before the other views have changed it.
+const views = [new Banner(session), new Sheets(session, viewer), sidebar, new Steps(session), new Details(session), new Timeline(session), address];
 
 /** @param {KeyboardEvent} event */
 function actionFor({ key, shiftKey, target }) {
