@@ -85,7 +85,7 @@ pub fn growth(repeats: usize) -> Result<()> {
                 seconds.push(package.rebuild(Profile::Debug)?.seconds);
             }
         }
-        let [small, large] = seconds.map(|seconds| best(seconds.into_iter()));
+        let [small, large] = seconds.map(best);
         let growth = large / small;
         line(&[
             shape,
