@@ -172,6 +172,11 @@ impl Plan {
         Reach::default()
     }
 
+    #[cfg(not(feature = "async"))]
+    pub fn awaits_in_steps(&self) -> bool {
+        false
+    }
+
     /// Whether a table of so many entries is read by constants.
     pub fn reads_by_constant(&self, entries: usize) -> bool {
         self.inlines_transitions && entries <= CONSTANT_ENTRIES
