@@ -70,9 +70,9 @@ pub struct Token(pub u32);
             on Help => Helping;
             on Menu => push Menu;
             on Quit => Done;
-            after 2s if sensor.read()? > 9 => Idle;
             after 1s { *world.total += 1; }
             after (*level) frames { *world.total += 1; }
+            after 2s if sensor.read()? > 9 => Idle;
             every 500ms { *world.total += 1; }
             every 10 frames if *pressed { *world.total += 1; }
         }
