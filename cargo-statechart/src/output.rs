@@ -42,7 +42,13 @@ pub fn write(
     }
     let write = || {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
-        let mut file = BufWriter::new(options.open(path)?);
+        let file = options.open(path)?;
+        // The mode above holds only for a file that is new.
+        #[cfg(unix)]
+        if readers == Readers::OnlyOwner && file.metadata()?.is_file() {
+            file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+        }
+        let mut file = BufWriter::new(file);
         fill(&mut file)?;
         file.flush()
     };

@@ -34,7 +34,7 @@ pub fn files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
 pub fn is_trace(path: &Path) -> bool {
     let first_line = || {
         let mut reader = Reader::open(path).ok()?;
-        reader.read_line().ok().map(|_| reader.line)
+        reader.read_line().ok()?.then_some(reader.line)
     };
     let has_key = |line: Vec<u8>| memchr::memmem::find(&line, br#""statechart_trace""#).is_some();
     path.is_file() && first_line().is_some_and(has_key)

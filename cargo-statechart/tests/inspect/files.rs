@@ -189,14 +189,22 @@ fn files_that_are_no_traces_are_left_out_of_a_folder() {
         ("b.jsonl", DOOR),
         ("c.jsonl", "{}\n"),
         ("d.jsonl/e", ""),
+        ("f.jsonl", &DOOR[..30]),
     ]);
     let export = Export::new(folder.path(), &["."]);
     let warning = |name| format!("warning: ./{name}.jsonl is not a trace, and is left out\n");
-    let warnings = ["a", "c", "d"].map(warning).concat();
+    let warnings = ["a", "c", "d", "f"].map(warning).concat();
     assert_eq!(
         export.stderr,
         warnings + "6 steps of 1 instance written to page.html\n"
     );
+}
+
+#[test]
+fn a_page_that_replaces_another_file_is_private() {
+    let folder = folder_with(&[("a.jsonl", DOOR), ("page.html", "")]);
+    assert_eq!(Export::new(folder.path(), &["a.jsonl"]).code, Some(0));
+    crate::assert_private(&folder.path().join("page.html"));
 }
 
 #[test]
