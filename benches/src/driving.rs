@@ -23,7 +23,7 @@ pub const PACED: bool = false;
 const PERIOD: Duration = Duration::from_secs(86_400);
 
 fn mix(sum: &mut u64, number: u32) {
-    *sum = sum.rotate_left(5).wrapping_add(number.into());
+    *sum = sum.wrapping_mul(31).wrapping_add(number.into());
 }
 
 state_machine! {

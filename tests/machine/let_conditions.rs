@@ -145,10 +145,10 @@ in_every_setting! {
     }
     tests {
         #[test]
-        fn an_error_in_the_chain_counts_as_false() {
+        fn an_error_in_the_chain_ends_the_choice() {
             let mut m = M::new("").unwrap();
             assert_eq!(logs(m.update("sensor", NO_TIME), ""), Err(Broken("sensor")));
-            assert_eq!(logs(m.send("guard", Go), "next").err(), Some(Broken("guard")));
+            assert_eq!(logs(m.send("guard", Go), "").err(), Some(Broken("guard")));
         }
 
         #[test]
