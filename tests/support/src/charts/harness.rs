@@ -262,6 +262,7 @@ impl World {
     /// One machine's life, from unstarted to dropped.
     fn live<M: Subject>(&mut self) {
         let mut machine = M::default();
+        let mut was_cut_short = false;
         for turn in (0..=60).rev() {
             let call = match self.random.usize(..8) {
                 _ if turn == 0 => Call::Stop,
@@ -269,11 +270,14 @@ impl World {
                 _ => Call::Update(Duration::from_millis(self.random.u64(..25))),
             };
             self.note(format!("{call:?}"));
-            self.is_starting = turn == 60;
+            // What a panic has left is taken up before the update, so a state that it enters is visited too.
+            self.is_starting = turn == 60 || was_cut_short;
             for tally in &mut self.tallies {
                 tally.has_had_its_turn = false;
             }
-            let result = match catch_unwind(AssertUnwindSafe(|| machine.call(self, call))) {
+            let result = catch_unwind(AssertUnwindSafe(|| machine.call(self, call)));
+            was_cut_short = result.is_err();
+            let result = match result {
                 Ok(result) => result,
                 Err(panic) if panic.is::<InjectedPanic>() => "panic".into(),
                 Err(panic) => resume_unwind(panic),
