@@ -22,9 +22,9 @@ pub(crate) struct Run {
     pub deadline: TokenStream,
     pub pass_time: TokenStream,
     /// An index into `waits`, as an `Option`.
-    #[cfg(feature = "json")]
+    #[cfg(all(feature = "trace", feature = "json"))]
     pub waiting_at: TokenStream,
-    #[cfg(feature = "json")]
+    #[cfg(all(feature = "trace", feature = "json"))]
     pub waits: Vec<proc_macro2::Span>,
     /// The types of the kept locals.
     #[cfg(feature = "serde")]
@@ -148,9 +148,9 @@ fn lower_one(
         cancel: stored.cancel,
         deadline: stored.deadline,
         pass_time: stored.pass_time,
-        #[cfg(feature = "json")]
+        #[cfg(all(feature = "trace", feature = "json"))]
         waiting_at: stored.waiting_at,
-        #[cfg(feature = "json")]
+        #[cfg(all(feature = "trace", feature = "json"))]
         waits: stored.waits.iter().map(|wait| wait.span).collect(),
     })
 }
