@@ -105,6 +105,35 @@ fn a_name_that_the_hosts_metatable_supplies_is_shared() {
 }
 
 #[test]
+fn a_standard_name_that_a_function_assigns_is_its_machines() {
+    let lua = Lua::new();
+    let globals = lua.globals();
+    let names = globals.pairs::<String, Value>().map(Result::unwrap);
+    let standard = Vec::from_iter(names.filter(|(name, _)| name != "_G"));
+    assert!(standard.len() > 30);
+    for (name, original) in standard {
+        for value in ["'orc'", "nil"] {
+            let script = format!(
+                "A = {{ Execute = function(h) {name} = {value} h:say({name} == {value} and 'mine' or 'not') end }}"
+            );
+            assert_eq!(Rig::with(lua.clone(), script).update(), "mine", "{name}");
+            assert_eq!(lua.globals().get::<Value>(&*name).unwrap(), original);
+        }
+    }
+}
+
+#[test]
+fn a_standard_name_that_the_host_has_set_is_shared() {
+    let lua = Lua::new();
+    let host = "next, table, type = 1, {}, function() end";
+    lua.load(host).exec().unwrap();
+    let script = "A = { Enter = function() next, table, type = 2, 3, 4 end }";
+    Rig::with(lua.clone(), script);
+    let seen: (u32, u32, u32) = lua.load("return next, table, type").eval().unwrap();
+    assert_eq!(seen, (2, 3, 4));
+}
+
+#[test]
 fn a_standard_name_can_be_removed() {
     assert_eq!(as_in_plain_lua("os = nil", "say(h, os)"), "nil nil");
 }

@@ -79,8 +79,8 @@ function metatable.__newindex(_, key, value)
     elseif cleared[key] or helpers.is_shared(key) then
         shared[key] = value
         cleared[key] = value == nil or nil
-    elseif value ~= nil then
-        -- A nil claims no name, or clearing one would hide what the host puts there later.
+    elseif value ~= nil or raw_shared(key) ~= nil then
+        -- A nil claims only a standard name, or clearing one would hide what the host puts there later.
         set_own(key, value)
     end
 end

@@ -1,26 +1,16 @@
 //! The globals of one version of a script.
 //!
 //! A name that the script assigns is its own from then on, whatever its value. The exception is a
-//! name that the Lua state holds and only a function assigns. The standard functions that would go
+//! name that the host has set and only a function assigns. The standard functions that would go
 //! round this, such as `dofile` and `setmetatable(_G, ..)`, are replaced for the script.
 
+use std::collections::BTreeMap;
+use std::string::String;
 use std::sync::OnceLock;
 use std::vec::Vec;
 
 use mlua::chunk::ChunkMode;
-use mlua::{Function, IntoLua, Lua, MultiValue, Result, Table, Value};
-
-/// The functions that `globals.lua` replaces or needs.
-const STANDARD: [&str; 8] = [
-    "assert",
-    "dofile",
-    "getmetatable",
-    "load",
-    "loadfile",
-    "rawget",
-    "rawset",
-    "setmetatable",
-];
+use mlua::{IntoLua, Lua, MultiValue, Result, Table, Value};
 
 /// The key of `cleared` of `globals.lua` in the Lua state's registry.
 const CLEARED: &str = "statechart_runtime.cleared";
@@ -144,8 +134,8 @@ fn is_constant(value: &Value) -> bool {
 struct Pristine {
     /// `globals.lua` without its line numbers, so that every error is placed in the script.
     bytecode: Vec<u8>,
-    /// The addresses of the C functions in [`STANDARD`].
-    addresses: [usize; STANDARD.len()],
+    /// The standard globals. A C function without upvalues has one address in all Lua states.
+    addresses: BTreeMap<String, usize>,
 }
 
 impl Pristine {
@@ -154,26 +144,45 @@ impl Pristine {
         PRISTINE.get_or_init(|| {
             let lua = Lua::new();
             let chunk = lua.load(include_str!("globals.lua")).into_function();
-            let address = |name| {
-                let function = lua.globals().raw_get::<Function>(name);
-                function.expect("Lua has it").to_pointer().addr()
-            };
+            let address = |(name, value): (String, Value)| (name, value.to_pointer().addr());
             Self {
                 bytecode: chunk.expect("`globals.lua` compiles").dump(true),
-                addresses: STANDARD.map(address),
+                addresses: lua.globals().pairs().flatten().map(address).collect(),
             }
         })
     }
 
-    /// The standard functions by name, less any that the host has removed or replaced.
+    /// Whether `value` is what the standard library has under `name`.
+    fn is_standard(&self, lua: &Lua, name: &Value, value: &Value) -> Result<bool> {
+        let text = name.as_string().and_then(|name| name.to_str().ok());
+        let Some((text, &address)) = text.and_then(|text| self.addresses.get_key_value(&*text))
+        else {
+            return Ok(false);
+        };
+        Ok(match value {
+            Value::Table(_) => {
+                let libraries: Option<Table> = lua.named_registry_value("_LOADED")?;
+                libraries
+                    .map(|it| it.raw_get::<Value>(name))
+                    .transpose()?
+                    .as_ref()
+                    == Some(value)
+            }
+            // It is a closure, and each Lua state makes its own.
+            Value::Function(function) if text == "require" => function.info().what == "C",
+            _ => value.to_pointer().addr() == address || text == "_VERSION",
+        })
+    }
+
+    /// The standard globals, less any that the host has removed or replaced.
     fn standard_in(&self, lua: &Lua) -> Result<Table> {
         let standard = lua.create_table()?;
-        for (name, address) in STANDARD.into_iter().zip(self.addresses) {
-            let value: Value = lua.globals().raw_get(name)?;
-            if value.to_pointer().addr() == address {
-                standard.raw_set(name, value)?;
+        lua.globals().for_each(|name: Value, value: Value| {
+            match self.is_standard(lua, &name, &value)? {
+                true => standard.raw_set(name, value),
+                false => Ok(()),
             }
-        }
+        })?;
         Ok(standard)
     }
 }
@@ -185,7 +194,10 @@ fn helpers(lua: &Lua) -> Result<Table> {
     let is_function = |_: &Lua, value: Value| Ok(value.is_function());
     let count = |_: &Lua, values: MultiValue| Ok(values.len());
     // The host's `__index` may supply the name, or refuse one that is undeclared.
-    let is_shared = |lua: &Lua, key: Value| Ok(lua.globals().contains_key(key).unwrap_or(false));
+    let is_shared = |lua: &Lua, key: Value| match lua.globals().get(&key) {
+        Ok(Value::Nil) | Err(_) => Ok(false),
+        Ok(value) => Ok(!Pristine::get().is_standard(lua, &key, &value)?),
+    };
     lua.create_table_from([
         ("is_shared", lua.create_function(is_shared)?),
         ("raw_get", lua.create_function(raw_get)?),
