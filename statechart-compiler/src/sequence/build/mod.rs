@@ -7,6 +7,7 @@ mod names;
 mod run;
 mod scan;
 mod statements;
+mod statics;
 mod syntax;
 mod temporaries;
 mod waits;
@@ -139,8 +140,8 @@ struct Builder<'a> {
     moved: Locals,
     /// The locals whose name a macro or a `#[cfg]` may have given to another.
     never_moved: Locals,
-    /// Each `static` in an item that clean-up would have its own copy of, and the names that reach it.
-    static_owners: Vec<(Span, Vec<String>)>,
+    /// The refusal of each item that has a `static`, should copied code have one of the names that reach it.
+    static_owners: Vec<(syn::Error, Vec<String>)>,
     /// What stands for the `run!` in the statement being read, which takes its result.
     taken_result: Option<TokenStream>,
     /// The field of each type of named sequence in each thread, which runs one at a time.

@@ -9,9 +9,9 @@ use syn::{Attribute, Expr, ExprMacro, Item, Pat, Stmt};
 use super::names::{Meaning, mentions, starts_with_underscore, ungrouped};
 use super::scan::CodeKind;
 use super::syntax::{
-    attributes, conditions, diverges, find_static, holds_construct, is_conditional,
-    is_thread_local, is_unordered_item, leading_attributes, macro_as_expression, only_assigns,
-    plain_name, taken_run, waits,
+    attributes, conditions, diverges, holds_construct, is_conditional, is_thread_local,
+    is_unordered_item, leading_attributes, macro_as_expression, only_assigns, plain_name,
+    taken_run, waits,
 };
 use super::{Builder, Kind, OpenBlock, WaysOut};
 use crate::sequence::graph::{
@@ -32,32 +32,10 @@ impl Builder<'_> {
             };
             self.graph.items.extend(tokens);
         }
-        if let Some(span) = find_static(self.graph.items.clone()).filter(|_| is_printed_twice) {
-            let words: Vec<_> = mentions(self.graph.items.clone())
-                .into_iter()
-                .map(|it| it.name)
-                .collect();
-            let declared = words
-                .windows(2)
-                .filter(|it| ["fn", "const", "static"].contains(&&*it[0]));
-            self.static_owners
-                .push((span, declared.map(|it| it[1].clone()).collect()));
+        if is_printed_twice {
+            self.note_copied_items();
         }
         statements
-    }
-
-    /// Refuses a `static` in code that is printed more than once.
-    pub(super) fn check_statics(&mut self, reprinted: &TokenStream, kind: CodeKind) {
-        let words = mentions(reprinted.clone());
-        let is_reached = |(_, names): &mut (Span, Vec<String>)| {
-            kind != CodeKind::Body && words.iter().any(|it| names.contains(&it.name))
-        };
-        let reached = self.static_owners.extract_if(.., is_reached).map(|it| it.0);
-        for span in find_static(reprinted.clone()).into_iter().chain(reached) {
-            let message = "the code around this `static` is compiled more than once, and each copy \
-                           would have its own; move the `static` out of the macro";
-            self.errors.at(span, message);
-        }
     }
 
     pub(super) fn block(&mut self, statements: Vec<Stmt>, end: Jump) -> (BlockId, WaysOut) {
@@ -209,9 +187,7 @@ impl Builder<'_> {
                         .filter(|it| it.ends_with('!'))
                         .collect();
                     self.names.declare(name, Meaning::Macro(code.uses, macros));
-                    let owned = find_static(definition.mac.tokens.clone());
-                    self.static_owners
-                        .extend(owned.map(|it| (it, vec![format!("{name}!")])));
+                    self.note_statics(&definition.mac.tokens, vec![format!("{name}!")]);
                 }
                 let item = self.reprintable(&statement);
                 self.count_pending(item.span());

@@ -1,12 +1,12 @@
 //! Questions about a statement that its syntax alone answers.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Expr, Item, Macro, Pat, Stmt};
 
-use super::names::{MentionKind, mentions, ungrouped};
+use super::names::{mentions, ungrouped};
 use crate::input::is_punct;
 
 /// Whether `statement` is an item that its whole block can see.
@@ -73,17 +73,18 @@ fn is_named(call: &Macro, names: &[&str]) -> bool {
     names.iter().any(|name| call.path.is_ident(name))
 }
 
+pub(super) const STANDARD_MACROS: &str = "assert assert_eq assert_ne assert_matches cfg concat dbg debug_assert \
+    debug_assert_eq debug_assert_ne debug_assert_matches env eprint eprintln file format \
+    format_args include_bytes include_str line matches option_env panic print println \
+    stringify thread_local todo unimplemented unreachable vec write writeln";
+
 /// The name of `call`, if it may be a macro of the standard library.
 pub(super) fn standard_name(call: &Macro) -> Option<String> {
-    const STANDARD: &str = "assert assert_eq assert_ne assert_matches cfg concat dbg debug_assert \
-        debug_assert_eq debug_assert_ne debug_assert_matches env eprint eprintln file format \
-        format_args include_bytes include_str line matches option_env panic print println \
-        stringify thread_local todo unimplemented unreachable vec write writeln";
     let root = &call.path.segments.first()?.ident;
     let name = &call.path.segments.last()?.ident;
     let is_reached =
         call.path.segments.len() == 1 || ["std", "core", "alloc"].iter().any(|it| root == it);
-    (is_reached && STANDARD.split(' ').any(|it| name == it)).then(|| name.to_string())
+    (is_reached && STANDARD_MACROS.split(' ').any(|it| name == it)).then(|| name.to_string())
 }
 
 pub(super) fn is_thread_local(statement: &Stmt) -> bool {
@@ -123,14 +124,6 @@ pub(super) fn is_place(expression: &Expr) -> bool {
         Expr::Unary(operation) => matches!(operation.op, syn::UnOp::Deref(_)),
         _ => false,
     }
-}
-
-/// The first `static` item in `tokens`.
-pub(super) fn find_static(tokens: TokenStream) -> Option<Span> {
-    let mut words = mentions(tokens).into_iter();
-    words
-        .find(|it| it.name == "static" && it.kind == MentionKind::Word)
-        .map(|it| it.span)
 }
 
 /// Whether `tokens` name the variable `name` only on the left of plain assignments.

@@ -119,6 +119,7 @@ fn what_a_run_can_hold() {
 #[test]
 fn what_would_differ_from_plain_rust_has_one_error_until_it_is_mended() {
     let in_copies = "move the `static` out";
+    let hidden = "call it from a function";
     for (refused, mended, expected) in [
         (
             "let Some(_g) = f() else { return };",
@@ -154,6 +155,28 @@ fn what_would_differ_from_plain_rust_has_one_error_until_it_is_mended() {
             "macro_rules! m { () => {{ static N: A = A; }} } finally!({ m!() });",
             "macro_rules! m { () => {{ static N: A = A; }} } m!();",
             in_copies,
+        ),
+        (
+            "finally!({ once::warn_once!(); });",
+            "finally!({ log::warn!(); if !(a) { println!() } });",
+            hidden,
+        ),
+        ("{ fn f() { m!() } wait!(1s); }", "fn f() { m!() }", hidden),
+        (
+            "fn f() { m!() } finally!({ f() });",
+            "fn f() { m!() } f();",
+            hidden,
+        ),
+        ("run!(script, m!());", "run!(script, f());", hidden),
+        (
+            "macro_rules! a { () => { m!() } } macro_rules! b { () => { a!() } } finally!({ b!() });",
+            "macro_rules! a { () => { f() } } macro_rules! b { () => { a!() } } finally!({ b!() });",
+            hidden,
+        ),
+        (
+            "macro_rules! a { () => { m!() } } { fn f() { a!() } wait!(1s); }",
+            "macro_rules! a { () => { m!() } } { a!(); wait!(1s); }",
+            hidden,
         ),
     ] {
         let (_, messages) = lowered(&format!("{refused} wait!(1s);"), true);
