@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { CHOSEN, folder, placeOf, section, watch, watchOven } from "./fixtures.js";
+import { CHOSEN, folder, placeOf, section, watch, watchOven, writeTrace } from "./fixtures.js";
 
 const OVEN = "the oven beside the window of the kitchen, left #2";
 const PANIC_LINE = placeOf("oven.rs", "no probe");
@@ -32,6 +32,58 @@ test("an inner machine's guard is why an event is ignored, and is quoted whole",
   await view.shows(`${section("Guards that refused")} .source`, /^on Order::Stir\(speed\)\n +if speed > 5 .*\n +&& speed < 9 => Fast;$/);
   await view.page.getByTitle("The machine in Bowl").click();
   await view.shows(".inner .refused text >> nth=0", /^on Order::Stir/);
+});
+
+test("an event that one inner machine refuses names the rule of the one that handles it", async (t) => {
+  const { view, type } = await watchOven(t);
+  type("pair");
+  await view.page.click("#machines .row:has-text('Pair')");
+  await view.shows(CHOSEN, "handled", "Stir(1)");
+  await view.shows(`${section("Rule")} .where`, /^in Ready · Mixer #6 /);
+  await view.shows(`${section("Guards that refused")} .where`, /^in Slow · Whisk #5 /);
+});
+
+test("each layer has its own inner machine and wait, and each failure names its code", async (t) => {
+  const { view, type } = await watchOven(t);
+  const { page } = view;
+  type("pantry");
+  await page.click("#machines .row:has-text('Pantry')");
+  await view.shows(CHOSEN, "handled", "Back");
+  await page.getByTitle("The machine in Shelf").click();
+  await view.shows(".inner .caption > :not(button)", "Shelf › Whisk #5", "Slow");
+  await view.shows(`${section("Waiting")} .source`, "wait!(until false);");
+  await page.fill("#step-filter", "ignored start");
+  await view.shows(".inner .caption > :not(button)", "Shelf › Whisk #6", "Fast");
+  await view.shows(`${section("Waiting")} .source`, "wait!(1 frame);");
+  await view.shows(`${section("The stack refused")} .source`, "on Order::Start => push Shelf;");
+  await page.fill("#step-filter", "fault");
+  await view.shows(`${section("It was in")} code`, "the target of `on Order::Start` in Shelf", "on Order::Start => push Shelf;");
+
+  await page.fill("#step-filter", "failed");
+  await view.shows("#steps :is(.verb, .name)", "failed", 'on Order::Burn if Err("no match")?', "ignored", "Burn: a guard failed");
+  await view.shows("#details h3", "Guards that failed", "Waiting");
+  for (const code of ['"no match"', '"no light"']) {
+    await page.fill("#step-filter", `error ${code.split(" ")[1]}`);
+    await view.shows(`${section("It was in")} .where`, `Pantry #4 · ${placeOf("oven.rs", code)}`);
+    await view.shows(`${section("It was in")} .source`, RegExp(code));
+  }
+});
+
+test("panics on two threads each lead to their own instance", async (t) => {
+  const states = [{ name: "Job", kind: "state", line: 1 }];
+  /** @type {(step: string, instance: number, more: object) => object} */
+  const step = (step, instance, more) => ({ step, time: 0, instance, frame: 0, call: 1, ...more });
+  const trace = writeTrace("threads.jsonl", [
+    { statechart_trace: 1, program: "jobs" },
+    { chart: 0, name: "Job", file: "job.rs", line: 1, column: 1, states, rules: [], edges: [] },
+    ...[1, 2].map((instance) => step("appear", instance, { chart: 0, layers: [[]] })),
+    ...[1, 2].map((job) => ({ panic: `job ${job}`, number: job, file: "job.rs", line: 2, thread: "main" })),
+    ...[1, 2].map((job) => step("panic", job, { number: job })),
+  ]);
+  const { view } = await watch(t, trace);
+  await view.shows("#banner button", "Panic job 1 job.rs:2 Job #1 →", "Panic job 2 job.rs:2 Job #2 →");
+  await view.page.click("#banner button >> nth=0");
+  await view.shows(`${section("Panic")} code`, "job 1");
 });
 
 test("the diagram and the details are about one step, whatever is listed", async (t) => {
@@ -68,6 +120,7 @@ for (const [ending, exit] of [["unwind", "exit status: 101"], ["abort", "SIGABRT
     await view.shows("#status", RegExp(`crashed or failed .*${exit}`));
     await view.shows("#banner button", `Panic no probe ${PANIC_LINE} ${OVEN}: \`enter\` of Burning →`);
     await view.shows(".caption strong", OVEN);
+    await view.shows("#details h3", "Panic", "It was in");
     await view.lights(".crashed", "Burning");
 
     await view.page.click("#machines .row:has-text('Button')");

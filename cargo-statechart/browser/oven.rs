@@ -10,6 +10,7 @@ enum Order {
     Start,
     Stir(u32),
     Burn,
+    Back,
 }
 
 state_machine! {
@@ -35,7 +36,7 @@ state_machine! {
             }
             state Lamp {
                 state Dark { on Order::Start => On; }
-                state On;
+                state On { on Order::Burn => Dark; }
             }
             state Bowl { machine whisk: Whisk { events; } }
         }
@@ -43,6 +44,52 @@ state_machine! {
 }
 
 state_machine! { machine Button { state Released; } }
+
+state_machine! {
+    machine Mixer { events: Order; state Ready { on Order::Stir(_) {} } }
+}
+
+state_machine! {
+    machine Pair {
+        events: Order;
+        parallel Both {
+            state Left { machine whisk: Whisk { events; } }
+            state Right { machine mixer: Mixer { events; } }
+        }
+    }
+}
+
+state_machine! {
+    machine Pantry {
+        events: Order;
+        error: &'static str;
+        stack 2;
+        on_fault(_) {}
+        state Shelf {
+            machine whisk: Whisk { events; }
+            on Order::Start => push Shelf;
+            on Order::Back => pop;
+            on Order::Burn if Err("no match")? => pop;
+            resume { Err::<(), _>("no light")?; }
+            run {
+                wait!(1 frame);
+                wait!(until false);
+            }
+        }
+    }
+}
+
+fn visit_pantry() -> Result<(), &'static str> {
+    let mut pantry = Pantry::new()?;
+    pantry.update()?;
+    pantry.update()?;
+    pantry.send(Order::Start)?;
+    pantry.update()?;
+    pantry.send(Order::Stir(6))?;
+    pantry.send(Order::Start)?;
+    pantry.send(Order::Burn).ok();
+    pantry.send(Order::Back).map(drop)
+}
 
 fn measure(probes: &[u32]) -> u32 {
     *probes.first().expect("no probe")
@@ -56,6 +103,14 @@ fn main() -> io::Result<()> {
         let order = match line?.as_str() {
             "start" => Order::Start,
             "burn" => Order::Burn,
+            "pantry" => {
+                visit_pantry().ok();
+                continue;
+            }
+            "pair" => {
+                Pair::new().send(Order::Stir(1));
+                continue;
+            }
             "thread" => {
                 let worker = thread::Builder::new().name("worker".into());
                 drop(worker.spawn(|| measure(&[]))?.join());

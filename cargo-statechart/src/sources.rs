@@ -1,7 +1,7 @@
-//! The source lines of a chart's parts. A line is given only if it has the words that the chart has,
-//! since a file of the same name may be of another program, or edited since.
+//! The source lines of a chart's parts. A line is given only if it has the words and the digest that the
+//! chart has, since a file of the same name may be of another program, or edited since.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -17,6 +17,8 @@ use crate::trace_file::{Chart, Edge, Place, Rule, State};
 pub struct Quotes {
     pub states: Vec<Option<String>>,
     pub rules: Vec<Option<String>>,
+    /// Of each state, by their keywords.
+    pub blocks: Vec<BTreeMap<String, Option<String>>>,
     /// Only of the `goto!`s.
     pub edges: Vec<Option<String>>,
 }
@@ -31,6 +33,9 @@ struct File {
     tokens: Vec<Token>,
     modified: SystemTime,
 }
+
+/// The first and the last line of a part.
+type Lines = (u32, u32);
 
 struct Token {
     line: u32,
@@ -60,11 +65,13 @@ impl Sources {
         (quotes, root)
     }
 
-    /// A trace does not have the words of a wait, so this only sees that the line calls a macro.
-    pub fn wait(&mut self, path: &Path, line: u32) -> Option<String> {
-        let file = self.file(path)?;
-        file.has_word(line, line, "!")
-            .then(|| file.text(line, line))
+    /// Of a wait, a trace without digests only tells that its line calls a macro.
+    pub fn wait(&mut self, chart: &Chart, root: &Path, file: &str, line: u32) -> Option<String> {
+        let place = Place {
+            file: Some(file.to_owned()),
+            line,
+        };
+        self.part(chart, root, &place, |file| file.line_with(line, "!"))
     }
 
     /// A line of which nothing is known, unless its file was changed after `time`.
@@ -75,22 +82,56 @@ impl Sources {
 
     /// `None` if the machine is not there.
     fn quote_at(&mut self, chart: &Chart, root: &Path) -> Option<Quotes> {
-        let mut file = |place: &Place| self.file(&root.join(chart.file_of(place)));
         let machine = chart.states.first()?;
-        file(&machine.place)?.state(machine)?;
+        self.file(&root.join(chart.file_of(&machine.place)))?
+            .state(machine)?;
+        let mut part =
+            |place, find: &dyn Fn(&File) -> Option<Lines>| self.part(chart, root, place, find);
         let arrows = chart.edges.iter().filter(|edge| !edge.goto);
         let arrows: HashMap<_, _> = arrows.map(|edge| (edge.rule, edge)).collect();
-        Some(Quotes {
-            states: (chart.states.iter())
-                .map(|state| file(&state.place)?.state(state))
-                .collect(),
-            rules: (chart.rules.iter().enumerate())
-                .map(|(id, rule)| file(&rule.place)?.rule(rule, arrows.get(&id).copied()))
-                .collect(),
-            edges: (chart.edges.iter())
-                .map(|edge| file(&edge.place)?.goto(edge))
-                .collect(),
-        })
+        let mut quotes = Quotes::default();
+        for state in &chart.states {
+            quotes
+                .states
+                .push(part(&state.place, &|file| file.state(state)));
+            let blocks = state.blocks.iter().map(|(word, place)| {
+                (
+                    word.clone(),
+                    part(place, &|file| file.line_with(place.line, word)),
+                )
+            });
+            quotes.blocks.push(blocks.collect());
+        }
+        for (id, rule) in chart.rules.iter().enumerate() {
+            quotes.rules.push(part(&rule.place, &|file| {
+                file.rule(rule, arrows.get(&id).copied())
+            }));
+        }
+        for edge in &chart.edges {
+            quotes
+                .edges
+                .push(part(&edge.place, &|file| file.goto(edge)));
+        }
+        Some(quotes)
+    }
+
+    /// The lines that `find` gives in the file of `place`, unless one has another digest than in the chart.
+    fn part(
+        &mut self,
+        chart: &Chart,
+        root: &Path,
+        place: &Place,
+        find: impl Fn(&File) -> Option<Lines>,
+    ) -> Option<String> {
+        let name = chart.file_of(place);
+        let file = self.file(&root.join(name))?;
+        let (first, last) = find(&file)?;
+        let mut digests =
+            (chart.source.iter()).filter(|digests| chart.file_of(&digests.first) == name);
+        let is_edited = digests.any(|digests| {
+            (first..=last).any(|line| digests.matches(line, &file.text(line, line)) == Some(false))
+        });
+        (!is_edited).then(|| file.text(first, last))
     }
 
     fn file(&mut self, path: &Path) -> Option<Rc<File>> {
@@ -117,14 +158,18 @@ impl File {
         })
     }
 
-    fn state(&self, state: &State) -> Option<String> {
+    fn line_with(&self, line: u32, word: &str) -> Option<Lines> {
+        self.has_word(line, line, word).then_some((line, line))
+    }
+
+    fn state(&self, state: &State) -> Option<Lines> {
         let line = state.place.line;
         let has_name = words(&state.name).all(|word| self.has_word(line, line, word));
-        has_name.then(|| self.text(line, line))
+        has_name.then_some((line, line))
     }
 
     /// From the keyword to the target or the start of the block, which may be on a later line.
-    fn rule(&self, rule: &Rule, arrow: Option<&Edge>) -> Option<String> {
+    fn rule(&self, rule: &Rule, arrow: Option<&Edge>) -> Option<Lines> {
         // A chart gives a `defer`'s guard and its limit in another order than the source.
         let sorted = |tokens: &[Token]| {
             let mut texts = Vec::from_iter(tokens.iter().map(|token| token.text.clone()));
@@ -143,14 +188,14 @@ impl File {
             };
             (has_same_end && sorted(head) == expected).then_some(rest[end].line)
         })?;
-        Some(self.text(rule.place.line, last))
+        Some((rule.place.line, last))
     }
 
-    fn goto(&self, edge: &Edge) -> Option<String> {
+    fn goto(&self, edge: &Edge) -> Option<Lines> {
         let line = edge.place.line;
         let has_target = words(&edge.target).all(|word| self.has_word(line, line, word));
         let is_goto = edge.goto && self.has_word(line.saturating_sub(1), line, "goto");
-        (is_goto && has_target).then(|| self.text(line, line))
+        (is_goto && has_target).then_some((line, line))
     }
 
     /// Those of the tokens on these lines.

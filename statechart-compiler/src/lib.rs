@@ -1,5 +1,5 @@
 //! The compiler behind `state_machine!` and `sequence!`: tokens in, tokens out. It reads no
-//! environment and writes no file.
+//! environment and writes no file, and reads only the source of a traced machine.
 //!
 //! Programs depend on `statechart-runtime`. This crate serves the project's own macros and tools,
 //! and any release may change it.

@@ -158,7 +158,7 @@ on_every_path! {
         let mut m = M::new().unwrap();
         assert_eq!(
             brief(|| m.send(MEvent::Try)),
-            r#"event Try; error in A: "guard"; guard is false: `on Try if Err("guard")?`; ignored Try in A: a guard refused"#,
+            r#"event Try; error in A: "guard"; guard failed: `on Try if Err("guard")?`; ignored Try in A: a guard failed"#,
         );
         assert_eq!(
             brief(|| m.send(MEvent::Go)),
@@ -355,4 +355,57 @@ fn a_long_or_unruly_debug_stays_one_short_line() {
         last(&"é".repeat(900)),
         format!("handled {}…", "é".repeat(500))
     );
+}
+
+#[test]
+fn a_frame_is_what_the_machine_counts_as_one() {
+    state_machine! {
+        #[carry_time]
+        machine Tick { update(dt: Duration); state A { every 10ms {} } }
+    }
+    state_machine! {
+        #[carry_time]
+        machine M(now: Duration) {
+            clock now;
+            events { Go }
+            state A { machine tick: Tick { update(dt); } on Go {} }
+        }
+    }
+    let all = capture(|| {
+        let mut m = M::new(ms(0));
+        m.send(ms(35), MEvent::Go);
+        m.update(ms(40));
+        m.send(ms(50), MEvent::Go);
+        let report = m.report();
+        let a = report.state("A").unwrap();
+        let inner = a.inner.as_ref().unwrap().state("A").unwrap();
+        assert_eq!((a.frames, inner.frames), (3, 3));
+    });
+    let last_frame = |name| {
+        all.iter()
+            .rfind(|step| step.instance.chart.name == name)
+            .unwrap()
+            .frame
+    };
+    assert_eq!((last_frame("M"), last_frame("Tick")), (3, 3));
+}
+
+#[test]
+fn a_refused_push_or_pop_names_its_rule() {
+    state_machine! {
+        machine M {
+            events: char;
+            stack 2;
+            on_fault(_) {}
+            state A { on 'u' => push B; on 'o' { goto!(pop) } }
+            parallel B { state L { on 'u' => push B; } state R; }
+        }
+    }
+    let mut m = M::new();
+    let all = capture(|| "ouu".chars().for_each(|event| _ = m.send(event)));
+    let rules = all.iter().filter_map(|step| match step.kind {
+        StepKind::Fault { rule, .. } => rule.map(|rule| rule.number),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(rules), [1, 2]);
 }

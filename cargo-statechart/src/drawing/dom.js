@@ -1,8 +1,8 @@
 // Making and changing elements. Text goes in only as text, never as markup.
 
 /** In characters. Each place for a name has room for a short one. */
-const SHORT_NAME = 14;
-const KEPT_END = 10;
+const SHORT_NAME = 8;
+const MOST_KEPT_END = 10;
 
 /** @param {string} id */
 export function byId(id) {
@@ -44,7 +44,8 @@ export function setText(target, text) {
 export function setName(target, name) {
   if (target.textContent === name) return;
   const characters = [...name];
-  const parts = () => [characters.slice(0, -KEPT_END), characters.slice(-KEPT_END)].map((part) => element("span", "", part.join("")));
+  const cut = -Math.min(MOST_KEPT_END, Math.floor(characters.length / 3));
+  const parts = () => [characters.slice(0, cut), characters.slice(cut)].map((part) => element("span", "", part.join("")));
   if (characters.length <= SHORT_NAME) target.textContent = name;
   else target.replaceChildren(element("span", "cut-in-middle", ...parts()));
   target.title = name;

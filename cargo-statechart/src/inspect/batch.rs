@@ -55,7 +55,7 @@ pub struct Panic {
     #[serde(flatten)]
     pub written: trace_file::Panic,
     pub process: usize,
-    /// How many steps come before it. Where it is in a machine, the next step is its own.
+    /// How many steps come before it.
     pub step: usize,
     pub source: Option<String>,
 }
@@ -87,8 +87,16 @@ pub struct Content {
     pub chart: usize,
     /// The state, rule or edge, where the kind has one.
     pub subject: usize,
-    /// A text: where an event is from, why it was ignored, a guard's answer, or the line of a wait.
+    /// A text: where an event is from, why it was ignored, or the block of an error, a fault or a panic.
     pub detail: u32,
+    /// Its place among the panics.
+    pub panic: Option<usize>,
+    // The rest are the step's keys.
+    pub rule: Option<usize>,
+    pub line: Option<u32>,
+    pub answer: Option<bool>,
+    pub failed: bool,
+    pub kept: bool,
 }
 
 #[derive(Serialize)]

@@ -1,13 +1,12 @@
 //! The lines of traces to batches.
 
-use std::borrow::Cow;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 use std::{env, fs, mem};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use foldhash::{HashMap, HashSet};
 
 use super::batch::{self, Batch, Content, DrawnChart, Feed, Instance, Row, Status};
@@ -30,6 +29,7 @@ pub struct Recorder {
     sources: Sources,
     notices: Vec<String>,
     processes: usize,
+    panics: usize,
     instances: u32,
     steps: usize,
 }
@@ -58,7 +58,8 @@ struct Known {
     roots: HashMap<usize, PathBuf>,
     /// The chart, file and line of each wait so far.
     waits: HashSet<(usize, u32, u32)>,
-    has_panic_message: bool,
+    /// The places of the panics, by their numbers in the file.
+    panics: HashMap<u64, usize>,
 }
 
 struct Progress {
@@ -93,14 +94,12 @@ impl Recorder {
                 Record::Chart(number, chart) => self.add_chart(number, chart, known),
                 Record::Step(step) if step.step == Kind::Unknown => {}
                 Record::Step(step) => {
-                    let is_panic = step.step == Kind::Panic;
-                    self.add_step(&step, known)
+                    let panic =
+                        (step.step == Kind::Panic).then(|| self.add_panic(step.to_panic(), known));
+                    self.add_step(&step, panic, known)
                         .with_context(|| reader.place())?;
-                    if is_panic {
-                        self.add_panic(reader.parse()?, self.steps - 1, known);
-                    }
                 }
-                Record::Panic(panic) => self.add_panic(panic, self.steps, known),
+                Record::Panic(panic) => _ = self.add_panic(panic, known),
             }
             if self.batch.is_full() {
                 self.publish();
@@ -190,12 +189,15 @@ impl Recorder {
         known.roots.extend(root.map(|root| (place, root)));
     }
 
-    /// Where panics have messages, a step without one is only of a call that such a panic has left.
-    fn add_panic(&mut self, written: Panic, step: usize, known: &mut Known) {
-        if written.message.is_none() && known.has_panic_message {
-            return;
+    /// Gives its place. The calls that one panic has cut short share that.
+    fn add_panic(&mut self, written: Panic, known: &mut Known) -> usize {
+        let place = (written.number).map_or(self.panics, |number| {
+            *known.panics.entry(number).or_insert(self.panics)
+        });
+        if place < self.panics {
+            return place;
         }
-        known.has_panic_message |= written.message.is_some();
+        self.panics += 1;
         let started = Duration::from_millis(known.header.started);
         let source = known.roots.values().find_map(|root| {
             let path = root.join(written.file.as_ref()?);
@@ -210,25 +212,42 @@ impl Recorder {
         self.batch.news.panics.push(batch::Panic {
             written,
             process: known.place,
-            step,
+            step: self.steps,
             source,
         });
+        place
     }
 
-    fn add_step(&mut self, step: &Step, known: &mut Known) -> anyhow::Result<()> {
+    fn add_step(
+        &mut self,
+        step: &Step,
+        panic: Option<usize>,
+        known: &mut Known,
+    ) -> anyhow::Result<()> {
         if step.step == Kind::Appear {
             self.add_instance(step, known)?;
         }
         let progress = (known.instances.get_mut(&step.instance))
             .with_context(|| format!("instance {} has not appeared", step.instance))?;
         let chart = &self.charts[progress.chart].chart;
-        let (subject, text, detail) = essentials(step, chart)?;
+        let subject = step.subject(chart)?;
+        let text = match step.step {
+            Kind::Wait => first_filled([&step.file, &chart.file]),
+            _ => first_filled([
+                &step.name,
+                &step.event,
+                &step.error,
+                &step.fault,
+                &step.panic,
+            ]),
+        };
+        let detail = first_filled([&step.from, &step.why, &step.block]);
         let news = &mut self.batch.news;
         let text_place = place_of(text, &mut self.texts, &mut news.texts);
         if let (Kind::Wait, Some(line)) = (step.step, step.line)
             && known.waits.insert((progress.chart, text_place, line))
             && let Some(root) = known.roots.get(&progress.chart)
-            && let Some(source) = self.sources.wait(&root.join(text), line)
+            && let Some(source) = self.sources.wait(chart, root, text, line)
         {
             news.waits.push(batch::Wait {
                 chart: progress.chart,
@@ -248,7 +267,13 @@ impl Recorder {
             kind: step.step,
             chart: progress.chart,
             subject,
-            detail: place_of(&*detail, &mut self.texts, &mut news.texts),
+            detail: place_of(detail, &mut self.texts, &mut news.texts),
+            panic,
+            rule: step.rule,
+            line: step.line,
+            answer: step.answer,
+            failed: step.failed,
+            kept: step.kept,
         };
         let row = Row {
             time: step.time,
@@ -268,9 +293,7 @@ impl Recorder {
         let number = step.chart.context("missing field `chart`")?;
         let &chart = (known.charts.get(&number))
             .with_context(|| format!("chart {number} has not been described"))?;
-        for &state in step.layers.iter().flatten() {
-            subject("state", Some(state), self.charts[chart].chart.states.len())?;
-        }
+
         // A program forgets an instance that has rested for long, which may then appear again.
         if known
             .instances
@@ -314,59 +337,9 @@ where
     place
 }
 
-/// The step's subject, text and detail, as [`Content`] and [`Row`] describe them.
-fn essentials<'a>(
-    step: &'a Step,
-    chart: &'a Chart,
-) -> anyhow::Result<(usize, &'a str, Cow<'a, str>)> {
-    let state = || subject("state", step.state, chart.states.len());
-    let rule = || subject("rule", step.rule, chart.rules.len());
-    let (subject, text, detail): (usize, &str, &str) = match step.step {
-        Kind::Appear | Kind::Name => (0, &step.name, ""),
-        Kind::Offer => (0, &step.event, &step.from),
-        Kind::Ignored if step.kept => {
-            return Ok((0, &step.event, format!("{} kept", step.why).into()));
-        }
-        Kind::Handled | Kind::Deferred | Kind::Ignored | Kind::Expired => {
-            (0, &step.event, &step.why)
-        }
-        Kind::Guard => {
-            let answer = step.answer.context("missing field `answer`")?;
-            (rule()?, "", if answer { "true" } else { "false" })
-        }
-        Kind::Fire | Kind::Hold => (rule()?, "", ""),
-        Kind::Take => (subject("edge", step.edge, chart.edges.len())?, "", ""),
-        Kind::Exit | Kind::Enter | Kind::Ran => (state()?, "", ""),
-        Kind::Wait => {
-            let line = step.line.context("missing field `line`")?.to_string();
-            let file: &str = if step.file.is_empty() {
-                &chart.file
-            } else {
-                &step.file
-            };
-            return Ok((state()?, file, line.into()));
-        }
-        Kind::Error => (state()?, &step.error, ""),
-        Kind::Fault => (state()?, &step.fault, ""),
-        Kind::Finish => {
-            let mut last = 0;
-            for &state in &step.states {
-                last = subject("state", Some(state), chart.states.len())?;
-            }
-            (last, "", "")
-        }
-        Kind::Panic => {
-            step.rule.map(|_| rule()).transpose()?;
-            (step.state.map_or(Ok(0), |_| state())?, &step.panic, "")
-        }
-        Kind::Push | Kind::Pop | Kind::Clear | Kind::Unknown => (0, "", ""),
-    };
-    Ok((subject, text, detail.into()))
-}
-
-/// The value of `key`, which must be a place in a list of `length`.
-fn subject(key: &str, value: Option<usize>, length: usize) -> anyhow::Result<usize> {
-    let place = value.with_context(|| format!("missing field `{key}`"))?;
-    ensure!(place < length, "the chart has no {key} {place}");
-    Ok(place)
+fn first_filled<const N: usize>(texts: [&str; N]) -> &str {
+    texts
+        .into_iter()
+        .find(|text| !text.is_empty())
+        .unwrap_or("")
 }

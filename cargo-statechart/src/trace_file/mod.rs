@@ -189,7 +189,7 @@ impl Reader {
     }
 
     /// The line last read, as a `T`.
-    pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> anyhow::Result<T> {
+    fn parse<'a, T: Deserialize<'a>>(&'a self) -> anyhow::Result<T> {
         let line = str::from_utf8(&self.line)
             .map_err(|_| anyhow!("{}: the text is not UTF-8", self.place()))?;
         serde_json::from_str(line.trim_ascii_end()).map_err(|error| {

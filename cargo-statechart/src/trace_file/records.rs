@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 pub use statechart_compiler::outline::{Edge, Outline as Chart, Place, Rule, State};
 
@@ -35,12 +35,12 @@ pub struct Header {
 pub struct Panic {
     #[serde(rename(deserialize = "panic"))]
     pub message: Option<String>,
+    /// A step without a message has that of the panic which has cut its call short.
+    #[serde(skip_serializing)]
+    pub number: Option<u64>,
     pub file: Option<String>,
     pub line: Option<u32>,
     pub thread: Option<String>,
-    pub block: Option<String>,
-    pub state: Option<usize>,
-    pub rule: Option<usize>,
 }
 
 /// Which of the optional keys are there depends on `step`.
@@ -58,6 +58,8 @@ pub struct Step<'a> {
     pub answer: Option<bool>,
     #[serde(default)]
     pub kept: bool,
+    #[serde(default)]
+    pub failed: bool,
     pub line: Option<u32>,
     pub outer: Option<u64>,
     pub outer_state: Option<usize>,
@@ -75,6 +77,8 @@ pub struct Step<'a> {
     #[serde(borrow, default)]
     pub why: Cow<'a, str>,
     #[serde(borrow, default)]
+    pub block: Cow<'a, str>,
+    #[serde(borrow, default)]
     pub file: Cow<'a, str>,
     #[serde(borrow, default)]
     pub error: Cow<'a, str>,
@@ -82,6 +86,52 @@ pub struct Step<'a> {
     pub fault: Cow<'a, str>,
     #[serde(borrow, default)]
     pub panic: Cow<'a, str>,
+    pub number: Option<u64>,
+    pub thread: Option<String>,
+}
+
+impl Step<'_> {
+    /// Its edge, rule or state, or else the root. Fails if it lacks a key, or names what `chart` has not.
+    pub fn subject(&self, chart: &Chart) -> anyhow::Result<usize> {
+        let states = self
+            .layers
+            .iter()
+            .flatten()
+            .chain(&self.states)
+            .chain(&self.state);
+        let lists = [
+            ("state", states.max().copied(), chart.states.len()),
+            ("rule", self.rule, chart.rules.len()),
+            ("edge", self.edge, chart.edges.len()),
+        ];
+        for (key, place, length) in lists {
+            if let Some(place) = place {
+                ensure!(place < length, "the chart has no {key} {place}");
+            }
+        }
+        let (key, subject) = match self.step {
+            Kind::Guard if self.answer.is_none() => ("answer", None),
+            Kind::Wait if self.line.is_none() => ("line", None),
+            Kind::Take => ("edge", self.edge),
+            Kind::Guard | Kind::Fire | Kind::Hold => ("rule", self.rule),
+            Kind::Exit | Kind::Enter | Kind::Wait | Kind::Ran | Kind::Error | Kind::Fault => {
+                ("state", self.state)
+            }
+            _ => return Ok(self.state.or(self.states.last().copied()).unwrap_or(0)),
+        };
+        subject.with_context(|| format!("missing field `{key}`"))
+    }
+
+    pub fn to_panic(&self) -> Panic {
+        let file = Some(self.file.to_string()).filter(|file| !file.is_empty());
+        Panic {
+            message: (file.is_some() || !self.panic.is_empty()).then(|| self.panic.to_string()),
+            number: self.number,
+            file,
+            line: self.line,
+            thread: self.thread.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize, Serialize)]

@@ -1,6 +1,7 @@
 //! A page quotes a source line only if it is the one that the program was built from.
 
 use serde_json::{Value, json};
+use statechart_compiler::outline::{Digests, Place};
 
 use crate::{DOOR, Export, folder_with};
 
@@ -54,6 +55,29 @@ fn a_line_that_says_something_else_is_not_quoted() {
         json!([[], []])
     );
     assert_eq!(quotes_from("one\ntwo\nthree\nfour\nfive"), json!([[], []]));
+}
+
+#[test]
+fn a_line_that_was_edited_anywhere_is_not_quoted() {
+    let first = Place {
+        file: None,
+        line: 1,
+    };
+    let source = json!([Digests::new(SOURCE, first, 6)]);
+    let trace = DOOR.replace(r#""edges":"#, &format!(r#""source":{source},"edges":"#));
+    let quotes_from = |source: String| {
+        let folder = folder_with(&[("door.rs", &source), ("door.jsonl", &trace)]);
+        quotes(&Export::new(folder.path(), &["door.jsonl"])).remove(0)
+    };
+    let edited = SOURCE
+        .replace("=> Open;", "=> Open { ring(); }")
+        .replace("state Open;", "state Open { enter {} }");
+    assert_eq!(
+        quotes_from(edited),
+        json!([["machine Door {", "state Closed {", null], [null]])
+    );
+    let saved_elsewhere = format!("\u{feff}{}", SOURCE.replace('\n', " \r\n\t"));
+    assert!(!quotes_from(saved_elsewhere).to_string().contains("null"));
 }
 
 #[test]

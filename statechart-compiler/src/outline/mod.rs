@@ -3,15 +3,19 @@
 //! States, rules and edges have the numbers that they have in the chart, and the root is state 0. A
 //! node is a state's number, or the number of states plus a history's.
 
+mod digests;
 mod links;
 mod steps;
 mod typed;
 mod wording;
 
+use std::collections::BTreeMap;
+
 use proc_macro2::Span;
 #[cfg(feature = "json")]
 use serde::{Deserialize, Serialize};
 
+pub use self::digests::Digests;
 use crate::machine::chart::{self, Attributes, Body, Chart, Target, Trigger};
 use crate::machine::ids::Id;
 
@@ -34,6 +38,12 @@ pub struct Outline {
     pub histories: Vec<History>,
     pub rules: Vec<Rule>,
     pub edges: Vec<Edge>,
+    /// Empty unless it was read from a trace.
+    #[cfg_attr(
+        feature = "json",
+        serde(default, skip_serializing_if = "Vec::is_empty")
+    )]
+    pub source: Vec<Digests>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -72,6 +82,12 @@ pub struct State {
     /// The path of that machine's type, or of its trait, for rustdoc.
     #[cfg_attr(feature = "json", serde(skip))]
     pub inner_link: Option<String>,
+    /// Those that are no rules, by their keywords.
+    #[cfg_attr(
+        feature = "json",
+        serde(default, skip_serializing_if = "BTreeMap::is_empty")
+    )]
+    pub blocks: BTreeMap<String, Place>,
     #[cfg_attr(feature = "json", serde(flatten))]
     pub place: Place,
 }
@@ -179,6 +195,7 @@ impl Outline {
                 .collect(),
             rules: chart.rules.iter().map(|it| rule(chart, it)).collect(),
             edges: chart.edges.iter().map(|it| edge(chart, it)).collect(),
+            source: Vec::new(),
         }
     }
 
@@ -206,7 +223,26 @@ impl Rule {
 fn state(chart: &Chart, id: chart::StateId) -> State {
     let state = &chart.states[id];
     let has_dot = state.initial.is_some() || !chart.is_leaf(id) && !chart.is_parallel(id);
+    let keyword = |code: &Option<chart::Code>| code.as_ref().map(|code| code.keyword);
+    let of_root = |hook: &Option<chart::Hook>| {
+        Some(hook.as_ref().filter(|_| id == chart::ROOT)?.body.keyword)
+    };
+    let blocks = [
+        ("enter", keyword(&state.enter)),
+        ("exit", keyword(&state.exit)),
+        ("pause", keyword(&state.pause)),
+        ("resume", keyword(&state.resume)),
+        (
+            "machine",
+            state.inner.as_ref().map(|inner| inner.keyword.span()),
+        ),
+        ("on_transition", of_root(&chart.on_transition)),
+        ("on_fault", of_root(&chart.on_fault)),
+    ];
+    let place =
+        |(word, span): (&str, Option<Span>)| Some((word.to_owned(), Place::new(chart, span?)));
     State {
+        blocks: blocks.into_iter().filter_map(place).collect(),
         name: state.path.clone(),
         label: label(&state.attributes),
         kind: match state.kind {

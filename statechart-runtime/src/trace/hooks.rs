@@ -8,6 +8,7 @@ use std::thread;
 use std::vec::Vec;
 
 pub use super::clocks::Clock;
+use super::panics;
 pub use super::panics::Running;
 use super::record::Polled;
 pub use super::recorder::is_listening;
@@ -86,15 +87,19 @@ pub struct Call<'a, M: Observed> {
     pub machine: &'a mut M,
     /// A machine may be called by a destructor that an earlier panic runs.
     was_panicking: bool,
+    _running: Running,
 }
 
 impl<'a, M: Observed> Call<'a, M> {
+    /// An async call shares its thread with other tasks, so only its blocks are marked as running.
     #[inline]
-    pub fn begin(machine: &'a mut M, is_update: bool, outer: Outer) -> Self {
+    pub fn begin(machine: &'a mut M, is_update: bool, is_async: bool, outer: Outer) -> Self {
         let was_panicking = is_listening() && begin_call(machine, is_update, outer);
+        let whole = machine.tag().block(0, None, "").filter(|_| !is_async);
         Self {
             machine,
             was_panicking,
+            _running: Running::begin(whole),
         }
     }
 }
@@ -114,6 +119,9 @@ fn begin_call(machine: &mut dyn Observed, is_update: bool, outer: Outer) -> bool
     // The answer of an inner machine explains that of its outer one.
     if recorder::is_wanted(machine.chart()) || outer.0.is_some() {
         recorder::with(|recorder| recorder.begin_call(machine, is_update, outer.0));
+    }
+    if !thread::panicking() {
+        panics::LAST.set(None);
     }
     thread::panicking()
 }
@@ -263,6 +271,16 @@ impl Tag {
         });
     }
 
+    #[inline]
+    pub fn guard_failed(&self) {
+        self.record(|recorder, _| recorder.record(self.instance).has_guard_failed = true);
+    }
+
+    /// For an update that is a part of another call.
+    pub fn count_update(&self) {
+        self.record(|recorder, _| recorder.record(self.instance).tag.frames += 1);
+    }
+
     pub fn fire(&self, rule: usize) {
         self.record(|recorder, chart| recorder.fire(self.instance, &chart.rules[rule]));
     }
@@ -299,17 +317,19 @@ impl Tag {
         });
     }
 
+    fn running_rule(&self, chart: &Chart) -> Option<&'static Rule> {
+        Some(&chart.rules[panics::block_of(self.instance)?.rule?])
+    }
+
     pub fn error(&self, state: usize, error: Shown<'_>) {
-        if !self.is_in_call {
-            return;
+        if self.is_in_call {
+            let error = text_of(error);
+            self.report(|chart| StepKind::Error {
+                state: &chart.states[state],
+                rule: self.running_rule(chart),
+                error,
+            });
         }
-        let error = text_of(error);
-        self.record(|recorder, chart| {
-            // Of all the code that may fail, only a guard's leaves the event unhandled.
-            recorder.set_ignore_reason(self.instance, Reason::Guard);
-            let state = &chart.states[state];
-            recorder.report(self.instance, StepKind::Error { state, error });
-        });
     }
 
     pub fn fault(&self, state: usize, fault: Fault) {
@@ -317,8 +337,8 @@ impl Tag {
             if matches!(fault, Fault::StackFull { .. } | Fault::StackEmpty) {
                 recorder.set_ignore_reason(self.instance, Reason::Stack);
             }
-            let state = &chart.states[state];
-            recorder.report(self.instance, StepKind::Fault { state, fault });
+            let (state, rule) = (&chart.states[state], self.running_rule(chart));
+            recorder.report(self.instance, StepKind::Fault { state, rule, fault });
         });
     }
 }

@@ -3,16 +3,31 @@
 //! They are written by hand because serde_json, once linked, adds `PartialEq` impls for integers
 //! that break type inference in programs that compiled without this feature.
 
-use core::fmt::{Display, Write};
+use core::fmt::{self, Display, Write};
 use std::string::{String, ToString};
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{env, process};
 
 use super::output::Entry;
-use super::panics::Panic;
-use super::{Chart, Origin, Reason, State, StepKind};
+use super::panics::{self, Block, Panic};
+use super::{Chart, Instance, Origin, Reason, State, StepKind};
 
 const VERSION: u32 = 1;
+
+/// Displays as a JSON string.
+struct Quoted<'a>(&'a str);
+
+impl Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        self.0.chars().try_for_each(|character| match character {
+            '"' | '\\' => write!(f, "\\{character}"),
+            ..' ' => write!(f, "\\u{:04x}", u32::from(character)),
+            _ => f.write_char(character),
+        })?;
+        f.write_char('"')
+    }
+}
 
 /// Appends one object to a text. Writing to a `String` cannot fail.
 struct Object<'a> {
@@ -35,28 +50,27 @@ impl<'a> Object<'a> {
         self
     }
 
+    fn optional(&mut self, key: &str, value: Option<impl Display>) -> &mut Self {
+        value
+            .into_iter()
+            .fold(self, |object, value| object.value(key, value))
+    }
+
     fn string(&mut self, key: &str, value: &str) -> &mut Self {
-        self.value(key, '"');
-        for character in value.chars() {
-            match character {
-                '"' | '\\' => self.text.extend(['\\', character]),
-                ..' ' => drop(write!(self.text, "\\u{:04x}", u32::from(character))),
-                _ => self.text.push(character),
-            }
-        }
-        self.text.push('"');
-        self
+        self.value(key, Quoted(value))
+    }
+
+    fn block(&mut self, block: Option<Block>) -> &mut Self {
+        self.optional("block", block.map(|block| Quoted(block.kind)))
+            .optional("rule", block.and_then(|block| block.rule))
     }
 
     fn panic(&mut self, panic: &Panic) -> &mut Self {
-        self.string("panic", &panic.message);
-        if let Some(at) = panic.location {
-            self.string("file", at.file()).value("line", at.line());
-        }
-        match panic.thread {
-            Some(thread) => self.string("thread", thread),
-            None => self,
-        }
+        self.string("panic", &panic.message)
+            .value("number", panic.number)
+            .optional("file", panic.location.map(|at| Quoted(at.file())))
+            .optional("line", panic.location.map(|at| at.line()))
+            .optional("thread", panic.thread.map(Quoted))
     }
 
     fn end(&mut self) {
@@ -92,80 +106,87 @@ pub(super) fn step(
     time: u128,
     panic: Option<&Panic>,
 ) {
-    let step = &entry.step;
+    let Entry {
+        step,
+        call,
+        outer_state,
+    } = entry;
+    let Instance { number, name, .. } = &step.instance;
     let object = &mut Object::new(text);
-    object
-        .string("step", word(&step.kind))
-        .value("time", time)
-        .value("instance", step.instance.number)
-        .value("frame", step.frame)
-        .value("call", entry.call);
-    if let Some((panic, block)) = panic.and_then(|panic| Some((panic, panic.block?))) {
-        object.panic(panic).string("block", block.kind);
-        object.value("state", block.state);
-        if let Some(rule) = block.rule {
-            object.value("rule", rule);
-        }
-    }
+    let begin = |word| {
+        // The move lets the closure give the borrow away.
+        { object }
+            .string("step", word)
+            .value("time", time)
+            .value("instance", number)
+            .value("frame", step.frame)
+            .value("call", call)
+    };
+    let block = panics::block_of(*number);
     match &step.kind {
-        StepKind::Appear { layers, copy_of } => {
-            let layers = layers.iter().map(|layer| numbers(layer));
-            object.value("chart", chart).value("layers", list(layers));
-            if let Some(name) = &step.instance.name {
-                object.string("name", name);
-            }
-            if let Some((outer, state)) = step.outer.as_ref().zip(entry.outer_state) {
-                object
-                    .value("outer", outer.number)
-                    .value("outer_state", state);
-            }
-            if let Some(original) = copy_of {
-                object.value("copy_of", original);
-            }
-            object
-        }
-        StepKind::Name => object.string("name", step.instance.name.as_deref().unwrap_or("")),
-        StepKind::Offer { event, from } => {
-            object.string("event", event).string("from", origin(*from))
-        }
-        StepKind::Handled { event }
-        | StepKind::Deferred { event }
-        | StepKind::Expired { event } => object.string("event", event),
+        StepKind::Appear { layers, copy_of } => begin("appear")
+            .value("chart", chart)
+            .value("layers", list(layers.iter().map(|layer| numbers(layer))))
+            .optional("name", name.as_deref().map(Quoted))
+            .optional("outer", step.outer.as_ref().map(|outer| outer.number))
+            .optional("outer_state", *outer_state)
+            .optional("copy_of", *copy_of),
+        StepKind::Name => begin("name").string("name", name.as_deref().unwrap_or("")),
+        StepKind::Offer { event, from } => begin("offer")
+            .string("event", event)
+            .string("from", origin(*from)),
+        StepKind::Handled { event } => begin("handled").string("event", event),
+        StepKind::Deferred { event } => begin("deferred").string("event", event),
+        StepKind::Expired { event } => begin("expired").string("event", event),
         StepKind::Ignored {
             event,
             why,
             is_kept,
             ..
-        } => {
-            object.string("event", event).string("why", reason(*why));
-            if *is_kept {
-                object.value("kept", true);
-            }
-            object
-        }
-        StepKind::Guard { rule, answer } => {
-            object.value("rule", rule.number).value("answer", answer)
-        }
-        StepKind::Fire(rule) | StepKind::Hold(rule) => object.value("rule", rule.number),
-        StepKind::Take(edge) => object.value("edge", edge.number),
-        StepKind::Exit(state) | StepKind::Enter(state) | StepKind::Ran(state) => {
-            object.value("state", state.number)
-        }
+        } => begin("ignored")
+            .string("event", event)
+            .string("why", reason(*why))
+            .optional("kept", is_kept.then_some(true)),
+        StepKind::Guard {
+            rule,
+            answer,
+            has_failed,
+        } => begin("guard")
+            .value("rule", rule.number)
+            .value("answer", answer)
+            .optional("failed", has_failed.then_some(true)),
+        StepKind::Fire(rule) => begin("fire").value("rule", rule.number),
+        StepKind::Hold(rule) => begin("hold").value("rule", rule.number),
+        StepKind::Take(edge) => begin("take").value("edge", edge.number),
+        StepKind::Exit(state) => begin("exit").value("state", state.number),
+        StepKind::Enter(state) => begin("enter").value("state", state.number),
+        StepKind::Push => begin("push"),
+        StepKind::Pop => begin("pop"),
+        StepKind::Clear => begin("clear"),
         StepKind::Wait { state, at } => {
-            object.value("state", state.number).value("line", at.line);
-            if at.file != step.instance.chart.states[0].location.file {
-                object.string("file", at.file);
-            }
-            object
+            let is_elsewhere = at.file != step.instance.chart.states[0].location.file;
+            begin("wait")
+                .value("state", state.number)
+                .value("line", at.line)
+                .optional("file", is_elsewhere.then_some(Quoted(at.file)))
         }
-        StepKind::Error { state, error } => {
-            object.value("state", state.number).string("error", error)
-        }
-        StepKind::Fault { state, fault } => object
+        StepKind::Ran(state) => begin("ran").value("state", state.number),
+        StepKind::Error { state, error, .. } => begin("error")
             .value("state", state.number)
-            .string("fault", &fault.to_string()),
-        StepKind::Finish(state) => object.value("states", numbers(state.as_slice())),
-        StepKind::Push | StepKind::Pop | StepKind::Clear | StepKind::Panic => object,
+            .string("error", error)
+            .block(block),
+        StepKind::Fault { state, fault, .. } => begin("fault")
+            .value("state", state.number)
+            .string("fault", &fault.to_string())
+            .block(block),
+        StepKind::Panic => match panic {
+            Some(panic) => begin("panic")
+                .panic(panic)
+                .optional("state", block.map(|block| block.state))
+                .block(block),
+            None => begin("panic").optional("number", panics::LAST.get().map(|(number, _)| number)),
+        },
+        StepKind::Finish(state) => begin("finish").value("states", numbers(state.as_slice())),
     }
     .end();
 }
@@ -176,33 +197,6 @@ fn list(items: impl Iterator<Item = String>) -> String {
 
 fn numbers(states: &[&State]) -> String {
     list(states.iter().map(|state| state.number.to_string()))
-}
-
-fn word(kind: &StepKind) -> &'static str {
-    match kind {
-        StepKind::Appear { .. } => "appear",
-        StepKind::Name => "name",
-        StepKind::Offer { .. } => "offer",
-        StepKind::Handled { .. } => "handled",
-        StepKind::Deferred { .. } => "deferred",
-        StepKind::Ignored { .. } => "ignored",
-        StepKind::Expired { .. } => "expired",
-        StepKind::Guard { .. } => "guard",
-        StepKind::Fire(_) => "fire",
-        StepKind::Hold(_) => "hold",
-        StepKind::Take(_) => "take",
-        StepKind::Exit(_) => "exit",
-        StepKind::Enter(_) => "enter",
-        StepKind::Push => "push",
-        StepKind::Pop => "pop",
-        StepKind::Clear => "clear",
-        StepKind::Wait { .. } => "wait",
-        StepKind::Ran(_) => "ran",
-        StepKind::Error { .. } => "error",
-        StepKind::Fault { .. } => "fault",
-        StepKind::Panic => "panic",
-        StepKind::Finish(_) => "finish",
-    }
 }
 
 fn origin(origin: Origin) -> &'static str {
@@ -217,6 +211,7 @@ fn reason(reason: Reason) -> &'static str {
     match reason {
         Reason::NoRule => "no_rule",
         Reason::Guard => "guard",
+        Reason::Error => "error",
         Reason::Stack => "stack",
         Reason::QueueFull => "queue_full",
         Reason::Finished => "finished",

@@ -7,6 +7,7 @@
 use core::cell::Cell;
 use core::future::poll_fn;
 use core::pin::Pin;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::boxed::Box;
 use std::panic::{self, Location};
 use std::string::String;
@@ -23,20 +24,32 @@ pub struct Block {
     pub(super) instance: u64,
     pub(super) state: usize,
     pub(super) rule: Option<usize>,
-    /// As docs/trace-format.md lists them, such as `enter` or `guard`.
+    /// As docs/trace-format.md lists them, such as `enter` or `guard`. Empty for the rest of a call.
     pub(super) kind: &'static str,
 }
 
 pub(super) struct Panic<'a> {
+    /// Unique in the process.
+    pub number: u64,
     pub message: String,
     pub location: Option<&'a Location<'a>>,
     pub thread: Option<&'a str>,
-    pub block: Option<Block>,
 }
 
 std::thread_local! {
     /// The innermost block that this thread is in.
     static RUNNING: Cell<Option<Block>> = const { Cell::new(None) };
+    /// The number of this thread's last panic since it began a call, and the instance that it was in.
+    pub(super) static LAST: Cell<Option<(u64, Option<u64>)>> = const { Cell::new(None) };
+}
+
+static COUNT: AtomicU64 = AtomicU64::new(0);
+
+/// The block of `instance` that this thread is in.
+pub(super) fn block_of(instance: u64) -> Option<Block> {
+    RUNNING
+        .get()
+        .filter(|block| block.instance == instance && !block.kind.is_empty())
 }
 
 /// The hook that was there goes on working. None can be set while a panic is under way.
@@ -54,12 +67,16 @@ pub(super) fn install_hook() {
             name: "",
         });
         let thread = thread::current();
-        recorder::write_panic(&Panic {
+        let number = COUNT.fetch_add(1, Relaxed);
+        let instance = RUNNING.get().map(|block| block.instance);
+        LAST.set(Some((number, instance)));
+        let panic = Panic {
+            number,
             message,
             location: info.location(),
             thread: thread.name(),
-            block: RUNNING.get(),
-        });
+        };
+        recorder::write_panic(&panic, instance);
         earlier(info);
     }));
 }

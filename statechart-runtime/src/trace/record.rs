@@ -18,6 +18,7 @@ const REPEATED_OFFERS: usize = 64;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Polled {
     Refused,
+    Failed,
     Passed,
     Holds,
     WaitsAt(Location),
@@ -50,8 +51,8 @@ pub(super) struct Record {
     pub outer: Option<(u64, usize)>,
     /// Since the last sweep of the records.
     pub is_used: bool,
-    /// Whether the panic hook has written the `Panic` step of the call under way.
-    pub is_panic_written: bool,
+    /// Whether the guard whose answer comes next has failed.
+    pub has_guard_failed: bool,
     pub has_appeared_in_output: bool,
     pub is_finished: bool,
     /// Lowest first, each in the order written.
@@ -71,7 +72,7 @@ impl Record {
             copy_of,
             outer: None,
             is_used: true,
-            is_panic_written: false,
+            has_guard_failed: false,
             has_appeared_in_output: false,
             is_finished: false,
             layers: Vec::new(),

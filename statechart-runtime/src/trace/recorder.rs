@@ -78,19 +78,15 @@ pub(super) fn with<T>(work: impl FnOnce(&mut Recorder) -> T) -> T {
     result
 }
 
-/// Writes a `Panic` step if a block of an instance in the output was running, and otherwise a line of
-/// its own. A panic in the recorder itself is left out, since its thread holds the lock.
-pub(super) fn write_panic(panic: &Panic) {
+/// Writes a `Panic` step if it is in an instance of the output, and otherwise a line of its own.
+/// A panic in the recorder itself is left out, since its thread holds the lock.
+pub(super) fn write_panic(panic: &Panic, instance: Option<u64>) {
     let Some(settings) = SETTINGS.as_ref().filter(|_| !HOLDS_LOCK.get()) else {
         return;
     };
     with(|recorder| {
-        let instance = panic.block.map(|block| block.instance);
         let instance = instance.filter(|&instance| settings.keeps(recorder.record(instance).chart));
-        let entry = instance.map(|instance| {
-            recorder.record(instance).is_panic_written = true;
-            recorder.entry(instance, StepKind::Panic)
-        });
+        let entry = instance.map(|instance| recorder.entry(instance, StepKind::Panic));
         recorder.output.write(settings, entry.as_ref(), Some(panic));
     });
 }
@@ -164,7 +160,7 @@ impl Recorder {
         self.report_finish(instance, machine);
         let record = self.record(instance);
         record.offer = None;
-        record.is_panic_written = false;
+
         record.tag.is_in_call = false;
         self.renew_tag(instance, machine);
     }
@@ -246,7 +242,7 @@ impl Recorder {
         // An inner machine's rules count as those of the state that holds it.
         if let Some((outer, _)) = outer
             && answer == Answer::Ignored
-            && matches!(why, Reason::Guard | Reason::Stack)
+            && matches!(why, Reason::Guard | Reason::Error | Reason::Stack)
         {
             self.set_ignore_reason(outer, why);
         }
@@ -254,16 +250,27 @@ impl Recorder {
 
     pub fn guard(&mut self, instance: u64, rule: &'static Rule, answer: bool, is_polled: bool) {
         let record = self.record(instance);
-        let step = StepKind::Guard { rule, answer };
+        let has_failed = mem::take(&mut record.has_guard_failed);
+        let step = StepKind::Guard {
+            rule,
+            answer,
+            has_failed,
+        };
         if !is_polled {
             if !answer {
-                self.set_ignore_reason(instance, Reason::Guard);
+                let why = if has_failed {
+                    Reason::Error
+                } else {
+                    Reason::Guard
+                };
+                self.set_ignore_reason(instance, why);
             }
             return self.report_effectless(instance, step);
         }
         let polled = match record.polled(rule) {
             Some(Polled::Holds) if answer => Polled::Holds,
             _ if answer => Polled::Passed,
+            _ if has_failed => Polled::Failed,
             _ => Polled::Refused,
         };
         if record.set_polled(rule, polled) {
@@ -279,9 +286,11 @@ impl Recorder {
         self.report(instance, StepKind::Fire(rule));
     }
 
-    /// Notes the reason to report if the event on offer is ignored.
+    /// Notes the reason to report if the event on offer is ignored. A refusal hides no other reason.
     pub fn set_ignore_reason(&mut self, instance: u64, why: Reason) {
-        if let Some(offer) = &mut self.record(instance).offer {
+        if let Some(offer) = &mut self.record(instance).offer
+            && (why != Reason::Guard || offer.why == Reason::NoRule)
+        {
             offer.why = why;
         }
     }
@@ -325,9 +334,11 @@ impl Recorder {
 
     fn deliver(&mut self, instance: u64, kind: StepKind) {
         self.report_appearance(instance);
-        let record = self.record(instance);
-        record.apply(&kind);
-        let is_written = record.is_panic_written && matches!(kind, StepKind::Panic);
+        self.record(instance).apply(&kind);
+        let is_written = kind == StepKind::Panic
+            && panics::LAST
+                .get()
+                .is_some_and(|(_, last)| last == Some(instance));
         let entry = self.entry(instance, kind);
         capture::for_each(|capture| capture.steps.push(entry.step.clone()));
         if !is_written {

@@ -70,8 +70,13 @@ pub enum StepKind {
     #[non_exhaustive]
     Expired { event: String },
     /// A guard or condition was asked. One that is polled is reported when its answer changes.
+    /// One that has failed answers `false`.
     #[non_exhaustive]
-    Guard { rule: &'static Rule, answer: bool },
+    Guard {
+        rule: &'static Rule,
+        answer: bool,
+        has_failed: bool,
+    },
     /// A rule fires.
     Fire(&'static Rule),
     /// A rule begins to hold, since its target is active already.
@@ -97,11 +102,16 @@ pub enum StepKind {
     #[non_exhaustive]
     Error {
         state: &'static State,
+        rule: Option<&'static Rule>,
         error: String,
     },
-    /// The machine met one of its limits.
+    /// The machine met one of its limits, in a rule if there is one.
     #[non_exhaustive]
-    Fault { state: &'static State, fault: Fault },
+    Fault {
+        state: &'static State,
+        rule: Option<&'static Rule>,
+        fault: Fault,
+    },
     /// A panic has left the call.
     Panic,
     /// The machine has finished, and only this `final` is still active.
@@ -126,8 +136,10 @@ pub enum Origin {
 pub enum Reason {
     /// No active state has a rule whose pattern matches.
     NoRule,
-    /// Each rule that matches, also in an inner machine, has a guard that refused or failed.
+    /// Each rule that matches, also in an inner machine, has a guard that refused.
     Guard,
+    /// A guard failed with an error.
+    Error,
     /// The rule's `push` or `pop` was refused.
     Stack,
     /// A `defer` found no room.
@@ -159,13 +171,16 @@ impl Display for Step {
 impl Display for StepKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let f = &mut OneLine(f);
+        let place = |rule: Option<&Rule>| {
+            rule.map_or(String::new(), |rule| std::format!(" ({})", rule.location))
+        };
         match self {
             Self::Appear { layers, copy_of } => {
                 f.write_str("appears")?;
                 for (index, layer) in layers.iter().rev().enumerate() {
                     if !layer.is_empty() {
                         let word = if index == 0 { "in" } else { "over" };
-                        write!(f, " {word} {}", Names(layer))?;
+                        write!(f, " {word} {}", names(layer))?;
                     }
                 }
                 copy_of.map_or(Ok(()), |original| write!(f, " as a copy of #{original}"))
@@ -186,13 +201,18 @@ impl Display for StepKind {
             } => {
                 write!(f, "ignored {event}")?;
                 if !active.is_empty() {
-                    write!(f, " in {}", Names(active))?;
+                    write!(f, " in {}", names(active))?;
                 }
                 write!(f, ": {why}")?;
                 f.write_str(if *is_kept { "; it stays deferred" } else { "" })
             }
             Self::Expired { event } => write!(f, "expired {event}"),
-            Self::Guard { rule, answer } => write!(f, "guard is {answer}: {rule}"),
+            Self::Guard {
+                rule,
+                has_failed: true,
+                ..
+            } => write!(f, "guard failed: {rule}"),
+            Self::Guard { rule, answer, .. } => write!(f, "guard is {answer}: {rule}"),
             Self::Fire(rule) => write!(f, "fire {rule}"),
             Self::Hold(rule) => write!(f, "hold {rule}"),
             Self::Take(edge) => write!(f, "take {edge}"),
@@ -203,8 +223,12 @@ impl Display for StepKind {
             Self::Clear => f.write_str("clear the stack"),
             Self::Wait { state, at } => write!(f, "run of {} waits at {at}", state.name),
             Self::Ran(state) => write!(f, "run of {} ended", state.name),
-            Self::Error { state, error } => write!(f, "error in {}: {error}", state.name),
-            Self::Fault { state, fault } => write!(f, "fault in {}: {fault}", state.name),
+            Self::Error { state, rule, error } => {
+                write!(f, "error in {}: {error}{}", state.name, place(*rule))
+            }
+            Self::Fault { state, rule, fault } => {
+                write!(f, "fault in {}: {fault}{}", state.name, place(*rule))
+            }
             Self::Panic => f.write_str("panic"),
             Self::Finish(Some(state)) => write!(f, "finished in {}", state.name),
             Self::Finish(None) => f.write_str("finished"),
@@ -217,6 +241,7 @@ impl Display for Reason {
         f.write_str(match self {
             Self::NoRule => "no rule matches",
             Self::Guard => "a guard refused",
+            Self::Error => "a guard failed",
             Self::Stack => "the stack refused",
             Self::QueueFull => "the queue of deferred events is full",
             Self::Finished => "the machine has finished",
@@ -224,16 +249,8 @@ impl Display for Reason {
     }
 }
 
-struct Names<'a>(&'a [&'static State]);
-
-impl Display for Names<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, state) in self.0.iter().enumerate() {
-            let separator = if index == 0 { "" } else { ", " };
-            write!(f, "{separator}{}", state.name)?;
-        }
-        Ok(())
-    }
+fn names(states: &[&State]) -> String {
+    Vec::from_iter(states.iter().map(|state| state.name)).join(", ")
 }
 
 /// Escapes control characters, so that users' text neither breaks a line nor commands a terminal.

@@ -45,8 +45,8 @@ export class Banner {
     const { run } = this.#session;
     const { panics } = run;
     const shown = panics.length > MOST_PANICS ? [panics[0], ...panics.slice(1 - MOST_PANICS)] : panics;
-    // The step of a fault's panic can come in a later batch.
-    const key = `${panics.length} ${shown.map((panic) => run.stepOf(panic))}`;
+    // The step of a panic can come in a later batch.
+    const key = `${panics.length} ${shown.map((panic) => panic.own)}`;
     if (key === this.#drawnPanics) return;
     this.#drawnPanics = key;
     /** @type {HTMLElement[]} */
@@ -59,9 +59,9 @@ export class Banner {
   #row(panic) {
     const session = this.#session;
     const { run } = session;
-    const step = run.stepOf(panic);
+    const step = panic.own ?? -1;
     const instance = step < 0 ? null : run.instance(step);
-    const block = instance && panic.block !== null ? `: ${blockName(instance.machine.chart, panic)}` : "";
+    const block = instance && run.content(step).detail ? `: ${blockName(instance.machine.chart, run.content(step))}` : "";
     const row = element(
       "button",
       "",

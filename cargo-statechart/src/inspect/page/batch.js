@@ -2,24 +2,26 @@
 
 /**
  * @typedef {{ file?: string, line: number }} Place
- * @typedef {Place & { name: string, label?: string, parent?: number, inner?: string }} State
+ * @typedef {Place & { name: string, label?: string, parent?: number, inner?: string, blocks?: Record<string, Place | undefined> }} State
  * @typedef {Place & { state: number, keyword: string, text: string, label?: string }} Rule
  * @typedef {Place & { rule: number, goto: boolean, text: string, target: string, targets: number[] }} Edge
  * @typedef {{ name: string, module: string, file: string, line: number, states: State[], histories: { parent: number }[],
- *   rules: Rule[], edges: Edge[], quotes: Record<"states" | "rules" | "edges", (string | null)[]>,
+ *   rules: Rule[], edges: Edge[],
+ *   quotes: Record<"states" | "rules" | "edges", (string | null)[]> & { blocks: Record<string, string | null>[] },
  *   svg: { Ok?: string, Err?: string } }} Chart
  * @typedef {{ process: number, number: number, chart: number, outer: number | null,
  *   outer_state: number | null, copy_of: number | null }} NewInstance
  * @typedef {"appear" | "name" | "offer" | "handled" | "deferred" | "ignored" | "expired" | "guard" | "fire"
  *   | "hold" | "take" | "exit" | "enter" | "push" | "pop" | "clear" | "wait" | "ran" | "error" | "fault"
  *   | "panic" | "finish"} Kind
- * @typedef {{ kind: Kind, chart: number, subject: number, detail: number }} Shared
- * @typedef {{ kind: Kind, chart: number, subject: number, text: string, detail: string }} Content
+ * @typedef {{ kind: Kind, chart: number, subject: number, detail: number, panic: number | null, rule: number | null,
+ *   line: number | null, answer: boolean | null, failed: boolean, kept: boolean }} Shared
+ * @typedef {Omit<Shared, "detail"> & { text: string, detail: string }} Content
  * @typedef {number[][]} Layers
  * @typedef {{ program: string, id: number | null }} Process
  * @typedef {{ chart: number, file: string, line: number, source: string }} Wait
  * @typedef {{ process: number, step: number, message: string | null, file: string | null, line: number | null,
- *   source: string | null, thread: string | null, block: string | null, state: number | null, rule: number | null }} Panic
+ *   source: string | null, thread: string | null, own?: number }} Panic `own` is the first `panic` step that it has caused.
  * @typedef {{ kind: "building" | "running" | "lost" | "build_failed" | "recorded" | "ended" | "failed", text?: string }} Status
  * @typedef {{ processes: Process[], charts: Chart[], instances: NewInstance[], contents: Shared[], texts: string[],
  *   configurations: Layers[], waits: Wait[], panics: Panic[], notices: string[], status: Status | null }} News

@@ -12,7 +12,7 @@ const EFFECTS = new Set(["exit", "enter", "push", "pop", "clear", "finish"]);
 /** The steps whose subject is a state. */
 const OF_STATES = new Set(["exit", "enter", "wait", "ran", "error", "fault", "panic", "finish"]);
 const OF_RULES = new Set(["guard", "fire", "hold"]);
-const ANSWERS = new Set(["handled", "deferred"]);
+const ANSWERS = new Set(["handled", "deferred", "ignored"]);
 
 /**
  * The instance's steps around `step` that belong to one call and, within it, to one event.
@@ -30,18 +30,39 @@ function episode(run, step) {
 }
 
 /**
- * The steps that name the rule or the edge behind `step`. An event may fire a rule in each region.
+ * The episode of `step`. For an event, that includes the episodes of the inner machines that were asked, first.
+ * @param {Run} run
+ * @param {number} step
+ * @returns {number[]}
+ */
+function wholeEpisode(run, step) {
+  const instance = run.instance(step);
+  const around = episode(run, step);
+  if (run.kind(around[0]) !== "offer") return around;
+  const end = around.find((other) => ANSWERS.has(run.kind(other))) ?? run.length;
+  const inside = [0, ...run.active(instance, around[0])].flatMap((state) => {
+    // An inner machine of a copy or a loaded save appears only when it is first asked.
+    const inners = new Set([around[0], end].map((at) => run.innerAt(instance, state, at)));
+    const steps = [...inners].flatMap((inner) => inner?.steps.slice(countUpTo(inner.steps, around[0]), countUpTo(inner.steps, end)) ?? []);
+    const offer = steps.find((other) => run.kind(other) === "offer");
+    return offer === undefined ? [] : wholeEpisode(run, offer);
+  });
+  return [...inside, ...around];
+}
+
+/**
+ * The steps that name the rule or the edge behind `step`. An event may fire a rule in each region and inner machine.
  * @param {Run} run
  * @param {number} step
  */
 export function causes(run, step) {
-  const kind = run.kind(step);
-  if (OF_RULES.has(kind) || kind === "take") return [step];
-  const around = episode(run, step);
-  if (EFFECTS.has(kind)) return takeBehind(run, step, around);
+  const { kind, answer } = run.content(step);
+  if (OF_RULES.has(kind) || kind === "take") return answer === false ? [] : [step];
+  if (EFFECTS.has(kind)) return panicBehind(run, step) < 0 ? takeBehind(run, step, episode(run, step)) : [];
   if (kind !== "offer" && !ANSWERS.has(kind)) return [];
-  const { rules } = run.instance(step).machine.chart;
-  return around.filter((other) => run.kind(other) === "fire" && OFFERED.has(rules[run.content(other).subject].keyword));
+  return wholeEpisode(run, step).filter(
+    (other) => run.kind(other) === "fire" && ["on", "defer"].includes(run.instance(other).machine.chart.rules[run.content(other).subject].keyword),
+  );
 }
 
 /**
@@ -60,7 +81,7 @@ function takeBehind(run, step, around) {
   const { kind, subject } = run.content(step);
   const own = lineage(chart, subject);
   /** @param {Edge} edge */
-  const ends = ({ rule, targets }) => (kind === "enter" && targets.length > 0 ? targets : [chart.rules[rule].state]);
+  const ends = ({ rule, targets }) => (["enter", "finish"].includes(kind) && targets.length > 0 ? targets : [chart.rules[rule].state]);
   /** @param {number} take */
   const nearness = (take) =>
     Math.max(...ends(chart.edges[run.content(take).subject]).map((end) => lineage(chart, end).filter((state) => own.includes(state)).length));
@@ -85,43 +106,34 @@ function lineage(chart, node) {
  * @param {number} step
  */
 export function lastEdges(run, instance, step) {
-  const last = instance.last("take", step);
+  const last = run.last(instance, "take", 0, step);
   const takes = last < 0 ? [] : episode(run, last).filter((other) => other <= step && run.kind(other) === "take");
   return takes.map((take) => run.content(take).subject);
 }
 
 /**
- * The guards that refused in the call, and for the event, that `step` belongs to. For an event, that
- * includes those of the inner machines that were asked.
+ * The rules that a guard or the stack has stopped in the call, and for the event, that `step` belongs to.
  * @param {Run} run
  * @param {number} step
- * @returns {{ instance: Instance, rule: number }[]}
  */
 export function refusals(run, step) {
-  const instance = run.instance(step);
-  const around = episode(run, step);
-  const guards = around.map((other) => run.content(other)).filter(({ kind, detail }) => kind === "guard" && detail === "false");
-  const own = [...new Set(guards.map(({ subject }) => subject))].map((rule) => ({ instance, rule }));
-  if (run.kind(around[0]) !== "offer") return own;
-  const inside = run.active(instance, around[0]).flatMap((state) => {
-    const steps = instance.innerAt(state, around[around.length - 1])?.steps ?? [];
-    const offers = steps.slice(countUpTo(steps, around[0]), countUpTo(steps, around[around.length - 1]));
-    const offer = offers.find((other) => run.kind(other) === "offer");
-    return offer === undefined ? [] : refusals(run, offer);
+  const found = wholeEpisode(run, step).flatMap((other) => {
+    const { rule, answer, failed, kind, detail } = run.content(other);
+    const by = kind === "fault" && detail === "target" ? "stack" : answer !== false ? undefined : failed ? "error" : "guard";
+    const instance = run.instance(other);
+    return by && rule !== null ? [/** @type {const} */ ([`${instance.id} ${rule} ${by}`, { instance, rule, by }])] : [];
   });
-  return [...inside, ...own];
+  return [...new Map(found).values()];
 }
 
 /**
- * The panic that cut short the call that `step` belongs to, once it has happened.
+ * The first step of the panic that has cut short the call of `step`, which may be an inner machine's, or -1.
  * @param {Run} run
  * @param {number} step
  */
 export function panicBehind(run, step) {
-  if (!["panic", "finish"].includes(run.kind(step))) return undefined;
-  const own = episode(run, step).findLast((other) => other <= step && run.kind(other) === "panic") ?? -1;
-  const { process } = run.instance(step).origin;
-  return run.panics.findLast((panic) => panic.step <= own && panic.process === process);
+  const own = run.kind(step) === "finish" ? episode(run, step).findLast((other) => other < step && run.kind(other) === "panic") : step;
+  return own === undefined ? -1 : (run.panics[run.content(own).panic ?? -1]?.own ?? -1);
 }
 
 /**
@@ -145,7 +157,7 @@ export function subjectOf(run, step) {
  * @param {number} step
  */
 export function lastEntered(run, instance, step) {
-  const entry = (/** @type {number} */ state) => instance.last(`enter ${state}`, step);
+  const entry = (/** @type {number} */ state) => run.last(instance, `enter ${state}`, state, step);
   return run.active(instance, step).toSorted((a, b) => entry(a) - entry(b)).at(-1) ?? 0;
 }
 
@@ -161,8 +173,8 @@ export function standingRefusals(run, instance, step) {
   const active = new Set([0, ...run.active(instance, step)]);
   return instance.machine.chart.rules.flatMap(({ state, keyword }, rule) => {
     if (!active.has(state) || OFFERED.has(keyword)) return [];
-    const since = instance.last(`guard ${rule}`, step);
-    const stands = since > instance.last(`enter ${state}`, step) && run.content(since).detail === "false";
+    const since = run.last(instance, `guard ${rule}`, state, step);
+    const stands = since > run.last(instance, `enter ${state}`, state, step) && run.content(since).answer === false;
     return stands ? [{ rule, since }] : [];
   });
 }
@@ -176,7 +188,7 @@ export function standingRefusals(run, instance, step) {
 export function waits(run, instance, step) {
   if (instance.finishedAt <= step) return [];
   return [0, ...run.active(instance, step)].flatMap((state) => {
-    const last = instance.last(`run ${state}`, step);
-    return last > instance.last(`enter ${state}`, step) && run.kind(last) === "wait" ? [last] : [];
+    const last = run.last(instance, `run ${state}`, state, step);
+    return last > run.last(instance, `enter ${state}`, state, step) && run.kind(last) === "wait" ? [last] : [];
   });
 }

@@ -2,11 +2,14 @@
 
 import { causes, panicBehind, refusals, standingRefusals, waits } from "#causes.js";
 import { byId, element } from "#dom.js";
+import { FAILURES } from "#run.js";
 import { blockName, count, nameOf, panicPlace, phrase, processName, seconds } from "#wording.js";
 
-/** @import { Chart, Panic, Place } from "#batch.js" */
-/** @import { Run } from "#run.js" */
+/** @import { Chart, Place } from "#batch.js" */
+/** @import { Instance, Run } from "#run.js" */
 /** @import { Session } from "#session.js" */
+
+const REFUSALS = [["error", "Guards that failed"], ["stack", "The stack refused"], ["guard", "Guards that refused"]];
 
 export class Details {
   #drawn = "";
@@ -47,23 +50,28 @@ function describe(run, step) {
   if (run.content(step).kind === "appear" && instance.origin.copy_of !== null) facts.push(`a copy of #${instance.origin.copy_of}`);
   if (run.processes.length > 1) facts.push(processName(run, instance.origin.process));
   const refused = refusals(run, step);
-  const refusedCards = refused.map(({ instance: owner, rule }) =>
-    ruleCard(owner.machine.chart, rule, "refused", ...(owner === instance ? [] : [nameOf(run, owner)])),
+  /** @type {(owner: Instance) => string[]} */
+  const whose = (owner) => (owner === instance ? [] : [nameOf(run, owner)]);
+  const refusedSections = REFUSALS.flatMap(([cause, title]) =>
+    section(title, refused.filter(({ by }) => by === cause).map((it) => ruleCard(it.instance.machine.chart, it.rule, "refused", ...whose(it.instance)))),
   );
   const standing = standingRefusals(run, instance, step).filter(
     ({ rule }) => !refused.some((other) => other.instance === instance && other.rule === rule),
   );
-  const rules = causes(run, step).filter((cause) => run.content(cause).detail !== "false");
-  const stillRefusing = standing.map(({ rule, since }) => ruleCard(chart, rule, "refused", `since ${seconds(run.time(since))} s`));
-  const panic = panicBehind(run, step);
+  /** @type {(failed: boolean) => HTMLElement[]} */
+  const standingCards = (failed) =>
+    standing.filter(({ since }) => run.content(since).failed === failed).map(({ rule, since }) => ruleCard(chart, rule, "refused", `since ${seconds(run.time(since))} s`));
+  const crash = panicBehind(run, step);
   return [
     element("p", "headline", verb, element("code", "", said.text)),
     element("p", "where", facts.join(" · ")),
-    ...(panic?.message ? panicSections(run, panic) : []),
-    ...section("Rule", rules.map((cause) => causeCard(run, chart, cause))),
+    ...section("Panic", crash < 0 ? [] : panicCards(run, crash)),
+    ...section("It was in", blockCards(run, crash < 0 ? step : crash)),
+    ...section("Rule", causes(run, step).map((cause) => causeCard(run, cause, whose(run.instance(cause))))),
     ...section("State", stateCards(run, chart, step)),
-    ...section("Guards that refused", refusedCards),
-    ...section("Still refusing", stillRefusing),
+    ...refusedSections,
+    ...section("Still refusing", standingCards(false)),
+    ...section("Still failing", standingCards(true)),
     ...section("Waiting", waits(run, instance, step).map((wait) => waitCard(run, chart, wait))),
   ];
 }
@@ -78,27 +86,40 @@ function section(title, cards) {
 
 /**
  * @param {Run} run
- * @param {Panic} panic
+ * @param {number} step
  */
-function panicSections(run, panic) {
-  const message = section("Panic", [card("failed", panic.message ?? "", panicPlace(run, panic), panic.source)]);
-  if (panic.block === null || run.stepOf(panic) < 0) return message;
-  const instance = run.instance(panic.step);
+function panicCards(run, step) {
+  const panic = run.panics[run.content(step).panic ?? -1];
+  return panic.message === null ? [] : [card("failed", panic.message, panicPlace(run, panic), panic.source)];
+}
+
+/**
+ * The code that was running at an error, a fault or a panic.
+ * @param {Run} run
+ * @param {number} step
+ */
+function blockCards(run, step) {
+  const content = run.content(step);
+  const { kind, subject, rule, detail } = content;
+  if (!FAILURES.has(kind) || detail === "") return [];
+  const instance = run.instance(step);
   const { chart } = instance.machine;
-  const state = panic.state ?? 0;
-  const [place, source] = panic.rule === null ? [chart.states[state], chart.quotes.states[state]] : [chart.rules[panic.rule], chart.quotes.rules[panic.rule]];
-  return [...message, ...section("It was in", [card("", blockName(chart, panic), [nameOf(run, instance), placeText(chart, place)], source)])];
+  const block = chart.states[subject].blocks?.[detail];
+  const ofState = block ? { place: block, source: chart.quotes.blocks[subject]?.[detail] } : { place: chart.states[subject], source: chart.quotes.states[subject] };
+  const { place, source } = rule === null ? ofState : { place: chart.rules[rule], source: chart.quotes.rules[rule] };
+  return [card("", blockName(chart, content), [nameOf(run, instance), placeText(chart, place)], source)];
 }
 
 /**
  * @param {Run} run
- * @param {Chart} chart
  * @param {number} step
+ * @param {string[]} remarks
  */
-function causeCard(run, chart, step) {
+function causeCard(run, step, remarks) {
+  const { chart } = run.instance(step).machine;
   const { kind, subject } = run.content(step);
   const edge = chart.edges[subject];
-  if (kind !== "take" || !edge.goto) return ruleCard(chart, kind === "take" ? edge.rule : subject, "");
+  if (kind !== "take" || !edge.goto) return ruleCard(chart, kind === "take" ? edge.rule : subject, "", ...remarks);
   const owner = chart.states[chart.rules[edge.rule].state].name;
   return card("", `${edge.text} → ${edge.target}`, [`in ${owner}`, placeText(chart, edge)], chart.quotes.edges[subject]);
 }
@@ -123,8 +144,8 @@ function ruleCard(chart, id, className, ...remarks) {
  * @param {number} step
  */
 function stateCards(run, chart, step) {
-  const { kind, subject } = run.content(step);
-  if (!["appear", "exit", "enter", "ran", "error", "fault"].includes(kind)) return [];
+  const { kind, subject, detail } = run.content(step);
+  if (!["appear", "exit", "enter", "ran", "error", "fault"].includes(kind) || detail !== "") return [];
   const state = chart.states[subject];
   return [card("plain", state.name, [...labelOf(state), placeText(chart, state)], chart.quotes.states[subject])];
 }
@@ -135,8 +156,8 @@ function stateCards(run, chart, step) {
  * @param {number} step
  */
 function waitCard(run, chart, step) {
-  const { subject, text, detail } = run.content(step);
-  const where = [`since ${seconds(run.time(step))} s`, `${text}:${detail}`];
+  const { subject, text, line } = run.content(step);
+  const where = [`since ${seconds(run.time(step))} s`, `${text}:${line}`];
   return card("plain", `run in ${chart.states[subject].name}`, where, run.waitSource(step));
 }
 

@@ -51,7 +51,7 @@ try {
     const known = run.failures.length;
     run.add(batch);
     // An outer machine has a `panic` step too, after the inner one's.
-    const steps = run.failures.length === known ? [] : run.panics.map((panic) => run.stepOf(panic));
+    const steps = run.failures.length === known ? [] : run.panics.map((panic) => panic.own ?? -1);
     const crash = steps.findLast((step) => step >= run.failures[known]);
     if (crash !== undefined && !address.hasNamedInstance) session.noticePanic(run.instance(crash));
     address.follow();

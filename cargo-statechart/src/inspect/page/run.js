@@ -2,8 +2,12 @@
 
 /** @import { Batch, Chart, Content, Layers, NewInstance, Panic, Process, Status } from "#batch.js" */
 
+/** @typedef {Map<string, number[]>} Marks The steps of the kinds that are looked up from far away, by `markOf`. */
+
 /** A row is two doubles and four words: time, frame, instance, content, configuration, and twice its text plus 1 if it begins a call. */
 const ROW_BYTES = 32;
+export const FAILURES = new Set(["error", "fault", "panic"]);
+const RESTACKS = new Set(["appear", "push", "pop", "clear"]);
 
 /**
  * How many of the ascending `steps` are at or before `step`.
@@ -47,8 +51,12 @@ export class Instance {
   inner = new Map();
   /** @type {number[]} */
   steps = [];
-  /** Its steps of the kinds that are looked up from far away, by `markOf`. @type {Map<string, number[]>} */
+  /** Those of the root, which is in no layer. @type {Marks} */
   marks = new Map();
+  /** The steps that have changed its stack. @type {number[]} */
+  restacks = [];
+  /** The marks of each layer after each of those, lowest first. @type {Marks[][]} */
+  stacks = [];
   finishedAt = Infinity;
 
   /**
@@ -60,24 +68,6 @@ export class Instance {
     this.id = id;
     this.machine = machine;
     this.origin = origin;
-  }
-
-  /**
-   * Its last step with that mark up to `step`, or -1.
-   * @param {string} mark
-   * @param {number} step
-   */
-  last(mark, step) {
-    return lastUpTo(this.marks.get(mark) ?? [], step);
-  }
-
-  /**
-   * The last inner machine that `state` had started by `step`.
-   * @param {number} state
-   * @param {number} step
-   */
-  innerAt(state, step) {
-    return this.inner.get(state)?.findLast((inner) => inner.steps[0] <= step) ?? null;
   }
 
   /**
@@ -124,7 +114,7 @@ export class Run {
 
   /** @type {Layers[]} */
   #configurations = [];
-  /** By content. @type {(string | undefined)[]} */
+  /** By content. @type {ReturnType<typeof markOf>[]} */
   #marks = [];
   /** By chart, line and file. @type {Map<string, string>} */
   #waits = new Map();
@@ -150,7 +140,7 @@ export class Run {
     for (const shared of news.contents) {
       const content = { ...shared, text: "", detail: this.texts[shared.detail] };
       this.contents.push(content);
-      this.#marks.push(markOf(content));
+      this.#marks.push(markOf(content, this.machines[content.chart].chart));
     }
     this.#reserve(this.length * ROW_BYTES + rows.length);
     this.#bytes.set(rows, this.length * ROW_BYTES);
@@ -226,22 +216,37 @@ export class Run {
   }
 
   /**
+   * The last step up to `step` that has the mark of `state`, in the layer that has that state then, or -1.
+   * @param {Instance} instance
+   * @param {string} mark
+   * @param {number} state
+   * @param {number} step
+   */
+  last(instance, mark, state, step) {
+    return lastUpTo(this.#marksOf(instance, state, step).get(mark) ?? [], step);
+  }
+
+  /**
+   * The last inner machine that `state` had started by `step`, in the layer that has that state then.
+   * @param {Instance} instance
+   * @param {number} state
+   * @param {number} step
+   */
+  innerAt(instance, state, step) {
+    const started = (/** @type {Instance} */ inner) => inner.steps[0] <= step;
+    const layer = this.#marksOf(instance, state, step);
+    const isHeld = this.layers(instance, step).some((states) => states.includes(state));
+    const all = instance.inner.get(state);
+    return all?.findLast((inner) => started(inner) && (!isHeld || this.#marksOf(instance, state, inner.steps[0]) === layer)) ?? null;
+  }
+
+  /**
    * The source line of a `wait` step.
    * @param {number} step
    */
   waitSource(step) {
-    const { chart, detail, text } = this.content(step);
-    return this.#waits.get(`${chart} ${detail} ${text}`);
-  }
-
-  /**
-   * The `panic` step of a panic, or -1 if it was in no machine.
-   * @param {Panic} panic
-   */
-  stepOf({ step, process, block, message }) {
-    if (step >= this.length || this.kind(step) !== "panic" || this.instance(step).origin.process !== process) return -1;
-    // A fault panics outside the blocks, so its line comes before a step that has no message.
-    return block !== null || message === null || this.content(step).text === "" ? step : -1;
+    const { chart, line, text } = this.content(step);
+    return this.#waits.get(`${chart} ${line} ${text}`);
   }
 
   /**
@@ -250,6 +255,18 @@ export class Run {
    */
   numbered(process, number) {
     return this.#numbered.get(`${process} ${number}`);
+  }
+
+  /**
+   * Those of the highest layer that has `state` once `step` has happened, or else of the top one.
+   * @param {Instance} instance
+   * @param {number} state
+   * @param {number} step
+   */
+  #marksOf(instance, state, step) {
+    if (state === 0) return instance.marks;
+    const stack = instance.stacks[countUpTo(instance.restacks, step) - 1] ?? [];
+    return stack.at(this.layers(instance, step).findLastIndex((states) => states.includes(state))) ?? instance.marks;
   }
 
   /** @param {NewInstance} origin */
@@ -285,28 +302,38 @@ export class Run {
   /** @param {number} step */
   #index(step) {
     const instance = this.instance(step);
-    const kind = this.kind(step);
+    const { kind, panic } = this.contents[this.contentId(step)];
     const mark = this.#marks[this.contentId(step)];
     instance.steps.push(step);
+    if (RESTACKS.has(kind)) {
+      const kept = kind === "appear" ? [] : (instance.stacks.at(-1) ?? []).slice(kind === "clear" ? -1 : 0);
+      instance.restacks.push(step);
+      instance.stacks.push(this.layers(instance, step).map((_, layer) => kept[layer] ?? new Map()));
+    }
     if (mark) {
-      append(instance.marks, mark, step);
+      append((mark.state > 0 && instance.stacks.at(-1)?.at(-1)) || instance.marks, mark.key, step);
     } else if (kind === "appear" || kind === "name") {
       instance.name = this.content(step).text;
       if (kind === "name") this.revision += 1;
       else instance.finishedAt = Infinity;
     } else if (kind === "finish") {
       instance.finishedAt = Math.min(instance.finishedAt, step);
-    } else if (kind === "error" || kind === "fault" || kind === "panic") {
+    } else if (FAILURES.has(kind)) {
       this.failures.push(step);
+      if (panic !== null) this.panics[panic].own ??= step;
     }
   }
 }
 
-/** @param {Content} content */
-function markOf({ kind, subject }) {
-  if (kind === "take") return "take";
-  if (kind === "wait" || kind === "ran") return `run ${subject}`;
-  return kind === "guard" || kind === "enter" ? `${kind} ${subject}` : undefined;
+/**
+ * @param {Content} content
+ * @param {Chart} chart
+ */
+function markOf({ kind, subject }, chart) {
+  if (kind === "take") return { key: kind, state: 0 };
+  if (kind === "guard") return { key: `guard ${subject}`, state: chart.rules[subject].state };
+  if (kind === "enter") return { key: `enter ${subject}`, state: subject };
+  return kind === "wait" || kind === "ran" ? { key: `run ${subject}`, state: subject } : undefined;
 }
 
 /**

@@ -39,7 +39,7 @@ export class Sheets {
         const innerPath = `${path}/${state}`;
         if (!session.isOpen(innerPath)) return;
         // A generic machine's instances may hold different machines, so only this one's count.
-        const inner = instance?.innerAt(state, session.cursor) ?? null;
+        const inner = instance && session.run.innerAt(instance, state, session.cursor);
         const known = inner ?? instance?.inner.get(state)?.[0] ?? (isSameInstance ? this.#sheets.get(innerPath) : null);
         if (known) add(innerPath, `${name} › `, known.machine, inner);
       });
@@ -141,9 +141,9 @@ class Sheet {
     }
     const taken = instance ? lastEdges(run, instance, cursor) : [];
     const refused = (chosenStep < 0 ? [] : refusals(run, chosenStep)).filter((it) => it.instance === instance).map(({ rule }) => rule);
-    const behind = chosenStep < 0 ? undefined : panicBehind(run, chosenStep);
-    const panic = behind && run.stepOf(behind) >= 0 && run.instance(behind.step) === instance ? behind : undefined;
-    for (const { part, id } of this.#states) part.classList.toggle("crashed", id > 0 && id === panic?.state);
+    const crash = chosenStep < 0 ? -1 : panicBehind(run, chosenStep);
+    const panic = crash >= 0 && run.instance(crash) === instance ? run.content(crash) : undefined;
+    for (const { part, id } of this.#states) part.classList.toggle("crashed", id > 0 && id === panic?.subject);
     for (const { part, id } of this.#arrows) {
       const { rule } = chart.edges[id];
       part.classList.toggle("taken", taken.includes(id) && !refused.includes(rule) && rule !== panic?.rule);
@@ -201,8 +201,7 @@ class Sheet {
    */
   #goTo(kind, subject) {
     const { run, cursor } = this.#session;
-    const marked = this.instance?.marks.get(kind === "take" ? kind : `enter ${subject}`) ?? [];
-    const steps = marked.filter((step) => run.content(step).subject === subject);
+    const steps = this.instance?.steps.filter((step) => run.kind(step) === kind && run.content(step).subject === subject) ?? [];
     const step = steps.findLast((step) => step < cursor) ?? steps.at(-1);
     if (step !== undefined) this.#session.chooseStep(step);
   }

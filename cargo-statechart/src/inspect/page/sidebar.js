@@ -30,7 +30,7 @@ export class Sidebar {
       (row, [name, where], index) => {
         const instance = this.#listed[index];
         setName(name, nameOf(session.run, instance));
-        setText(where, situation(session.run, instance, session.cursor));
+        setName(where, situation(session.run, instance, session.cursor));
         row.title = `${name.textContent}: ${where.textContent}`;
         row.ariaSelected = String(instance === session.instance);
         row.classList.toggle("faded", instance.finishedAt <= session.cursor);
@@ -65,8 +65,7 @@ export class Sidebar {
     const rows = byId("processes");
     rows.hidden = byId("processes-title").hidden = run.processes.length < 2;
     for (let process = rows.childElementCount; process < run.processes.length; process++) {
-      const name = element("span", "name");
-      setName(name, processName(run, process));
+      const name = element("span", "name", processName(run, process));
       rows.append(element("div", "row", element("span", "aside", `#${process + 1}`), name));
     }
   }
@@ -90,7 +89,7 @@ export class Sidebar {
       const isModuleEnough = alike.every((other) => other === machine || other.chart.module !== module);
       let running = 0;
       for (const { steps, finishedAt } of machine.instances) if (steps[0] <= cursor && cursor < finishedAt) running += 1;
-      setName(/** @type {HTMLElement} */ (row.children[0]), alike.length === 1 ? name : `${name} in ${module}${isModuleEnough ? "" : where}`);
+      setText(row.children[0], alike.length === 1 ? name : `${name} in ${module}${isModuleEnough ? "" : where}`);
       setText(row.children[1], count(running));
       row.ariaPressed = String(machine === instance?.machine);
     });
@@ -104,9 +103,7 @@ export class Sidebar {
     const rows = machine.chart.states.slice(1).map(({ name, parent }, place) => {
       const state = place + 1;
       depths[state] = depths[parent ?? 0] + 1;
-      const title = element("span", "name");
-      setName(title, name);
-      const row = element("button", "row", title, element("span", "bar"), element("span", "aside"));
+      const row = element("button", "row", element("span", "name", name), element("span", "bar"), element("span", "aside"));
       row.style.paddingLeft = `${12 + 12 * Math.min(depths[state], 6)}px`;
       row.title = `List the instances that are in ${name}`;
       row.addEventListener("click", () => {

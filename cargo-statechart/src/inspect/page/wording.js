@@ -11,8 +11,9 @@
 const WHY_IGNORED = new Map([
   ["no_rule", "no rule matches"],
   ["guard", "a guard refused"],
+  ["error", "a guard failed"],
   ["stack", "the stack refused"],
-  ["queue_full", "the queue is full"],
+  ["queue_full", "the queue of deferred events is full"],
   ["finished", "the machine has finished"],
 ]);
 const NUMBERS = new Intl.NumberFormat("en");
@@ -22,7 +23,7 @@ const NUMBERS = new Intl.NumberFormat("en");
  * @param {Chart} chart
  * @returns {Phrase}
  */
-export function phrase({ kind, subject, text, detail }, chart) {
+export function phrase({ kind, subject, text, detail, line, answer, failed, kept }, chart) {
   /** @type {(verb: string, tone: Tone, text: string) => Phrase} */
   const say = (verb, tone, text) => ({ verb, tone, text });
   const state = chart.states[subject]?.name;
@@ -37,16 +38,13 @@ export function phrase({ kind, subject, text, detail }, chart) {
       return say(kind, "good", text);
     case "deferred":
       return say(kind, "event", text);
-    case "ignored": {
-      const [why, kept] = detail.split(" ");
-      return say(kind, "refusal", `${text}: ${WHY_IGNORED.get(why) ?? why}${kept ? ", and it stays deferred" : ""}`);
-    }
+    case "ignored":
+      return say(kind, "refusal", `${text}: ${WHY_IGNORED.get(detail) ?? detail}${kept ? ", and it stays deferred" : ""}`);
     case "expired":
       return say(kind, "refusal", text);
     case "guard":
-      return detail === "true"
-        ? say("allowed", "good", chart.rules[subject].text)
-        : say("refused", "refusal", chart.rules[subject].text);
+      if (failed) return say("failed", "failure", chart.rules[subject].text);
+      return say(answer ? "allowed" : "refused", answer ? "good" : "refusal", chart.rules[subject].text);
     case "fire":
     case "hold":
       return say(kind, "plain", chart.rules[subject].text);
@@ -64,7 +62,7 @@ export function phrase({ kind, subject, text, detail }, chart) {
     case "clear":
       return say(kind, "plain", "the layers below");
     case "wait":
-      return say(kind, "plain", `${state} at line ${detail}`);
+      return say(kind, "plain", `${state} at line ${line}`);
     case "ran":
       return say(kind, "plain", `${state} to its end`);
     case "error":
@@ -96,14 +94,14 @@ export function processName(run, process) {
 }
 
 /**
- * The code that was running at a panic, such as "the guard of `on Push if ok` in Closed".
+ * The code that was running at an error, a fault or a panic, such as "the guard of `on Push if ok` in Closed".
  * @param {Chart} chart
- * @param {Panic} panic
+ * @param {Content} content
  */
-export function blockName(chart, { block, state, rule }) {
-  const owner = chart.states[state ?? 0].name;
-  if (rule === null) return `\`${block}\` of ${owner}`;
-  return `${block === "body" ? "" : `the ${block} of `}\`${chart.rules[rule].text}\` in ${owner}`;
+export function blockName(chart, { detail: block, subject, rule }) {
+  if (rule === null) return `\`${block}\` of ${chart.states[subject].name}`;
+  const { text, state } = chart.rules[rule];
+  return `${block === "body" ? "" : `the ${block} of `}\`${text}\` in ${chart.states[state].name}`;
 }
 
 /**

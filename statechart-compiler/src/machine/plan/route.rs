@@ -5,7 +5,7 @@
 use super::Listeners;
 use super::{Announced, EdgePlan, Function, Layout, Lifecycle, Op};
 use crate::machine::chart::{
-    Chart, Destination, EdgeId, Entry, Node, ROOT, StateId, StateKind, Target,
+    Chart, Destination, EdgeId, Entry, Node, ROOT, RuleId, StateId, StateKind, Target,
 };
 use crate::machine::ids::IdVec;
 
@@ -21,11 +21,11 @@ pub(crate) struct Chain {
     pub lands: Option<StateId>,
 }
 
-/// What can refuse a `push` or a `pop`, with the state that the fault names.
+/// What can refuse a `push` or a `pop`, with the state that the fault names and, for a trace, the rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum StackLimit {
-    Full(StateId),
-    Empty(StateId),
+    Full(StateId, Option<RuleId>),
+    Empty(StateId, Option<RuleId>),
 }
 
 /// All that taking an edge involves.
@@ -113,10 +113,11 @@ impl Router<'_> {
             }
             _ => vec![self.chain(id, leaf, ROOT, None, vec![Op::Call(Function::Resume)])],
         };
+        let rule = self.listeners.trace.then_some(edge.rule);
         Move {
             limit: match edge.target {
-                Target::Push(_) => Some(StackLimit::Full(state)),
-                Target::Pop => Some(StackLimit::Empty(state)),
+                Target::Push(_) => Some(StackLimit::Full(state, rule)),
+                Target::Pop => Some(StackLimit::Empty(state, rule)),
                 _ => None,
             },
             back: matches!(edge.target, Target::Back).then_some(state),

@@ -176,7 +176,7 @@ pub fn inside(cx: &Context) -> TokenStream {
         let passed = clocks::passed(cx);
         let update = update::call(cx);
         watched(
-            Call::Update,
+            Call::Piece,
             quote!(#arguments let __piece = __piece.inside(#passed); let (__value, __has_moved) = ((), #update);),
         )
     };

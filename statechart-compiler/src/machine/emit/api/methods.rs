@@ -275,12 +275,13 @@ fn catch_up(cx: &Context) -> TokenStream {
     let piece = whole_piece(cx);
     let update = update::call(cx);
     let renew = ops::renew_call(cx);
+    let count = hooks::count_update(cx);
     let deadline = time::next_deadline(cx, true);
     let report = selection::report_fault(cx, quote!(__core.top.leaves.leaf(0)));
     quote! {
         let (mut #dt, mut __updates) = (#dt, 0);
         loop {
-            #piece #update; #renew
+            #count #piece #update; #renew
             if #deadline != __rt::Nanos::ZERO { break; }
             (#dt, __updates) = (::core::time::Duration::ZERO, __updates + 1);
             if __updates == __rt::STEP_LIMIT { let __fault = __rt::TOO_MANY_STEPS; #report; #[allow(unreachable_code)] break; }

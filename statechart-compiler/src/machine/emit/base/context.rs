@@ -177,8 +177,12 @@ impl<'a> Context<'a> {
         let arguments = &self.signature(function).arguments;
         let reach = self.reach(function);
         let clock = only_if(reach.laps, || quote!(__clock,));
-        let wait = only_if(reach.awaits, || quote!(.await));
-        super::hooks::running(self, function, quote!(#path(#arguments #clock #more)), wait)
+        super::hooks::running::call(
+            self,
+            function,
+            quote!(#path(#arguments #clock #more)),
+            reach.awaits,
+        )
     }
 
     pub fn reach(&self, function: Function) -> Reach {

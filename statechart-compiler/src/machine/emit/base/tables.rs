@@ -59,7 +59,9 @@ impl Context<'_> {
         let Some(&first) = rows.iter().flatten().next() else {
             return otherwise;
         };
-        if self.chart.header.is_async() {
+        // A trace marks a block as running where it is called.
+        let is_marked = self.plan.listeners.trace && matches!(first, Function::Block(..));
+        if self.chart.header.is_async() || is_marked {
             return choose(self, rows, &row, &extra.arguments(), &otherwise);
         }
         let signature = self.signature(first);

@@ -3,7 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::machine::chart::{Body, Rule, Trigger};
+use crate::machine::chart::{Body, RuleId, Trigger};
+use crate::machine::emit::base::hooks::running::Block;
 use crate::machine::emit::base::{Context, Extra, around, hooks, only_if};
 use crate::machine::emit::dispatch::calls;
 use crate::machine::emit::step::selection::Endings;
@@ -108,7 +109,7 @@ fn fire(cx: &Context, Source { rule: id, attempt }: &Source) -> TokenStream {
         return TokenStream::new();
     };
     let lints = blocks::lints(cx, rule.state, &rule.attributes.lints);
-    let body = bound_body(cx, rule, pattern);
+    let body = bound_body(cx, *id, pattern);
     let go = &cx.types.go;
     let declare = only_if(
         !gotos.is_empty(),
@@ -128,7 +129,8 @@ fn fire(cx: &Context, Source { rule: id, attempt }: &Source) -> TokenStream {
 
 /// The part of a rule that sees what its pattern binds. The type of `__result` cannot be named, so
 /// this stands in line where other rules have a function.
-fn bound_body(cx: &Context, rule: &Rule, pattern: &TokenStream) -> TokenStream {
+fn bound_body(cx: &Context, id: RuleId, pattern: &TokenStream) -> TokenStream {
+    let rule = &cx.chart.rules[id];
     let pattern = self_type::in_code(pattern.clone(), &cx.chart.header);
     let mut codes = Vec::new();
     let body = match &rule.body {
@@ -149,10 +151,12 @@ fn bound_body(cx: &Context, rule: &Rule, pattern: &TokenStream) -> TokenStream {
         Body::Defer => TokenStream::new(),
     };
     let scope = access::bind_scope(cx, rule.state, &codes, Access::Write);
-    blocks::enclosed(
+    let awaits = codes.iter().any(|code| cx.awaits(code));
+    let body = blocks::enclosed(
         cx,
         rule.state,
-        codes.iter().any(|code| cx.awaits(code)),
+        awaits,
         quote!(#scope let #pattern = __result; #body),
-    )
+    );
+    Block::of_rule(cx, id, "body").around(cx, awaits, body)
 }

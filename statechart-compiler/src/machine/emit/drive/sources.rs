@@ -8,6 +8,7 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::firing;
 use crate::machine::chart::{Code, Intrinsic, StateId, Trigger};
+use crate::machine::emit::base::hooks::running::Block;
 use crate::machine::emit::base::names::local;
 use crate::machine::emit::base::{Context, around, futures, names, number, only_if};
 use crate::machine::emit::storage;
@@ -31,7 +32,11 @@ pub fn future(cx: &Context, drive: &Drive) -> TokenStream {
         .as_ref()
         .map_or(quote!(__rt::drive::pending()), |root| {
             let wait = sources.level(root, TokenStream::new());
-            quote!(async { #wait })
+            let tag = only_if(
+                cx.plan.listeners.trace,
+                || quote!(let __tag = &__core.tag.0;),
+            );
+            quote!(async { #tag #wait })
         })
 }
 
@@ -54,10 +59,12 @@ impl Sources<'_> {
             let local = format_ident!("__source_{index}");
             let (lints, future) = source(self.cx, self.drive, index);
             let fired = self.fired(index);
+            let running = Block::of_rule(self.cx, self.drive.sources[index].rule, "body")
+                .begin(self.cx, quote!(__tag));
             let number = number(index);
             pins.extend(quote!(#lints let mut #local = __rt::drive::pin!(#future);));
             polls.extend(quote! {
-                if let __rt::drive::Poll::Ready(__result) = __order.poll(#number, #local.as_mut(), __context) {
+                if let __rt::drive::Poll::Ready(__result) = { #running __order.poll(#number, #local.as_mut(), __context) } {
                     return __rt::drive::Poll::Ready((#number, #fired));
                 }
             });

@@ -5,6 +5,7 @@ use quote::quote;
 
 use super::ops;
 use crate::machine::chart::{ROOT, StateId};
+use crate::machine::emit::base::hooks::running::Block;
 use crate::machine::emit::base::{Context, Extra, hooks, names, only_if};
 use crate::machine::emit::user_code::blocks;
 use crate::machine::plan::{BlockKind, CoreField, ExitWalk, Function, LayerField, Memo};
@@ -267,14 +268,17 @@ fn stack(cx: &Context) -> TokenStream {
 /// Enters the root, and then the state `__at`, or with 0 the initial one.
 pub fn start_function(cx: &Context) -> TokenStream {
     let initial = cx.chart.states[ROOT].initial.as_ref();
-    let build = blocks::build(cx, ROOT);
+    let awaits = cx.reach(Function::Start).awaits;
+    let marked = |kind, code| Block::of_state(ROOT, kind).around(cx, awaits, code);
+    let build = blocks::build(cx, ROOT).map(|build| marked("let", build));
     let enter = ops::print(
         cx,
         cx.plan.lifecycle.entries.get(&ROOT).into_iter().flatten(),
     );
     let locals = names::arguments(0..cx.chart.argument_list(initial).len());
     let arguments = blocks::default_arguments(cx, ROOT, initial)
-        .map(|(_, values)| quote!(let (#locals) = { #values };));
+        .map(|(_, values)| marked("initial", values))
+        .map(|values| quote!(let (#locals) = { #values };));
     let by_default = ops::print(cx, &cx.plan.procedures.start);
     let descend = cx.call(Function::Descend, quote!(0, &[__at]));
     let body = quote! {

@@ -5,6 +5,7 @@ use quote::quote;
 
 use super::{expiry, ops};
 use crate::machine::chart::{EdgeId, ROOT, RuleId, Trigger};
+use crate::machine::emit::base::hooks::running::Block;
 use crate::machine::emit::base::{Context, hooks, names, only_if, types};
 use crate::machine::emit::storage::access;
 use crate::machine::emit::user_code::conditions;
@@ -296,10 +297,11 @@ pub fn choose_chain(movement: &Move, each: impl Fn(usize, &Chain) -> TokenStream
 
 /// An `if` that reports the fault and does `refused` if the stack does not allow the transition.
 pub fn refusal(cx: &Context, limit: StackLimit, refused: &TokenStream) -> TokenStream {
-    let (StackLimit::Full(state) | StackLimit::Empty(state)) = limit;
+    let (StackLimit::Full(state, rule) | StackLimit::Empty(state, rule)) = limit;
     let fault = access::stack_fault(limit);
-    let report = report_fault(
+    let report = report_fault_in(
         cx,
+        rule,
         if state == ROOT {
             quote!(__core.top.leaves.leaf(0))
         } else {
@@ -311,11 +313,22 @@ pub fn refusal(cx: &Context, limit: StackLimit, refused: &TokenStream) -> TokenS
 
 /// Hands `__fault` to the hook, or panics.
 pub fn report_fault(cx: &Context, state: TokenStream) -> TokenStream {
-    let report = hooks::fault(cx.plan, &state);
-    let call = match cx.chart.on_fault {
-        Some(_) => cx.call(Function::OnFault, quote!(__fault)),
-        None => quote!(__rt::panic_on::<__State>(__fault, #state)),
-    };
+    report_fault_in(cx, None, state)
+}
+
+fn report_fault_in(cx: &Context, rule: Option<RuleId>, state: TokenStream) -> TokenStream {
+    let block = rule.map_or(Block::of_state(ROOT, ""), |rule| {
+        Block::of_rule(cx, rule, "target")
+    });
+    let report = TokenStream::from_iter([
+        block.begin(cx, quote!(__core.tag.0)),
+        hooks::fault(cx.plan, &state),
+    ]);
+    if cx.chart.on_fault.is_none() {
+        return quote!(#report __rt::panic_on::<__State>(__fault, #state));
+    }
+    let report = only_if(!report.is_empty(), || quote!({ #report }));
+    let call = cx.call(Function::OnFault, quote!(__fault));
     quote!(#report #call)
 }
 

@@ -222,8 +222,8 @@ pub fn bind_inner(cx: &Context, state: StateId, codes: &[&Code]) -> Option<Token
 /// The fault with which the stack would refuse a transition, as an `Option`.
 pub fn stack_fault(limit: StackLimit) -> TokenStream {
     match limit {
-        StackLimit::Full(_) => quote!(__core.covered.refuses_push()),
-        StackLimit::Empty(_) => quote!(__core.covered.refuses_pop()),
+        StackLimit::Full(..) => quote!(__core.covered.refuses_push()),
+        StackLimit::Empty(..) => quote!(__core.covered.refuses_pop()),
     }
 }
 

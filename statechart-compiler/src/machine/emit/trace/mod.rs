@@ -22,7 +22,10 @@ pub fn items(cx: &Context) -> TokenStream {
         );
         #[cfg(feature = "json")]
         if listeners.trace {
-            items.extend([chart::constant(&outline), report::observed(cx, &outline)]);
+            items.extend([
+                chart::constant(cx.chart, &outline),
+                report::observed(cx, &outline),
+            ]);
         }
         if listeners.want_messages() {
             items.extend(messages::functions(cx, &outline));

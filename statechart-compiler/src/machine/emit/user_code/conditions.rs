@@ -211,10 +211,11 @@ pub fn admission(cx: &Context, gate: &Gate) -> TokenStream {
     quote!(#hold #stop { __rt::Answer::Yes })
 }
 
-/// Tells the rule's gate that its guard has failed, if that is to matter.
+/// Tells a trace that the rule's guard has failed, and its gate if that is to matter.
 pub fn note_failure(cx: &Context, rule: RuleId) -> TokenStream {
-    only_if(
-        OnFailure::of(cx.chart, rule).is_some(),
-        || quote!(__call.guard_failed = true;),
-    )
+    let note = OnFailure::of(cx.chart, rule).map(|_| quote!(__call.guard_failed = true;));
+    hooks::guard_failed(cx)
+        .into_iter()
+        .chain(note.unwrap_or_default())
+        .collect()
 }

@@ -2,13 +2,14 @@
 
 pub mod clocks;
 pub mod events;
+pub mod running;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::{Context, only_if};
-use crate::machine::chart::{Body, ROOT, Rule, RuleId, StateId, Trigger};
-use crate::machine::plan::{Function, Plan, Step};
+use crate::machine::chart::{Body, Rule, RuleId, StateId, Trigger};
+use crate::machine::plan::{Plan, Step};
 
 /// The type of the field that ties a machine to its instance, and what it starts as.
 pub fn tag_field(cx: &Context) -> (TokenStream, TokenStream) {
@@ -32,20 +33,31 @@ fn tell(cx: &Context, call: TokenStream) -> TokenStream {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Call {
     Update,
+    /// An outer machine gives this one a `__piece` of its update.
+    Piece,
     Other,
 }
 
 /// Statements that begin a traced call, which lasts to the end of their block. `outer` gives the
 /// runtime's `Outer`, in a method that an outer machine calls.
 pub fn begin_call(cx: &Context, call: Call, outer: Option<TokenStream>) -> TokenStream {
-    let is_update = call == Call::Update;
+    let is_update = match call {
+        Call::Piece => quote!(__piece.is_frame),
+        _ => (call == Call::Update).into_token_stream(),
+    };
+    let is_async = cx.chart.header.is_async();
     let outer = outer.unwrap_or(quote!(__rt::trace::Outer::NONE));
     only_if(cx.plan.listeners.trace, || {
         quote! {
-            let __traced = __rt::trace::Call::begin(__core, #is_update, #outer);
+            let __traced = __rt::trace::Call::begin(__core, #is_update, #is_async, #outer);
             let __core = &mut *__traced.machine;
         }
     })
+}
+
+/// Before an update that is a part of a `send`.
+pub fn count_update(cx: &Context) -> TokenStream {
+    tell(cx, quote!(count_update()))
 }
 
 /// Ends a traced call before its block does.
@@ -99,49 +111,6 @@ pub fn fire_block(cx: &Context, rule: RuleId, call: TokenStream) -> TokenStream 
     }
 }
 
-/// The `call` of a function, and its `wait` if it is async. While the user's code in it runs, a panic
-/// names its block, in the words of docs/trace-format.md.
-pub fn running(
-    cx: &Context,
-    function: Function,
-    call: TokenStream,
-    wait: TokenStream,
-) -> TokenStream {
-    use Function::*;
-    let of_state = |state, kind: &str| (state, quote!(__None), kind.to_lowercase());
-    let of_rule = |rule: RuleId, kind: &str| {
-        (
-            cx.chart.rules[rule].state,
-            quote!(__Some(#rule)),
-            kind.to_owned(),
-        )
-    };
-    let (state, rule, kind) = match function {
-        _ if !cx.plan.listeners.trace => return quote!(#call #wait),
-        Block(kind, state) => of_state(state, &format!("{kind:?}")),
-        Build(state) => of_state(state, "let"),
-        InitialArguments(state) => of_state(state, "initial"),
-        OnTransition => of_state(ROOT, "on_transition"),
-        OnFault => of_state(ROOT, "on_fault"),
-        StartInner(state) | UpdateInner(state) | OfferInner(state) | CoverInner(state)
-        | StopInner(state) => of_state(state, "machine"),
-        Test(rule) => of_rule(rule, "guard"),
-        Amount(rule) => of_rule(rule, "time"),
-        Body(rule) | Attempt(rule) | CancelRun(rule) => of_rule(rule, "body"),
-        Act(edge) => of_rule(cx.chart.edges[edge].rule, "body"),
-        _ => return quote!(#call #wait),
-    };
-    let block = quote!(__core.tag.0.block(#state, #rule, #kind));
-    match wait.is_empty() {
-        true => quote!(__rt::trace::Running::begin(#block).end(#call)),
-        // The `let` ends the future's borrows.
-        false => quote!(::core::convert::identity({
-            let __output = __rt::trace::Running::polling(#block, ::core::pin::pin!(#call)) #wait;
-            __output
-        })),
-    }
-}
-
 /// When a `defer` is selected. It has fired only if no other region handles the event.
 pub fn select_defer(cx: &Context, rule: RuleId) -> TokenStream {
     tell(cx, quote!(select_defer(#rule)))
@@ -157,6 +126,11 @@ pub fn guard(cx: &Context, rule: RuleId, answer: TokenStream) -> TokenStream {
         Trigger::When | Trigger::After(_) | Trigger::Every(_) | Trigger::Always
     );
     quote!(__rt::trace::guard(#answer, &__core.tag.0, #rule, #is_polled))
+}
+
+/// When a guard has failed, before its answer.
+pub fn guard_failed(cx: &Context) -> TokenStream {
+    tell(cx, quote!(guard_failed()))
 }
 
 pub fn hold(cx: &Context, rule: RuleId) -> TokenStream {
