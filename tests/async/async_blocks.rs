@@ -322,3 +322,17 @@ fn a_block_that_uses_up_the_budget_of_its_task_can_still_be_cancelled() {
         assert_eq!(state, expected);
     }
 }
+
+#[test]
+fn a_defer_of_a_whole_variant_hides_an_ancestors_rule_for_part_of_it() {
+    state_machine! {
+        async machine M {
+            events: Option<u8>;
+            on Some(1) { log("one"); }
+            state Working { async { later(()).await; later(()).await; log("end"); } defer Some(_); done => Rested; }
+            state Rested;
+        }
+    }
+    finish(M::unstarted().drive(&mut at_once([Some(1)])));
+    assert_eq!(logged(), "end one");
+}

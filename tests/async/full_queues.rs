@@ -139,3 +139,35 @@ fn the_full_queue_of_an_inner_machine_holds_events_back_too() {
         assert_eq!(logged(), expected);
     }
 }
+
+#[test]
+fn an_expiry_makes_room_while_a_future_waits_and_does_not_drop_it() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events { Press, Note, Work, Quit }
+            queue 1;
+            on Quit => End;
+            state Awaiting { await work("rule", 9000) {} defer Press for 100ms; on Work => Working; }
+            state Working { async { work("block", 9000).await; } defer Note; }
+            final End;
+        }
+    }
+    use MEvent::*;
+    let run = |events: [_; 4]| {
+        paused(async {
+            M::unstarted()
+                .drive(&mut TokioClock::new(), &mut timed(events))
+                .await
+        });
+        logged()
+    };
+    assert_eq!(
+        run([(10, Press), (50, Press), (60, Note), (70, Quit)]),
+        "0:rule( 111:rule!"
+    );
+    for (late, end) in [(30, 111), (200, 200)] {
+        let log = run([(10, Press), (20, Work), (late, Note), (late, Quit)]);
+        assert_eq!(log, format!("0:rule( 20:rule! 20:block( {end}:block!"));
+    }
+}

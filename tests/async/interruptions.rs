@@ -115,3 +115,21 @@ fn a_pending_done_and_deferred_events_outlive_a_dropped_block() {
     finish(m.drive(&mut events));
     assert_eq!(logged(), "done later");
 }
+
+#[test]
+fn the_turn_after_a_dropped_wait_updates_first_so_an_overdue_timer_leaves_the_block() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            state Paying { async { work("pay", 9000).await; } after 100ms => Late { at("timeout"); } }
+            final Late;
+        }
+    }
+    paused(async {
+        let (mut m, mut clock) = (M::unstarted(), TokioClock::new());
+        cut_after(50, m.drive(&mut clock)).await;
+        nap(250).await;
+        m.drive(&mut clock).await;
+    });
+    assert_eq!(logged(), "0:pay( 50:pay! 300:timeout");
+}

@@ -198,7 +198,7 @@ fn a_flood_of_events_does_not_hold_up_a_timer() {
             .drive(&mut TokioClock::new(), &mut flood)
             .await
     });
-    assert_eq!(logged(), "11:end");
+    assert_eq!(logged(), "10:end");
 }
 
 #[test]
@@ -338,4 +338,27 @@ fn the_time_of_a_wait_that_is_dropped_is_in_the_machine() {
     let mut m = M::unstarted();
     paused(async { cut_after(59, m.drive(&mut TokioClock::new())).await });
     assert_eq!(m.next_deadline(), Some(ms(1)));
+}
+
+#[test]
+fn the_update_after_a_slow_block_has_had_its_time() {
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events { Work }
+            state Waiting {
+                on Work { nap(300).await; }
+                await async { if now() < 200 { pending().await } } => End { at("answer"); }
+                execute { at(elapsed!().as_millis()); }
+                after 100ms => End { at("timeout"); }
+            }
+            final End;
+        }
+    }
+    paused(async {
+        M::unstarted()
+            .drive(&mut TokioClock::new(), &mut timed([(10, MEvent::Work)]))
+            .await
+    });
+    assert_eq!(logged(), "0:0 310:310 310:timeout");
 }

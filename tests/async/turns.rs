@@ -239,3 +239,18 @@ fn the_names_of_the_context_and_of_update_do_not_clash_with_those_of_drive() {
     finish(M::unstarted().drive(5, &mut seen, 2, &mut Leaping::default(), &mut at_once([])));
     assert_eq!(seen, [7, 7]);
 }
+
+#[test]
+fn an_event_may_borrow_a_generic_type() {
+    enum Order<'a, T> {
+        Job(&'a T, u8),
+    }
+    state_machine! {
+        async machine Borrowing<T: std::fmt::Display> {
+            events: Order<'_, T>;
+            state Only { on Order::Job(job, copies) { log(format!("{job}x{copies}")); } }
+        }
+    }
+    finish(Borrowing::unstarted().drive(&mut at_once([Order::Job(&"a", 2)])));
+    assert_eq!(logged(), "ax2");
+}

@@ -139,7 +139,7 @@ plain_and_async! {
                 on Input::Shot(_) if has(keys, "after") { log("after"); }
             }
         }
-        state Unarmed { enter { log(">Unarmed"); } }
+        state Unarmed { enter { log(">Unarmed"); } on Input::Shot(shot) { log(format!("unarmed{shot}")); } }
     }
     tests {
         #[test]
@@ -159,10 +159,18 @@ plain_and_async! {
         }
 
         #[test]
-        fn of_two_that_defer_an_event_one_keeps_it() {
+        fn an_event_that_two_defer_reaches_both() {
             let mut m = M::new("Armed").unwrap();
             assert!(matches!(m.send("keep", Shot(1)), Ok(Outcome::Deferred)));
-            logs(m.send("", Load), "gun1").unwrap();
+            logs(m.send("", Load), "gun1 gun1").unwrap();
+        }
+
+        #[test]
+        fn and_is_left_once_when_they_stop() {
+            let mut m = M::new("Armed").unwrap();
+            m.send("keep", Shot(1)).unwrap();
+            each(3, || m.update("keep", NO_TIME));
+            logs(m.send("keep", Jam), ">Unarmed unarmed1").unwrap();
         }
 
         #[test]

@@ -7,6 +7,7 @@ mod as_children;
 mod events;
 mod failures;
 mod generated;
+mod keeping;
 mod lifecycle;
 #[cfg(feature = "serde")]
 mod saves;

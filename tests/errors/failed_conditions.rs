@@ -136,3 +136,49 @@ plain_and_async! {
         }
     }
 }
+
+plain_and_async! {
+    mod later_errors;
+    machine M(keys: &str) fails with Broken;
+    root { update(dt: Duration); events { Save, Nest, Retry } on_fault(_) { log("fault"); } }
+    starts [Idle]
+    body {
+        state Store {
+            on_error Broken("<Idle") if has(keys, "leave") => Failed;
+            on_error error { log(format!("caught:{}", error.0)); }
+            state Idle { exit { work(keys, "<Idle")?; } on Save => Primary; on Nest => Nested; on Retry => Retrying; }
+            state Primary { enter { work(keys, "primary")?; } always => Saved; on_error _ => Backup; }
+            state Backup { enter { work(keys, "backup")?; } always => Saved; on_error _ => Failed; }
+            state Nested { enter { work(keys, "nested")?; } on_error _ => Failed; state Step { always => Saved; } }
+            state Retrying { enter { work(keys, "retry")?; } always => Saved; on_error _ => reenter Retrying; }
+            state Saved { enter { log(">Saved"); } }
+            state Failed { enter { log(">Failed"); } }
+        }
+    }
+    tests {
+        fn idle() -> M {
+            M::new("Idle").unwrap()
+        }
+
+        #[test]
+        fn the_error_of_an_enter_that_an_always_follows_is_offered_after_an_earlier_one() {
+            logs(idle().send("<Idle primary", Save), "caught:<Idle backup >Saved").unwrap();
+            logs(idle().send("<Idle nested", Nest), "caught:<Idle >Failed").unwrap();
+        }
+
+        #[test]
+        fn and_in_the_transition_of_an_on_error_rule() {
+            logs(idle().send("primary backup", Save), "<Idle >Failed").unwrap();
+        }
+
+        #[test]
+        fn it_is_returned_if_the_earlier_one_has_left_its_state() {
+            assert_eq!(logs(idle().send("<Idle primary leave", Save), ">Failed").err(), Some(Broken("primary")));
+        }
+
+        #[test]
+        fn retries_that_keep_failing_come_to_an_end() {
+            assert_eq!(logs(idle().send("retry", Retry), "<Idle fault").err(), Some(Broken("retry")));
+        }
+    }
+}

@@ -10,6 +10,7 @@ mod defer_for;
 mod exactness;
 mod generated;
 mod instants;
+mod interrupted;
 #[cfg(feature = "serde")]
 mod saves;
 mod storage;

@@ -46,7 +46,7 @@ impl ToTokens for Named {
 
 /// The parameters of `generics` that `tokens` name, with the bounds that concern only them. Rust
 /// refuses a type that leaves a parameter unused.
-fn used_by(generics: &Generics, tokens: &dyn ToTokens) -> Generics {
+pub(super) fn used_by(generics: &Generics, tokens: &dyn ToTokens) -> Generics {
     if generics.params.is_empty() {
         return Generics::default();
     }

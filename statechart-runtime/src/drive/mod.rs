@@ -16,7 +16,7 @@ pub use core::future::{Future, pending, poll_fn};
 pub use core::pin::pin;
 pub use core::task::Poll;
 
-pub use dropping::{OnDrop, watch};
+pub use dropping::watch;
 pub use events::{Sorted, poll_event, sort};
 pub use futures_core::Stream;
 pub use order::Order;

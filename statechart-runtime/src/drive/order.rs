@@ -1,5 +1,6 @@
 //! Sources that are ready together take turns.
 
+use core::future::poll_fn;
 use core::pin::Pin;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicU8, AtomicU16};
@@ -28,6 +29,16 @@ impl Order {
     #[cfg_attr(not(target_os = "none"), inline)]
     fn polls_of(&self, source: u16) -> u8 {
         self.polls[usize::from(source < self.first.load(Relaxed))].load(Relaxed)
+    }
+
+    /// Waits for a source that has no others above or below it.
+    #[inline]
+    pub fn wait_for<F: Future>(
+        &self,
+        source: u16,
+        mut future: Pin<&mut F>,
+    ) -> impl Future<Output = F::Output> {
+        poll_fn(move |context| self.poll(source, future.as_mut(), context))
     }
 
     /// Polls `future` if this is the pass for `source`.

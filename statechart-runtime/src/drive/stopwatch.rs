@@ -6,7 +6,7 @@ use core::task::{Context, Poll};
 use core::time::Duration;
 
 use crate::clock::Clock;
-use crate::machine::{Expiry, Nanos, Onset};
+use crate::machine::{Deferred, Expiry, Lap, Nanos, Onset};
 
 /// Where the functions of an async machine get their laps.
 pub trait Laps {
@@ -49,6 +49,8 @@ pub struct Stopwatch<'a, C> {
     lapped: Nanos,
     /// When the sleep that has been made ends.
     alarm: Nanos,
+    /// When an expiry makes room for the event that is held.
+    room_at: Nanos,
 }
 
 impl<'a, C: Clock> Stopwatch<'a, C> {
@@ -59,6 +61,7 @@ impl<'a, C: Clock> Stopwatch<'a, C> {
             now: Nanos::ZERO,
             lapped: Nanos::ZERO,
             alarm: Nanos::NEVER,
+            room_at: Nanos::NEVER,
         }
     }
 
@@ -95,6 +98,31 @@ impl<'a, C: Clock> Stopwatch<'a, C> {
         )
     }
 
+    /// Whether an event is in the spare slot. If so it first drops those from `floor` on that have expired in this wait,
+    /// and has the wait polled again at the next expiry.
+    #[inline]
+    pub fn is_held<E, const LIMIT: usize, const SLOTS: usize>(
+        &mut self,
+        deferred: &mut Deferred<E, Expiry, LIMIT, SLOTS>,
+        floor: u16,
+        expire: impl FnMut(E),
+    ) -> bool {
+        if deferred.held(false).is_some() {
+            let lap = Lap {
+                resolution: Some(self.resolution()),
+                ..Lap::exact(self.read())
+            };
+            deferred.drop_expired(floor, lap, expire);
+        }
+        let is_held = deferred.held(false).is_some();
+        self.room_at = if is_held {
+            self.since_lap(deferred.deadline(floor))
+        } else {
+            Nanos::NEVER
+        };
+        is_held
+    }
+
     /// Ready at `deadline`. An earlier turn's `sleep` is kept unless it is too long,
     /// since one that ends early is only made again.
     #[inline]
@@ -104,16 +132,20 @@ impl<'a, C: Clock> Stopwatch<'a, C> {
         mut sleep: Pin<&mut Option<C::Sleep>>,
         context: &mut Context<'_>,
     ) -> Poll<()> {
-        if deadline == Nanos::NEVER {
+        let wake_at = deadline.earlier(core::mem::replace(&mut self.room_at, Nanos::NEVER));
+        if wake_at == Nanos::NEVER {
             return Poll::Pending;
         }
         for _ in 0..2 {
             if deadline.0 <= self.now.0 {
                 return Poll::Ready(());
             }
-            if deadline.0 < self.alarm.0 {
-                self.alarm = deadline;
-                sleep.set(Some(self.clock.__sleep(Nanos(deadline.0 - self.now.0))));
+            if wake_at.0 <= self.now.0 {
+                break;
+            }
+            if wake_at.0 < self.alarm.0 {
+                self.alarm = wake_at;
+                sleep.set(Some(self.clock.__sleep(Nanos(wake_at.0 - self.now.0))));
             }
             if sleep
                 .as_mut()
@@ -125,7 +157,7 @@ impl<'a, C: Clock> Stopwatch<'a, C> {
             self.alarm = Nanos::NEVER;
             self.read();
         }
-        // The clock keeps waking early, so let other tasks run in between.
+        // There is room, or the clock keeps waking early. Other tasks run before the next try.
         context.waker().wake_by_ref();
         Poll::Pending
     }

@@ -18,7 +18,7 @@ pub struct Turns {
     pub(super) first: u16,
     turns_since_yield: u8,
     is_updating: bool,
-    /// Whether a wait has ended or a transition been taken since the last update began.
+    /// Whether a wait has begun or a transition been taken since the last update began.
     owes_update: bool,
     /// Whether a state may have been entered since the last lap outside a transition.
     pub has_begun: bool,
@@ -50,6 +50,12 @@ impl Turns {
     pub fn is_to_yield(&mut self) -> bool {
         self.turns_since_yield = (self.turns_since_yield + 1) % TURNS_PER_YIELD;
         self.turns_since_yield == 0
+    }
+
+    /// The turn after one that is dropped in its wait goes straight to the update.
+    #[inline]
+    pub(super) fn begin_wait(&mut self) {
+        self.owes_update = true;
     }
 
     #[inline]

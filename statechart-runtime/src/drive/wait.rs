@@ -49,6 +49,7 @@ pub fn wait<'a, V, E, C: Clock>(
     clock: &mut Stopwatch<'a, C>,
     mut sleep: Pin<&mut Option<C::Sleep>>,
 ) -> impl Future<Output = Woke<V, E>> {
+    turns.begin_wait();
     let deadline = clock.since_lap(awaited.deadline);
     let mut until_reorder = POLLS_PER_REORDER;
     // A new future is polled twice, since some are never ready at once, and would lose to every event.

@@ -16,7 +16,7 @@ pub enum Verdict {
     Defer,
     /// A `defer` that finds the queue full.
     NoRoom,
-    /// A guard fails, which ends the choice.
+    /// A guard fails, or an inner machine's stack refuses, which ends the choice.
     Failed,
 }
 
@@ -96,6 +96,7 @@ impl<S: Shape, const R: usize> Asking<S, R> {
             _ => [Verdict::Defer, Verdict::NoRoom, Verdict::Failed]
                 .into_iter()
                 .find(|it| self.verdicts.contains(it))
+                .or(winner.map(|_| Verdict::Failed))
                 .unwrap_or_default(),
         }
     }

@@ -159,15 +159,18 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
         self.lost_of_inner = self.lost_of_inner.saturating_add(is_lost.into());
     }
 
-    pub fn drop_last(&mut self) {
+    /// Gives the expiry that the event had.
+    pub fn drop_last(&mut self) -> Expiry {
         self.close_gap();
-        if let Some(last) = self.end.checked_sub(1) {
-            self.slots[usize::from(last)] = None;
-            self.end = last;
-            self.gap_start = self.gap_start.min(last);
-            self.gap_end = self.gap_start;
-            self.offer_end = self.offer_end.min(last);
-        }
+        self.end = self.end.saturating_sub(1);
+        self.gap_start = self.gap_start.min(self.end);
+        self.gap_end = self.gap_start;
+        self.offer_end = self.offer_end.min(self.end);
+        let last = self
+            .slots
+            .get_mut(usize::from(self.end))
+            .and_then(Option::take);
+        last.map_or(Expiry::None, |(_, expiry)| expiry.get())
     }
 
     /// Gives up all events, oldest first.
@@ -300,7 +303,24 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
 impl<E, const LIMIT: usize, const SLOTS: usize> Deferred<E, Expiry, LIMIT, SLOTS> {
     /// Ages the events from `floor` on, and hands those that have expired to `expire`.
     #[inline]
-    pub fn age(&mut self, floor: u16, frames: u32, lap: Lap, mut expire: impl FnMut(E)) {
+    pub fn age(&mut self, floor: u16, frames: u32, lap: Lap, expire: impl FnMut(E)) {
+        self.drop_if(floor, |expiry| expiry.age(frames, lap), expire);
+    }
+
+    /// As [`Self::age`] for a lap that is under way, which the others are yet to count.
+    #[cfg(feature = "async")]
+    #[inline]
+    pub fn drop_expired(&mut self, floor: u16, lap: Lap, expire: impl FnMut(E)) {
+        self.drop_if(floor, |expiry| { *expiry }.age(0, lap), expire);
+    }
+
+    #[inline]
+    fn drop_if(
+        &mut self,
+        floor: u16,
+        mut has_expired: impl FnMut(&mut Expiry) -> bool,
+        mut expire: impl FnMut(E),
+    ) {
         // Those after the gap stay after it, so that an event on offer keeps its place.
         let [gap_start, gap_end, offer_end, end] =
             [self.gap_start, self.gap_end, self.offer_end, self.end];
@@ -311,8 +331,7 @@ impl<E, const LIMIT: usize, const SLOTS: usize> Deferred<E, Expiry, LIMIT, SLOTS
             let is_aged = covered == 0;
             covered = covered.saturating_sub(1);
             let slot = &mut self.slots[usize::from(index)];
-            if let Some((event, _)) = slot.take_if(|(_, expiry)| is_aged && expiry.age(frames, lap))
-            {
+            if let Some((event, _)) = slot.take_if(|(_, expiry)| is_aged && has_expired(expiry)) {
                 self.gap_start -= u16::from(index < gap_start);
                 self.offer_end -= u16::from(index >= gap_end && index < offer_end);
                 self.end -= u16::from(index >= gap_end);

@@ -1,36 +1,45 @@
 //! Errors on their way to the caller or to `on_error` rules, and faults that panic.
 
-use super::Shape;
+use super::{List, Shape};
 use crate::Fault;
 
-/// The errors of one call of a machine with `on_error` rules.
-pub struct Failure<E> {
+/// The errors of one call of a machine with `on_error` rules. `ENTRIES` states have an `enter` that an `always` relies on.
+pub struct Failure<E, const ENTRIES: usize> {
     /// The first error of the step under way, which is to be offered.
     first: Option<E>,
     /// The innermost state that may get it.
     state: u16,
-    /// The first error since then, which is never offered.
+    /// The errors of those `enter`s since then, which are offered next, with their states.
+    of_entries: List<(E, u16), ENTRIES>,
+    /// The first other error since then, which is never offered.
     later: Option<E>,
     is_offering: bool,
+    /// Whether such an `enter` is running.
+    pub is_relied_on: bool,
 }
 
-impl<E> Failure<E> {
+impl<E, const ENTRIES: usize> Failure<E, ENTRIES> {
     pub const EMPTY: Self = Self {
         first: None,
         state: 0,
+        of_entries: List::EMPTY,
         later: None,
         is_offering: false,
+        is_relied_on: false,
     };
 
     /// Every block that can fail calls it, so on bare metal there is one copy.
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline)]
     fn note(&mut self, error: E, state: u16) {
-        if self.first.is_some() || self.is_offering {
-            self.later.get_or_insert(error);
-        } else {
+        if self.first.is_none() && !self.is_offering {
             self.first = Some(error);
             self.state = state;
+        } else if ENTRIES > 0 && self.is_relied_on {
+            // Each state has one place, since its exit gives that up.
+            let _ = self.of_entries.push((error, state));
+        } else {
+            self.later.get_or_insert(error);
         }
     }
 
@@ -38,18 +47,34 @@ impl<E> Failure<E> {
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline)]
     pub fn note_exits<S: Shape>(&mut self, domain: usize) {
-        let state = usize::from(self.state);
-        if state != domain && S::contains(domain, state) {
-            self.state = S::parent_of(state) as u16;
+        let is_exited =
+            |state: u16| usize::from(state) != domain && S::contains(domain, state.into());
+        if is_exited(self.state) {
+            self.state = S::parent_of(self.state.into()) as u16;
+        }
+        for index in (0..self.of_entries.len()).rev() {
+            if self
+                .of_entries
+                .get(index)
+                .is_some_and(|&(_, state)| is_exited(state))
+            {
+                self.later = self
+                    .later
+                    .take()
+                    .or(self.of_entries.remove(index).map(|(error, _)| error));
+            }
         }
     }
 
     /// The error to offer and its state. [`Self::end_offer`] must follow.
     #[inline]
     pub fn begin_offer(&mut self) -> Option<(E, usize)> {
-        let error = self.first.take()?;
+        let (error, state) = match self.first.take() {
+            None if ENTRIES > 0 => self.of_entries.remove(0)?,
+            first => (first?, self.state),
+        };
         self.is_offering = true;
-        Some((error, self.state.into()))
+        Some((error, state.into()))
     }
 
     /// `untaken` is the error, if no rule took it. `returned` is the one that the call gives.
@@ -62,9 +87,9 @@ impl<E> Failure<E> {
 
 /// As `note_error`, for code of `state`.
 #[inline]
-pub fn note_failure<T: Default, E>(
+pub fn note_failure<T: Default, E, const ENTRIES: usize>(
     result: Result<T, E>,
-    failure: &mut Failure<E>,
+    failure: &mut Failure<E, ENTRIES>,
     state: u16,
 ) -> T {
     result.unwrap_or_else(|error| {

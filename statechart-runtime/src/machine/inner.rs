@@ -26,8 +26,8 @@ pub trait Sealed: Observable {
     /// `has_expiry` says whether the expiry of a deferred event counts.
     fn __deadline(&self, has_expiry: bool) -> Nanos;
     fn __pass_time(&mut self, lap: Lap);
-    /// Drops the event that its last `send` has deferred.
-    fn __withdraw(&mut self);
+    /// Drops the event that its last `send` has deferred, and gives the expiry that it had.
+    fn __withdraw(&mut self) -> Expiry;
     /// As [`Deferred::held`](super::Deferred::held), for its own queue and those of its inner machines.
     fn __held(&mut self, is_to_drop: bool) -> Option<usize>;
 }

@@ -17,6 +17,7 @@ mod inner;
 mod leaves;
 mod list;
 mod memory;
+mod on_drop;
 mod piece;
 mod queries;
 mod regions;
@@ -44,6 +45,7 @@ pub use inner::{
 pub use leaves::{Id, Leaves};
 pub use list::List;
 pub use memory::{Memory, Trail};
+pub use on_drop::OnDrop;
 pub use piece::{Cuts, Lap, Onset, Piece};
 pub use queries::{DataOf, debug, parse_state};
 pub use regions::{

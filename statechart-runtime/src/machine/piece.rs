@@ -103,7 +103,7 @@ impl Piece {
     #[inline(always)]
     pub const fn lap(self) -> Lap {
         Lap {
-            skips_carriers: !self.is_cut,
+            is_uncut: !self.is_cut,
             ..Lap::exact(self.unspent())
         }
     }
@@ -117,24 +117,30 @@ pub struct Cuts {
 }
 
 impl Cuts {
+    /// `owed` is what [`Lap::for_carrier`] has held back.
     #[inline]
-    pub const fn new(whole: Piece) -> Self {
-        match whole.is_cut {
-            true => Self {
-                rest: whole,
-                cuts_left: 0,
-                has_reached_end: false,
+    pub fn new(whole: Piece, owed: &mut Nanos) -> Self {
+        let passed = core::mem::take(owed).plus(whole.unspent());
+        // Time that has been handed out, as for an event in the middle of the update, cannot be cut any more.
+        let is_to_cut = !whole.is_cut && passed.0 >= whole.passed.0;
+        Self {
+            rest: Piece {
+                is_cut: true,
+                ..if is_to_cut {
+                    whole.lasting(passed)
+                } else {
+                    whole
+                }
             },
-            false => Self {
-                rest: Piece {
-                    is_cut: true,
-                    is_spent: false,
-                    ..whole
-                },
-                cuts_left: CUTS,
-                has_reached_end: false,
-            },
+            cuts_left: if is_to_cut { CUTS } else { 0 },
+            has_reached_end: false,
         }
+    }
+
+    /// The time that a panic has kept from the remaining pieces.
+    #[inline]
+    pub fn rest(&self) -> Option<Lap> {
+        (!self.has_reached_end).then(|| Lap::exact(self.rest.unspent()))
     }
 
     /// The next piece and its `dt`. A deadline at the very end of the update can bring more of zero, which follow
@@ -177,8 +183,8 @@ impl Cuts {
 #[derive(Clone, Copy)]
 pub struct Lap {
     pub passed: Nanos,
-    /// Whether what has `#[carry_time]` is left out, since the update that follows lets it cut this time.
-    pub skips_carriers: bool,
+    /// Whether an update is to follow, in which what has `#[carry_time]` cuts this time.
+    pub is_uncut: bool,
     /// Whether waits are left out, since some may have begun within the lap.
     pub skips_waits: bool,
     /// For a reading of an async machine's clock, the nanoseconds in its tick.
@@ -191,10 +197,22 @@ impl Lap {
     pub const fn exact(passed: Nanos) -> Self {
         Self {
             passed,
-            skips_carriers: false,
+            is_uncut: false,
             skips_waits: false,
             resolution: None,
         }
+    }
+
+    /// The lap for what has `#[carry_time]`, which holds back in `owed` the time that it is to cut. If a rule keeps
+    /// the update from it, any other lap hands that time out.
+    #[inline]
+    pub fn for_carrier(self, owed: &mut Nanos) -> Option<Self> {
+        let passed = core::mem::take(owed).plus(self.passed);
+        if self.is_uncut {
+            *owed = passed;
+            return None;
+        }
+        Some(Self { passed, ..self })
     }
 }
 

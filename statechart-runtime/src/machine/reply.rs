@@ -11,7 +11,7 @@ pub enum Reply<E> {
     Kept,
     /// A `defer` has selected it, and that machine's queue is full.
     NoRoom(E),
-    /// A guard has failed, which ended the choice of a rule.
+    /// A guard has failed or the stack has refused, which ended the choice of a rule.
     Failed(E),
     Ignored(E),
 }
@@ -84,6 +84,8 @@ pub enum Answer {
     Moved,
     /// An inner machine has deferred the event.
     Kept,
+    /// The same, and the event itself is still there.
+    KeptCopy,
     /// An inner machine would have deferred the event.
     NoRoom,
     /// The row of the transition that a block has chosen.

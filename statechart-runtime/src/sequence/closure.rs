@@ -4,7 +4,7 @@ use core::time::Duration;
 use core::{fmt, mem};
 
 use super::Sequence;
-use super::support::{Call, Lap, Nanos, Piece, Resumed, Sealed, Timed, carry, update};
+use super::support::{Call, Cuts, Lap, Nanos, Piece, Resumed, Sealed, Timed, carry, update};
 use crate::Status;
 
 /// `CARRIES` says whether it has `#[carry_time]`.
@@ -116,7 +116,7 @@ impl<F, W: Waits, const CARRIES: bool> Timed for ClosureSequence<F, W, CARRIES> 
     #[inline]
     fn __pass_time(&mut self, lap: Lap) {
         if let Some(waits) = self.waits.timed_mut()
-            && !(lap.skips_waits || CARRIES && lap.skips_carriers)
+            && !lap.skips_waits
         {
             waits.passed = waits.passed.plus(lap.passed);
         }
@@ -130,7 +130,11 @@ where
     #[inline]
     fn __resume(&mut self, ctx: &mut C, dt: Duration, piece: Piece) -> Resumed<T> {
         if CARRIES {
-            carry(self, piece, |this, dt, piece| {
+            let mut none = Nanos::ZERO;
+            // An outer loop has cut the time already, so what has passed is for the waits alone.
+            let owed = self.waits.timed_mut().filter(|_| piece.lap().is_uncut);
+            let cuts = Cuts::new(piece, owed.map_or(&mut none, |it| &mut it.passed));
+            carry(self, cuts, |this, dt, piece| {
                 this.call(ctx, Call::Update(dt, piece))
             })
         } else {

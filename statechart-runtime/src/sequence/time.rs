@@ -43,10 +43,9 @@ pub fn fraction(left: Nanos, total: Nanos, done: bool) -> f32 {
 #[inline]
 pub fn carry<S: Timed, T>(
     sequence: &mut S,
-    whole: Piece,
+    mut cuts: Cuts,
     mut resume: impl FnMut(&mut S, Duration, Piece) -> Resumed<T>,
 ) -> Resumed<T> {
-    let mut cuts = Cuts::new(whole);
     while let Some((piece, dt)) = cuts.next(|| sequence.__deadline()) {
         match resume(sequence, dt, piece) {
             Resumed::Running => {}

@@ -317,11 +317,6 @@ impl Ledger {
                 entry.fate = fate.or(Some(Fate::NamedByFault));
                 unexplained.extend(fate.is_none().then(|| entry.clone()));
                 may_be_faults += usize::from(may_be_fault);
-            } else if ending == Ending::Panic && entry.keepers > 1 && !entry.handlers.is_empty() {
-                // Known gap: one region's inner machine goes on keeping the event if a later
-                // region's panics while handling it. It is counted afresh from here.
-                entry.handlers.clear();
-                entry.is_kept = true;
             } else {
                 assert!(
                     entry.handlers.is_empty(),

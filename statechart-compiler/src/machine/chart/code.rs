@@ -181,6 +181,10 @@ impl Code {
             .filter(|_| is_one_take(self.written.clone()))
     }
 
+    pub fn may_return(&self) -> bool {
+        self.has_macro || self.can_fail || self.words.contains("return")
+    }
+
     pub fn may_await(&self) -> bool {
         self.has_macro || self.words.contains("await")
     }

@@ -6,8 +6,8 @@ use syn::spanned::Spanned;
 
 use crate::Options;
 use crate::errors::Errors;
-use crate::machine::analysis::shadowing;
-use crate::machine::chart::{Body, Chart, Intrinsic, Rule, StateId, Target, Trigger};
+
+use crate::machine::chart::{Alternative, Body, Chart, Intrinsic, Rule, StateId, Target, Trigger};
 
 pub(super) fn refusals_of_async_machines(chart: &Chart, options: &Options, errors: &mut Errors) {
     let header = &chart.header;
@@ -104,15 +104,29 @@ fn interruptions(chart: &Chart, leaf: StateId) -> Vec<(Span, &'static str, &'sta
             found.push((inner.keyword.span(), cause, "give it a state of its own"));
         }
         for (_, rule) in chart.rules_of(id) {
-            let is_hidden = rule.expiry.is_none()
-                && matches!(rule.trigger, Trigger::On(_))
-                && shadowing(rule, earlier.iter().copied()).is_some();
+            let is_hidden = rule.expiry.is_none() && is_hidden(rule, &earlier);
             let interruption = interruption(chart, rule).filter(|_| !is_hidden);
             found.extend(interruption.map(|(cause, remedy)| (rule.keyword.span(), cause, remedy)));
             earlier.push(rule);
         }
     }
     found
+}
+
+/// Whether the `earlier` rules without a guard take every event that `rule` matches.
+fn is_hidden(rule: &Rule, earlier: &[&Rule]) -> bool {
+    let patterns = || {
+        earlier
+            .iter()
+            .filter(|it| it.guard.is_none())
+            .filter_map(|it| it.pattern())
+    };
+    let is_taken = |own: &Alternative| {
+        let fills_path = |other: &Alternative| other.fills_path && other.path == own.path;
+        patterns().any(|it| it.covers(own) || it.alternatives.iter().any(fills_path))
+    };
+    rule.pattern()
+        .is_some_and(|pattern| pattern.alternatives.iter().all(is_taken))
 }
 
 fn interruption(chart: &Chart, rule: &Rule) -> Option<(&'static str, &'static str)> {

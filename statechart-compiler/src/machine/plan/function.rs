@@ -36,6 +36,8 @@ pub(crate) enum Function {
     StopInner(StateId),
     /// Moves the events that a stopped inner machine still keeps to this machine's queue.
     HandOver(StateId),
+    /// Takes the last event back from the inner machines that have kept it.
+    Withdraw,
 
     // The functions that enter and exit states.
     Enter(StateId),
@@ -92,6 +94,7 @@ pub(crate) enum Function {
     #[cfg_attr(not(feature = "async"), expect(dead_code))]
     Fire(RuleId),
     OfferError,
+
     /// A state's part of `can_send`.
     Ask(StateId),
 
@@ -100,6 +103,8 @@ pub(crate) enum Function {
     DeadlineIn(StateId),
     PassTime,
     PassTimeIn(StateId),
+    /// Hands out the time that was held back for an update that has not come.
+    Repay,
     /// Reads an async machine's clock, and lets the time since its last reading pass.
     Lap,
     /// A lap in a `push`, when the machine does not count as running.
@@ -141,6 +146,7 @@ impl Function {
                 | CoverInner(_)
                 | StopInner(_)
                 | HandOver(_)
+                | Withdraw
         )
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Op;
 use super::records::{RecordField, Records};
+use super::time::is_passed_first;
 use super::trace::{ClockUnit, Clocks};
 use crate::Options;
 use crate::machine::chart::{Body, Chart, HistoryId, Intrinsic, ROOT, Rule, StateId, Trigger};
@@ -31,13 +32,17 @@ pub(crate) struct Layout {
     /// The states that have a `done` rule.
     pub hearing_done: SortedSet<StateId>,
     pub has_always: bool,
-    /// Whether a state besides the root has `on_error`, so that it matters where an error arose.
-    pub catches_below_root: bool,
+    /// Whether it matters to the `on_error` rules that a state whose code has failed is exited.
+    pub notes_exits: bool,
+    /// The states whose `enter` has its error offered even if it is not the first, since an unguarded `always` follows.
+    pub offered_entries: SortedSet<StateId>,
     /// Whether its `dt` has to be a `Duration`.
     pub is_timed: bool,
     /// Whether anything in it counts time or frames, so that an update needs its `Piece`.
     pub takes_piece: bool,
     pub carries_time: bool,
+    /// The states whose `run` or inner machine can be left with time that it has held back to cut.
+    pub owing: Vec<StateId>,
     /// Whether it reads a clock between its steps.
     pub laps: bool,
     /// The clocks that the feature `trace` adds.
@@ -81,8 +86,10 @@ pub(crate) enum CoreField {
     Deferred,
     /// The states of the top layer whose `done` is yet to be tried.
     Dones,
-    /// The state whose inner machine has kept the last event, or the root.
-    Keeper,
+    /// The states whose inner machines have kept the last event.
+    Keepers,
+    /// Under `#[carry_time]`, the time that an outer machine's update has given and this one is yet to cut.
+    Owed,
     /// The last instant of a machine with `clock`.
     Reading,
     /// What `drive` remembers.
@@ -134,6 +141,8 @@ impl Layout {
             deferred > 0 && (may_take_over || rules().any(|rule| rule.expiry.is_some()));
         let has_inner = chart.inner_machines().next().is_some();
         let laps = header.is_async() && header.dt().is_some();
+        let carries_time =
+            header.carry_time.is_some() && header.dt().is_some() && !header.is_async();
         let settles = catches
             || has_always
             || has_inner
@@ -171,11 +180,12 @@ impl Layout {
             (CoreField::Deferred, deferred > 0),
             (CoreField::Dones, !hearing_done.is_empty()),
             (
-                CoreField::Keeper,
+                CoreField::Keepers,
                 chart
                     .inner_machines()
                     .any(|(_, inner)| inner.takes_events()),
             ),
+            (CoreField::Owed, carries_time),
             (CoreField::Reading, header.clock_parameter().is_some()),
             (CoreField::Turns, header.is_async()),
             (CoreField::Generics, !header.generics.params.is_empty()),
@@ -214,7 +224,16 @@ impl Layout {
             ),
         ]);
 
-        Self {
+        let offered_entries = if catches {
+            offered_entries(chart)
+        } else {
+            SortedSet::new()
+        };
+        let notes_exits = !offered_entries.is_empty()
+            || catches && rules().any(|rule| rule.error_pattern().is_some() && rule.state != ROOT);
+        let mut layout = Self {
+            owing: Vec::new(),
+            offered_entries,
             records,
             slots,
             regions,
@@ -225,19 +244,23 @@ impl Layout {
             has_expiry,
             hearing_done,
             has_always,
-            catches_below_root: catches
-                && rules().any(|rule| rule.error_pattern().is_some() && rule.state != ROOT),
+            notes_exits,
             is_timed,
             takes_piece,
-            carries_time: header.carry_time.is_some()
-                && header.dt().is_some()
-                && !header.is_async(),
+            carries_time,
             laps,
             clocks,
             layer,
             core,
             call,
-        }
+        };
+        let may_carry =
+            |state| chart.states[state].inner.is_some() || chart.run_of(state).is_some();
+        let owing = chart.states.ids().filter(|&state| {
+            !carries_time && may_carry(state) && is_passed_first(chart, &layout, state)
+        });
+        layout.owing = owing.collect();
+        layout
     }
 
     /// Whether a call can have more to do after a rule has fired.
@@ -287,6 +310,23 @@ pub(super) fn settles_in_visit(chart: &Chart, rule: &Rule) -> bool {
         }
         _ => false,
     }
+}
+
+fn offered_entries(chart: &Chart) -> SortedSet<StateId> {
+    let unguarded = chart
+        .rules
+        .iter()
+        .filter(|rule| matches!(rule.trigger, Trigger::Always) && rule.guard.is_none());
+    let may_fail = |&state: &StateId| {
+        chart.states[state]
+            .enter
+            .as_ref()
+            .is_some_and(|enter| enter.can_fail || enter.has_macro)
+    };
+    unguarded
+        .flat_map(|rule| chart.ancestry(rule.state))
+        .filter(may_fail)
+        .collect()
 }
 
 fn present<T: Ord, const N: usize>(fields: [(T, bool); N]) -> SortedSet<T> {

@@ -100,7 +100,21 @@ fn entry(
         ));
     }
 
-    ops.extend(block(chart, BlockKind::Enter, state));
+    let relies = |is_begun| {
+        layout
+            .offered_entries
+            .contains(&state)
+            .then_some(Op::RelyOnBlock(is_begun))
+    };
+    ops.extend(
+        [
+            relies(true),
+            block(chart, BlockKind::Enter, state),
+            relies(false),
+        ]
+        .into_iter()
+        .flatten(),
+    );
     ops.extend(
         chart.states[state]
             .inner

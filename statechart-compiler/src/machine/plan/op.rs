@@ -55,6 +55,8 @@ pub(crate) enum Op {
     // In an entry or an exit.
     /// Sets the flag that `in_state!` reads in the middle of a transition.
     SetActive(StateId, bool),
+    /// Brackets an `enter` whose error is always offered.
+    RelyOnBlock(bool),
     NotePrevious(StateId),
     NoteBack(StateId),
     /// Computes and stores the amount of a timer.

@@ -180,7 +180,8 @@ impl Router<'_> {
 
         let clears_stack = matches!(edge.target, Target::ClearTo(_)) && layout.layers.is_some();
         chain.exit = match edge.target {
-            Target::Push(_) => vec![Op::Call(Function::Pause)],
+            Target::Push(_) if layout.owing.is_empty() => vec![Op::Call(Function::Pause)],
+            Target::Push(_) => vec![Op::Call(Function::Repay), Op::Call(Function::Pause)],
             _ => self.exit(leaf.unwrap_or(edge.source), domain),
         };
         chain
@@ -200,7 +201,7 @@ impl Router<'_> {
             .extend((is_push && layout.laps).then_some(Op::Call(Function::LapBeforeCover)));
         chain
             .act
-            .extend(layout.catches_below_root.then_some(Op::NoteExits(domain)));
+            .extend(layout.notes_exits.then_some(Op::NoteExits(domain)));
         let aim = has_trail.then_some(Op::AimTrail(domain));
         let clear = layout
             .records

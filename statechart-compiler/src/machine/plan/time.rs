@@ -2,7 +2,7 @@
 
 use super::{Layout, RecordField};
 use crate::machine::analysis::reachable_at_start;
-use crate::machine::chart::{Chart, Intrinsic, RuleId, StateId, Trigger};
+use crate::machine::chart::{Chart, RuleId, StateId, Trigger};
 use crate::sorted::SortedMap;
 
 pub(crate) struct Timing {
@@ -100,30 +100,19 @@ impl Timing {
     }
 }
 
-/// Whether a rule can fire in an update before the state has counted its time, and that would show: the state then
-/// stays active and misses the time, or code reads its clock, or its inner machine moves and gets time from before.
-/// Any other state counts in its visit, which is faster.
+/// Whether the user's code can run in an update before the visit gives the state its time, which a transition or a
+/// panic would then take from it. The clocks on the way to the first leaf count before any code anyway.
 pub(super) fn is_passed_first(chart: &Chart, layout: &Layout, state: StateId) -> bool {
     let has_inner = chart.states[state].inner.is_some();
     let run = chart.run_of(state);
-    let mut own = chart
+    let own = chart
         .rules_of(state)
         .filter(|&(id, _)| has_inner || run.is_some_and(|run| id < run));
-    let mut above = chart
+    let above = chart
         .ancestry(state)
         .skip(1)
         .flat_map(|outer| chart.rules_of(outer));
     let comes_late = layout.slots[state].start > 0
-        || own.any(|(_, it)| it.is_updated())
-        || above.any(|(_, it)| it.is_updated());
-    let is_read = || {
-        let mut codes = chart.states[state]
-            .exit
-            .iter()
-            .chain(chart.states[state].pause.iter());
-        codes.any(|code| code.uses(Intrinsic::Elapsed))
-    };
-    let can_stay =
-        layout.tracks_visit() || layout.layers.is_some() || run.is_some() && !chart.is_leaf(state);
-    layout.laps || chart.header.dt().is_some() && comes_late && (can_stay || is_read())
+        || (has_inner || run.is_some()) && own.chain(above).any(|(_, it)| it.is_updated());
+    layout.laps || chart.header.dt().is_some() && comes_late
 }

@@ -12,7 +12,9 @@ use crate::sorted::SortedMap;
 pub(crate) struct Visits(pub SortedMap<StateId, Visit>);
 
 pub(crate) struct Visit {
-    pub ticks: Vec<Tick>,
+    /// These count before the ancestors are visited, so that none of their code can keep the time from them.
+    pub time_ticks: Vec<Tick>,
+    pub frame_ticks: Vec<Tick>,
     /// The `after` rules in one unit whose text is not known to be in the order of their deadlines.
     pub sorted_timers: Vec<Vec<(RuleId, Try)>>,
     pub steps: Vec<VisitStep>,
@@ -42,7 +44,9 @@ impl Visits {
             .map(|state| (state, Visit::new(router, state)));
         Self(
             visits
-                .filter(|(_, visit)| !visit.ticks.is_empty() || !visit.steps.is_empty())
+                .filter(|(_, visit)| {
+                    visit.time_ticks.len() + visit.frame_ticks.len() + visit.steps.len() > 0
+                })
                 .collect(),
         )
     }
@@ -67,8 +71,9 @@ impl Visit {
     fn new(router: Router, state: StateId) -> Self {
         let Router { chart, layout, .. } = router;
         let is_passed_first = time::is_passed_first(chart, layout, state);
-        let ticks = Tick::all(chart, layout, state)
-            .filter(|tick| tick.is_in_frames(chart) || !is_passed_first);
+        let (frame_ticks, time_ticks) = Tick::all(chart, layout, state)
+            .filter(|tick| tick.is_in_frames(chart) || !is_passed_first)
+            .partition(|tick| tick.is_in_frames(chart));
         // Frames and durations cannot be compared, so between those the text decides.
         let unsorted = Vec::from_iter(
             [true, false]
@@ -76,7 +81,8 @@ impl Visit {
                 .filter_map(|in_frames| unsorted_afters(chart, state, in_frames)),
         );
         let mut visit = Self {
-            ticks: ticks.collect(),
+            time_ticks,
+            frame_ticks,
             sorted_timers: unsorted.iter().map(|_| Vec::new()).collect(),
             steps: Vec::new(),
             after_sorted_timer: None,

@@ -26,11 +26,14 @@ const SHARED: [&str; 5] = ["cfg", "allow", "warn", "deny", "forbid"];
 impl NamedSequence {
     pub(super) fn expand(mut self, runtime: &TokenStream, options: &Options) -> TokenStream {
         let mut errors = Errors::default();
-        let carry_time = self
+        let carrying = self
             .attributes
-            .extract_if(.., |it| is_word(it, "carry_time"))
-            .count()
-            > 0;
+            .extract_if(.., |it| is_word(it, "carry_time"));
+        let owed = (carrying.count() > 0).then(|| stored::StoredField {
+            name: hidden("__owed"),
+            ty: quote!(#runtime::__private::Nanos),
+            start: quote!(#runtime::__private::Nanos::ZERO),
+        });
         let snapshot = self.take_snapshot();
         self.check_signature(&mut errors);
 
@@ -49,13 +52,14 @@ impl NamedSequence {
         let stored = stored::lower_as(form, body, &mut errors);
 
         let shared = self.attributes_named(&SHARED);
-        let declarations = self.declarations(&stored, &shared);
-        let sequence = self.sequence_impls(&stored, &host, carry_time);
+        let sequence = self.sequence_impls(&stored, &host, owed.as_ref().map(|it| &it.name));
+        let unsaved = Vec::from_iter(self.marker().into_iter().chain(owed));
+        let declarations = self.declarations(&stored, &unsaved, &shared);
         let saving = snapshot.map(|(span, conditions)| {
             let message =
                 "`#[snapshot]` needs the feature `serde` of statechart-runtime; turn it on";
             let impls = if options.serde {
-                self.serde_impls(&stored, runtime)
+                self.serde_impls(&stored, &unsaved, runtime)
             } else {
                 syn::Error::new(span, message).into_compile_error()
             };
@@ -179,7 +183,12 @@ impl NamedSequence {
     }
 
     /// The struct and the function.
-    fn declarations(&self, stored: &Stored, shared: &TokenStream) -> TokenStream {
+    fn declarations(
+        &self,
+        stored: &Stored,
+        unsaved: &[stored::StoredField],
+        shared: &TokenStream,
+    ) -> TokenStream {
         let Self {
             attributes,
             visibility,
@@ -189,8 +198,7 @@ impl NamedSequence {
         } = self;
         let (function_generics, _, where_clause) = generics.split_for_impl();
         let ty = self.ty();
-        let marker = self.marker();
-        let fields = || stored.fields.iter().chain(&marker);
+        let fields = || stored.fields.iter().chain(unsaved);
         let field_names: Vec<_> = fields().map(|it| &it.name).collect();
         let field_types = fields().map(|it| &it.ty);
         // The parameters are the first of the kept locals.
@@ -225,7 +233,13 @@ impl NamedSequence {
         }
     }
 
-    fn sequence_impls(&self, stored: &Stored, host: &Host, carry_time: bool) -> TokenStream {
+    /// With `#[carry_time]`, `owed` is the field for the time that is yet to be cut.
+    fn sequence_impls(
+        &self,
+        stored: &Stored,
+        host: &Host,
+        owed: Option<&syn::Ident>,
+    ) -> TokenStream {
         let Host {
             runtime, this, lap, ..
         } = host;
@@ -261,15 +275,19 @@ impl NamedSequence {
         let where_context = quote!(where #(#bounds,)* fn #written: ::core::ops::Fn #wanted);
         let serve_as = |sequence: TokenStream, request: TokenStream| quote!(#support::call_body::<Self, __Context, #result, fn #written>(Self::__serve, #sequence, #ctx, #support::Call::#request));
         let request = quote!(Update(#dt, #piece));
-        let update = match carry_time {
-            true => {
+        let update = match owed {
+            Some(owed) => {
                 let update = serve_as(quote!(#this), request);
-                quote!(let _ = #dt; #support::carry(self, #piece, |#this, #dt, #piece| #update))
+                quote!(let _ = #dt; let #call = #support::Cuts::new(#piece, &mut self.#owed); #support::carry(self, #call, |#this, #dt, #piece| #update))
             }
-            false => serve_as(quote!(self), request),
+            None => serve_as(quote!(self), request),
         };
         let cancel = serve_as(quote!(self), quote!(Cancel));
-        let skip = carry_time.then(|| quote!(if #lap.skips_carriers { return; }));
+        let hold_back = owed.map(|owed| quote!(let ::core::option::Option::Some(#lap) = #lap.for_carrier(&mut #this.#owed) else { return };));
+        let deadline = owed.map_or(
+            deadline.clone(),
+            |owed| quote!(#support::Nanos::less(#deadline, #this.#owed)),
+        );
         let duration = quote!(::core::time::Duration);
         let lints =
             quote!(#[allow(deprecated, private_bounds, unused_parens, unused_qualifications)]);
@@ -322,19 +340,24 @@ impl NamedSequence {
                 #[inline]
                 fn __pass_time(&mut self, #lap: #support::Lap) {
                     let #this = self;
-                    #skip
+                    #hold_back
                     #pass_time
                 }
             }
         }
     }
 
-    fn serde_impls(&self, stored: &Stored, runtime: &TokenStream) -> TokenStream {
+    fn serde_impls(
+        &self,
+        stored: &Stored,
+        unsaved: &[stored::StoredField],
+        runtime: &TokenStream,
+    ) -> TokenStream {
         let snapshot = quote!(#runtime::__private::snapshot);
         let serde = quote!(#snapshot::serde);
         let ty = self.ty();
         let name = syn::LitStr::new(&self.name.unraw().to_string(), Span::call_site());
-        let run_impls = stored.save_impls_with(&ty, &self.generics, self.marker());
+        let run_impls = stored.save_impls_with(&ty, &self.generics, unsaved);
         let saving = stored.for_saving(&self.generics);
         let loading = stored.for_loading(&self.generics);
         let (save, _, save_bounds) = saving.split_for_impl();

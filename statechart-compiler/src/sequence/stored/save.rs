@@ -11,15 +11,15 @@ use crate::sequence::emit::overdue_key;
 impl Stored {
     /// `ty` is the struct with its generic arguments.
     pub fn save_impls(&self, ty: &dyn ToTokens, generics: &Generics) -> TokenStream {
-        self.save_impls_with(ty, generics, None)
+        self.save_impls_with(ty, generics, &[])
     }
 
-    /// `unsaved` is a further field of the struct.
+    /// `unsaved` are further fields of the struct.
     pub(in crate::sequence) fn save_impls_with(
         &self,
         ty: &dyn ToTokens,
         generics: &Generics,
-        unsaved: Option<StoredField>,
+        unsaved: &[StoredField],
     ) -> TokenStream {
         let Self {
             runtime,
@@ -48,7 +48,7 @@ impl Stored {
         );
         let required = counters.len();
         let indices = 0..locals.len();
-        let starts = self.fields.iter().chain(&unsaved);
+        let starts = self.fields.iter().chain(unsaved);
         let starts = starts.map(|StoredField { name, start, .. }| quote!(#name: #start));
         quote! {
             #[allow(

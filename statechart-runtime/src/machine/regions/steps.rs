@@ -17,8 +17,10 @@ pub struct RegionSteps<'a, F, const R: usize> {
     tables: &'a Regions<'a, F>,
     /// The row that each region has selected. After `CHOOSE` these are transitions that do not conflict.
     pub(super) rows: [Option<&'a Row<F>>; R],
-    /// The rows of the inner machines that have deferred the event.
-    keepers: [Option<&'a Row<F>>; R],
+    /// The row of an inner machine that has deferred the event.
+    keeper: Option<&'a Row<F>>,
+    /// How many have deferred a copy. Each would hand its own over when it stops, so this machine keeps it for them.
+    copies: u8,
     /// The link that each region is to try next.
     links: [u16; R],
     /// The outermost state that each region got to on its way up.
@@ -42,7 +44,8 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
         Self {
             tables,
             rows: [None; R],
-            keepers: [None; R],
+            keeper: None,
+            copies: 0,
             links: leaves.map(|leaf| tables.starts[leaf].link),
             reached: [u16::MAX; R],
             holding: None,
@@ -87,7 +90,10 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
             (Phases::TEST, _) => return self.tested::<S>(answer),
             (Phases::CHOOSE, Some(row)) => self.chosen::<S>(row, answer),
             // A row that can be refused conflicts with all others, so it is alone.
-            (Phases::ADMIT, _) if answer == Answer::No => self.rows[slot] = None,
+            (Phases::ADMIT, _) if answer == Answer::No => {
+                self.rows[slot] = None;
+                self.note_failure();
+            }
             _ => {}
         }
         self.done += 1;
@@ -111,7 +117,7 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
         match self.otherwise {
             _ if self.is_handled || self.is_moving() => Reply::Handled(self.is_moving()),
             _ if self.defers => Reply::Defer(()),
-            _ if self.keepers.iter().any(Option::is_some) => Reply::Kept,
+            _ if self.keeper.is_some() => Reply::Kept,
             Answer::NoRoom => Reply::NoRoom(()),
             Answer::Failed => Reply::Failed(()),
             _ => Reply::Ignored(()),
@@ -165,7 +171,10 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
         match (self.tables.link(self.links[slot]), answer) {
             (None, _) => {}
             (Some((_, row)), Answer::Yes) => self.rows[slot] = Some(row),
-            (Some((_, row)), Answer::Kept) => self.keepers[slot] = Some(row),
+            (Some((_, row)), Answer::Kept | Answer::KeptCopy) => {
+                self.keeper = Some(row);
+                self.copies += u8::from(answer == Answer::KeptCopy);
+            }
             (_, Answer::NoRoom) => self.otherwise = answer,
             (Some((_, row)), Answer::Failed) => {
                 // The ancestors' rules are out for the other regions too, since this one might have beaten them.
@@ -174,11 +183,7 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
                     *other =
                         other.filter(|other| !S::contains(other.source.into(), row.source.into()));
                 }
-                self.otherwise = if self.otherwise == Answer::No {
-                    answer
-                } else {
-                    self.otherwise
-                };
+                self.note_failure();
             }
             (_, Answer::Moved) => {
                 (self.rows, self.is_handled, self.done) = ([None; R], true, R - 1)
@@ -230,12 +235,20 @@ impl<'a, F: Copy, const R: usize> RegionSteps<'a, F, R> {
         }
     }
 
-    /// An event is kept once, and only if no region handles it.
+    #[inline(always)]
+    fn note_failure(&mut self) {
+        if self.otherwise == Answer::No {
+            self.otherwise = Answer::Failed;
+        }
+    }
+
+    /// The inner machines keep an event only if all have room, and this machine neither handles nor keeps it.
     #[inline]
     fn row_to_withdraw(&mut self) -> Option<&'a Row<F>> {
-        let mut rivals = self.rows.iter().chain(&self.keepers[..self.done]);
-        let is_surplus = self.is_handled || rivals.any(Option::is_some);
-        self.keepers[self.done].take_if(|_| is_surplus)
+        self.defers |= self.copies > 1;
+        let is_taken = self.is_handled || self.defers || self.is_moving();
+        self.keeper
+            .take_if(|_| is_taken || self.otherwise == Answer::NoRoom)
     }
 }
 

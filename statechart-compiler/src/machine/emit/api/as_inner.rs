@@ -13,7 +13,7 @@ use crate::machine::emit::base::hooks::Call;
 use crate::machine::emit::base::{Context, around, hooks, only_if, types};
 use crate::machine::emit::dispatch::{calls, time, update};
 use crate::machine::emit::step::ops;
-use crate::machine::emit::storage::access::Access;
+
 use crate::machine::emit::storage::{access, clocks};
 use crate::machine::generics;
 use crate::machine::plan::{CoreField, Function};
@@ -131,12 +131,16 @@ pub fn inside(cx: &Context) -> TokenStream {
     let settle = ops::run_to_completion(cx);
     let end = hooks::end_call(cx);
     // `run` leaves its result in `__value`, and may note a transition in `__has_moved`.
-    let step = |machine, kind, run: TokenStream| {
+    let step = |machine: TokenStream, kind, run: TokenStream| {
+        let repay = only_if(
+            layout.carries_time && kind != Call::Update,
+            || quote!(__rt::Sealed::__pass_time(&mut *#machine, __rt::Lap::exact(__rt::Nanos::ZERO));),
+        );
         let begin = calls::begin_call(cx, machine, kind, hooks::origin(cx));
         let mark = with_agenda(quote!(__call.agenda.is_inner = true;));
         let noted = with_agenda(quote!(|| __call.agenda.has_moved));
         quote! {
-            #begin #mark
+            #repay #begin #mark
             let (__was_running, __has_moved) = (__core.top.leaves.is_running(), false);
             #run
             let __has_ended = __was_running && __core.top.leaves.is_halted();
@@ -186,10 +190,7 @@ pub fn inside(cx: &Context) -> TokenStream {
         .as_ref()
         .map_or(quote!(match __event {}), |_| {
             let offer = calls::offer(cx, quote!(__event));
-            let keeper = only_if(
-                layout.core.contains(&CoreField::Keeper),
-                || quote!(__core.keeper.0 = 0;),
-            );
+
             let room = with_agenda(quote!(__call.agenda.room = __room;));
             // The outer machine may yet withdraw an event that was kept, so no `always` rule is to offer it meanwhile.
             let after = with_agenda(quote! {
@@ -199,7 +200,7 @@ pub fn inside(cx: &Context) -> TokenStream {
             watched(
                 Call::Other,
                 quote! {
-                    #keeper #room
+                    #room
                     let __value = #offer;
                     let __has_moved = ::core::matches!(__value, __rt::Reply::Handled(true));
                     #after #settle
@@ -246,26 +247,24 @@ pub fn inside(cx: &Context) -> TokenStream {
 pub fn sealed(cx: &Context) -> TokenStream {
     let layout = &cx.plan.layout;
     let deadline = time::next_deadline(cx, quote!(__has_expiry));
-    let skip = only_if(layout.carries_time, || quote!(&&!__lap.skips_carriers));
+    let [hold_back, less_owed] = [
+        quote!(let __Some(__lap) = __lap.for_carrier(&mut __core.owed.0) else { return };),
+        quote!(.less(__core.owed.0)),
+    ]
+    .map(|tokens| only_if(layout.carries_time, || tokens));
     // An event that expires is the only step that time alone can cause.
     let traced = only_if(layout.has_expiry, || {
         hooks::begin_call(cx, Call::Other, None)
     });
     let pass = cx.call(Function::PassTime, quote!(__lap));
-    let offered = cx
-        .chart
-        .inner_machines()
-        .filter(|(_, inner)| inner.takes_events());
-    let withdrawals = offered.filter_map(|(state, _)| {
-        let withdraw = access::with_inner(
-            cx,
-            state,
-            Access::Write,
-            |it| quote!(return __rt::Sealed::__withdraw(__rt::started_mut(#it));),
-        )?;
-        Some(quote!(if __core.keeper.0 == #state && __core.top.leaves.is_active(#state) #withdraw))
+    let of_inner = only_if(layout.core.contains(&CoreField::Keepers), || {
+        let withdraw = cx.call(Function::Withdraw, quote!());
+        quote!(if let __Some(__expiry) = #withdraw { return __expiry; })
     });
-    let drop_last = only_if(layout.deferred > 0, || quote!(__core.deferred.drop_last();));
+    let deferred = match layout.deferred {
+        0 => quote!(__rt::Expiry::None),
+        _ => quote!(__core.deferred.drop_last()),
+    };
     let held = access::held(cx);
     let sealed = cx.types.machine.implement(quote!(__rt::Sealed for));
     let has_facts = cx.types.machine.implement(quote!(__rt::HasFacts for));
@@ -274,9 +273,9 @@ pub fn sealed(cx: &Context) -> TokenStream {
         #[doc(hidden)] #[allow(unused_variables, clippy::let_unit_value)]
         #sealed {
             type Facts = Self;
-            #[inline] fn __deadline(&self, __has_expiry: bool) -> __rt::Nanos { let __core = &self.core; #deadline }
-            #[inline] fn __pass_time(&mut self, __lap: __rt::Lap) { let __core = &mut self.core; if __core.top.leaves.is_running() #skip { #traced #pass; } }
-            #[inline] fn __withdraw(&mut self) { let __core = &mut self.core; #(#withdrawals)* #drop_last }
+            #[inline] fn __deadline(&self, __has_expiry: bool) -> __rt::Nanos { let __core = &self.core; #deadline #less_owed }
+            #[inline] fn __pass_time(&mut self, __lap: __rt::Lap) { let __core = &mut self.core; #hold_back if __core.top.leaves.is_running() { #traced #pass; } }
+            #[inline] fn __withdraw(&mut self) -> __rt::Expiry { let __core = &mut self.core; #of_inner #deferred }
             #[inline] fn __held(&mut self, __is_to_drop: bool) -> __Option<usize> { let __core = &mut self.core; #held }
         }
         #[doc(hidden)] #has_facts { const FACTS: __rt::Facts = #facts; }

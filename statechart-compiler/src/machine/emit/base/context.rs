@@ -150,7 +150,7 @@ impl<'a> Context<'a> {
             Start => &self.with_new,
             View(view, _) => &self.views[view],
             Deadline | DeadlineIn(_) => &self.reading,
-            PassTime | PassTimeIn(_) | Lap | LapBeforeCover => &self.bare,
+            PassTime | PassTimeIn(_) | Repay | Withdraw | Lap | LapBeforeCover => &self.bare,
             _ => &self.plain,
         }
     }

@@ -95,7 +95,7 @@ pub fn guarded(cx: &Context, clock: TokenStream, body: TokenStream) -> TokenStre
     let lap = only_if(cx.plan.layout.laps, || cx.run(Function::Lap));
     if !cx.plan.awaits_in_steps() {
         return quote! {
-            let mut __guard = __rt::drive::OnDrop((__core, #clock), |(__core, __clock)| { #lap });
+            let mut __guard = __rt::OnDrop((__core, #clock), |(__core, __clock)| { #lap });
             let (__core, __clock) = &mut __guard.0;
             let __core = &mut **__core;
             #body
@@ -103,7 +103,7 @@ pub fn guarded(cx: &Context, clock: TokenStream, body: TokenStream) -> TokenStre
     }
     quote! {
         let __had_finished = __core.top.leaves.is_halted();
-        let mut __guard = __rt::drive::OnDrop((__core, #clock, false), move |(__core, __clock, __is_suspended)| {
+        let mut __guard = __rt::OnDrop((__core, #clock, false), move |(__core, __clock, __is_suspended)| {
             #lap
             __core.turns.0.is_interrupted |= *__is_suspended && !__had_finished && __core.top.leaves.is_halted();
         });

@@ -10,7 +10,7 @@ use crate::machine::chart::StateId;
 use crate::machine::emit::base::{Context, Extra, hooks, number, only_if};
 use crate::machine::emit::step::selection;
 use crate::machine::emit::step::selection::Endings;
-use crate::machine::plan::{Cell, Cells, Function, Handler};
+use crate::machine::plan::{Cell, Cells, CoreField, Function, Handler};
 use crate::machine::self_type;
 
 pub fn functions(cx: &Context, cells: &Cells) -> TokenStream {
@@ -40,7 +40,12 @@ pub fn react(cx: &Context, body: TokenStream) -> TokenStream {
         _ => quote!(0),
     };
     let allowed = allowed_lints(cx);
+    let forget = only_if(
+        cx.plan.layout.core.contains(&CoreField::Keepers),
+        || quote!(__core.keepers.0 = __rt::StateSet::EMPTY;),
+    );
     let body = quote! {
+        #forget
         if !__core.top.leaves.is_running() { return __rt::Reply::Ignored(__event); }
         #allowed
         let __column: usize = #column;
@@ -181,7 +186,7 @@ fn handler(cx: &Context, index: usize, handler: &Handler) -> TokenStream {
         stayed: reply(quote!(Handled(false))),
         no_room: reply(quote!(NoRoom(__event))),
         failed: reply(quote!(Failed(__event))),
-        refused: reply(quote!(Ignored(__event))),
+        refused: reply(quote!(Failed(__event))),
         kept: reply(quote!(Kept)),
         deferred: reply(quote!(Defer(__event))),
         ..Endings::default()
@@ -190,7 +195,7 @@ fn handler(cx: &Context, index: usize, handler: &Handler) -> TokenStream {
     let rest = match handler.then {
         _ if handler.tries.last().is_some_and(|last| last.gate.is_sure()) => quote!(),
         Some(then) => cx.call(Function::Handler(then), quote!(__event)),
-        None => endings.refused,
+        None => reply(quote!(Ignored(__event))),
     };
     cx.define(
         Function::Handler(index),

@@ -8,12 +8,11 @@ use super::{awaiting, cells, transitions};
 use crate::machine::chart::{EdgeId, StateId};
 use crate::machine::emit::base::{Context, Extra, around, names, number, only_if, types};
 use crate::machine::emit::step::{ops, selection};
-use crate::machine::emit::storage::access;
-use crate::machine::emit::storage::access::Access;
+
 use crate::machine::emit::user_code::rules;
 use crate::machine::ids::IdVec;
 use crate::machine::plan::{
-    Chain, Choice, Function, Op, Phase, Row, RowWork, Rows, Search, StackLimit, Start,
+    Chain, Choice, CoreField, Function, Op, Phase, Row, RowWork, Rows, Search, StackLimit, Start,
 };
 use crate::sorted::{SortedMap, SortedSet};
 
@@ -38,9 +37,22 @@ pub fn functions(cx: &Context, rows: &Rows) -> TokenStream {
             Function::StepRegions,
             quote!(__Some(__event), &__table[__column]),
         );
+        // A panic drops the event in hand, so no inner machine is to keep it.
+        let step = match cx.plan.layout.core.contains(&CoreField::Keepers) {
+            true => {
+                let withdraw = cx.call(Function::Withdraw, quote!());
+                quote!({
+                    let mut __guard = __rt::OnDrop(__core, |__core| if __core.top.leaves.is_running() { #withdraw; });
+                    let __reply = { let __core = &mut *__guard.0; #step };
+                    ::core::mem::forget(__guard);
+                    __reply
+                })
+            }
+            false => step,
+        };
         cells::react(
             cx,
-            quote!(let __table = const { &[#(#columns),*] }; #step.with(|__event| __event)),
+            quote!(let __table = const { &[#(#columns),*] }; let __reply = #step; __reply.with(|__event| __event)),
         )
     });
     let always = only_if(cx.plan.layout.has_always, || {
@@ -174,13 +186,8 @@ fn phase_code(cx: &Context, row: &Row, rows: &Rows, phase: Phase) -> TokenStream
     match (&row.work, phase) {
         (_, Phase::Test) => test(cx, row, event, is_cloned),
         (_, Phase::Withdraw) => {
-            let withdraw = access::with_inner(
-                cx,
-                state,
-                Access::Write,
-                |inner| quote!(__rt::Sealed::__withdraw(__rt::started_mut(#inner));),
-            );
-            quote!(#withdraw if __core.keeper.0 == #state { __core.keeper.0 = 0; })
+            let withdraw = cx.call(Function::Withdraw, quote!());
+            quote!(__call.agenda.expiry = __call.agenda.expiry.or(#withdraw);)
         }
         (RowWork::Transition { edge, limit, chain }, _) => {
             transition_phase(cx, *edge, *limit, chain, &event, phase)
@@ -210,7 +217,11 @@ fn test(cx: &Context, row: &Row, event: TokenStream, is_cloned: bool) -> TokenSt
                 !is_cloned && selection::takes_event(cx, function),
                 || quote!(*__event = __left;),
             );
-            quote!({ let (__answer, __left) = #call; #hand_back __answer })
+            let of_copy = only_if(
+                is_cloned,
+                || quote!(if __answer == __rt::Answer::Kept { __rt::Answer::KeptCopy } else),
+            );
+            quote!({ let (__answer, __left) = #call; #hand_back #of_copy { __answer } })
         }
         None => selection::answer(cx, &row.gate, &quote!(__rt::peek_event(__event))),
     };

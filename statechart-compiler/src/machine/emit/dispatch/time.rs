@@ -22,7 +22,7 @@ pub fn functions(cx: &Context) -> TokenStream {
         ]
     });
     of_states
-        .chain([pass_time(cx), deadline(cx), laps(cx)])
+        .chain([pass_time(cx), repay(cx), deadline(cx), laps(cx)])
         .collect()
 }
 
@@ -86,6 +86,16 @@ fn pass_time(cx: &Context) -> TokenStream {
             quote!(#of_root let __whole = __lap; #onset #of_layer #age),
         ),
     )
+}
+
+fn repay(cx: &Context) -> TokenStream {
+    only_if(!cx.plan.layout.owing.is_empty(), || {
+        let pass = pass_to(cx, &cx.plan.layout.owing, quote!());
+        cx.procedure(
+            Function::Repay,
+            quote!(let __lap = __rt::Lap::exact(__rt::Nanos::ZERO); #pass),
+        )
+    })
 }
 
 /// A block in which the `run` of `state` has its struct as `__run`, and the data that it may `run!`.

@@ -59,11 +59,15 @@ fn update(cx: &Context) -> TokenStream {
         !pass.is_empty(),
         || quote!(if __core.top.leaves.is_running() { let __lap = __piece.lap(); #pass }),
     );
+    let repay = only_if(!cx.plan.layout.owing.is_empty(), || {
+        let repay = cx.run(Function::Repay);
+        quote!(if __has_moved && __piece.lap().is_uncut && __core.top.leaves.is_running() { #repay })
+    });
     let offer = expiry::offer_again(cx);
     cx.define(
         Function::Update,
         &extra,
-        quote!(#tick #pass #visits #settle #offer __has_moved),
+        quote!(#tick #pass #visits #repay #settle #offer __has_moved),
     )
 }
 
@@ -74,8 +78,14 @@ fn cut(cx: &Context) -> TokenStream {
     let deadline = time::next_deadline(cx, true);
     let update = cx.call(Function::Update, quote!());
     let renew = ops::renew_call(cx);
+    let pass = cx.call(Function::PassTime, quote!(__lap));
     let body = quote! {
-        let (mut __cuts, mut __has_moved) = (__rt::Cuts::new(__piece), false);
+        let __cuts = __rt::Cuts::new(__piece, &mut __core.owed.0);
+        let mut __guard = __rt::OnDrop((__core, __cuts), |(__core, __cuts)| {
+            if let __Some(__lap) = __cuts.rest() { if __core.top.leaves.is_running() { #pass; } }
+        });
+        let (__core, __cuts) = &mut __guard.0;
+        let (__core, mut __has_moved) = (&mut **__core, false);
         while let __Some((__piece, #dt)) = __cuts.next(|| #deadline) { #renew __has_moved |= #update; }
         __has_moved
     };
@@ -116,7 +126,8 @@ fn visit(cx: &Context, state: StateId, visit: &Visit) -> TokenStream {
             .tracks_visit()
             .then_some(Op::LeaveIfEnded(state)),
     );
-    let tick = clocks::tick(cx, state, &visit.ticks, &quote!(__piece.unspent()));
+    let [time, frames] = [&visit.time_ticks, &visit.frame_ticks]
+        .map(|ticks| clocks::tick(cx, state, ticks, &quote!(__piece.unspent())));
     let order = |list: usize| format_ident!("__order_{list}");
     let orders = visit
         .sorted_timers
@@ -146,7 +157,7 @@ fn visit(cx: &Context, state: StateId, visit: &Visit) -> TokenStream {
             quote!(while let __Some(__index) = #next { if #call { return true; } })
         }
     });
-    let body = quote!(#above #leave #tick #(#orders)* #holding #(#steps)* false);
+    let body = quote!(#time #above #leave #frames #(#orders)* #holding #(#steps)* false);
     let timers = visit.sorted_timers.iter().flatten().map(|(rule, attempt)| {
         let attempt = selection::one(cx, attempt, &endings);
         let catch = ops::print(cx, &visit.after_sorted_timer);

@@ -34,15 +34,12 @@ pub fn binding<'a>(cx: &Context, drive: &'a Drive) -> Vec<&'a Source> {
         .collect()
 }
 
-/// A function for each source that binds nothing.
+/// A function for each source. That of a rule that binds its result only takes the transition that the rule has chosen.
 pub fn functions(cx: &Context, drive: &Drive) -> TokenStream {
-    let plain = drive
-        .sources
-        .iter()
-        .filter(|source| !cx.chart.rules[source.rule].binds());
-    let functions = plain.map(|Source { rule, attempt }| {
-        let body = match (&cx.chart.rules[*rule].trigger, &attempt.reaction) {
-            (Trigger::Async, Reaction::Block { gotos, .. }) => {
+    let functions = drive.sources.iter().map(|Source { rule, attempt }| {
+        let written = &cx.chart.rules[*rule];
+        let body = match &attempt.reaction {
+            Reaction::Block { gotos, .. } if written.binds() || matches!(written.trigger, Trigger::Async) => {
                 let [if_open, if_stayed] = [&attempt.if_open, &attempt.if_stayed].map(|ops| ops::print(cx, ops));
                 let follow = selection::follow(cx, gotos, &Endings::default());
                 quote!(#if_open let __go = __chosen; if __go.is_none() && __is_ok { #if_stayed } #follow)
@@ -56,10 +53,13 @@ pub fn functions(cx: &Context, drive: &Drive) -> TokenStream {
 
 /// The arms of a `match` on what has ended a wait, for a source and for an event.
 pub fn handle(cx: &Context, drive: &Drive) -> TokenStream {
-    let plain = drive.sources.iter().map(|source| {
-        (!cx.chart.rules[source.rule].binds()).then_some(Function::Fire(source.rule))
-    });
-    let plain = cx.call_row(&Vec::from_iter(plain), quote!(__source), &taking_result(cx));
+    let fire = Vec::from_iter(
+        drive
+            .sources
+            .iter()
+            .map(|source| Some(Function::Fire(source.rule))),
+    );
+    let fire = cx.call_row(&fire, quote!(__source), &taking_result(cx));
     let bound = fire_among(cx, &binding(cx, drive));
     let event = only_if(cx.types.event.is_some(), || {
         let offer = calls::offer(cx, quote!(__event));
@@ -72,8 +72,13 @@ pub fn handle(cx: &Context, drive: &Drive) -> TokenStream {
         quote!(__rt::drive::Woke::Event(__event) => { #spare let _ = #offer; #queue })
     });
     quote! {
-        __rt::drive::Woke::Source(__source, __rt::drive::Fired::Plain(__is_ok)) => { #plain }
-        __rt::drive::Woke::Source(_, __rt::drive::Fired::Bound(__result)) => { #bound }
+        __rt::drive::Woke::Source(__source, __fired) => {
+            let __is_ok = match __fired {
+                __rt::drive::Fired::Plain(__is_ok) => __is_ok,
+                __rt::drive::Fired::Bound(__result) => { { #bound } false }
+            };
+            #fire
+        }
         #event
     }
 }
@@ -110,13 +115,7 @@ fn fire(cx: &Context, Source { rule: id, attempt }: &Source) -> TokenStream {
     };
     let lints = blocks::lints(cx, rule.state, &rule.attributes.lints);
     let body = bound_body(cx, *id, pattern);
-    let go = &cx.types.go;
-    let declare = only_if(
-        !gotos.is_empty(),
-        || quote!(let mut __go: __Option<#go> = __None;),
-    );
-    let lend = only_if(!gotos.is_empty(), || quote!(let __go = &mut __go;));
-    let follow = selection::follow(cx, gotos, &Endings::default());
+    let lend = only_if(!gotos.is_empty(), || quote!(let __go = &mut __chosen;));
     let fire = hooks::fire_block(cx, *id, quote!());
     // The stack refuses a `=>` before its arguments are evaluated, and a `goto!` after.
     let limit = gotos
@@ -124,7 +123,7 @@ fn fire(cx: &Context, Source { rule: id, attempt }: &Source) -> TokenStream {
         .filter(|_| matches!(rule.body, Body::Arrow { .. }))
         .and_then(|(_, movement)| movement.limit);
     let refusal = limit.map(|limit| selection::refusal(cx, limit, &quote!(break '__firing;)));
-    quote!('__firing: { #[allow(unused_mut)] let mut __result = __result; #refusal #fire #declare #lints let () = { #lend #body }; #follow })
+    quote!('__firing: { #[allow(unused_mut)] let mut __result = __result; #refusal #fire #lints let () = { #lend #body }; })
 }
 
 /// The part of a rule that sees what its pattern binds. The type of `__result` cannot be named, so
@@ -152,11 +151,10 @@ fn bound_body(cx: &Context, id: RuleId, pattern: &TokenStream) -> TokenStream {
     };
     let scope = access::bind_scope(cx, rule.state, &codes, Access::Write);
     let awaits = codes.iter().any(|code| cx.awaits(code));
-    let body = blocks::enclosed(
-        cx,
-        rule.state,
-        awaits,
-        quote!(#scope let #pattern = __result; #body),
-    );
+    let body = quote!(#scope let #pattern = __result; #body);
+    let body = match codes.iter().any(|code| code.may_return()) {
+        true => blocks::enclosed(cx, rule.state, awaits, body),
+        false => body,
+    };
     Block::of_rule(cx, id, "body").around(cx, awaits, body)
 }

@@ -57,6 +57,19 @@ fn sources_of_turns(cx: &Context) -> (TokenStream, TokenStream) {
         .unzip()
 }
 
+/// What an event of the type `E<'a, T>` would imply as a parameter, and does not as a stream's item.
+fn event_bounds(cx: &Context) -> TokenStream {
+    let generics = &cx.chart.header.generics;
+    let event = &cx.types.event;
+    let lifetimes = generics::free_lifetimes(generics, event.iter());
+    let named = generics::used_by(generics, event);
+    let bounds = named
+        .type_params()
+        .flat_map(|ty| lifetimes.iter().map(|lifetime| (&ty.ident, lifetime)))
+        .map(|(ty, lifetime)| quote!(#ty: #lifetime,));
+    quote!(where #(#bounds)*)
+}
+
 fn signature(cx: &Context, given: &[Parameter]) -> Signature {
     let header = &cx.chart.header;
     Signature::new(
@@ -79,8 +92,9 @@ fn methods(cx: &Context) -> TokenStream {
     } = signature(cx, &Vec::from_iter(given(cx).cloned()));
     let (parameters, passed) = sources_of_turns(cx);
     let output = calls::output(&cx.chart.header, quote!(#runtime::Status));
+    let bounds = event_bounds(cx);
     let [drive, step] = [false, true].map(|is_one_turn| quote! {
-        #lifetimes(&mut self, #public #parameters) -> impl ::core::future::Future<Output = #output> {
+        #lifetimes(&mut self, #public #parameters) -> impl ::core::future::Future<Output = #output> #bounds {
             <#core>::turns(&mut self.core, #arguments #passed #is_one_turn)
         }
     });
@@ -124,6 +138,7 @@ fn turns(cx: &Context, drive: &Drive) -> TokenStream {
     );
     let call = cx.types.call.iter();
     let turn = turn(cx, drive, &renamed);
+    let bounds = event_bounds(cx);
     let body = quote! {
         #open_events
         let mut __sleep = __rt::drive::pin!(__None);
@@ -134,7 +149,7 @@ fn turns(cx: &Context, drive: &Drive) -> TokenStream {
     let body = calls::guarded(cx, quote!(__rt::drive::Stopwatch::new(clock)), body);
     quote! {
         #[allow(unreachable_code, clippy::too_many_lines)]
-        fn turns<#(#lifetimes),*>(__core: &mut #core, #user_parameters #parameters __is_one_turn: bool) -> impl ::core::future::Future<Output = #output> {
+        fn turns<#(#lifetimes),*>(__core: &mut #core, #user_parameters #parameters __is_one_turn: bool) -> impl ::core::future::Future<Output = #output> #bounds {
             async move { #no_clock #body }
         }
     }
@@ -145,6 +160,7 @@ fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
     let begin = hooks::begin_call(cx, Call::Update, None);
     let prepare = [calls::report_interruption(cx), calls::wake(cx)];
     let lap = only_if(cx.plan.layout.laps, || cx.run(Function::Lap));
+    let lap_after_blocks = only_if(drive.awaits_in_steps, || lap.clone());
     let wait = wait(cx, drive);
     let handle = firing::handle(cx, drive);
     let settle = ops::run_to_completion(cx);
@@ -181,7 +197,7 @@ fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
                     },
                     _ => break '__handling,
                 }
-                #settle #renew
+                #settle #renew #lap_after_blocks
             }
         }
         __core.turns.0.begin_update();

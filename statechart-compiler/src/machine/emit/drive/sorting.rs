@@ -99,7 +99,15 @@ pub fn poll_event(cx: &Context, drive: &Drive) -> TokenStream {
     }
     let core = &cx.types.core;
     let defers = cx.plan.layout.deferred > 0;
-    let is_held = only_if(defers, || quote!(|| __core.deferred.held(false).is_some()));
+    let is_held = only_if(defers, || {
+        match cx.plan.layout.has_expiry && cx.plan.layout.laps {
+            true => {
+                let (floor, expire) = (access::floor(cx), hooks::expired(cx));
+                quote!(|| __clock.is_held(&mut __core.deferred, #floor, |__event| { #expire }))
+            }
+            false => quote!(|| __core.deferred.held(false).is_some()),
+        }
+    });
     let keep = only_if(defers, || {
         quote! {
             if let __rt::drive::Sorted::Defer(_, __expiry) = __sorted {
@@ -123,7 +131,7 @@ pub fn poll_event(cx: &Context, drive: &Drive) -> TokenStream {
         }),
     };
     quote!(|__context, __clock| {
-        if __is_held #is_held { return __rt::drive::Poll::Ready(__None); }
+        if __is_held && __block == 0 #is_held { return __rt::drive::Poll::Ready(__None); }
         __rt::drive::poll_event(__context, &mut events, #sort)
     })
 }

@@ -2,6 +2,8 @@
 //!
 //! They are nested like the states. So each piece of the user's code is printed once, and states that
 //! are never active together can borrow the same thing and share their storage.
+//!
+//! rustc checks a function in time that grows with its closures times its calls, so `turns` has as few as it can.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
@@ -62,6 +64,17 @@ impl Sources<'_> {
             let running = Block::of_rule(self.cx, self.drive.sources[index].rule, "body")
                 .begin(self.cx, quote!(__tag));
             let number = number(index);
+            if polls.is_empty()
+                && running.is_empty()
+                && level.sources.len() == 1
+                && level.below.is_empty()
+            {
+                return quote! {
+                    #record #names #lints let #local = __rt::drive::pin!(#future);
+                    let __result = __order.wait_for(#number, #local).await;
+                    (#number, #fired)
+                };
+            }
             pins.extend(quote!(#lints let mut #local = __rt::drive::pin!(#future);));
             polls.extend(quote! {
                 if let __rt::drive::Poll::Ready(__result) = { #running __order.poll(#number, #local.as_mut(), __context) } {

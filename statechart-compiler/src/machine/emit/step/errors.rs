@@ -8,11 +8,11 @@ use super::selection::Endings;
 use crate::machine::emit::base::{Context, Extra, only_if};
 use crate::machine::plan::Function;
 
-/// Offers the step's first error, if there is one, and answers `No`, `Yes` or `Moved`.
+/// Offers the step's errors, and answers `No`, `Yes` if a rule has taken any, or `Moved` if by a transition.
 pub fn offer_function(cx: &Context) -> TokenStream {
     let endings = Endings {
         // A transition counts as a step, so that rules which keep failing come to an end.
-        moved: quote!(__call.agenda.spend_on_always(); __answer_if_taken = __rt::Answer::Moved; break '__rules __None;),
+        moved: quote!(__has_steps = __call.agenda.spend_on_always(); __has_moved = true; break '__rules __None;),
         stayed: quote!(break '__rules __None;),
         refused: quote!(break '__rules __Some(__event);),
         failed: quote!(break '__rules __Some(__event);),
@@ -28,17 +28,21 @@ pub fn offer_function(cx: &Context) -> TokenStream {
             };
         }
     });
+    let once = only_if(cx.plan.layout.offered_entries.is_empty(), || quote!(break;));
     let body = quote! {
-        let __Some((__event, __state)) = __call.failure.begin_offer() else { return __rt::Answer::No };
-            #[allow(unused_mut)] let mut __answer_if_taken = __rt::Answer::Yes;
-        let __untaken = '__rules: {
-            if !__core.top.leaves.is_running() { break '__rules __Some(__event); }
-            #(#states)*
-            __Some(__event)
-        };
-        let __answer = if __untaken.is_none() { __answer_if_taken } else { __rt::Answer::No };
-        __call.failure.end_offer(__untaken, &mut __call.error);
-        __answer
+        #[allow(unused_mut)] let (mut __is_taken, mut __has_moved, mut __has_steps) = (false, false, true);
+        #[allow(unused_assignments, clippy::never_loop)]
+        while let __Some((__event, __state)) = __call.failure.begin_offer() {
+            let __untaken = '__rules: {
+                if !__has_steps || !__core.top.leaves.is_running() { break '__rules __Some(__event); }
+                #(#states)*
+                __Some(__event)
+            };
+            __is_taken |= __untaken.is_none();
+            __call.failure.end_offer(__untaken, &mut __call.error);
+            #once
+        }
+        if __has_moved { __rt::Answer::Moved } else if __is_taken { __rt::Answer::Yes } else { __rt::Answer::No }
     };
     only_if(cx.plan.layout.catches_errors(), || {
         cx.define(

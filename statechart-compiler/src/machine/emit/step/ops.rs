@@ -83,6 +83,7 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
             let flag = names::memo(state, Memo::IsActive);
             quote!(#flag = #is_active)
         }
+        Op::RelyOnBlock(is_begun) => quote!(__call.failure.is_relied_on = #is_begun),
         Op::NotePrevious(state) => {
             let previous = names::memo(state, Memo::Previous);
             quote!(#previous = __call.trail.previous())

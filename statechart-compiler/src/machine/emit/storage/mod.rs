@@ -207,7 +207,20 @@ fn core_field(cx: &Context, field: CoreField) -> Field {
                 let bytes = layout.hearing_done.last().map(|last| last.index() / 8 + 1);
                 empty(quote!(#runtime::__private::StateSet<#bytes>))
             }
-            CoreField::Keeper => unseen(cx, (quote!(::core::primitive::u16), quote!(0))),
+            CoreField::Keepers => {
+                let bytes = chart
+                    .inner_machines()
+                    .last()
+                    .map(|(last, _)| last.index() / 8 + 1);
+                unseen(cx, empty(quote!(#runtime::__private::StateSet<#bytes>)))
+            }
+            CoreField::Owed => unseen(
+                cx,
+                (
+                    quote!(#runtime::__private::Nanos),
+                    quote!(#runtime::__private::Nanos::ZERO),
+                ),
+            ),
             CoreField::Reading => {
                 let instant = chart
                     .header
@@ -253,7 +266,8 @@ fn call_field(cx: &Context, field: CallField) -> Field {
             }
             CallField::Failure => {
                 let error = &cx.chart.header.error;
-                empty(quote!(__rt::Failure<#error>))
+                let entries = layout.offered_entries.len();
+                empty(quote!(__rt::Failure<#error, #entries>))
             }
             CallField::GuardFailed => (quote!(::core::primitive::bool), quote!(false)),
             CallField::Trail => empty(quote!(__rt::Trail<__State, #regions>)),

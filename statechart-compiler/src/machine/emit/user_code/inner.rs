@@ -10,7 +10,7 @@ use crate::machine::chart::{Code, InnerCall, InnerEvents, InnerMachine, StateId}
 use crate::machine::emit::base::{Context, Extra, around, hooks, names, only_if};
 use crate::machine::emit::storage::access::Access;
 use crate::machine::emit::storage::{access, clocks};
-use crate::machine::plan::{Function, Op, RecordField};
+use crate::machine::plan::{CoreField, Function, Op, RecordField};
 
 pub fn functions(cx: &Context) -> TokenStream {
     let all = cx
@@ -28,7 +28,32 @@ pub fn functions(cx: &Context) -> TokenStream {
             it.ask(),
         ]
     })
+    .chain([withdraw(cx)])
     .collect()
+}
+
+/// Its function gives the event's expiry, if any inner machine had kept it.
+fn withdraw(cx: &Context) -> TokenStream {
+    let offered = cx
+        .chart
+        .inner_machines()
+        .filter(|(_, inner)| inner.takes_events());
+    let each = offered.map(|(state, _)| {
+        let withdraw = access::with_inner(cx, state, Access::Write, |it| quote!(__rt::Sealed::__withdraw(__rt::started_mut(#it))));
+        quote!(if __keepers.contains(#state) && __core.top.leaves.is_active(#state) { __expiry = __Some(#withdraw); })
+    });
+    let body = quote! {
+        let (__keepers, mut __expiry) = (::core::mem::replace(&mut __core.keepers.0, __rt::StateSet::EMPTY), __None);
+        #(#each)*
+        __expiry
+    };
+    only_if(cx.plan.layout.core.contains(&CoreField::Keepers), || {
+        cx.define(
+            Function::Withdraw,
+            &Extra::giving(quote!(__Option<__rt::Expiry>)),
+            body,
+        )
+    })
 }
 
 /// Runs the view of a state's inner machine, if the state passes that view on.
@@ -304,7 +329,7 @@ impl InnerCalls<'_> {
         // A mismatch of the two event types is reported at the last `let`, where no hidden name is shown.
         let answer = quote_spanned! {span=>
             let (__answer, __left) = __called.value.answer();
-            if __answer == __rt::Answer::Kept && __core.keeper.0 == 0 { __core.keeper.0 = #state; }
+            __core.keepers.0.set(#state, __answer == __rt::Answer::Kept);
             let __left: __Option<#event> = #left;
         };
         let after = self.after_step();
