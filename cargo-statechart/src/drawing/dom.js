@@ -1,7 +1,6 @@
 // Making and changing elements. Text goes in only as text, never as markup.
 
-/** In characters. Each place for a name has room for a short one. */
-const SHORT_NAME = 8;
+/** In characters. */
 const MOST_KEPT_END = 10;
 
 /** @param {string} id */
@@ -33,20 +32,27 @@ export function element(tag, className, ...children) {
  * @param {string} text
  */
 export function setText(target, text) {
-  if (target.textContent !== text) target.textContent = text;
+  const { firstChild, textContent } = target;
+  if (textContent === text) return;
+  // That is quicker to lay out than a new node.
+  if (firstChild instanceof Text && text !== "") firstChild.data = text;
+  else target.textContent = text;
 }
 
 /**
  * A name that is too long for `target` is cut in its middle, since names tend to differ at their ends.
  * @param {HTMLElement} target
  * @param {string} name
+ * @param {number} room How many characters surely fit.
  */
-export function setName(target, name) {
+export function setName(target, name, room = 14) {
   if (target.textContent === name) return;
   const characters = [...name];
   const cut = -Math.min(MOST_KEPT_END, Math.floor(characters.length / 3));
-  const parts = () => [characters.slice(0, cut), characters.slice(cut)].map((part) => element("span", "", part.join("")));
-  if (characters.length <= SHORT_NAME) target.textContent = name;
-  else target.replaceChildren(element("span", "cut-in-middle", ...parts()));
   target.title = name;
+  if (characters.length <= room) return setText(target, name);
+  if (!target.firstElementChild) target.replaceChildren(element("span", "cut-in-middle", element("span", ""), element("span", "")));
+  const [start, end] = target.children[0].children;
+  setText(start, characters.slice(0, cut).join(""));
+  setText(end, characters.slice(cut).join(""));
 }

@@ -6,6 +6,10 @@ import { Overview } from "#overview.js";
 import { Viewport, ZOOM_STEP } from "#viewport.js";
 
 const THEME = "statechart-theme";
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+const { dataset } = document.documentElement;
+
+export const isDark = () => (dataset.theme ? dataset.theme === "dark" : prefersDark.matches);
 
 export class Viewer {
   viewport = new Viewport(() => this.#overview.drawWindow());
@@ -74,13 +78,10 @@ export class Viewer {
 
 /** @param {() => void} onChanged */
 function keepTheme(onChanged) {
-  const { dataset } = document.documentElement;
-  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
   prefersDark.addEventListener("change", onChanged);
   withStorage((storage) => (dataset.theme = storage.getItem(THEME) ?? ""));
   byId("theme").addEventListener("click", () => {
-    const isDark = dataset.theme ? dataset.theme === "dark" : prefersDark.matches;
-    dataset.theme = isDark ? "light" : "dark";
+    dataset.theme = isDark() ? "light" : "dark";
     withStorage((storage) => storage.setItem(THEME, dataset.theme ?? ""));
     onChanged();
   });

@@ -20,8 +20,8 @@ const session = new Session(() => {
 const viewer = new Viewer(actionFor, () => session.changed());
 const sidebar = new Sidebar(session);
 const address = new Address(session);
-// The sheets measure the page, which costs least before the other views have changed it.
-const views = [new Banner(session), new Sheets(session, viewer), sidebar, new Steps(session), new Details(session), new Timeline(session), address];
+// The sheets measure the page, so they come after the views that change it.
+const views = [new Banner(session), sidebar, new Steps(session), new Details(session), new Timeline(session), new Sheets(session, viewer), address];
 
 /** @param {KeyboardEvent} event */
 function actionFor({ key, shiftKey, target }) {

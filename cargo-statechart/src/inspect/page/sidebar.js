@@ -30,7 +30,7 @@ export class Sidebar {
       (row, [name, where], index) => {
         const instance = this.#listed[index];
         setName(name, nameOf(session.run, instance));
-        setName(where, situation(session.run, instance, session.cursor));
+        setName(where, situation(session.run, instance, session.cursor), 8);
         row.title = `${name.textContent}: ${where.textContent}`;
         row.ariaSelected = String(instance === session.instance);
         row.classList.toggle("faded", instance.finishedAt <= session.cursor);

@@ -3,6 +3,7 @@
 import { isUnderWay } from "#batch.js";
 import { byId, inputById, setText } from "#dom.js";
 import { countUpTo } from "#run.js";
+import { isDark } from "#viewer.js";
 import { count, seconds } from "#wording.js";
 
 /** @import { Session } from "#session.js" */
@@ -15,6 +16,8 @@ export class Timeline {
   /** How many steps the slider spans. It does not grow under the pointer that drags it. */
   #span = 0;
   #isHeld = false;
+  /** All that the ticks were drawn from, but for their room. @type {unknown[]} */
+  #drawn = [];
   #session;
 
   /** @param {Session} session */
@@ -32,7 +35,7 @@ export class Timeline {
     byId("previous").addEventListener("click", () => session.move(session.listing.steps, -1));
     byId("next").addEventListener("click", () => session.move(session.listing.steps, 1));
     byId("live").addEventListener("click", () => session.follow());
-    new ResizeObserver(() => session.changed()).observe(this.#ticks);
+    new ResizeObserver(() => this.#drawTicks()).observe(this.#ticks);
   }
 
   draw() {
@@ -50,7 +53,9 @@ export class Timeline {
     const isRunning = isUnderWay(run.status);
     setText(live, isRunning ? "Live" : "End");
     live.ariaPressed = String(isFollowing && isRunning);
-    this.#drawTicks();
+    const sources = [this.#session.listing, run.length, this.#span, isDark(), devicePixelRatio];
+    if (sources.some((source, place) => source !== this.#drawn[place])) this.#drawTicks();
+    this.#drawn = sources;
   }
 
   /** @param {number} step */

@@ -12,6 +12,10 @@ export class VirtualList {
   /** The first row in view, with the fraction of it that is above the view. */
   #top = 0;
   #scrolledTo = 0;
+  /** To ask for it in a draw would lay the page out once more. */
+  #height = 0;
+  /** The row to keep in view when that height changes, until the user scrolls. @type {number | undefined} */
+  #revealed;
   #rows = element("div", "");
   #spacer = element("div", "", this.#rows);
   #scroller;
@@ -33,6 +37,7 @@ export class VirtualList {
     scroller.addEventListener("scroll", () => {
       if (scroller.scrollTop === this.#scrolledTo) return;
       this.#scrolledTo = scroller.scrollTop;
+      this.#revealed = undefined;
       this.#top = (scroller.scrollTop / Math.max(1, scroller.scrollHeight - scroller.clientHeight)) * this.#lastTop;
       this.#draw();
     });
@@ -41,7 +46,10 @@ export class VirtualList {
       const place = [...this.#rows.children].findIndex((row) => row.contains(/** @type {Node} */ (target)));
       if (place >= 0 && button === 0) choose(Math.floor(this.#top) + place);
     });
-    new ResizeObserver(() => this.show(this.#length)).observe(scroller);
+    new ResizeObserver(() => {
+      this.#height = scroller.clientHeight;
+      this.show(this.#length, this.#revealed);
+    }).observe(scroller);
   }
 
   /**
@@ -53,22 +61,27 @@ export class VirtualList {
     this.#spacer.style.height = `${Math.min(length * ROW_HEIGHT, MOST_HEIGHT)}px`;
     let top = this.#top;
     if (revealed !== undefined) {
+      this.#revealed = revealed;
       const margin = Math.min(3, this.#rowsInView / 3);
       top = Math.max(Math.min(top, revealed - margin), revealed + 1 + margin - this.#rowsInView);
     }
     this.#top = Math.max(0, Math.min(top, this.#lastTop));
+    this.#draw();
+    // After all other changes to the page, so that one layout serves them all.
+    queueMicrotask(() => this.#scroll());
+  }
+
+  #scroll() {
     const scroller = this.#scroller;
     const offset = (this.#top / (this.#lastTop || 1)) * (scroller.scrollHeight - scroller.clientHeight);
     // Setting it would stop a scroll that the user has under way.
-    if (Math.abs(offset - this.#scrolledTo) >= 1) {
-      scroller.scrollTop = offset;
-      this.#scrolledTo = scroller.scrollTop;
-    }
-    this.#draw();
+    if (Math.abs(offset - this.#scrolledTo) < 1) return;
+    scroller.scrollTop = offset;
+    this.#scrolledTo = scroller.scrollTop;
   }
 
   get #rowsInView() {
-    return this.#scroller.clientHeight / ROW_HEIGHT;
+    return this.#height / ROW_HEIGHT;
   }
 
   get #lastTop() {
