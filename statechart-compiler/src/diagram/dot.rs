@@ -31,8 +31,11 @@ fn declare(picture: &Picture, index: NodeId, indent: &str, lines: &mut Vec<Strin
     let node = &picture.nodes[index];
     let id = &node.id;
     let paint = node_paint(node.kind);
-    let dashed = picture.is_region(index) || node.kind == NodeKind::AnyState;
-    let dashes = if dashed { ",dashed" } else { "" };
+    let dashes = if picture.is_dashed(index) {
+        ",dashed"
+    } else {
+        ""
+    };
     let rounded = format!("style=\"rounded,filled{dashes}\"");
     let colours = |fill| format!("color=\"{}\", fillcolor=\"{fill}\"", paint.stroke);
     let caption = caption(node);
@@ -146,9 +149,8 @@ fn last_inside(picture: &Picture, node: NodeId) -> NodeId {
 }
 
 fn caption(node: &Node) -> String {
-    let symbol = node.kind.symbol().map(Text::new);
-    let texts = || symbol.iter().chain([&node.title]).chain(&node.notes);
-    format!("{}, tooltip={}", label(texts(), None), tooltip(texts()))
+    let texts = node.texts();
+    format!("{}, tooltip={}", label(&texts, None), tooltip(&texts))
 }
 
 fn label<'a>(texts: impl IntoIterator<Item = &'a Text>, verb: Option<&str>) -> String {

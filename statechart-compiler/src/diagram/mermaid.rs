@@ -131,9 +131,7 @@ fn paint(picture: &Picture, lines: &mut Vec<String>) {
 }
 
 fn caption(node: &Node) -> String {
-    let symbol = node.kind.symbol().map(Text::new);
-    let texts = symbol.iter().chain([&node.title]).chain(&node.notes);
-    let caption = statechart_mermaid::label(texts.flat_map(Text::wrapped));
+    let caption = statechart_mermaid::label(node.texts().iter().flat_map(Text::wrapped));
     // On the title's line, since Mermaid 11 lets regions cover a second one.
     let mark = if node.kind == NodeKind::Parallel {
         "«parallel» "

@@ -70,6 +70,31 @@ pub(super) enum EdgeKind {
     ClearTo,
 }
 
+impl Node {
+    fn new(kind: NodeKind, id: String, title: Text, parent: Option<NodeId>) -> Self {
+        Self {
+            kind,
+            id,
+            title,
+            path: None,
+            notes: Vec::new(),
+            parent,
+            children: Vec::new(),
+        }
+    }
+
+    /// All that is written in it, from the top.
+    pub fn texts(&self) -> Vec<Text> {
+        let symbol = self.kind.symbol().map(Text::new);
+        symbol
+            .iter()
+            .chain([&self.title])
+            .chain(&self.notes)
+            .cloned()
+            .collect()
+    }
+}
+
 impl NodeKind {
     pub fn is_state(self) -> bool {
         matches!(self, Self::State | Self::Parallel | Self::Final)
@@ -99,17 +124,8 @@ impl EdgeKind {
 
 impl Picture {
     pub fn new(title: Text) -> Self {
-        let root = Node {
-            kind: NodeKind::State,
-            id: "root".to_owned(),
-            title,
-            path: None,
-            notes: Vec::new(),
-            parent: None,
-            children: Vec::new(),
-        };
         Self {
-            nodes: vec![root],
+            nodes: vec![Node::new(NodeKind::State, "root".to_owned(), title, None)],
             edges: Vec::new(),
         }
     }
@@ -139,15 +155,7 @@ impl Picture {
     fn add(&mut self, parent: NodeId, kind: NodeKind, id: String, title: Text) -> NodeId {
         let node = self.nodes.len();
         self.nodes[parent].children.push(node);
-        self.nodes.push(Node {
-            kind,
-            id,
-            title,
-            path: None,
-            notes: Vec::new(),
-            parent: Some(parent),
-            children: Vec::new(),
-        });
+        self.nodes.push(Node::new(kind, id, title, Some(parent)));
         node
     }
 
@@ -177,6 +185,10 @@ impl Picture {
             .skip(usize::from(edge.from == edge.to))
             .find(|&outer| self.lineage(edge.to).any(|node| node == outer))
             .unwrap_or(ROOT)
+    }
+
+    pub fn is_dashed(&self, node: NodeId) -> bool {
+        self.is_region(node) || self.nodes[node].kind == NodeKind::AnyState
     }
 
     pub fn is_region(&self, node: NodeId) -> bool {

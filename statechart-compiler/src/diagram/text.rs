@@ -1,12 +1,12 @@
 //! Users' text, cleaned and cut into lines.
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthChar;
 
 /// The widest line, in the cells of a monospaced font.
 const MAX_COLUMNS: usize = 32;
 const MAX_LINES: usize = 4;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Text {
     whole: String,
     /// The code that a `#[label]` stands for.
@@ -34,10 +34,7 @@ impl Text {
             .collect();
         Self {
             whole: lines.join("\n"),
-            source: None,
-            origin: None,
-            link: None,
-            is_boxed: false,
+            ..Self::default()
         }
     }
 
@@ -92,11 +89,6 @@ impl Text {
         }
         lines
     }
-}
-
-/// How many cells of a monospaced font `line` fills.
-pub(super) fn columns(line: &str) -> usize {
-    line.width()
 }
 
 /// XML cannot hold most control characters, even escaped.

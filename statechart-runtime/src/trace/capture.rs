@@ -1,6 +1,7 @@
 //! Collects one thread's steps.
 
 use core::cell::RefCell;
+use core::mem;
 use std::collections::BTreeSet;
 use std::vec::Vec;
 
@@ -23,28 +24,16 @@ std::thread_local! {
 /// Each instance's first step is an [`Appear`](super::StepKind::Appear), so a machine may have been
 /// started before. The environment's variables do not change the result.
 pub fn capture(work: impl FnOnce()) -> Vec<Step> {
-    let listening = Listening::begin();
+    CAPTURES.with_borrow_mut(|captures| captures.push(Capture::default()));
+    recorder::add_listener();
+    let _listening = Listening;
     work();
-    listening.steps()
+    let own = CAPTURES.with_borrow_mut(|captures| captures.last_mut().map(mem::take));
+    own.unwrap_or_default().steps
 }
 
 /// Ends a capture, also when a panic leaves it.
 struct Listening;
-
-impl Listening {
-    fn begin() -> Self {
-        CAPTURES.with_borrow_mut(|captures| captures.push(Capture::default()));
-        recorder::add_listener();
-        Self
-    }
-
-    fn steps(self) -> Vec<Step> {
-        CAPTURES.with_borrow_mut(|captures| {
-            let last = captures.last_mut();
-            last.map_or(Vec::new(), |capture| core::mem::take(&mut capture.steps))
-        })
-    }
-}
 
 impl Drop for Listening {
     fn drop(&mut self) {

@@ -8,9 +8,8 @@ use std::string::{String, ToString};
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{env, process};
 
-use super::output::Entry;
 use super::panics::{self, Block, Panic};
-use super::{Chart, Instance, Origin, Reason, State, StepKind};
+use super::{Chart, Instance, State, Step, StepKind};
 
 const VERSION: u32 = 1;
 
@@ -101,16 +100,11 @@ pub(super) fn panic_outside_machines(text: &mut String, panic: &Panic, time: u12
 /// `chart` is the number of the step's chart in the file, and `time` is in microseconds.
 pub(super) fn step(
     text: &mut String,
-    entry: &Entry,
+    step: &Step,
     chart: usize,
     time: u128,
     panic: Option<&Panic>,
 ) {
-    let Entry {
-        step,
-        call,
-        outer_state,
-    } = entry;
     let Instance { number, name, .. } = &step.instance;
     let object = &mut Object::new(text);
     let begin = |word| {
@@ -120,7 +114,7 @@ pub(super) fn step(
             .value("time", time)
             .value("instance", number)
             .value("frame", step.frame)
-            .value("call", call)
+            .value("call", step.call)
     };
     let block = panics::block_of(*number);
     match &step.kind {
@@ -129,12 +123,12 @@ pub(super) fn step(
             .value("layers", list(layers.iter().map(|layer| numbers(layer))))
             .optional("name", name.as_deref().map(Quoted))
             .optional("outer", step.outer.as_ref().map(|outer| outer.number))
-            .optional("outer_state", *outer_state)
+            .optional("outer_state", step.outer_state)
             .optional("copy_of", *copy_of),
         StepKind::Name => begin("name").string("name", name.as_deref().unwrap_or("")),
         StepKind::Offer { event, from } => begin("offer")
             .string("event", event)
-            .string("from", origin(*from)),
+            .string("from", from.word()),
         StepKind::Handled { event } => begin("handled").string("event", event),
         StepKind::Deferred { event } => begin("deferred").string("event", event),
         StepKind::Expired { event } => begin("expired").string("event", event),
@@ -145,7 +139,7 @@ pub(super) fn step(
             ..
         } => begin("ignored")
             .string("event", event)
-            .string("why", reason(*why))
+            .string("why", why.words().0)
             .optional("kept", is_kept.then_some(true)),
         StepKind::Guard {
             rule,
@@ -197,23 +191,4 @@ fn list(items: impl Iterator<Item = String>) -> String {
 
 fn numbers(states: &[&State]) -> String {
     list(states.iter().map(|state| state.number.to_string()))
-}
-
-fn origin(origin: Origin) -> &'static str {
-    match origin {
-        Origin::Sent => "sent",
-        Origin::Raised => "raised",
-        Origin::Deferred => "deferred",
-    }
-}
-
-fn reason(reason: Reason) -> &'static str {
-    match reason {
-        Reason::NoRule => "no_rule",
-        Reason::Guard => "guard",
-        Reason::Error => "error",
-        Reason::Stack => "stack",
-        Reason::QueueFull => "queue_full",
-        Reason::Finished => "finished",
-    }
 }

@@ -14,13 +14,6 @@ use std::{env, format, process, ptr};
 use super::panics::Panic;
 use super::{Chart, Step, json};
 
-/// A step, and what only a file says about it.
-pub(super) struct Entry {
-    pub step: Step,
-    pub call: u64,
-    pub outer_state: Option<usize>,
-}
-
 /// What the environment asks for.
 pub(super) struct Settings {
     /// `None` for standard error.
@@ -76,11 +69,11 @@ impl Output {
     };
 
     /// Writes a step, a step with its panic, or a panic outside the machines. Only a file gets panics.
-    pub fn write(&mut self, settings: &Settings, entry: Option<&Entry>, panic: Option<&Panic>) {
+    pub fn write(&mut self, settings: &Settings, step: Option<&Step>, panic: Option<&Panic>) {
         let time = self.started.get_or_insert_with(Instant::now).elapsed();
         let Some(folder) = &settings.folder else {
             let seconds = time.as_secs_f64();
-            if let Some(Entry { step, .. }) = entry {
+            if let Some(step) = step {
                 let _ = writeln!(self.unprinted, "[{seconds:8.3}] {step}");
             }
             return;
@@ -88,7 +81,7 @@ impl Output {
         if self.has_failed {
             return;
         }
-        if let Err(error) = self.append(folder, entry, panic, time.as_micros()) {
+        if let Err(error) = self.append(folder, step, panic, time.as_micros()) {
             self.has_failed = true;
             let _ = writeln!(
                 self.unprinted,
@@ -102,7 +95,7 @@ impl Output {
     fn append(
         &mut self,
         folder: &Path,
-        entry: Option<&Entry>,
+        step: Option<&Step>,
         panic: Option<&Panic>,
         time: u128,
     ) -> io::Result<()> {
@@ -115,15 +108,15 @@ impl Output {
                 unopened.insert(create_file(folder, &program)?)
             }
         };
-        if let Some(entry) = entry {
-            let chart = entry.step.instance.chart;
+        if let Some(step) = step {
+            let chart = step.instance.chart;
             let next = self.charts.len();
             let address = ptr::from_ref(chart).addr();
             let number = *self.charts.entry(address).or_insert_with(|| {
                 json::chart(&mut text, next, chart);
                 next
             });
-            json::step(&mut text, entry, number, time, panic);
+            json::step(&mut text, step, number, time, panic);
         } else if let Some(panic) = panic {
             json::panic_outside_machines(&mut text, panic, time);
         }

@@ -9,7 +9,7 @@ use std::vec::Vec;
 
 use super::hooks::Layers;
 use super::tag::Tag;
-use super::{Chart, Location, Reason, Rule, State, StepKind};
+use super::{Chart, Instance, Location, Reason, Rule, State, StepKind};
 
 /// How many offers that changed nothing are remembered.
 const REPEATED_OFFERS: usize = 64;
@@ -126,8 +126,12 @@ impl Record {
         last.is_none_or(|(_, last)| last != steps)
     }
 
-    pub fn active(&self) -> Vec<&'static State> {
-        self.layers.last().cloned().unwrap_or_default()
+    pub fn instance(&self) -> Instance {
+        Instance {
+            chart: self.chart,
+            number: self.tag.instance,
+            name: self.name.clone(),
+        }
     }
 
     /// Follows a step that has been reported.

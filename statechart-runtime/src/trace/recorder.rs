@@ -13,11 +13,11 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use std::vec::Vec;
 
 use super::hooks::{Answer, Observed};
-use super::output::{Entry, Output, Settings};
+use super::output::{Output, Settings};
 use super::panics::{self, Panic};
 use super::record::{Offer, Polled, Record};
 use super::records::Records;
-use super::{Chart, Instance, Origin, Reason, Rule, Step, StepKind, capture};
+use super::{Chart, Origin, Reason, Rule, Step, StepKind, capture};
 
 /// The captures on all threads, and one for the environment until it is known to ask for nothing.
 static LISTENERS: AtomicUsize = AtomicUsize::new(1);
@@ -86,8 +86,8 @@ pub(super) fn write_panic(panic: &Panic, instance: Option<u64>) {
     };
     with(|recorder| {
         let instance = instance.filter(|&instance| settings.keeps(recorder.record(instance).chart));
-        let entry = instance.map(|instance| recorder.entry(instance, StepKind::Panic));
-        recorder.output.write(settings, entry.as_ref(), Some(panic));
+        let step = instance.map(|instance| recorder.step(instance, StepKind::Panic));
+        recorder.output.write(settings, step.as_ref(), Some(panic));
     });
 }
 
@@ -211,24 +211,23 @@ impl Recorder {
             return;
         };
         let event = offer.event.clone();
-        let ignored = |why| StepKind::Ignored {
-            event: event.clone(),
-            why,
-            active: record.active(),
-            is_kept: offer.is_kept,
+        let why = if answer == Answer::NoRoom {
+            Reason::QueueFull
+        } else {
+            offer.why
         };
         let step = match answer {
-            Answer::Handled => StepKind::Handled {
-                event: event.clone(),
+            Answer::Handled => StepKind::Handled { event },
+            Answer::Deferred => StepKind::Deferred { event },
+            Answer::NoRoom | Answer::Ignored => StepKind::Ignored {
+                event,
+                why,
+                active: record.layers.last().cloned().unwrap_or_default(),
+                is_kept: offer.is_kept,
             },
-            Answer::Deferred => StepKind::Deferred {
-                event: event.clone(),
-            },
-            Answer::NoRoom => ignored(Reason::QueueFull),
-            Answer::Ignored => ignored(offer.why),
         };
-        let is_withheld = offer.withheld.is_some();
-        let (why, outer) = (offer.why, record.outer);
+        let (event, is_withheld, outer) =
+            (offer.event.clone(), offer.withheld.is_some(), record.outer);
         let effectless_steps = offer.effectless_steps.clone();
         let effectless_steps = effectless_steps.filter(|_| answer != Answer::Handled);
         let has_changed = effectless_steps.is_none_or(|mut steps| {
@@ -339,10 +338,10 @@ impl Recorder {
             && panics::LAST
                 .get()
                 .is_some_and(|(_, last)| last == Some(instance));
-        let entry = self.entry(instance, kind);
-        capture::for_each(|capture| capture.steps.push(entry.step.clone()));
+        let step = self.step(instance, kind);
+        capture::for_each(|capture| capture.steps.push(step.clone()));
         if !is_written {
-            self.write(&entry);
+            self.write(&step);
         }
     }
 
@@ -355,47 +354,36 @@ impl Recorder {
                 layers: record.layers.clone(),
                 copy_of: record.copy_of,
             };
-            recorder.entry(instance, kind)
+            recorder.step(instance, kind)
         };
         if !mem::replace(&mut self.record(instance).has_appeared_in_output, true) {
-            let entry = appearance(self);
-            self.write(&entry);
+            let step = appearance(self);
+            self.write(&step);
         }
         capture::for_each(|capture| {
             if capture.appeared.insert(instance) {
-                capture.steps.push(appearance(self).step);
+                capture.steps.push(appearance(self));
             }
         });
     }
 
-    fn write(&mut self, entry: &Entry) {
+    fn write(&mut self, step: &Step) {
         if let Some(settings) = &*SETTINGS
-            && settings.keeps(entry.step.instance.chart)
+            && settings.keeps(step.instance.chart)
         {
-            self.output.write(settings, Some(entry), None);
+            self.output.write(settings, Some(step), None);
         }
     }
 
-    fn entry(&mut self, instance: u64, kind: StepKind) -> Entry {
+    fn step(&mut self, instance: u64, kind: StepKind) -> Step {
         let &mut Record { outer, tag, .. } = self.record(instance);
-        Entry {
-            step: Step {
-                instance: self.instance(instance),
-                outer: outer.map(|(outer, _)| self.instance(outer)),
-                frame: tag.frames,
-                kind,
-            },
+        Step {
+            instance: self.record(instance).instance(),
+            outer: outer.map(|(outer, _)| self.record(outer).instance()),
+            frame: tag.frames,
+            kind,
             call: tag.calls,
             outer_state: outer.map(|(_, state)| state),
-        }
-    }
-
-    fn instance(&mut self, number: u64) -> Instance {
-        let record = self.record(number);
-        Instance {
-            chart: record.chart,
-            number,
-            name: record.name.clone(),
         }
     }
 }

@@ -20,6 +20,9 @@ pub struct Step {
     pub frame: u64,
     /// What happened.
     pub kind: StepKind,
+    // Only a file has these.
+    pub(super) call: u64,
+    pub(super) outer_state: Option<usize>,
 }
 
 /// One value of a machine's type. It displays as `Door#3`, or `Door#3 "front"`.
@@ -188,8 +191,7 @@ impl Display for StepKind {
             Self::Name => f.write_str("named"),
             Self::Offer { event, from } => match from {
                 Origin::Sent => write!(f, "event {event}"),
-                Origin::Raised => write!(f, "raised event {event}"),
-                Origin::Deferred => write!(f, "deferred event {event}"),
+                _ => write!(f, "{} event {event}", from.word()),
             },
             Self::Handled { event } => write!(f, "handled {event}"),
             Self::Deferred { event } => write!(f, "deferred {event}"),
@@ -236,16 +238,33 @@ impl Display for StepKind {
     }
 }
 
+impl Reason {
+    /// In a file, and for people.
+    pub(super) fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::NoRule => ("no_rule", "no rule matches"),
+            Self::Guard => ("guard", "a guard refused"),
+            Self::Error => ("error", "a guard failed"),
+            Self::Stack => ("stack", "the stack refused"),
+            Self::QueueFull => ("queue_full", "the queue of deferred events is full"),
+            Self::Finished => ("finished", "the machine has finished"),
+        }
+    }
+}
+
+impl Origin {
+    pub(super) fn word(self) -> &'static str {
+        match self {
+            Self::Sent => "sent",
+            Self::Raised => "raised",
+            Self::Deferred => "deferred",
+        }
+    }
+}
+
 impl Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::NoRule => "no rule matches",
-            Self::Guard => "a guard refused",
-            Self::Error => "a guard failed",
-            Self::Stack => "the stack refused",
-            Self::QueueFull => "the queue of deferred events is full",
-            Self::Finished => "the machine has finished",
-        })
+        f.write_str(self.words().1)
     }
 }
 

@@ -1,19 +1,13 @@
 //! A state's title and notes.
 
-use graphlay::{Point, Rect, Size};
+use graphlay::{Point, Rect};
 
-use super::layout::Frame;
+use super::layout::{Frame, rect};
 use super::measure::{self, INSET, LEAD, NOTE_GAP, SMALL, TITLE};
-use super::{BOLD, CENTRED, Numbers, centre, rectangle, text};
+use super::{BOLD, CENTRED, Numbers, grow, rectangle, text};
 use crate::diagram::picture::Node;
 use crate::diagram::style::{LINE, PAPER};
 use crate::diagram::text::Text;
-
-/// The room between an inner machine's text and its border.
-const BORDER_GAP: Size = Size {
-    width: 5.0,
-    height: 1.5,
-};
 
 pub(super) struct Heading<'a> {
     node: &'a Node,
@@ -27,7 +21,7 @@ impl<'a> Heading<'a> {
         let rect = frame.rect;
         let is_centred = node.parent.is_some() && node.children.is_empty();
         let corner = if is_centred {
-            let middle = centre(rect);
+            let middle = rect.center();
             Point::new(middle.x, middle.y - measure::heading(node).height / 2.0)
         } else {
             Point::new(rect.min.x + frame.heading_offset + INSET, rect.min.y)
@@ -44,16 +38,14 @@ impl<'a> Heading<'a> {
         let mut bottom = self.top.y + TITLE.measure([&self.node.title]).height;
         self.node.notes.iter().map(move |note| {
             let size = SMALL.measure([note]);
-            let left = self.top.x
-                - if self.is_centred {
-                    size.width / 2.0
-                } else {
-                    0.0
-                };
-            let min = Point::new(left, bottom + NOTE_GAP);
-            bottom = min.y + size.height;
-            let max = Point::new(left + size.width, bottom);
-            (note, Rect { min, max })
+            let indent = if self.is_centred {
+                size.width / 2.0
+            } else {
+                0.0
+            };
+            let area = rect(self.top.x - indent, bottom + NOTE_GAP, size);
+            bottom = area.max.y;
+            (note, area)
         })
     }
 
@@ -67,16 +59,7 @@ impl<'a> Heading<'a> {
         );
         for (note, area) in self.notes() {
             if note.is_boxed {
-                let border = Rect {
-                    min: Point::new(
-                        area.min.x - BORDER_GAP.width,
-                        area.min.y - BORDER_GAP.height,
-                    ),
-                    max: Point::new(
-                        area.max.x + BORDER_GAP.width,
-                        area.max.y + BORDER_GAP.height,
-                    ),
-                };
+                let border = grow(area, 5.0, 1.5);
                 svg += &rectangle(border, 4.0, &format!(r#"fill="{PAPER}" stroke="{LINE}""#));
             }
             let number = numbers.of_text(note);

@@ -125,16 +125,10 @@ impl Layout<'_> {
     /// Wide enough for the edges that end there.
     fn leaf_size(&self, node: NodeId) -> Size {
         let size = measure::leaf(&self.picture.nodes[node]);
-        let (mut above, mut below) = (0, 0);
-        for course in &self.courses {
-            match (course.upper == node, course.lower == node) {
-                (true, true) => below += 2,
-                (true, false) => below += 1,
-                (false, true) => above += 1,
-                (false, false) => {}
-            }
-        }
-        let ports = f64::from(above.max(below) - 1) * PORT_GAP / PORT_REACH;
+        let ends = |course: &Course| [course.upper, course.lower].map(|end| end == node);
+        let count = |wanted| self.courses.iter().filter(|it| ends(it) == wanted).count();
+        let below = count([true, false]) + 2 * count([true, true]);
+        let ports = (count([false, true]).max(below) as f64 - 1.0) * PORT_GAP / PORT_REACH;
         Size::new(size.width.max(ports + INSET), size.height)
     }
 
@@ -191,30 +185,22 @@ impl Layout<'_> {
                 }
                 let gate = graph.add_node(gate(border));
                 gates.push((edge, border, gate));
-                (gate, middle(facing))
+                (gate, port(facing, 0.0))
             };
             let mut upper = end(course.upper, Side::Top, Side::Bottom);
             let mut lower = end(course.lower, Side::Bottom, Side::Top);
             let mut links = Vec::new();
             if let Some(size) = label {
                 let label = graph.add_box(size);
-                labels.push((edge, label));
+                labels.push((edge, label, size));
                 if course.upper == course.lower {
                     // A loop hangs below its state, and its label below the loop.
-                    let top = |x: f64| {
-                        (
-                            label,
-                            Some(PortHint::Offset {
-                                side: Side::Top,
-                                t: x / size.width,
-                            }),
-                        )
-                    };
+                    let top = |x: f64| (label, port(Side::Top, x / size.width));
                     links.push(link(upper, top(-PORT_GAP)));
                     lower = top(PORT_GAP);
                 } else {
-                    links.push(link(upper, (label, middle(Side::Top))));
-                    upper = (label, middle(Side::Bottom));
+                    links.push(link(upper, (label, port(Side::Top, 0.0))));
+                    upper = (label, port(Side::Bottom, 0.0));
                 }
             }
             links.push(link(upper, lower));
@@ -231,23 +217,16 @@ impl Layout<'_> {
             }
         }
         let laid = self.arrange(graph.build())?;
-        let place = |id: graphlay::NodeId| {
-            Rect::from_center(laid.nodes[id.index()].center, laid.nodes[id.index()].size)
-        };
-        let place_child = |child: NodeId, id: graphlay::NodeId| {
+        let place =
+            |id: graphlay::NodeId, size| Rect::from_center(laid.nodes[id.index()].center, size);
+        let place_child = |(&child, &id): (&NodeId, _)| {
             let border = self.levels[child].frame.rect;
-            let size = Size::new(border.width(), border.height());
-            (
-                child,
-                Rect::from_center(laid.nodes[id.index()].center, size),
-            )
+            (child, place(id, Size::new(border.width(), border.height())))
         };
+        let place_label = |(edge, id, size)| (edge, place(id, size));
         let mut level = Level {
-            children: children
-                .iter()
-                .map(|(&child, &id)| place_child(child, id))
-                .collect(),
-            labels: labels.iter().map(|&(edge, id)| (edge, place(id))).collect(),
+            children: children.iter().map(place_child).collect(),
+            labels: labels.into_iter().map(place_label).collect(),
             ..Level::default()
         };
         for (edge, border, id) in gates {
@@ -318,7 +297,7 @@ impl Layout<'_> {
         let Level { frame, gates, .. } = &self.levels[child];
         let &(side, x) = gates.get(&edge)?;
         let t = (2.0 * x - frame.rect.min.x - frame.rect.max.x) / self.claimed_width(child);
-        Some(PortHint::Offset { side, t })
+        port(side, t)
     }
 
     /// Puts the border and the heading of `node` around its inside.
@@ -457,7 +436,7 @@ fn end_on(border: Rect, points: &mut Vec<Point>) {
     }
 }
 
-fn rect(x: f64, y: f64, size: Size) -> Rect {
+pub(super) fn rect(x: f64, y: f64, size: Size) -> Rect {
     Rect {
         min: Point::new(x, y),
         max: Point::new(x + size.width, y + size.height),
@@ -477,8 +456,9 @@ fn gate(border: Side) -> graphlay::Node {
     }
 }
 
-fn middle(side: Side) -> Option<PortHint> {
-    Some(PortHint::Offset { side, t: 0.0 })
+/// `t` goes from -1 to 1 along the side.
+fn port(side: Side, t: f64) -> Option<PortHint> {
+    Some(PortHint::Offset { side, t })
 }
 
 type End = (graphlay::NodeId, Option<PortHint>);

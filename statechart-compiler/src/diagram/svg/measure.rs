@@ -1,9 +1,10 @@
 //! How much room text and nodes take. No font is at hand, so all text is monospaced.
 
 use graphlay::Size;
+use unicode_width::UnicodeWidthStr;
 
 use crate::diagram::picture::{Edge, Node, NodeKind};
-use crate::diagram::text::{Text, columns};
+use crate::diagram::text::Text;
 
 /// The space to the left and right of a node's text.
 pub(super) const INSET: f64 = 12.0;
@@ -32,7 +33,7 @@ pub(super) const SMALL: Font = Font {
 impl Font {
     /// Common monospaced fonts advance by 0.55 to 0.61 of their size.
     fn width(self, line: &str) -> f64 {
-        (columns(line) as f64 * self.size * 0.61).ceil()
+        (line.width() as f64 * self.size * 0.61).ceil()
     }
 
     pub fn measure<'a>(self, texts: impl IntoIterator<Item = &'a Text>) -> Size {

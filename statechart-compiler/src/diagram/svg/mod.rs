@@ -41,10 +41,7 @@ pub(super) struct Link {
 pub(super) fn render(picture: &Picture, numbers: Numbers) -> Result<Svg, LayoutError> {
     let picture = &crowding::thin_out(picture);
     let drawing = layout::lay_out(picture)?;
-    let Point {
-        x: width,
-        y: height,
-    } = drawing.frames[ROOT].rect.max;
+    let (width, height) = drawing.frames[ROOT].rect.max.into();
     let name = escape(picture.nodes[ROOT].title.whole());
     let mut lines = vec![format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FONTS}" fill="{INK}" aria-label="State diagram of {name}">"#
@@ -76,15 +73,11 @@ fn node(picture: &Picture, index: NodeId, frame: &Frame, numbers: Numbers) -> St
     let node = &picture.nodes[index];
     let rect = frame.rect;
     let paint = node_paint(node.kind);
-    let is_region = picture.is_region(index);
-    let dashes = if is_region || node.kind == NodeKind::AnyState {
-        DASHES
-    } else {
-        ""
-    };
+
+    let dashes = if picture.is_dashed(index) { DASHES } else { "" };
     let outline = |fill: &str| format!(r#"fill="{fill}" stroke="{}"{dashes}"#, paint.stroke);
     let filled = outline(paint.fill);
-    let middle = centre(rect);
+    let middle = rect.center();
     let pill = rectangle(rect, (rect.height() / 2.0).min(BADGE / 2.0), &filled);
     let in_pill = |x: f64| {
         let top = middle.y - SMALL.measure([&node.title]).height / 2.0;
@@ -92,32 +85,25 @@ fn node(picture: &Picture, index: NodeId, frame: &Frame, numbers: Numbers) -> St
     };
     let heading = || Heading::new(node, frame).render(numbers);
     let (class, body) = match node.kind {
-        _ if index == ROOT => (
-            "machine",
-            rectangle(rect, CORNER, &format!(r#"fill="{PAPER}""#)) + &heading(),
-        ),
+        _ if index == ROOT => ("machine", paper(rect, CORNER) + &heading()),
         NodeKind::State | NodeKind::Parallel => {
             let class = match node.kind {
                 NodeKind::Parallel => "parallel",
-                _ if is_region => "region",
+                _ if picture.is_region(index) => "region",
                 _ => "state",
             };
             let mut body = rectangle(rect, CORNER, &filled);
             if node.kind == NodeKind::State && !node.children.is_empty() {
-                let mut inside = shrink(rect, 0.5);
+                let mut inside = grow(rect, -0.5, -0.5);
                 inside.min.y = rect.min.y + measure::heading(node).height;
-                body += &rectangle(
-                    shrink(inside, 1.5),
-                    CORNER - 2.0,
-                    &format!(r#"fill="{PAPER}""#),
-                );
+                body += &paper(grow(inside, -1.5, -1.5), CORNER - 2.0);
             }
             body += &heading();
             (class, body)
         }
         NodeKind::Final => {
             let rings = rectangle(rect, CORNER + 3.0, &outline(PAPER))
-                + &rectangle(shrink(rect, 3.5), CORNER, &filled);
+                + &rectangle(grow(rect, -3.5, -3.5), CORNER, &filled);
             ("final", rings + &heading())
         }
         NodeKind::History { .. } => {
@@ -165,9 +151,9 @@ fn arrow(picture: &Picture, edge: &Edge, route: &Route, numbers: Numbers) -> Str
         stroke.width
     );
     if let Some((label, rect)) = edge.text.as_ref().zip(route.label) {
-        let mut at = Point::new(centre(rect).x, rect.min.y + 2.0);
+        let mut at = Point::new(rect.center().x, rect.min.y + 2.0);
         if edge.from != edge.to {
-            body += &rectangle(rect, 3.0, &format!(r#"fill="{PAPER}""#));
+            body += &paper(rect, 3.0);
         }
         body += &text(label, SMALL, at, CENTRED);
         if let Some(verb) = edge.kind.verb() {
@@ -265,18 +251,16 @@ fn pair(point: Point) -> String {
     format!("{},{}", number(point.x), number(point.y))
 }
 
-fn centre(rect: Rect) -> Point {
-    Point::new(
-        (rect.min.x + rect.max.x) / 2.0,
-        (rect.min.y + rect.max.y) / 2.0,
-    )
+/// `rect` with that much more on each side.
+fn grow(Rect { min, max }: Rect, x: f64, y: f64) -> Rect {
+    Rect {
+        min: Point::new(min.x - x, min.y - y),
+        max: Point::new(max.x + x, max.y + y),
+    }
 }
 
-fn shrink(rect: Rect, by: f64) -> Rect {
-    Rect {
-        min: Point::new(rect.min.x + by, rect.min.y + by),
-        max: Point::new(rect.max.x - by, rect.max.y - by),
-    }
+fn paper(rect: Rect, radius: f64) -> String {
+    rectangle(rect, radius, &format!(r#"fill="{PAPER}""#))
 }
 
 /// Unlike `hypot`, this gives the same bits on every platform.
