@@ -9,6 +9,7 @@
 
 #[cfg(feature = "diagrams")]
 pub mod diagram;
+mod editor;
 mod errors;
 mod input;
 mod jumps;

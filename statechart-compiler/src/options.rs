@@ -11,6 +11,8 @@ pub struct Options {
     pub log: bool,
     pub defmt: bool,
     pub diagrams: Diagrams,
+    /// Whether the expansion is for rust-analyzer, and not for rustc.
+    pub editor: bool,
 }
 
 /// How much of a machine's diagrams to make.

@@ -9,22 +9,28 @@ mod diagrams;
 use proc_macro::TokenStream;
 use statechart_compiler::{Diagrams, Options};
 
-const OPTIONS: Options = Options {
-    sequence: cfg!(feature = "sequence"),
-    serde: cfg!(feature = "serde"),
-    r#async: cfg!(feature = "async"),
-    trace: cfg!(feature = "trace"),
-    log: cfg!(feature = "log"),
-    defmt: cfg!(feature = "defmt"),
-    diagrams: Diagrams::None,
-};
+fn options() -> Options {
+    // The program that runs macros for the editor is `rust-analyzer-proc-macro-srv`.
+    let program = std::env::current_exe().unwrap_or_default();
+    let program = program.file_name().unwrap_or_default().to_string_lossy();
+    Options {
+        sequence: cfg!(feature = "sequence"),
+        serde: cfg!(feature = "serde"),
+        r#async: cfg!(feature = "async"),
+        trace: cfg!(feature = "trace"),
+        log: cfg!(feature = "log"),
+        defmt: cfg!(feature = "defmt"),
+        diagrams: Diagrams::None,
+        editor: program.starts_with("rust-analyzer"),
+    }
+}
 
 /// Expands `statechart_runtime::sequence!`.
 #[cfg(feature = "sequence")]
 #[doc(hidden)]
 #[proc_macro]
 pub fn expand_sequence(input: TokenStream) -> TokenStream {
-    statechart_compiler::sequence::expand(input.into(), &OPTIONS).into()
+    statechart_compiler::sequence::expand(input.into(), &options()).into()
 }
 
 /// Expands `statechart_runtime::state_machine!`.
@@ -32,8 +38,8 @@ pub fn expand_sequence(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn expand_state_machine(input: TokenStream) -> TokenStream {
     #[cfg(feature = "diagrams")]
-    let tokens = diagrams::expand_and_write(input.into(), OPTIONS);
+    let tokens = diagrams::expand_and_write(input.into(), options());
     #[cfg(not(feature = "diagrams"))]
-    let tokens = statechart_compiler::machine::expand(input.into(), &OPTIONS).tokens;
+    let tokens = statechart_compiler::machine::expand(input.into(), &options()).tokens;
     tokens.into()
 }

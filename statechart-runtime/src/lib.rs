@@ -123,13 +123,16 @@ pub use unknown_state::UnknownState;
 #[macro_export]
 macro_rules! state_machine {
     ($($machine:tt)*) => {
-        $crate::__private::expand_state_machine! { $crate $($machine)* }
+        $crate::for_macros::expand_state_machine! { $crate $($machine)* }
     };
 }
 
-/// What generated code calls. Not public API: any release may change it.
 #[doc(hidden)]
-pub mod __private {
+pub use for_macros as __private;
+
+/// What generated code calls. Not public API: any release may change it. rustc's notes show this name.
+#[doc(hidden)]
+pub mod for_macros {
     #[cfg(feature = "log")]
     pub use crate::logging::{Log, is_logged};
     pub use crate::machine::*;

@@ -185,3 +185,47 @@ fn a_derive_under_a_literal_condition_reaches_the_machines_data() {
     let counters = vec![Counter::new(); 2];
     assert_eq!(*counters[0].data::<CounterData>().unwrap().count, 4);
 }
+
+#[test]
+fn a_name_like_that_of_an_argument_of_update_may_be_something_else() {
+    fn axis() -> u8 {
+        1
+    }
+    macro_rules! declare {
+        ($name:ident) => {
+            let $name = 5;
+        };
+    }
+    state_machine! {
+        machine Namesakes(log: &mut Vec<u8>) {
+            new(axis: u8);
+            update(axis: u8);
+            events { Tilt(u8), Other }
+            view show(axis: &mut u8);
+            let first: u8 = axis;
+            enter { log.extend([*first, axis()]); }
+            state Only {
+                on Tilt(axis) { log.push(axis); }
+                on Other if let Some(axis) = log.last().copied() && matches!(axis, 2) { log.push(axis + 1); }
+                on Other { log.extend([4].map(|axis| axis)); }
+                exit { declare!(axis); log.push(axis); assert_eq!(format!("{axis}", axis = 6), "6"); }
+                execute { log.push(axis); }
+                show { *axis = 9; }
+            }
+        }
+    }
+    let log = &mut Vec::new();
+    let mut machine = Namesakes::new(log, 0);
+    for event in [
+        NamesakesEvent::Tilt(2),
+        NamesakesEvent::Other,
+        NamesakesEvent::Other,
+    ] {
+        assert!(machine.send(log, event).is_handled());
+    }
+    assert!(machine.update(log, 7).is_running());
+    let mut shown = 0;
+    machine.show(&mut shown);
+    machine.stop(log);
+    assert_eq!((&log[..], shown), (&[0, 1, 2, 3, 4, 7, 5][..], 9));
+}

@@ -13,3 +13,23 @@ fn messages() {
 fn messages_of_async_machines() {
     test_support::assert_messages("tests/ui/async");
 }
+
+#[test]
+fn no_message_shows_a_hidden_name() {
+    let folders = std::fs::read_dir("tests/ui").unwrap();
+    let files = folders.flat_map(|folder| std::fs::read_dir(folder.unwrap().path()).unwrap());
+    for path in files.map(|file| file.unwrap().path()) {
+        for line in std::fs::read_to_string(&path).unwrap().lines() {
+            let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
+            let is_hidden =
+                |word: &str| word.starts_with("__") && word.contains(char::is_alphabetic);
+            // rustc names the function around a constant that fails.
+            let is_forced = line.contains("evaluation of `_::<impl __");
+            assert!(
+                is_forced || !words.any(is_hidden),
+                "{}: {line}",
+                path.display()
+            );
+        }
+    }
+}

@@ -51,12 +51,32 @@ pub(crate) fn parse_within<P: Parser>(
     parser.parse2(tokens).map_err(|error| locate(error, end))
 }
 
+fn is_generated(span: Span) -> bool {
+    // Spans have no `==`.
+    format!("{span:?}") == format!("{:?}", Span::call_site())
+}
+
 /// Moves to `end` an error that is on the whole invocation.
 pub(crate) fn locate(error: syn::Error, end: Span) -> syn::Error {
-    // Spans have no `==`.
-    if format!("{:?}", error.span()) == format!("{:?}", Span::call_site()) {
+    if is_generated(error.span()) {
         syn::Error::new(end, error)
     } else {
         error
     }
+}
+
+/// Moves to `span` the tokens that are on the whole invocation.
+pub(crate) fn locate_generated(tokens: TokenStream, span: Span) -> TokenStream {
+    let locate = |mut tree: TokenTree| {
+        if let TokenTree::Group(group) = &tree
+            && is_generated(group.span())
+        {
+            tree = refill(group, locate_generated(group.stream(), span)).into();
+        }
+        if is_generated(tree.span()) {
+            tree.set_span(span);
+        }
+        tree
+    };
+    tokens.into_iter().map(locate).collect()
 }

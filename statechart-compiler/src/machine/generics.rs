@@ -88,6 +88,17 @@ pub(super) fn used_by(generics: &Generics, tokens: &dyn ToTokens) -> Generics {
     subset
 }
 
+/// Whether the type in `tokens` depends on `generics`, on `Self` or on an `impl Trait`.
+pub(super) fn is_generic(generics: &Generics, tokens: &TokenStream) -> bool {
+    let named = names(tokens.clone());
+    let mut parameters = generics
+        .params
+        .iter()
+        .map(name_of)
+        .chain(["impl", "Self"].map(String::from));
+    parameters.any(|name| named.contains(&name))
+}
+
 fn name_of(parameter: &GenericParam) -> String {
     match parameter {
         GenericParam::Lifetime(p) => p.lifetime.to_string(),

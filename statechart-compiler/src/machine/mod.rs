@@ -41,15 +41,25 @@ pub struct Expansion {
 /// for the code that uses them, and rustc checks its blocks in the same run.
 pub fn expand(input: TokenStream, options: &Options) -> Expansion {
     let mut expansion = Expansion::default();
-    expansion.tokens = match parse::configured(input.clone()) {
-        Ok(parsed) => restore_macro_arguments(input, compile(parsed, options, &mut expansion)),
-        Err(tokens) => tokens,
+    let mut expand = |input: TokenStream| {
+        let tokens = compile(parse::configured(input.clone())?, options, &mut expansion)?;
+        Ok(restore_macro_arguments(input, tokens))
     };
+    let (Ok(tokens) | Err(tokens)) = match options.editor {
+        true => crate::editor::expand(input, expand),
+        false => expand(input),
+    };
+    expansion.tokens = tokens;
     expansion
 }
 
+/// `Err` is all that an editor needs to complete a name of the language.
 #[cfg_attr(not(feature = "diagrams"), expect(unused_variables))]
-fn compile(parsed: Parsed, options: &Options, expansion: &mut Expansion) -> TokenStream {
+fn compile(
+    parsed: Parsed,
+    options: &Options,
+    expansion: &mut Expansion,
+) -> Result<TokenStream, TokenStream> {
     let Parsed {
         runtime,
         definition,
@@ -63,14 +73,23 @@ fn compile(parsed: Parsed, options: &Options, expansion: &mut Expansion) -> Toke
             let header = chart::build_trait(*header, &mut errors);
             check::all_of_trait(&header, &mut errors);
             let item = emit::machine_trait(&header, &runtime);
-            return quote!(#item #errors);
+            return Ok(quote!(#item #errors));
         }
         None => None,
     };
     let chart = chart.filter(|chart| check::is_within_limits(chart, &mut errors));
-    let items = chart.map(|chart| {
+    let edited = chart.as_ref().filter(|_| options.editor);
+    edited
+        .and_then(emit::editor::at_cursor)
+        .map_or(Ok(()), Err)?;
+    let (lists, paths) = (
+        edited.map(emit::editor::lists),
+        edited.map(emit::editor::paths),
+    );
+    let items = chart.map(|mut chart| {
         let depth = analysis::stack_depth(&chart);
         check::all(&chart, &depth, options, &mut errors);
+        chart.binds_all_names = options.editor;
         let plan = plan::Plan::new(&chart, &depth, options);
         let runs = runs::lower(
             &chart,
@@ -95,11 +114,11 @@ fn compile(parsed: Parsed, options: &Options, expansion: &mut Expansion) -> Toke
     // Errors come last: an editor completes by expanding again with a word typed in, and expects
     // the code before that word to stay in its place.
     if errors.is_empty() || !is_parsed_whole || items.is_none() {
-        return quote!(#items #errors);
+        return Ok(quote!(#lists #items #paths #errors));
     }
     // An error that stands as an item stops rustc from reporting the module's unknown names, which
     // is right only where a declaration may have been lost.
-    quote!(#items const _: () = { #errors };)
+    Ok(quote!(#lists #items #paths const _: () = { #errors };))
 }
 
 /// The chart of a machine's text, with the errors found in building it.

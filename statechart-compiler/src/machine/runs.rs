@@ -119,6 +119,7 @@ fn lower_one(
             .error
             .clone()
             .map(|error| (error, format_ident!("__error"))),
+        is_for_editor: chart.binds_all_names,
         ..stored::Host::new(runtime.clone(), format_ident!("__run"))
     };
 

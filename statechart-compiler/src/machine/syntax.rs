@@ -18,6 +18,16 @@ pub(crate) struct Machine {
     pub root: State,
     /// The words of whatever the parser had to skip, which may have been declarations.
     pub skipped: SortedSet<String>,
+    /// Each word that begins a block, or nothing that the parser knows.
+    pub other_words: Vec<(Ident, Braces)>,
+}
+
+/// What holds an item.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Braces {
+    Machine,
+    State,
+    InnerMachine,
 }
 
 /// The signature and the declarations: all that is not part of the tree of states.

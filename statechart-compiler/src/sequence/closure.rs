@@ -72,14 +72,14 @@ pub(super) fn parse(input: ParseStream) -> syn::Result<Closure> {
 }
 
 impl Closure {
-    pub fn expand(self, runtime: &TokenStream) -> TokenStream {
+    pub fn expand(self, runtime: &TokenStream, options: &crate::Options) -> TokenStream {
         let Self {
             carry_time,
             moved,
             header,
             body,
         } = self;
-        let host = header.host(runtime);
+        let host = header.host(runtime, options);
         let parameters: Vec<_> = moved
             .iter()
             .map(|it| Local::new(it.clone(), true))

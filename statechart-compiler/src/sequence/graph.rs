@@ -314,6 +314,8 @@ pub(super) struct Point {
     /// The locals that are in their fields on arrival: those named later on, and at a join those
     /// that would otherwise be dropped early.
     pub live: Locals,
+    /// Every local in scope, for an editor to complete. Empty for rustc.
+    pub offered: Locals,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -45,7 +45,7 @@ impl Header {
         })
     }
 
-    pub(super) fn host(&self, runtime: &TokenStream) -> Host {
+    pub(super) fn host(&self, runtime: &TokenStream, options: &crate::Options) -> Host {
         let named_dt = self.dt.iter().filter_map(|pattern| match pattern {
             Pat::Type(typed) => name(&typed.pat),
             untyped => name(untyped),
@@ -55,6 +55,7 @@ impl Header {
             lent: [vec![self.context.clone()], update_only.clone()].concat(),
             update_only,
             dt: Some(hidden("dt")),
+            is_for_editor: options.editor,
             ..Host::new(runtime.clone(), hidden("this"))
         }
     }

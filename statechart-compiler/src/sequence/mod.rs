@@ -30,6 +30,14 @@ use crate::input::{Input, restore_macro_arguments};
 
 /// `input` is the path of the runtime crate, as one token tree, and then the user's tokens.
 pub fn expand(input: TokenStream, options: &Options) -> TokenStream {
+    let (Ok(tokens) | Err(tokens)) = match options.editor {
+        true => crate::editor::expand(input, |input| Ok(compile(input, options))),
+        false => Ok(compile(input, options)),
+    };
+    tokens
+}
+
+fn compile(input: TokenStream, options: &Options) -> TokenStream {
     let declares_items = named::starts_item(input.clone().into_iter().skip(1).collect());
     let expanded = Input::new(input.clone()).and_then(|Input { runtime, tokens }| {
         let end = tokens.clone().into_iter().last();
@@ -38,7 +46,7 @@ pub fn expand(input: TokenStream, options: &Options) -> TokenStream {
             let items = recover::parse(named::parse_items, tokens, end)?.into_iter();
             items.map(|it| it.expand(&runtime, options)).collect()
         } else {
-            recover::parse(closure::parse, tokens, end)?.expand(&runtime)
+            recover::parse(closure::parse, tokens, end)?.expand(&runtime, options)
         })
     });
     match expanded.map_err(syn::Error::into_compile_error) {

@@ -1,6 +1,6 @@
 //! Parses a body that is still being typed, so that only the unfinished statement is marked.
 
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
@@ -21,7 +21,34 @@ pub(crate) fn parse<T>(
 
 /// `tokens`, with a `compile_error!` in place of each statement in braces that does not parse.
 fn mend_blocks(tokens: TokenStream) -> TokenStream {
-    tokens.into_iter().map(mend_tree).collect()
+    let trees = Vec::from_iter(tokens);
+    let mend = |at: usize| mend_dot(&trees, at).unwrap_or_else(|| mend_tree(trees[at].clone()));
+    (0..trees.len()).map(mend).collect()
+}
+
+/// For a `.` that lacks its name, an index with the error. An editor needs what stands before it.
+fn mend_dot(trees: &[TokenTree], at: usize) -> Option<TokenStream> {
+    let is_range = is_punct(trees[..at].last(), '.') || is_punct(trees.get(at + 1), '.');
+    let dot = trees
+        .get(at)
+        .filter(|&it| is_punct(Some(it), '.') && !is_range)?;
+    let next_statement = quote!(;);
+    let end = match &trees[at + 1..] {
+        [TokenTree::Ident(_), bang, TokenTree::Group(_), ..] if is_punct(Some(bang), '!') => {
+            next_statement
+        }
+        [TokenTree::Ident(word), ..] if word != "await" && !is_name(word) => next_statement,
+        [TokenTree::Group(group), ..] if group.delimiter() != Delimiter::None => quote!(),
+        [] | [TokenTree::Punct(_), ..] => quote!(),
+        _ => return None,
+    };
+    let error = syn::Error::new(dot.span(), "expected a field or a method after this");
+    let error = error.into_compile_error();
+    Some(quote!([#error] #end))
+}
+
+fn is_name(word: &Ident) -> bool {
+    syn::parse2::<Ident>(quote!(#word)).is_ok()
 }
 
 fn mend_tree(tree: TokenTree) -> TokenStream {
@@ -105,9 +132,12 @@ fn salvage(input: ParseStream, end: Span) -> syn::Result<TokenStream> {
             });
             continue;
         }
-        if let Some(receiver) = receiver(input.fork().parse()?) {
-            kept.extend(quote!(#receiver; #error;));
-            input.parse::<TokenStream>()?;
+        if input.peek(syn::Ident) && input.peek2(syn::token::Brace) {
+            // A word that is typed before a block, such as the one that a `goto!` has become.
+            let word: Ident = input.parse()?;
+            let error = syn::Error::new(word.span(), "expected `;` after this");
+            let error = error.into_compile_error();
+            kept.extend(quote!(#word; #error;));
             continue;
         }
         // A local whose value is an error causes no further ones where it is used.
@@ -121,14 +151,4 @@ fn salvage(input: ParseStream, end: Span) -> syn::Result<TokenStream> {
         input.parse::<TokenStream>()?;
     }
     Ok(kept)
-}
-
-/// What stands before the `.` that `statement` ends in. An editor needs it to offer its fields.
-fn receiver(statement: TokenStream) -> Option<Expr> {
-    let mut trees: Vec<TokenTree> = statement.into_iter().collect();
-    let mut pop = |last: char| trees.pop_if(|tree| is_punct(Some(tree), last));
-    pop(';');
-    pop('.')?;
-    let receiver = syn::parse2(trees.into_iter().collect()).ok()?;
-    (!matches!(receiver, Expr::Let(_) | Expr::Assign(_))).then_some(receiver)
 }

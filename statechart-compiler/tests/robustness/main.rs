@@ -41,3 +41,30 @@ fn mutated_machines_expand() {
 fn mutated_sequences_expand() {
     mutations_expand(Macro::Sequence);
 }
+
+/// rust-analyzer types its marker at the cursor, which may be anywhere.
+#[test]
+fn an_editor_may_complete_anywhere() {
+    use statechart_compiler::{Options, machine, sequence};
+    let options = Options {
+        sequence: true,
+        serde: true,
+        r#async: true,
+        editor: true,
+        ..Options::default()
+    };
+    let mut rng = fastrand::Rng::with_seed(1);
+    for (which, seed) in seeds().iter().cycle().take(40) {
+        let mut text = seed.to_string();
+        let places = Vec::from_iter(text.char_indices().map(|(at, _)| at));
+        text.insert_str(rng.choice(places).unwrap(), "raCompletionMarker");
+        let Ok(input) = format!("runtime {text}").parse() else {
+            continue;
+        };
+        let output = match which {
+            Macro::Machine => machine::expand(input, &options).tokens,
+            Macro::Sequence => sequence::expand(input, &options),
+        };
+        assert!(!output.is_empty(), "{text}");
+    }
+}

@@ -68,31 +68,6 @@ pub trait OtherDt {
 
 impl<T> OtherDt for AnyDt<'_, T> {}
 
-/// What an outer machine, whose own `dt` is a `D`, may give to the `update` of an inner one that has `clock`.
-#[diagnostic::on_unimplemented(
-    message = "an inner machine with `clock` gets its time from the outer one, as `dt: Duration`",
-    label = "give the outer machine `clock` or `update(dt: Duration);`, and this one no argument but `dt`"
-)]
-pub trait ClockArguments<D> {
-    fn dt(self, outer: &D) -> Duration;
-}
-
-#[diagnostic::do_not_recommend]
-impl ClockArguments<Duration> for () {
-    #[inline(always)]
-    fn dt(self, outer: &Duration) -> Duration {
-        *outer
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<D> ClockArguments<D> for (Duration,) {
-    #[inline(always)]
-    fn dt(self, _: &D) -> Duration {
-        self.0
-    }
-}
-
 #[diagnostic::on_unimplemented(
     message = "an action gives no value, since its transition goes on whatever it does",
     label = "to refuse the transition write a guard, and to end the action `return;`"

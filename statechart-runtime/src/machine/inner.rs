@@ -1,6 +1,6 @@
 //! What passes between a machine and the one inside its state.
 
-use super::{Expiry, Lap, Leaves, Nanos, Piece, Reply, Room, Shape, vacant};
+use super::{Expiry, Lap, Leaves, Nanos, Piece, Room, Shape, Verdict, vacant};
 use crate::traits::Machine;
 
 #[cfg(feature = "trace")]
@@ -173,66 +173,66 @@ impl<M: Machine> Drop for PanicWatch<'_, M> {
     }
 }
 
+/// What a call of the inner machine `M` gives.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be an inner machine",
+    message = "`{M}` cannot be an inner machine",
     label = "expected a machine that is not `async`, or a type parameter bound by a trait of machines"
 )]
-pub trait CanBeInner {}
+pub trait FromInner<M> {
+    type Called;
+    fn get(self) -> Self::Called;
+}
+
+#[diagnostic::do_not_recommend]
+impl<M, T, E> FromInner<M> for Called<T, E> {
+    type Called = Self;
+
+    #[inline(always)]
+    fn get(self) -> Self {
+        self
+    }
+}
+
+#[inline(always)]
+pub fn called<M, R: FromInner<M>>(result: R) -> R::Called {
+    result.get()
+}
+
+/// What a machine without `#[can_send]` answers.
+pub struct NotAsked;
 
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is offered events by a machine with `#[can_send]`, so it needs that attribute too",
+    message = "`{M}` is offered events by a machine with `#[can_send]`, so it needs that attribute too",
     label = "put `#[can_send]` on the inner machine, or on its trait"
 )]
-pub trait CanBeAsked {}
+pub trait CanBeAsked<M> {
+    fn get(self) -> Verdict;
+}
 
-/// Stands behind the methods that an outer machine calls, so that a type without them gets a message
-/// in the user's terms.
+#[diagnostic::do_not_recommend]
+impl<M> CanBeAsked<M> for Verdict {
+    #[inline(always)]
+    fn get(self) -> Self {
+        self
+    }
+}
+
+#[inline(always)]
+pub fn asked<M>(answer: impl CanBeAsked<M>) -> Verdict {
+    answer.get()
+}
+
+/// Stands behind the methods that an outer machine calls, so that [`called`] and [`asked`] can word
+/// the message for a type without them.
 pub trait NotInner: Sized {
-    fn __start_inside<C, A, O>(_: C, _: A, _: O) -> Called<Self, NoError>
-    where
-        Self: CanBeInner,
-    {
-        vacant()
-    }
-
-    fn __update_inside<C, A, D, O>(
-        &mut self,
-        _: C,
-        _: A,
-        _: D,
-        _: Piece,
-        _: &mut dyn Halt,
-        _: O,
-    ) -> Called<(), NoError> {
-        vacant()
-    }
-
-    fn __send_inside<C, E, O>(
-        &mut self,
-        _: C,
-        _: E,
-        _: Room,
-        _: &mut dyn Halt,
-        _: O,
-    ) -> Called<Reply<E>, NoError> {
-        vacant()
-    }
-
-    fn __can_send_inside<C, E>(&mut self, _: C, _: E) -> super::Verdict
-    where
-        Self: CanBeAsked,
-    {
-        vacant()
-    }
-
-    fn __cover_inside<C, O>(&mut self, _: C, _: bool, _: O) -> Called<(), NoError> {
-        vacant()
-    }
-
+    fn __start_inside<C, A, O>(_: C, _: A, _: O) {}
+    fn __update_inside<C, A, O>(&mut self, _: C, _: A, _: Piece, _: &mut dyn Halt, _: O) {}
+    fn __send_inside<C, E, O>(&mut self, _: C, _: E, _: Room, _: &mut dyn Halt, _: O) {}
+    fn __cover_inside<C, O>(&mut self, _: C, _: bool, _: O) {}
     fn __hand_over_inside<E>(&mut self, _: &mut dyn FnMut(E, Expiry)) {}
-
-    fn __stop_inside<C, O>(&mut self, _: C, _: O) -> Called<(), NoError> {
-        vacant()
+    fn __stop_inside<C, O>(&mut self, _: C, _: O) {}
+    fn __can_send_inside<C, E>(&mut self, _: C, _: E) -> NotAsked {
+        NotAsked
     }
 }
 

@@ -11,6 +11,7 @@ mod agenda;
 mod arguments;
 mod can_send;
 mod crowd;
+mod declarations;
 mod deferred;
 mod failure;
 mod inner;
@@ -33,14 +34,15 @@ mod visit;
 mod walk;
 
 pub use agenda::{Agenda, STEP_LIMIT, TOO_MANY_STEPS, Work, queue_full};
-pub use arguments::{AnyDt, ClockArguments, OtherDt, action_value, checked_dt, copied};
+pub use arguments::{AnyDt, OtherDt, action_value, checked_dt, copied};
 pub use can_send::{Asking, Verdict};
 pub use crowd::{Group, update_each};
+pub use declarations::*;
 pub use deferred::{Deferred, Expiry, NoDeferred, Room, StoredExpiry};
 pub use failure::{Failure, first_error, missing, note_error, note_failure, panic_on, vacant};
 pub use inner::{
-    Called, CanBeInner, Facts, Halt, HasFacts, InnerError, NoError, NoEvents, NotInner, Origin,
-    PanicWatch, Sealed, facts, started, started_mut, without_error,
+    Called, Facts, Halt, HasFacts, InnerError, NoError, NoEvents, NotAsked, NotInner, Origin,
+    PanicWatch, Sealed, asked, called, facts, started, started_mut, without_error,
 };
 pub use leaves::{Id, Leaves};
 pub use list::List;

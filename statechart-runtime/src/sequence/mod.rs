@@ -179,6 +179,6 @@ forward!(alloc::boxed::Box<S>);
 #[macro_export]
 macro_rules! sequence {
     ($($body:tt)*) => {
-        $crate::__private::expand_sequence! { $crate $($body)* }
+        $crate::for_macros::expand_sequence! { $crate $($body)* }
     };
 }

@@ -7,6 +7,10 @@ pub use super::{closure::*, inert::*, named::*, position::*, ranges::*, results:
 pub use crate::machine::{Cuts, Lap, Nanos, Piece};
 
 /// Seals [`Sequence`], and holds the method that it must not show.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a sequence",
+    label = "only `sequence!` makes one"
+)]
 pub trait Sealed<C: ?Sized, T = ()>: Timed {
     fn __resume(&mut self, ctx: &mut C, dt: Duration, piece: Piece) -> Resumed<T>;
 }

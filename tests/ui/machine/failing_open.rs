@@ -28,6 +28,16 @@ state_machine! {
 }
 
 state_machine! {
+    machine Holding(queue: &mut Vec<u8>) {
+        let seen: [u8; 2] = [0; 2];
+        when let Some(_) = queue.pop() => Busy;
+        when let Some(_) = queue.first() && core::mem::take(&mut seen[0]) > 0 => Idle;
+        state Idle;
+        state Busy;
+    }
+}
+
+state_machine! {
     machine Oven(lamp: &mut bool) {
         events { Open }
         parallel Cooking {

@@ -34,4 +34,26 @@ state_machine! { machine Careless { state Only { machine risky: Risky; } } }
 
 state_machine! { machine Unconverted { error: u8; state Only { machine risky: Risky; } } }
 
+state_machine! { machine Timed { update(dt: core::time::Duration); state Only; } }
+
+state_machine! { machine Clocked(now: core::time::Duration) { clock now; state Only; } }
+
+state_machine! {
+    machine Omissions {
+        update(dt: core::time::Duration);
+        state Time { machine timed: Timed; after 1 frame => Context; }
+        state Context { machine swing: Swing { new(1); update(1); events {} } }
+    }
+}
+
+state_machine! { machine Timeless { state Only { machine clocked: Clocked(Default::default()); } } }
+
+state_machine! {
+    #[can_send]
+    machine Asking {
+        events { Hit }
+        state Only { machine swing: Swing(1) { new(1); update(1); events { Hit => SwingEvent::Cut } } }
+    }
+}
+
 fn main() {}

@@ -7,17 +7,21 @@ use crate::machine::chart::{Body, Chart, Code, EventPattern, Intrinsic, Rule, Ru
 use crate::machine::suggest;
 use crate::sorted::SortedSet;
 
+fn is_given(chart: &Chart, code: &Code, name: &Ident) -> bool {
+    chart.binds_all_names || code.mentions(name)
+}
+
 /// The names of the rule's pattern that `codes` use, and for which they need the event by value.
-pub(crate) fn payload_used(rule: &Rule, codes: &[&Code]) -> Vec<Ident> {
+pub(crate) fn payload_used(chart: &Chart, rule: &Rule, codes: &[&Code]) -> Vec<Ident> {
     let bindings = rule.any_pattern().into_iter().flat_map(|it| &it.bindings);
     let is_used = |name: &&Ident| {
-        !rule.bindings.contains(name) && codes.iter().any(|code| code.mentions(name))
+        !rule.bindings.contains(name) && codes.iter().any(|code| is_given(chart, code, name))
     };
     bindings.filter(is_used).cloned().collect()
 }
 
 pub(crate) fn takes_payload(chart: &Chart, rule: RuleId) -> bool {
-    !payload_used(&chart.rules[rule], &chart.body_codes(rule)).is_empty()
+    !payload_used(chart, &chart.rules[rule], &chart.body_codes(rule)).is_empty()
 }
 
 /// The name of the state's inner machine, if `codes` use it. Its entry and its own arguments cannot.
@@ -37,7 +41,7 @@ pub(crate) fn inner_in_scope<'a>(
     };
     codes
         .iter()
-        .any(|code| code.mentions(&inner.name) && !is_blind(code))
+        .any(|code| is_given(chart, code, &inner.name) && !is_blind(code))
         .then_some(&inner.name)
 }
 
@@ -95,7 +99,8 @@ pub(crate) fn data_in_scope<'a>(
             word.chars().next() == text.chars().next() && suggest::is_near(word, &text)
         };
         codes.iter().any(|code| {
-            code.mentions(name) || suggests && text.len() > 3 && code.variables.iter().any(is_slip)
+            is_given(chart, code, name)
+                || suggests && text.len() > 3 && code.variables.iter().any(is_slip)
         })
     };
     let visible = chart.ancestry(state).flat_map(|owner| {

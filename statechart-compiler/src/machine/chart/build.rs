@@ -8,8 +8,8 @@ use syn::ext::IdentExt;
 
 use super::place::Place;
 use super::{
-    Attributes, Chart, Datum, Header, History, Hook, Node, Parameter, ROOT, State, StateId,
-    StateKind, Trigger,
+    Among, Attributes, Chart, Datum, Header, History, Hook, Node, Parameter, ROOT, Reference,
+    State, StateId, StateKind, Trigger, patterns,
 };
 use crate::errors::Errors;
 use crate::machine::conditional::{Configuration, Part};
@@ -31,6 +31,8 @@ pub(super) struct Builder<'a> {
     pub event_paths: HashMap<String, usize>,
     /// Whether the lack of an `events` declaration has been reported.
     pub lacks_events: bool,
+    /// The names that the item being built gives its code, besides the context and the data.
+    pub given: Vec<Ident>,
 }
 
 /// `None` if the machine is past a limit.
@@ -62,6 +64,8 @@ pub(crate) fn build(
         back_targets: SortedMap::new(),
         skipped: machine.skipped,
         configuration,
+        references: Vec::new(),
+        binds_all_names: false,
     };
     let mut builder = Builder {
         chart,
@@ -71,7 +75,11 @@ pub(crate) fn build(
         events,
         event_paths: HashMap::new(),
         lacks_events: false,
+        given: Vec::new(),
     };
+    for (word, braces) in machine.other_words {
+        builder.refer(&word, Among::Items(braces), None);
+    }
     let mut contents = IdVec::default();
     let root = builder.with_a_state(machine.root);
     builder.declare(root, ROOT, &mut contents);
@@ -127,6 +135,11 @@ fn rename_clashing_parameters(header: &mut syntax::Header, errors: &mut Errors) 
 }
 
 impl Builder<'_> {
+    pub(super) fn refer(&mut self, name: &Ident, among: Among, node: Option<Node>) {
+        let name = name.clone();
+        self.chart.references.push(Reference { name, among, node });
+    }
+
     /// Gives an empty machine a state, so that its items exist while it is being written.
     fn with_a_state(&mut self, mut root: syntax::State) -> syntax::State {
         if !root.items.iter().any(|item| matches!(item, Item::State(_))) {
@@ -285,8 +298,10 @@ impl Builder<'_> {
             first.is_none()
         };
         for item in items {
+            self.given.clear();
             match item {
                 Item::Let { datum, value } => {
+                    self.give_new_arguments(state);
                     let value = Some(self.code(value, state, Place::EntryValue));
                     self.add_datum(
                         state,
@@ -299,6 +314,7 @@ impl Builder<'_> {
                 Item::Initial { keyword, target }
                     if is_first(&keyword, self.errors, "keep one") =>
                 {
+                    self.give_new_arguments(state);
                     let initial = self.destination_below(target, state, "`initial`");
                     if initial.is_none() {
                         self.chart.skipped.insert(keyword.to_string());
@@ -374,6 +390,9 @@ impl Builder<'_> {
                 format!("`{word}` is for the whole machine; move it to the machine's body");
             return self.errors.at(name.span(), message);
         }
+        self.given
+            .extend(bindings.iter().flat_map(patterns::bindings));
+        self.give_view_arguments(view);
         let mut body = self.code(body, state, place);
         body.lints = attributes.lints;
         body.keyword = name.span();
@@ -387,6 +406,24 @@ impl Builder<'_> {
             "on_fault" => self.chart.on_fault = Some(Hook { bindings, body }),
             _ => state.views.extend(view.map(|view| (view, body))),
         }
+    }
+
+    fn give_new_arguments(&mut self, state: StateId) {
+        let parameters = self
+            .chart
+            .header
+            .new
+            .iter()
+            .flatten()
+            .filter(|_| state == ROOT);
+        self.given.extend(parameters.map(|it| it.name.clone()));
+    }
+
+    pub(super) fn give_view_arguments(&mut self, view: Option<usize>) {
+        let parameters = view
+            .iter()
+            .flat_map(|&view| &self.chart.header.views[view].parameters);
+        self.given.extend(parameters.map(|it| it.name.clone()));
     }
 
     fn unknown_block(&mut self, name: &Ident) {

@@ -162,6 +162,11 @@ impl Survey {
     }
 }
 
+/// The identifiers of `tokens`, outside `take!`.
+pub(super) fn words_in(tokens: TokenStream) -> SortedSet<String> {
+    Survey::of(tokens).words
+}
+
 impl Code {
     pub fn mentions(&self, name: &Ident) -> bool {
         self.variables.contains(&name.unraw().to_string())
@@ -181,6 +186,7 @@ impl Code {
             .filter(|_| is_one_take(self.written.clone()))
     }
 
+    #[cfg(feature = "async")]
     pub fn may_return(&self) -> bool {
         self.has_macro || self.can_fail || self.words.contains("return")
     }
@@ -232,6 +238,7 @@ impl Builder<'_> {
         if survey.has_intrinsic {
             code.tokens = self.resolve_intrinsics(code.tokens.clone(), place, &flow, &mut code);
         }
+        self.refuse_update_arguments(&mut code, place);
         code
     }
 

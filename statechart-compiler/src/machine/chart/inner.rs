@@ -119,11 +119,12 @@ impl Builder<'_> {
         };
         for call in inner.views {
             match self.chart.header.view_named(&call.name) {
-                Some(view) => drop(
+                Some(view) => {
+                    self.give_view_arguments(Some(view));
                     built
                         .views
-                        .insert(view, self.inner_call(call, state, Place::View)),
-                ),
+                        .insert(view, self.inner_call(call, state, Place::View));
+                }
                 None => self.unknown_view(&call.name),
             }
         }

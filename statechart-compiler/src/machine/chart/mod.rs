@@ -9,6 +9,7 @@ mod code;
 mod entry;
 mod flow;
 mod inner;
+mod misuses;
 mod patterns;
 mod place;
 mod queries;
@@ -24,6 +25,7 @@ use syn::ext::IdentExt;
 
 use super::conditional::Configuration;
 use super::ids::{IdVec, id};
+use super::syntax::Braces;
 pub(crate) use super::syntax::{Amount, Attributes, Events, Header, Parameter, StateKind, Time};
 use crate::sorted::{SortedMap, SortedSet};
 pub(crate) use build::{build, build_trait};
@@ -62,6 +64,34 @@ pub(crate) struct Chart {
     pub skipped: SortedSet<String>,
     /// What `cfg`s have left out.
     pub configuration: Configuration,
+    pub references: Vec<Reference>,
+    /// Whether code is given the names that it does not use, so that an editor can complete them.
+    pub binds_all_names: bool,
+}
+
+/// A name that the language gives its meaning, and Rust does not. An editor needs these.
+pub(crate) struct Reference {
+    pub name: Ident,
+    pub among: Among,
+    pub node: Option<Node>,
+}
+
+/// What a name is one of.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Among {
+    /// The words that begin an item.
+    Items(Braces),
+    /// `is_qualified` says whether it follows a `::`.
+    Events {
+        is_qualified: bool,
+    },
+    Errors {
+        is_qualified: bool,
+    },
+    /// The states and histories that are seen from inside a scope.
+    Visible(StateId),
+    /// Those that follow the scope's own name and `::`.
+    Within(StateId),
 }
 
 pub(crate) struct State {
@@ -322,9 +352,15 @@ impl Rule {
 
     /// Whether `update` runs it, so that it sees `update`'s arguments.
     pub fn is_updated(&self) -> bool {
+        self.trigger.is_updated()
+    }
+}
+
+impl Trigger {
+    fn is_updated(&self) -> bool {
         matches!(
-            self.trigger,
-            Trigger::Execute | Trigger::Run | Trigger::When | Trigger::After(_) | Trigger::Every(_)
+            self,
+            Self::Execute | Self::Run | Self::When | Self::After(_) | Self::Every(_)
         )
     }
 }

@@ -9,7 +9,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Fields, Member, Pat, PatIdent, PatPath, Path, Token};
 
 use super::build::Builder;
-use super::{Events, Header};
+use super::{Among, Events, Header};
 use crate::machine::conditional::Part;
 use crate::machine::syntax::{Body, TargetKind};
 use crate::machine::{generics, suggest};
@@ -112,6 +112,7 @@ impl Builder<'_> {
         };
         let is_sound = has_type && self.resolve(&mut pattern, matched, &mut resolved.alternatives);
         Names(&mut resolved.bindings).visit_pat_mut(&mut pattern);
+        self.given.extend(resolved.bindings.iter().cloned());
         resolved.tokens = is_sound.then(|| pattern.into_token_stream());
         resolved
     }
@@ -167,6 +168,13 @@ impl Builder<'_> {
         alternatives: &mut Vec<Alternative>,
     ) -> bool {
         let is_declared = matched == Matched::DeclaredEvent;
+        if let Some((name, is_qualified)) = last_name_of_head(pattern) {
+            let among = match matched {
+                Matched::Error => Among::Errors { is_qualified },
+                _ => Among::Events { is_qualified },
+            };
+            self.refer(name, among, None);
+        }
         let event = match pattern {
             Pat::Or(or) => {
                 return or
@@ -301,7 +309,19 @@ impl Builder<'_> {
             return None;
         }
         let mut tokens = event.clone().into_iter();
-        match (tokens.next(), tokens.next()) {
+        let (first, second) = (tokens.next(), tokens.next());
+        if let (Some(TokenTree::Ident(name)), None | Some(TokenTree::Group(_))) = (&first, &second)
+            && self.chart.header.event_variants().is_some()
+        {
+            self.refer(
+                name,
+                Among::Events {
+                    is_qualified: false,
+                },
+                None,
+            );
+        }
+        match (first, second) {
             (None, _) => {
                 self.errors
                     .at(raise.span(), "expected an event: `raise!(Event)`");
@@ -339,6 +359,22 @@ impl Header {
 /// Rust's convention, by which a name in a script without case, such as Japanese, is a binding.
 fn is_binding(name: &Ident) -> bool {
     !name.unraw().to_string().starts_with(char::is_uppercase)
+}
+
+/// The last name of the path that a pattern begins with, and whether there are more.
+fn last_name_of_head(pattern: &Pat) -> Option<(&Ident, bool)> {
+    let path = match pattern {
+        Pat::Ident(PatIdent {
+            ident,
+            subpat: None,
+            ..
+        }) => return Some((ident, false)),
+        Pat::Path(PatPath { path, .. })
+        | Pat::TupleStruct(syn::PatTupleStruct { path, .. })
+        | Pat::Struct(syn::PatStruct { path, .. }) => path,
+        _ => return None,
+    };
+    Some((&path.segments.last()?.ident, path.segments.len() > 1))
 }
 
 fn is_irrefutable(pattern: &Pat) -> bool {

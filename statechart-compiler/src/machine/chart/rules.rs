@@ -29,6 +29,7 @@ impl Builder<'_> {
             Trigger::Run => Place::Run,
             _ => Place::Block,
         };
+        self.give_update_arguments(&trigger);
         let body = Body::Block(self.code(block.body, state, place));
         self.add_rule(Rule {
             state,
@@ -80,6 +81,8 @@ impl Builder<'_> {
             syntax::Trigger::Always => Trigger::Always,
             syntax::Trigger::Done => Trigger::Done,
         };
+        self.give_update_arguments(&trigger);
+        self.given.extend(bindings.iter().cloned());
         let guard = self.guard(guard, state, Place::Guard);
         bindings.extend(guard.bindings);
         let mut expiry = None;
@@ -125,7 +128,8 @@ impl Builder<'_> {
             return Guard::default();
         };
         let patterns = chain.iter().filter_map(|clause| clause.pattern.as_ref());
-        let bindings = patterns.flat_map(patterns::bindings).collect();
+        let bindings = Vec::from_iter(patterns.flat_map(patterns::bindings));
+        self.given.extend(bindings.iter().cloned());
         let clause = |clause: syntax::Clause| Clause {
             pattern: clause.pattern.map(ToTokens::into_token_stream),
             value: self.code(clause.value, state, place),
@@ -146,9 +150,20 @@ impl Builder<'_> {
         }
     }
 
+    fn give_update_arguments(&mut self, trigger: &Trigger) {
+        let parameters = self
+            .chart
+            .header
+            .update
+            .iter()
+            .filter(|_| trigger.is_updated());
+        self.given.extend(parameters.map(|it| it.name.clone()));
+    }
+
     fn add_rule(&mut self, rule: Rule) {
-        let state = &mut self.chart.states[rule.state];
-        state.rules.push(self.chart.rules.push(rule));
+        let (state, id) = (rule.state, self.chart.rules.push(rule));
+        self.chart.states[state].rules.push(id);
+        self.refuse_changes_in_condition(id);
     }
 
     fn time(&mut self, time: Time<Rust>, state: StateId, place: Place) -> Time<Code> {

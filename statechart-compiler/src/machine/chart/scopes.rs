@@ -5,14 +5,14 @@ use quote::format_ident;
 use syn::ext::IdentExt;
 
 use super::build::Builder;
-use super::{Chart, Node, ROOT, StateId};
+use super::{Among, Chart, Node, ROOT, StateId};
 use crate::machine::conditional::Part;
 use crate::machine::suggest;
 use crate::machine::syntax::StatePath;
 
 impl Chart {
     /// The scopes that `state`'s own items see, innermost first. The root is the outermost.
-    fn scopes(&self, state: StateId) -> impl Iterator<Item = StateId> {
+    pub fn scopes(&self, state: StateId) -> impl Iterator<Item = StateId> {
         self.ancestry(state).filter(|&state| self.is_scope(state))
     }
 
@@ -23,6 +23,29 @@ impl Chart {
     /// The scope that the children of `parent` are named in.
     fn scope_within(&self, parent: StateId) -> StateId {
         self.scopes(parent).next().unwrap_or(ROOT)
+    }
+
+    pub fn all_scopes(&self) -> impl Iterator<Item = StateId> {
+        self.states.ids().filter(|&state| self.is_scope(state))
+    }
+
+    fn parent_of(&self, node: Node) -> StateId {
+        match node {
+            Node::State(state) => self.states[state].parent,
+            Node::History(history) => self.histories[history].parent,
+        }
+    }
+
+    /// The scope that `node` is named in.
+    pub fn scope_of(&self, node: Node) -> StateId {
+        self.scope_within(self.parent_of(node))
+    }
+
+    /// The states and histories that are named in `scope`.
+    pub fn nodes_in(&self, scope: StateId) -> impl Iterator<Item = Node> {
+        let states = self.descendants(scope).map(Node::State);
+        let nodes = states.chain(self.histories.ids().map(Node::History));
+        nodes.filter(move |&node| self.scope_of(node) == scope)
     }
 
     pub fn node_path(&self, node: Node) -> &str {
@@ -44,10 +67,7 @@ impl Builder<'_> {
     ) -> (Ident, String) {
         let scope = self.chart.scope_within(parent);
         if let Some(first) = self.find(scope, &name) {
-            let first_parent = match first {
-                Node::State(state) => self.chart.states[state].parent,
-                Node::History(history) => self.chart.histories[history].parent,
-            };
+            let first_parent = self.chart.parent_of(first);
             let remedy = if parent == first_parent {
                 "rename one".to_owned()
             } else {
@@ -138,9 +158,14 @@ impl Builder<'_> {
 
     fn search(&mut self, name: &Ident, scopes: &[StateId]) -> Option<Node> {
         let node = scopes.iter().find_map(|&scope| self.find(scope, name));
+        let among = match *scopes {
+            [scope] if scope != ROOT => Among::Within(scope),
+            _ => Among::Visible(scopes[0]),
+        };
+        self.refer(name, among, node);
         if node.is_none() && !self.chart.skipped.contains(&name.unraw().to_string()) {
-            let within = match scopes {
-                [scope] if *scope != ROOT => format!(" in `{}`", self.chart.states[*scope].path),
+            let within = match among {
+                Among::Within(scope) => format!(" in `{}`", self.chart.states[scope].path),
                 _ => String::new(),
             };
             let remedy = self.remedy_for_unknown(name, scopes);
@@ -159,24 +184,12 @@ impl Builder<'_> {
             return remedy;
         }
         let states = chart.state_ids().map(Node::State);
-        let nodes: Vec<_> = states
-            .chain(chart.histories.ids().map(Node::History))
-            .collect();
-        if let Some(&elsewhere) = nodes
-            .iter()
-            .find(|&&node| chart.node_name(node).unraw() == text)
-        {
+        let mut nodes = states.chain(chart.histories.ids().map(Node::History));
+        if let Some(elsewhere) = nodes.find(|&node| chart.node_name(node).unraw() == text) {
             return format!("did you mean `{}`?", chart.node_path(elsewhere));
         }
-        let is_visible = |&node: &Node| {
-            scopes
-                .iter()
-                .any(|&scope| self.find(scope, chart.node_name(node)) == Some(node))
-        };
-        let known = nodes
-            .into_iter()
-            .filter(is_visible)
-            .map(|node| chart.node_name(node).to_string());
+        let visible = scopes.iter().flat_map(|&scope| chart.nodes_in(scope));
+        let known = visible.map(|node| chart.node_name(node).to_string());
         let otherwise = if text.starts_with(char::is_lowercase) {
             let states = chart.header.item_name("State");
             format!(

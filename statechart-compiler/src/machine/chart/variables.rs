@@ -42,16 +42,20 @@ fn collect(tokens: TokenStream, is_in_macro: bool, names: &mut SortedSet<String>
                 _ => collect(group.stream(), is_in_macro, names),
             },
             TokenTree::Literal(literal) if is_in_macro => {
-                let text = literal.to_string().replace("{{", "");
-                let placeholders = text
-                    .split('{')
-                    .skip(1)
-                    .filter_map(|rest| rest.split('}').next());
-                let words = placeholders
-                    .flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
-                names.extend(words.map(String::from));
+                names.extend(placeholders(&literal.to_string()));
             }
             TokenTree::Literal(_) | TokenTree::Punct(_) => {}
         }
     }
+}
+
+/// The words between the braces of a string.
+pub(super) fn placeholders(literal: &str) -> Vec<String> {
+    let text = literal.replace("{{", "");
+    let insides = text
+        .split('{')
+        .skip(1)
+        .filter_map(|rest| rest.split('}').next());
+    let words = insides.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    words.map(String::from).collect()
 }

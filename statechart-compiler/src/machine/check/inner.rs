@@ -9,19 +9,6 @@ fn all(chart: &Chart) -> impl Iterator<Item = &InnerMachine> {
     chart.states.iter().filter_map(|state| state.inner.as_ref())
 }
 
-pub(super) fn context_from_update(chart: &Chart, errors: &mut Errors) {
-    for value in all(chart).flat_map(|inner| &inner.context) {
-        let mut names = chart.header.update.iter().map(|parameter| &parameter.name);
-        if let Some(name) = names.find(|name| value.mentions(name) && !value.declares(name)) {
-            let message = format!(
-                "`{name}` is an argument of `update`, and an inner machine's context is needed in \
-                 every call; make it part of this machine's context, or pass it in `update(..);`"
-            );
-            errors.over(&value.written, message);
-        }
-    }
-}
-
 pub(super) fn trait_objects(chart: &Chart, errors: &mut Errors) {
     for inner in all(chart).filter(|inner| is_trait_object(&inner.ty)) {
         let message = "a trait object cannot be an inner machine; use a type parameter with that \

@@ -72,7 +72,6 @@ pub(super) fn all(chart: &Chart, depth: &StackDepth, options: &Options, errors: 
     rules::raise_in_read_only_condition(chart, errors);
     regions::rules_that_always_lose(chart, errors);
     failures::uncaught_failures(chart, errors);
-    inner::context_from_update(chart, errors);
     inner::trait_objects(chart, errors);
     asynchronous::refusals_of_async_machines(chart, options, errors);
     asynchronous::waiting_in_a_plain_machine(chart, errors);

@@ -67,7 +67,7 @@ impl Inquiry {
             machine,
         } = self;
         let option = options.get(answers.len())?;
-        let expand = quote!(#runtime::__private::expand_state_machine!);
+        let expand = quote!(#runtime::for_macros::expand_state_machine!);
         Some(quote! {
             #[cfg #option]
             #expand { #runtime @[#(#options)*] [#(#answers)* true] { #machine } }

@@ -1,6 +1,6 @@
 //! Prints the plan. It decides nothing and reports no error.
 //!
-//! Each folder uses only those after it: `api`; `drive`, `snapshot` and `trace`; `dispatch`; `step`; `user_code`;
+//! Each folder uses only those after it: `api`; `drive`, `editor`, `snapshot` and `trace`; `dispatch`; `step`; `user_code`;
 //! `storage`; `base`.
 //!
 //! The public types and the storage stand beside the invocation. All code is in one `const _`, as
@@ -14,6 +14,7 @@ mod base;
 mod dispatch;
 #[cfg(feature = "async")]
 mod drive;
+pub(super) mod editor;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod step;

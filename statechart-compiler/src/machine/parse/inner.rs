@@ -11,7 +11,7 @@ use super::extents::Kind;
 use super::parameters::written_type;
 use super::rule::ends_trigger;
 use super::{Parser, expression};
-use crate::machine::syntax::{EventArm, InnerCall, InnerEvents, InnerMachine, Rust};
+use crate::machine::syntax::{Braces, EventArm, InnerCall, InnerEvents, InnerMachine, Rust};
 
 const FORM: &str = "`machine name: Type(context);`";
 
@@ -116,7 +116,10 @@ impl Parser<'_> {
                     .extend((is_on && first.is_none()).then_some(call));
                 (name, first)
             }
-            _ => return Err(expected),
+            _ => {
+                self.other_words.push((keyword, Braces::InnerMachine));
+                return Err(expected);
+            }
         };
         if let Some(first) = first {
             self.errors

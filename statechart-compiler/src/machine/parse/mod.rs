@@ -15,12 +15,12 @@ mod signature;
 mod target;
 mod time;
 
-use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::parse::ParseStream;
 use syn::{Attribute, Error, Result, Visibility};
 
 use super::conditional::{Configuration, Part};
-use super::syntax::{Definition, Events, Item, Machine, Rust, State, StateKind};
+use super::syntax::{Braces, Definition, Events, Item, Machine, Rust, State, StateKind};
 use crate::errors::Errors;
 use crate::sorted::SortedSet;
 use boundary::skip_to_next_item;
@@ -28,7 +28,7 @@ pub(crate) use configured::{Parsed, configured};
 use cursor::Cursor;
 use declaration::{DECLARATIONS, Declaration, Declared};
 use extents::Kind;
-pub(crate) use target::{goto_target, tested_state};
+pub(crate) use target::{WORDS as TARGET_WORDS, goto_target, tested_state};
 
 pub(crate) const BLOCKS: [&str; 6] = ["enter", "execute", "exit", "pause", "resume", "run"];
 const STATES: [&str; 6] = ["state", "parallel", "final", "history", "deep", "initial"];
@@ -51,6 +51,16 @@ pub(crate) fn keywords() -> impl Iterator<Item = &'static str> {
     .copied()
 }
 
+/// Every word that can begin an item in `braces`.
+pub(crate) fn keywords_in(braces: Braces) -> Vec<&'static str> {
+    let anywhere = keywords().filter(|word| !DECLARATIONS.contains(word) && !HOOKS.contains(word));
+    match braces {
+        Braces::Machine => keywords().chain(["clock", "on_error"]).collect(),
+        Braces::State => anywhere.chain(["machine", "on_error"]).collect(),
+        Braces::InnerMachine => vec!["new", "update", "events", "view"],
+    }
+}
+
 /// `None` if there is not even a name to go on, or if a `cfg` leaves out the whole.
 fn definition(
     tokens: TokenStream,
@@ -66,6 +76,7 @@ struct Parser<'a> {
     errors: &'a mut Errors,
     declarations: Vec<Declaration>,
     skipped: SortedSet<String>,
+    other_words: Vec<(Ident, Braces)>,
     /// Whether it reads a `goto!`, which is found too late to ask rustc about a `cfg`.
     is_in_block: bool,
 }
@@ -83,6 +94,7 @@ impl<'a> Parser<'a> {
             errors,
             declarations: Vec::new(),
             skipped: SortedSet::new(),
+            other_words: Vec::new(),
             is_in_block: false,
         }
     }
@@ -126,6 +138,7 @@ impl<'a> Parser<'a> {
             header,
             root,
             skipped: std::mem::take(&mut self.skipped),
+            other_words: std::mem::take(&mut self.other_words),
         })))
     }
 
@@ -229,7 +242,15 @@ impl<'a> Parser<'a> {
                     .declaration(cursor, attributes, keyword)
                     .map(Read::Declaration);
             }
-            _ => Item::Block(self.block(cursor, attributes, keyword)?),
+            _ => {
+                let braces = if depth == 0 {
+                    Braces::Machine
+                } else {
+                    Braces::State
+                };
+                self.other_words.push((keyword.clone(), braces));
+                Item::Block(self.block(cursor, attributes, keyword)?)
+            }
         }))
     }
 

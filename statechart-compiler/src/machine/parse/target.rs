@@ -11,7 +11,7 @@ use crate::errors::Errors;
 use crate::machine::conditional::Configuration;
 use crate::machine::syntax::{Destination, Mention, Rust, StatePath, Target, TargetKind};
 
-pub(super) const WORDS: [&str; 5] = ["back", "pop", "push", "clear_to", "reenter"];
+pub(crate) const WORDS: [&str; 5] = ["back", "pop", "push", "clear_to", "reenter"];
 
 /// The inside of a `goto!`. It is [`TargetKind::Broken`] after an error.
 pub(crate) fn goto_target(

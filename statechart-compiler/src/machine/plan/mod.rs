@@ -8,6 +8,7 @@ mod columns;
 #[cfg(feature = "async")]
 mod drive;
 mod function;
+mod inner_checks;
 mod layout;
 mod lifecycle;
 mod op;
@@ -34,6 +35,7 @@ pub(crate) use columns::Column;
 #[cfg(feature = "async")]
 pub(crate) use drive::{Drive, Level, Sorting, Source, Waiting};
 pub(crate) use function::{BlockKind, Function, Reach};
+pub(crate) use inner_checks::{Fact, InnerChecks};
 pub(crate) use layout::{CallField, CoreField, LayerField, Layout, Memo};
 pub(crate) use lifecycle::{ExitWalk, Lifecycle, Procedures};
 pub(crate) use op::{Announced, Op};
@@ -265,7 +267,7 @@ impl RulePlan {
             };
         }
         // An action runs later. If it needs the event, the arguments see the payload as the guard does.
-        let takes_payload = matches!(&rule.body, Body::Arrow { action: Some(action), .. } if !analysis::payload_used(rule, &[action]).is_empty());
+        let takes_payload = matches!(&rule.body, Body::Arrow { action: Some(action), .. } if !analysis::payload_used(chart, rule, &[action]).is_empty());
         let attempt = router.attempt(Subject::Rule(id), Gate::of(chart, id, true), None);
         let binding = Binding {
             limit: match attempt.reaction {
@@ -276,7 +278,7 @@ impl RulePlan {
             payload: if takes_payload {
                 Vec::new()
             } else {
-                analysis::payload_used(rule, &Binding::codes(chart, id))
+                analysis::payload_used(chart, rule, &Binding::codes(chart, id))
             },
         };
         Self {

@@ -265,6 +265,10 @@ impl Builder<'_> {
             floor: self.graph.entries.len(),
             scope: self.scope,
             live: Locals::new(),
+            offered: match self.form.host.is_for_editor {
+                true => self.names.locals(),
+                false => Locals::new(),
+            },
         });
         self.graph.points.len() - 1
     }

@@ -55,6 +55,16 @@ impl Names {
         }
     }
 
+    /// The locals that are in scope, and not hidden.
+    pub fn locals(&self) -> Locals {
+        let innermost = self.meanings.values().filter_map(|all| all.last());
+        let locals = innermost.filter_map(|(_, meaning)| match meaning {
+            Meaning::Local(id) => Some(*id),
+            _ => None,
+        });
+        locals.collect()
+    }
+
     pub fn find(&self, name: &str, span: Span) -> Option<&Meaning> {
         let mut candidates = self.meanings.get(name)?.iter().rev();
         let innermost = candidates.clone().next()?;

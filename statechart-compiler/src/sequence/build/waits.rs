@@ -12,7 +12,7 @@ use super::control::statements;
 use super::names::ungrouped;
 use super::scan::CodeKind;
 use super::{Builder, OpenBlock};
-use crate::input::{is_punct, parse_within};
+use crate::input::is_punct;
 use crate::literal::DurationLiteral;
 use crate::sequence::graph::{
     Code, Entry, Jump, Locals, ReprintedKind, Resume, Role, Statement, Wait, WaitKind,
@@ -144,7 +144,7 @@ impl Builder<'_> {
     fn wait(&mut self, open: &mut OpenBlock, call: &Macro) -> syn::Result<()> {
         let end = call.delimiter.span().close();
         let parse =
-            |trees: &[TokenTree]| parse_within(Expr::parse, trees.iter().cloned().collect(), end);
+            |trees: &[TokenTree]| recover::parse(Expr::parse, trees.iter().cloned().collect(), end);
         let mut trees: Vec<TokenTree> = call.tokens.clone().into_iter().collect();
         trees.pop_if(|last| is_punct(Some(last), ','));
         match &trees[..] {

@@ -5,6 +5,7 @@ use quote::{quote, quote_spanned};
 
 use super::printed::{AfterArm, ArmExit, Printed};
 use super::{Emitter, hidden_of_thread};
+use crate::editor::unplaced;
 use crate::sequence::graph::{
     BlockId, Choice, Code, EntryId, Jump, Local, Locals, PointId, ReprintedKind, Role, Statement,
 };
@@ -352,6 +353,9 @@ impl Emitter<'_> {
         for exit in std::mem::take(&mut printed.exits) {
             let then = self.leave_arm(exit.after);
             printed.on_break_to(&self.exit_label(&exit), &then);
+        }
+        for &id in origin.offered.difference(&printed.named.clone()) {
+            printed.prepend(unplaced(self.declaration(id, None)));
         }
         printed.tokens
     }

@@ -37,7 +37,7 @@ impl NamedSequence {
         let snapshot = self.take_snapshot();
         self.check_signature(&mut errors);
 
-        let host = self.header.host(runtime);
+        let host = self.header.host(runtime, options);
         let parameters = self.parameters.iter().map(|parameter| Local {
             ty: Some(parameter.ty.to_token_stream()),
             ..Local::new(parameter.name.clone(), parameter.mutable)
@@ -192,6 +192,7 @@ impl NamedSequence {
         let Self {
             attributes,
             visibility,
+            keyword,
             name,
             generics,
             ..
@@ -215,11 +216,17 @@ impl NamedSequence {
         let names = self.parameters.iter().map(|it| &it.name);
         let types = self.parameters.iter().map(|it| &it.ty);
         let documentation = self.attributes_named(&["doc", "deprecated"]);
+        // rustc suggests a missing derive where the struct begins, if all of it has one hygiene.
+        let start = Span::call_site().located_at(quote!(#visibility #keyword).span());
+        let head = quote!(#visibility struct).into_iter().map(|mut tree| {
+            tree.set_span(start);
+            tree
+        });
         quote! {
             #(#attributes)*
             #[allow(non_camel_case_types, clippy::option_option, clippy::type_complexity)]
             #[must_use = "a sequence does nothing until it is updated"]
-            #visibility struct #name #generics #where_clause {
+            #(#head)* #name #generics #where_clause {
                 #(#field_names: #field_types,)*
             }
 

@@ -19,6 +19,7 @@ const USAGE: &str = "a named sequence is a function's name and parameters, then 
 pub(crate) struct NamedSequence {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
+    pub keyword: Token![fn],
     pub name: Ident,
     pub generics: Generics,
     pub parameters: Vec<Parameter>,
@@ -73,7 +74,7 @@ impl Parse for NamedSequence {
         let first = input.span();
         let attributes = input.call(Attribute::parse_outer)?;
         let visibility = input.parse()?;
-        input.parse::<Token![fn]>().map_err(usage)?;
+        let keyword = input.parse().map_err(usage)?;
         let name = input.parse()?;
         let mut generics: Generics = input.parse()?;
         if !input.peek(syn::token::Paren) {
@@ -90,6 +91,7 @@ impl Parse for NamedSequence {
         Ok(Self {
             attributes,
             visibility,
+            keyword,
             name,
             generics,
             parameters: parameters.into_iter().collect(),

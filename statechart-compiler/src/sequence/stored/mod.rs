@@ -46,6 +46,7 @@ pub(crate) struct Host {
     pub piece: Ident,
     /// The `Lap` that [`Stored::pass_time`] lets pass.
     pub lap: Ident,
+    pub is_for_editor: bool,
 }
 
 impl Host {
@@ -61,6 +62,7 @@ impl Host {
             error: None,
             piece: Ident::new("__piece", Span::call_site()),
             lap: Ident::new("__lap", Span::call_site()),
+            is_for_editor: false,
         }
     }
 

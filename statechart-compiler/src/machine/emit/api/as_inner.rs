@@ -15,10 +15,9 @@ use crate::machine::emit::dispatch::{calls, time, update};
 use crate::machine::emit::step::ops;
 
 use crate::machine::emit::storage::{access, clocks};
-use crate::machine::generics;
 use crate::machine::plan::{CoreField, Function};
 
-/// Start, update, send, cover, stop and hand over, and with `#[can_send]` the question.
+/// Start, update, send, cover, stop, hand over, and the question of `can_send`.
 pub fn hidden_methods(header: &Header, runtime: &TokenStream) -> Vec<traits::Method> {
     let private = quote!(#runtime::__private);
     let event_type = types::event_type(header);
@@ -51,25 +50,20 @@ pub fn hidden_methods(header: &Header, runtime: &TokenStream) -> Vec<traits::Met
         output: quote!(#private::Called<#value, #error>),
     };
     let new = header.new.as_deref().unwrap_or_default();
-    let arguments = match header.clock {
-        Some(_) => (
-            quote!(__arguments),
-            quote!(impl #private::ClockArguments<__Dt>),
-        ),
-        None => tuple(quote!(__arguments), &header.update),
-    };
+    let (name, arguments) = tuple(quote!(__arguments), &header.update);
+    let mark = header
+        .clock
+        .as_ref()
+        .map_or(quote!(()), |_| quote!(#private::Clock));
     let own = vec![
-        arguments,
-        (quote!(__dt), quote!(&__Dt)),
+        (
+            name,
+            quote!((#arguments, ::core::marker::PhantomData<#mark>)),
+        ),
         (quote!(__piece), quote!(#private::Piece)),
         leaves.clone(),
     ];
-    let mut update = method("update", &header.update, own, quote!(()));
-    let lifetimes = generics::free_lifetimes(
-        &header.generics,
-        header.context.iter().chain(&header.update).map(|it| &it.ty),
-    );
-    update.lifetimes = quote!(<#(#lifetimes,)* __Dt>);
+    let update = method("update", &header.update, own, quote!(()));
     let sent = vec![
         (quote!(__event), event.clone()),
         (quote!(__room), quote!(#private::Room)),
@@ -80,7 +74,11 @@ pub fn hidden_methods(header: &Header, runtime: &TokenStream) -> Vec<traits::Met
         output,
         ..method(name, &[], Vec::new(), quote!())
     };
-    let mut methods = vec![
+    let asked = vec![context.clone(), (quote!(__event), quote!(&#event))];
+    let answer = header
+        .can_send
+        .map_or(quote!(NotAsked), |_| quote!(Verdict));
+    vec![
         method(
             "start",
             new,
@@ -104,14 +102,8 @@ pub fn hidden_methods(header: &Header, runtime: &TokenStream) -> Vec<traits::Met
             )],
             quote!(()),
         ),
-    ];
-    let asked = vec![context.clone(), (quote!(__event), quote!(&#event))];
-    methods.extend(
-        header
-            .can_send
-            .map(|_| without_context("can_send", asked, quote!(#private::Verdict))),
-    );
-    methods
+        without_context("can_send", asked, quote!(#private::#answer)),
+    ]
 }
 
 pub fn inside(cx: &Context) -> TokenStream {
@@ -173,10 +165,7 @@ pub fn inside(cx: &Context) -> TokenStream {
         }
     };
     let update = {
-        let arguments = match header.clock.as_ref().and(header.dt()) {
-            Some(dt) => quote!(let #dt = __rt::ClockArguments::dt(__arguments, __dt);),
-            None => unpack(quote!(__arguments), &header.update),
-        };
+        let arguments = unpack(quote!(__arguments.0), &header.update);
         let passed = clocks::passed(cx);
         let update = update::call(cx);
         watched(
@@ -227,20 +216,12 @@ pub fn inside(cx: &Context) -> TokenStream {
         .into_iter()
         .map(|method| method.head());
     let visibility = &header.visibility;
-    let methods = heads.zip([
-        start,
-        update,
-        send,
-        cover,
-        stop,
-        hand_over,
-        quote!(#context #ask),
-    ]);
+    let bodies = [start, update, send, cover, stop, hand_over].into_iter();
+    let methods = heads.zip(bodies.chain(header.can_send.map(|_| quote!(#context #ask))));
     let methods =
         methods.map(|(head, body)| quote!(#[doc(hidden)] #[inline] #visibility #head { #body }));
     let inherent = cx.types.machine.implement(quote!());
-    let marker = cx.types.machine.implement(quote!(__rt::CanBeInner for));
-    quote!(#[doc(hidden)] #marker {} #[allow(dead_code, unused_variables, clippy::let_unit_value, clippy::type_complexity, clippy::unused_unit)] #inherent { #(#methods)* })
+    quote!(#[allow(dead_code, unused_variables, clippy::let_unit_value, clippy::type_complexity, clippy::unused_unit)] #inherent { #(#methods)* })
 }
 
 /// What an outer machine reaches without the context: the runtime's `Sealed` and `HasFacts`.

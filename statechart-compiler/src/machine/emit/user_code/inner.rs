@@ -115,10 +115,19 @@ impl InnerCalls<'_> {
         quote!(#(#values,)*)
     }
 
-    /// The arguments of `new` or `update` as a tuple, which stands at that word.
-    fn arguments(&self, call: Option<&InnerCall>) -> TokenStream {
-        let values = call.map(|call| self.list(&call.arguments));
-        quote_spanned!(around(call.map_or(&self.inner.name, |call| &call.name).span())=> (#values))
+    /// The arguments of `new` or `update` as a tuple, which stands at that word, unless there are none.
+    fn arguments(&self, call: Option<&InnerCall>) -> Option<TokenStream> {
+        let call = call.filter(|call| !call.arguments.is_empty())?;
+        let values = self.list(&call.arguments);
+        Some(quote_spanned!(around(call.name.span())=> (#values)))
+    }
+
+    fn context(&self) -> TokenStream {
+        let (span, values) = (around(self.inner.ty.span()), self.list(&self.inner.context));
+        match values.is_empty() {
+            true => quote_spanned!(span=> <_ as __rt::NoContext>::arguments()),
+            false => quote_spanned!(span=> (#values)),
+        }
     }
 
     /// Statements that call a hidden method, and deal with its error. They leave `__called`.
@@ -126,7 +135,7 @@ impl InnerCalls<'_> {
         let ty = &self.inner.ty;
         let span = around(ty.span());
         let method = syn::Ident::new(&format!("__{method}_inside"), span);
-        let context = self.list(&self.inner.context);
+        let context = self.context();
         let origin = hooks::origin_of(self.cx, self.state);
         let error = match &self.cx.chart.header.error {
             Some(error) => blocks::note_error(
@@ -136,7 +145,7 @@ impl InnerCalls<'_> {
             ),
             None => quote_spanned!(span=> __rt::without_error(__called.error)),
         };
-        quote_spanned!(span=> let __called = <#ty>::#method(#receiver (#context), #more #origin); #error;)
+        quote_spanned!(span=> let __called = __rt::called::<#ty, _>(<#ty>::#method(#receiver #context, #more #origin)); #error;)
     }
 
     fn call_started(&self, method: &str, more: TokenStream) -> TokenStream {
@@ -163,7 +172,9 @@ impl InnerCalls<'_> {
 
     fn start(&self) -> TokenStream {
         let new = self.inner.new.as_ref();
-        let arguments = self.arguments(new);
+        let omitted =
+            quote_spanned!(around(self.inner.name.span())=> <_ as __rt::NoNew>::arguments());
+        let arguments = self.arguments(new).unwrap_or(omitted);
         let call = self.call("start", quote!(), quote!(#arguments,));
         let if_ended = self.if_ended();
         let checks = inner_checks::in_function(self.cx, self.inner);
@@ -179,19 +190,24 @@ impl InnerCalls<'_> {
     /// Its function says whether the inner machine has taken a transition or ended.
     fn update(&self) -> TokenStream {
         let update = self.inner.update.as_ref();
-        let arguments = self.arguments(update);
         let dt = self
             .cx
             .chart
             .header
             .dt()
             .map_or(quote!(()), ToTokens::to_token_stream);
+        let arguments = match self.arguments(update) {
+            Some(given) => quote!((#given, ::core::marker::PhantomData)),
+            None => {
+                quote_spanned!(around(self.inner.name.span())=> <_ as __rt::NoUpdate<_, _>>::arguments(&#dt))
+            }
+        };
         let piece = rules::piece_in(self.cx, self.state);
         let is_scaled = clocks::is_scaled(self.cx, self.inner);
         let piece = quote!(#piece let __piece = if const { #is_scaled } { __piece.scaled() } else { __piece };);
         let call = self.call_started(
             "update",
-            quote!(#arguments, &#dt, __piece, &mut __core.top.leaves,),
+            quote!(#arguments, __piece, &mut __core.top.leaves,),
         );
         let after = self.after_step();
         let codes = update.into_iter().flat_map(|it| &it.arguments);
@@ -363,8 +379,8 @@ impl InnerCalls<'_> {
             ),
         };
         let ty = &self.inner.ty;
-        let context = self.list(&self.inner.context);
-        let ask = quote_spanned!(self.events_span()=> <#ty>::__can_send_inside(__rt::started_mut(__inner), (#context), #asked));
+        let context = self.context();
+        let ask = quote_spanned!(self.events_span()=> __rt::asked::<#ty>(<#ty>::__can_send_inside(__rt::started_mut(__inner), #context, #asked)));
         let extra = Extra::giving(quote!(__rt::Verdict)).with(quote!(__event), quote!(&#event));
         self.function(
             Function::AskInner(self.state),
