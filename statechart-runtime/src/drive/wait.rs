@@ -29,6 +29,16 @@ pub enum Fired<V> {
     Bound(V),
 }
 
+impl<V> Fired<V> {
+    #[inline]
+    pub fn map<W>(self, wrap: impl FnOnce(V) -> W) -> Fired<W> {
+        match self {
+            Self::Plain(is_ok) => Fired::Plain(is_ok),
+            Self::Bound(result) => Fired::Bound(wrap(result)),
+        }
+    }
+}
+
 /// What a turn waits for, besides events.
 pub struct Awaited {
     pub deadline: Nanos,

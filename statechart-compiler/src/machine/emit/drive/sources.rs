@@ -5,6 +5,8 @@
 //!
 //! rustc checks a function in time that grows with its closures times its calls, so `turns` has as few as it can.
 
+use std::ops::Range;
+
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
@@ -24,10 +26,12 @@ const CHILDREN_PER_FUTURE: usize = 8;
 
 /// Gives the number of the source that has ended, and the runtime's `Fired`.
 pub fn future(cx: &Context, drive: &Drive) -> TokenStream {
+    let binding = &firing::binding(cx, drive);
     let sources = Sources {
         cx,
         drive,
-        binding: firing::binding(cx, drive),
+        binding,
+        results: 0..binding.len(),
     };
     drive
         .level
@@ -45,7 +49,9 @@ pub fn future(cx: &Context, drive: &Drive) -> TokenStream {
 struct Sources<'a> {
     cx: &'a Context<'a>,
     drive: &'a Drive,
-    binding: Vec<&'a Source>,
+    binding: &'a [&'a Source],
+    /// The part of the tree of `binding`'s results that the future being printed gives.
+    results: Range<usize>,
 }
 
 impl Sources<'_> {
@@ -90,7 +96,7 @@ impl Sources<'_> {
             let wait = self.active_child(region, TokenStream::new());
             pins.extend(join(
                 region.in_line[0].state,
-                quote!(async { #wait }),
+                (quote!(async { #wait }), quote!(__ended)),
                 &mut polls,
             ));
         }
@@ -117,17 +123,32 @@ impl Sources<'_> {
         quote!(if __leaves.is_active(#state) { #wait } else)
     }
 
-    /// The future of whichever of `children` is active.
-    fn choice(&self, children: &[Level]) -> TokenStream {
+    /// The future of whichever of `children` is active, and its output `__ended` as this future gives it.
+    /// It gives as little of the tree of results as it can, since rustc walks that type at each of its expressions.
+    fn choice(&self, children: &[Level]) -> (TokenStream, TokenStream) {
+        let chart = self.cx.chart;
+        let (first, last) = (children[0].state, children[children.len() - 1].state);
+        let state = |source: &&Source| chart.rules[source.rule].state;
+        let start = self.binding.partition_point(|it| state(it) < first);
+        let is_not_after = |it: &&Source| state(it) < last || chart.contains(last, state(it));
+        let end = self.binding.partition_point(is_not_after);
+        let (results, result) = subtree(self.results.clone(), &(start..end));
+        let inner = Sources { results, ..*self };
         let groups = children.chunks(children.len().div_ceil(CHILDREN_PER_FUTURE));
         let arms = groups.map(|group| {
             if let [only] = group {
-                return self.arm(only, TokenStream::new());
+                return inner.arm(only, TokenStream::new());
             }
-            let (states, future) = (group.iter().map(|child| child.state), self.choice(group));
-            quote!(if #(__leaves.is_active(#states))||* { #future.await } else)
+            let states = group.iter().map(|child| child.state);
+            let (future, ended) = inner.choice(group);
+            quote!(if #(__leaves.is_active(#states))||* { let __ended = #future.await; #ended } else)
         });
-        quote!(async { #(#arms)* { __rt::drive::pending().await } })
+        let future = quote!(async { #(#arms)* { __rt::drive::pending().await } });
+        let ended = match inner.results == self.results {
+            true => quote!(__ended),
+            false => quote!((__ended.0, __rt::drive::Fired::map(__ended.1, |__result| #result))),
+        };
+        (future, ended)
     }
 
     /// The `Fired` for the `__result` of a source.
@@ -136,27 +157,33 @@ impl Sources<'_> {
         let Some(position) = self.binding.iter().position(|source| source.rule == rule) else {
             return quote!(__rt::drive::Fired::Plain(__result));
         };
-        let result = in_tree(position, self.binding.len());
+        let (_, result) = subtree(self.results.clone(), &(position..position + 1));
         quote!(__rt::drive::Fired::Bound(#result))
     }
 }
 
-/// `__result` as the leaf at `position` in a balanced tree of `count`.
-fn in_tree(position: usize, count: usize) -> TokenStream {
-    let half = count / 2;
-    let (side, inner) = match position.checked_sub(half) {
-        _ if count == 1 => return quote!(__result),
-        None => (quote!(Ok), in_tree(position, half)),
-        Some(position) => (quote!(Err), in_tree(position, count - half)),
+/// The smallest part of the balanced `tree` that holds `leaves`, and a `__result` of that part as one of the whole.
+fn subtree(tree: Range<usize>, leaves: &Range<usize>) -> (Range<usize>, TokenStream) {
+    let middle = tree.start + tree.len() / 2;
+    let (side, half) = match leaves {
+        _ if leaves.is_empty() => return (tree, quote!(__result)),
+        _ if leaves.end <= middle => (quote!(Ok), tree.start..middle),
+        _ if leaves.start >= middle && tree.len() > 1 => (quote!(Err), middle..tree.end),
+        _ => return (tree, quote!(__result)),
     };
-    quote!(::core::result::Result::#side(#inner))
+    let (part, result) = subtree(half, leaves);
+    (part, quote!(::core::result::Result::#side(#result)))
 }
 
 /// A statement that pins `future`, which `polls` then also poll. `state` keeps its name apart.
-fn join(state: StateId, future: TokenStream, polls: &mut TokenStream) -> TokenStream {
+fn join(
+    state: StateId,
+    (future, ended): (TokenStream, TokenStream),
+    polls: &mut TokenStream,
+) -> TokenStream {
     let local = format_ident!("__beside_{state}");
     polls.extend(quote! {
-        if let __ready @ __rt::drive::Poll::Ready(_) = __rt::drive::Future::poll(#local.as_mut(), __context) { return __ready; }
+        if let __rt::drive::Poll::Ready(__ended) = __rt::drive::Future::poll(#local.as_mut(), __context) { return __rt::drive::Poll::Ready(#ended); }
     });
     quote!(let mut #local = __rt::drive::pin!(#future);)
 }
