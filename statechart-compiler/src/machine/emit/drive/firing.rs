@@ -16,7 +16,7 @@ use crate::machine::plan::{Drive, Function, Reaction, Source};
 use crate::machine::self_type;
 
 /// Past this many, the rules that bind a result are handled in futures of their own, which rustc builds faster.
-const BOUND_PER_FUTURE: usize = 8;
+const BOUND_PER_FUTURE: usize = 16;
 
 fn taking_result(cx: &Context) -> Extra {
     let go = &cx.types.go;
@@ -92,7 +92,7 @@ fn fire_among(cx: &Context, sources: &[&Source]) -> TokenStream {
     };
     let [first, second] = [first, second].map(|half| {
         let fire = fire_among(cx, half);
-        if sources.len() > BOUND_PER_FUTURE {
+        if half.len() <= BOUND_PER_FUTURE && sources.len() > BOUND_PER_FUTURE {
             quote!(async { #fire }.await)
         } else {
             fire

@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::firing;
 use crate::machine::chart::{Code, Intrinsic, StateId, Trigger};
@@ -57,31 +57,20 @@ struct Sources<'a> {
 impl Sources<'_> {
     /// Statements that wait for the sources of an active state and of its descendants, after those that `polls` poll.
     fn level(&self, level: &Level, mut polls: TokenStream) -> TokenStream {
-        let record = bind_record(self.cx, level);
-        let names = access::bind_names(
-            level.data.iter().map(|name| (level.state, name)),
-            Access::Write,
-        );
+        if let Some(index) = self.sole_source(level).filter(|_| polls.is_empty()) {
+            let (number, future) = (number(index), self.sole_future(level));
+            return quote!(let __sole = __rt::drive::pin!(async { #future }); __order.wait_for(#number, __sole).await);
+        }
+        let bind = self.bind(level);
         let mut pins = TokenStream::new();
         for &index in &level.sources {
             let local = format_ident!("__source_{index}");
-            let (lints, future) = source(self.cx, self.drive, index);
+            let (lints, statements) = source(self.cx, self.drive, index);
             let fired = self.fired(index);
             let running = Block::of_rule(self.cx, self.drive.sources[index].rule, "body")
                 .begin(self.cx, quote!(__tag));
             let number = number(index);
-            if polls.is_empty()
-                && running.is_empty()
-                && level.sources.len() == 1
-                && level.below.is_empty()
-            {
-                return quote! {
-                    #record #names #lints let #local = __rt::drive::pin!(#future);
-                    let __result = __order.wait_for(#number, #local).await;
-                    (#number, #fired)
-                };
-            }
-            pins.extend(quote!(#lints let mut #local = __rt::drive::pin!(#future);));
+            pins.extend(quote!(#lints let mut #local = __rt::drive::pin!(async { #statements });));
             polls.extend(quote! {
                 if let __rt::drive::Poll::Ready(__result) = { #running __order.poll(#number, #local.as_mut(), __context) } {
                     return __rt::drive::Poll::Ready((#number, #fired));
@@ -90,7 +79,7 @@ impl Sources<'_> {
         }
         let Some((last, earlier)) = level.below.split_last() else {
             let wait = wait_for(&polls);
-            return quote!(#record #names #pins #wait);
+            return quote!(#bind #pins #wait);
         };
         for region in earlier {
             let wait = self.active_child(region, TokenStream::new());
@@ -101,7 +90,29 @@ impl Sources<'_> {
             ));
         }
         let wait = self.active_child(last, polls);
-        quote!(#record #names #pins #wait)
+        quote!(#bind #pins #wait)
+    }
+
+    fn bind(&self, level: &Level) -> TokenStream {
+        let data = level.data.iter().map(|name| (level.state, name));
+        TokenStream::from_iter([
+            bind_record(self.cx, level),
+            access::bind_names(data, Access::Write),
+        ])
+    }
+
+    /// The level's source, if there is no other at or below it and no trace has to note each poll.
+    fn sole_source(&self, level: &Level) -> Option<usize> {
+        let is_sole = level.sources.len() == 1 && level.below.is_empty();
+        (is_sole && !self.cx.plan.listeners.trace).then(|| level.sources[0])
+    }
+
+    /// Statements that wait for the level's sole source, and give its number and its `Fired`.
+    fn sole_future(&self, level: &Level) -> TokenStream {
+        let (bind, index) = (self.bind(level), level.sources[0]);
+        let (lints, statements) = source(self.cx, self.drive, index);
+        let (number, fired) = (number(index), self.fired(index));
+        quote!(#bind #lints let __result = { #statements }; (#number, #fired))
     }
 
     fn active_child(
@@ -109,8 +120,10 @@ impl Sources<'_> {
         Waiting { in_line, others }: &Waiting,
         mut polls: TokenStream,
     ) -> TokenStream {
-        let arms =
-            TokenStream::from_iter(in_line.iter().map(|child| self.arm(child, polls.clone())));
+        let arms = TokenStream::from_iter(in_line.iter().map(|child| {
+            let (state, wait) = (child.state, self.level(child, polls.clone()));
+            quote!(if __leaves.is_active(#state) { #wait } else)
+        }));
         let others = only_if(!others.is_empty(), || {
             join(others[0].state, self.choice(others), &mut polls)
         });
@@ -118,37 +131,54 @@ impl Sources<'_> {
         quote!(#arms { #others #wait })
     }
 
-    fn arm(&self, child: &Level, polls: TokenStream) -> TokenStream {
-        let (state, wait) = (child.state, self.level(child, polls));
-        quote!(if __leaves.is_active(#state) { #wait } else)
-    }
-
     /// The future of whichever of `children` is active, and its output `__ended` as this future gives it.
     /// It gives as little of the tree of results as it can, since rustc walks that type at each of its expressions.
     fn choice(&self, children: &[Level]) -> (TokenStream, TokenStream) {
         let chart = self.cx.chart;
-        let (first, last) = (children[0].state, children[children.len() - 1].state);
+        let last = chart.states[children[children.len() - 1].state].last;
         let state = |source: &&Source| chart.rules[source.rule].state;
-        let start = self.binding.partition_point(|it| state(it) < first);
-        let is_not_after = |it: &&Source| state(it) < last || chart.contains(last, state(it));
-        let end = self.binding.partition_point(is_not_after);
+        let start = (self.binding).partition_point(|it| state(it) < children[0].state);
+        let end = self.binding.partition_point(|it| state(it) <= last);
         let (results, result) = subtree(self.results.clone(), &(start..end));
         let inner = Sources { results, ..*self };
-        let groups = children.chunks(children.len().div_ceil(CHILDREN_PER_FUTURE));
-        let arms = groups.map(|group| {
-            if let [only] = group {
-                return inner.arm(only, TokenStream::new());
-            }
-            let states = group.iter().map(|child| child.state);
-            let (future, ended) = inner.choice(group);
-            quote!(if #(__leaves.is_active(#states))||* { let __ended = #future.await; #ended } else)
-        });
-        let future = quote!(async { #(#arms)* { __rt::drive::pending().await } });
+        let future = inner.one_of(children);
         let ended = match inner.results == self.results {
             true => quote!(__ended),
             false => quote!((__ended.0, __rt::drive::Fired::map(__ended.1, |__result| #result))),
         };
         (future, ended)
+    }
+
+    /// Sole sources share one future, since rustc's time grows with their number.
+    fn one_of(&self, children: &[Level]) -> TokenStream {
+        let slot = self.cx.plan.layout.slots[children[0].state].start;
+        let size = CHILDREN_PER_FUTURE.pow((children.len() - 1).max(1).ilog(CHILDREN_PER_FUTURE));
+        let leaves = Vec::from_iter(children.chunks(size).map(|group| {
+            let (first, last) = (group[0].state, group[group.len() - 1].state);
+            let last = self.cx.chart.states[last].last;
+            quote!(#first..=#last)
+        }));
+        let by_leaf = |arms: Vec<TokenStream>, otherwise| quote!(match __leaves.leaf(#slot) { #(#leaves => { #arms })* _ => #otherwise });
+        let never = quote!(__rt::drive::pending().await);
+        let sole = children.iter().map(|child| self.sole_source(child));
+        if let Some(sources) = Option::<Vec<_>>::from_iter(sole).filter(|_| size == 1) {
+            let futures = children.iter().map(|child| self.sole_future(child));
+            let future = by_leaf(futures.collect(), never);
+            let numbers = sources
+                .iter()
+                .map(|&index| number(index).into_token_stream());
+            let number = by_leaf(numbers.collect(), quote!(0));
+            return quote!(async { let __sole = __rt::drive::pin!(async { #future }); __order.wait_for(#number, __sole).await });
+        }
+        let arms = children.chunks(size).map(|group| {
+            if let [only] = group {
+                return self.level(only, TokenStream::new());
+            }
+            let (future, ended) = self.choice(group);
+            quote!(let __ended = #future.await; #ended)
+        });
+        let wait = by_leaf(arms.collect(), never);
+        quote!(async { #wait })
     }
 
     /// The `Fired` for the `__result` of a source.
@@ -203,7 +233,7 @@ fn bind_record(cx: &Context, level: &Level) -> TokenStream {
     })
 }
 
-/// The lints of a source, and its future.
+/// The lints of a source, and the statements that wait for it.
 fn source(cx: &Context, drive: &Drive, index: usize) -> (TokenStream, TokenStream) {
     let rule = &cx.chart.rules[drive.sources[index].rule];
     let lints = blocks::lints(cx, rule.state, &rule.attributes.lints);
@@ -227,7 +257,7 @@ fn rule_future(cx: &Context, code: &Code, binds: bool) -> TokenStream {
     } else {
         quote!(let _ = #result; true)
     };
-    quote_spanned!(span=> async { #borrows #clocks #inner #result })
+    quote_spanned!(span=> #borrows #clocks #inner #result)
 }
 
 /// It gives whether it has ended without an error. A `goto!` leaves its edge in the turn's `__chosen`.
@@ -254,11 +284,11 @@ fn async_block(cx: &Context, block: &Code) -> TokenStream {
             quote!(#future.await; true)
         }
     };
-    quote!(async {
+    quote! {
         if __block != #state { __rt::drive::pending::<()>().await; }
         #has_started.0 = true;
         #clocks #go #run
-    })
+    }
 }
 
 fn read_clocks(code: &Code) -> TokenStream {
