@@ -24,6 +24,10 @@ mod lua {}
 #[doc = include_str!("../docs/saving.md")]
 mod saving {}
 
+#[cfg(all(doctest, feature = "serde"))]
+#[doc = include_str!("../docs/save-format.md")]
+mod save_format {}
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/sequences.md")]
 mod sequences {}

@@ -6,10 +6,12 @@ mod driving;
 mod events;
 mod inner;
 mod rows;
+mod saves;
 mod sequences;
 mod trace;
 
 pub use rows::{Contender, ROWS, Row};
+pub use saves::postcard_bytes;
 
 /// A contender at work.
 pub trait Run {

@@ -3,6 +3,7 @@
 use crate::agents::{CROWD, alone, boxed, crowd, hand_written, statechart};
 use crate::driving::{BURST, PACED};
 use crate::events::{self, RANDOM, REPEATING};
+use crate::saves::{self, Derived, Guard, LOAD_JSON, LOAD_POSTCARD, SAVE_JSON};
 use crate::{Start, driving, inner, sequences};
 
 /// One piece of work.
@@ -52,6 +53,7 @@ const OURS: &str = "ours";
 const HAND_WRITTEN: &str = "hand-written";
 const DECLARED: &str = "the same with declared events";
 const SELECT: &str = "a loop around `select!`";
+const DERIVED: &str = "a derived enum";
 const ROUND: usize = 1 << 15;
 
 const fn of_events(
@@ -282,5 +284,38 @@ pub const ROWS: &[Row] = &[
             at_most(1.5, SELECT, driving::hand_written::<PACED>),
         ],
         empty: driving::empty::<PACED>,
+    },
+    Row {
+        name: "load-postcard",
+        work: "loading a small machine from postcard",
+        steps: ROUND / 64,
+        machines: 1,
+        contenders: &[
+            shown(OURS, saves::start::<Guard, LOAD_POSTCARD>),
+            at_most(7.0, DERIVED, saves::start::<Derived, LOAD_POSTCARD>),
+        ],
+        empty: saves::start::<(), LOAD_POSTCARD>,
+    },
+    Row {
+        name: "load-json",
+        work: "loading it from JSON",
+        steps: ROUND / 64,
+        machines: 1,
+        contenders: &[
+            shown(OURS, saves::start::<Guard, LOAD_JSON>),
+            shown(DERIVED, saves::start::<Derived, LOAD_JSON>),
+        ],
+        empty: saves::start::<(), LOAD_JSON>,
+    },
+    Row {
+        name: "save-json",
+        work: "saving it as JSON",
+        steps: ROUND / 64,
+        machines: 1,
+        contenders: &[
+            shown(OURS, saves::start::<Guard, SAVE_JSON>),
+            shown(DERIVED, saves::start::<Derived, SAVE_JSON>),
+        ],
+        empty: saves::start::<(), SAVE_JSON>,
     },
 ];

@@ -50,7 +50,7 @@ statechart_runtime::sequence! {
 
     /// Shows a line until the player presses the button.
     #[cfg_attr(feature = "serde", snapshot)]
-    fn say(line: String) |stage: &mut Stage| {
+    pub fn say(line: String) |stage: &mut Stage| {
         stage.dialogue = Some(line);
         finally!({ stage.dialogue = None });
         wait!(until stage.pressed);

@@ -18,6 +18,7 @@ pub mod machine;
 mod options;
 #[cfg(any(feature = "diagrams", feature = "trace"))]
 pub mod outline;
+mod saving;
 #[cfg(feature = "sequence")]
 pub mod sequence;
 mod sorted;

@@ -106,8 +106,8 @@ pub use unknown_state::UnknownState;
 /// |---|---|
 /// | `state` `parallel` `final` `history` `deep history` `initial` | the tree of states |
 /// | `let name: Type = value;` | data, bound as `&mut Type` while the state is active |
-/// | `enter` `execute` `exit` `pause` `resume` `run` | blocks |
-/// | `on` `when` `after` `every` `always` `done` `defer` `on_error` | rules |
+/// | `enter` `execute` `exit` `pause` `resume` `run` `on_load` | blocks |
+/// | `on` `when` `after` `every` `always` `done` `defer` `on_error` `on_changed` | rules |
 /// | `machine name: Type(context) { .. }` | an inner machine, in a state without children |
 ///
 /// A rule ends in `=> Target;`, in `=> Target { action }` or in a plain block, which may

@@ -18,6 +18,7 @@ state_machine! {
 
 state_machine! {
     #[snapshot]
+    #[serde(alias = "Old")]
     machine Bomb<T: Timed> {
         update(dt: Duration);
         events { Light }
@@ -76,14 +77,17 @@ fn a_save_from_before_it_was_added_is_refused_if_its_state_was_active() {
 #[test]
 fn a_scope_renames_what_is_below_it() {
     state_machine! { #[snapshot] machine Old { state Phase { state Idle; } } }
-    state_machine! { #[snapshot] machine Scoped { #[scope] state Phase { state Idle; } } }
+    state_machine! { #[snapshot] #[serde(alias = "Old")] machine Scoped { #[scope] state Phase { state Idle; } } }
     state_machine! {
         #[snapshot]
+        #[serde(alias = "Old", alias = "Scoped")]
         machine Aliased { #[scope] state Phase { #[serde(alias = "Idle")] state Idle; } }
     }
     let save = serde_json::to_value(Scoped::new()).unwrap();
     assert!(
-        save["layers"][0]["states"].get("Phase::Idle").is_some(),
+        save["Scoped"]["layers"][0]["states"]
+            .get("Phase::Idle")
+            .is_some(),
         "{save}"
     );
     assert!(through_json::<_, Scoped>(&Old::new()).is_err());

@@ -183,3 +183,19 @@ fn rules_that_bind_buffer_and_recover_are_shown_as_typed() {
         "{red:?}"
     );
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn on_load_is_a_note_and_on_changed_an_edge() {
+    shows("Patched", &["on_load"]);
+    shows("Patched", &["on_changed"]);
+}
+
+#[cfg(feature = "serde")]
+state_machine! {
+    #[snapshot]
+    machine Patched {
+        state Talk { on_load {} on_changed => Square; }
+        state Square;
+    }
+}

@@ -1,7 +1,13 @@
 //! `examples/cutscene`, played with scripted presses.
 
+#[cfg(feature = "serde")]
+#[path = "../../examples/cutscene/patched.rs"]
+mod patched;
 #[path = "../../examples/cutscene/scene.rs"]
 mod scene;
+#[cfg(feature = "serde")]
+#[path = "../../examples/cutscene/shipped.rs"]
+mod shipped;
 #[path = "../../examples/cutscene/stage.rs"]
 pub mod stage;
 
@@ -81,4 +87,46 @@ fn a_save_in_the_middle_of_a_walk_goes_on_from_there() {
         assert_eq!(loaded_stage.to_string(), stage.to_string());
     }
     assert_eq!(loaded_stage.knight.x, 18.0);
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn the_patched_story_opens_a_save_from_every_frame() {
+    let mut stage = Stage::new();
+    let mut story = shipped::Story::unstarted();
+    let press = |stage: &mut Stage, frame: u32| {
+        stage.pressed = frame.is_multiple_of(3);
+        stage.choice = stage.pressed.then_some(1);
+    };
+    let mut futures = Vec::new();
+    let mut frame = 0;
+    while story.update(&mut stage, TICK).is_running() {
+        frame += 1;
+        press(&mut stage, frame);
+        let save = serde_json::to_string(&(&stage, &story)).unwrap();
+        let (mut stage, mut story): (Stage, patched::Story) = serde_json::from_str(&save).unwrap();
+        let mut lines = Vec::from_iter(stage.dialogue.clone());
+        for frame in 1..100 {
+            press(&mut stage, frame);
+            story.update(&mut stage, TICK);
+            lines.extend(stage.dialogue.clone());
+        }
+        assert!(story.is_finished());
+        assert_eq!(stage.knight.items, ["sword"]);
+        lines.dedup();
+        let first_word = |line: &String| line.split([' ', '.']).nth(1).unwrap().to_owned();
+        futures.push(Vec::from_iter(lines.iter().map(first_word)).join(" "));
+    }
+    futures.dedup();
+    assert_eq!(
+        futures,
+        [
+            "You Will Gladly One Mind Farewell",
+            "Will Gladly One Mind Farewell",
+            "Gladly One Mind Farewell",
+            "Mind Farewell",
+            "Farewell Mind Farewell",
+            "Mind Farewell",
+        ]
+    );
 }

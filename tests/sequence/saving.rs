@@ -38,14 +38,18 @@ state_machine! {
 }
 
 #[test]
-fn the_format() {
+fn both_formats() {
     let mut body = later('x', 3 * TICK);
     body.update(&mut 0, TICK);
-    let expected = json!({
+    let old = json!({
         "shape": "let value;let time;time;",
         "values": { "wait": 1, "wait_time_left": { "secs": 0, "nanos": 300_000_000 }, "value": "x" },
     });
-    assert_eq!(to_value(&body).unwrap(), expected);
+    let new = json!({ "progress": [[2], "TrYml.R5k7", [{ "at": 2, "left": [0, 300_000_000] }], { "value": "x" }] });
+    assert_eq!(to_value(&body).unwrap(), new);
+    for save in [old, new] {
+        assert_eq!(from_value::<later<char>>(save).unwrap(), body);
+    }
 }
 
 #[test]
@@ -98,14 +102,14 @@ fn a_save_that_does_not_fit_is_refused() {
         from_value::<round>(save).unwrap_err().to_string()
     };
     let changed = refusal(1, |save| {
-        save["values"]["later"]["shape"] = json!("frames;")
+        save["progress"][3]["later"]["progress"][1] = json!("Fabcd")
     });
     assert!(
-        changed.contains("`later`") && changed.contains("shape"),
+        changed.contains("`later`") && changed.contains("has changed"),
         "{changed}"
     );
     let without_inner = refusal(1, |save| {
-        _ = save["values"].as_object_mut().unwrap().remove("later")
+        _ = save["progress"][3].as_object_mut().unwrap().remove("later")
     });
     assert!(
         without_inner.contains("`round` cannot be where"),
@@ -113,7 +117,10 @@ fn a_save_that_does_not_fit_is_refused() {
     );
 
     let mut unstarted = to_value(later(1u8, TICK)).unwrap();
-    unstarted["values"].as_object_mut().unwrap().remove("value");
+    unstarted["progress"][3]
+        .as_object_mut()
+        .unwrap()
+        .remove("value");
     let without_parameter = from_value::<later<u8>>(unstarted).unwrap_err().to_string();
     assert!(
         without_parameter.contains("`later` cannot be where"),

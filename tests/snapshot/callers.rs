@@ -48,13 +48,16 @@ fn attributes_and_derives_work_inside_a_function_and_a_macro() {
     let mut counter = Counter::new();
     let _ = counter.send(CounterEvent::Bump);
     let mut save = serde_json::to_value(counter).unwrap();
-    assert_eq!(save["root"]["data"], json!({"count": "5"}));
-    assert_eq!(save["layers"][0]["deferred"], json!(["bump"]));
+    assert_eq!(
+        save["Counter"]["root"]["data"],
+        json!({"count": "5", "woken_from": null})
+    );
+    assert_eq!(save["Counter"]["layers"][0]["deferred"], json!(["bump"]));
     for format in Format::ALL {
         assert_eq!(format.reload::<Counter>(&counter).unwrap(), counter);
     }
 
-    save["root"]["data"]["woken_from"] = json!("Dozing");
+    save["Counter"]["root"]["data"]["woken_from"] = json!("Dozing");
     let loaded: Counter = serde_json::from_value(save).unwrap();
     assert_eq!(
         loaded.data::<CounterData>().unwrap().woken_from,
@@ -136,5 +139,5 @@ fn conditions_nest() {
         #[cfg_attr(false, states(derive(Unknown)))]
         machine Lamp() { state Off; }
     }
-    assert_eq!(json!(Lamp::new())["status"], "running");
+    assert_eq!(json!(Lamp::new())["Lamp"]["status"], "running");
 }

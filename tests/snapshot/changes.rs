@@ -27,6 +27,7 @@ state_machine! {
 
 state_machine! {
     #[snapshot]
+    #[serde(alias = "Old")]
     machine Later(log: &mut Log) {
         update(dt: Duration);
         events { Say { #[serde(default)] loud: bool, text: String }, #[serde(alias = "Coin")] Pay(u8), Go }
@@ -89,7 +90,7 @@ fn things_are_added_reordered_and_renamed_in_every_format() {
         assert_eq!(
             log,
             &[
-                "4 at 9, None",
+                "4 at 9, Some(1)",
                 "closing",
                 "new",
                 "paid 7 on visit 0",
@@ -102,6 +103,7 @@ fn things_are_added_reordered_and_renamed_in_every_format() {
 
 state_machine! {
     #[snapshot]
+    #[serde(alias = "Old")]
     machine Bare() {
         new(_level: u8);
         state Shop;

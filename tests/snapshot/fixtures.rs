@@ -1,11 +1,14 @@
-//! The files in `v1` and `v2` were written by the first release of each version. They are never
+//! The files in `v1`, `v2` and `v3` were written by the first release of each version. They are never
 //! changed, and every release must open them.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use crate::adventure::{
-    Adventure, AdventureEvent, Step, after, assert_same_future, covered, jumping, talking,
+    AdventureEvent, Step, after, assert_same_future, covered, jumping, talking,
 };
 use crate::formats::Format;
-use crate::raid::{self, Raid};
+use crate::raid;
 
 const FILES: [(Format, &str); 3] = [
     (Format::Json, "json"),
@@ -20,8 +23,22 @@ fn path(version: &str, name: &str, extension: &str) -> String {
     )
 }
 
+/// What the files of that name open as. Those of today's version must be what `machine` is saved as.
+fn open<M: Serialize + DeserializeOwned>(
+    version: &str,
+    name: &str,
+    machine: &M,
+) -> [(Format, M); 3] {
+    FILES.map(|(format, extension)| {
+        let path = path(version, name, extension);
+        let file = std::fs::read(&path).unwrap();
+        assert!(version != "v3" || format.save(machine) == file, "{path}");
+        (format, format.load(&file).unwrap())
+    })
+}
+
 #[test]
-fn version_1_opens_and_is_what_is_written() {
+fn versions_1_and_3_open_and_the_latter_is_what_is_written() {
     let start = Step::Send(AdventureEvent::Start);
     let machines = [
         ("unstarted", after(&[])),
@@ -35,36 +52,56 @@ fn version_1_opens_and_is_what_is_written() {
         ("stopped", after(&[start, Step::Stop])),
     ];
     for (name, machine) in machines {
-        for (format, extension) in FILES {
-            let path = path("v1", name, extension);
-            let file = std::fs::read(&path).unwrap();
-            let loaded: Adventure = format.load(&file).unwrap();
-            assert_eq!(format.save(&machine), file, "{path}");
+        for (format, loaded) in ["v1", "v3"]
+            .into_iter()
+            .flat_map(|version| open(version, name, &machine))
+        {
+            assert!(
+                machine.is_finished() || loaded == machine,
+                "{name} {format:?}"
+            );
             assert_same_future(machine.clone(), loaded, &mut fastrand::Rng::with_seed(3));
         }
     }
 }
 
 #[test]
-fn version_2_opens_and_is_what_is_written() {
-    for (format, extension) in FILES {
-        let path = path("v2", "swinging", extension);
-        let file = std::fs::read(&path).unwrap();
-        let loaded: Raid = format.load(&file).unwrap();
-        assert_eq!(format.save(&raid::swinging()), file, "{path}");
-        assert_eq!(raid::future(loaded), raid::future(raid::swinging()));
+fn inner_machines_and_named_sequences_open() {
+    for (version, name, raid) in [
+        ("v2", "swinging", raid::swinging()),
+        ("v3", "swinging", raid::swinging()),
+        ("v3", "marching", raid::marching()),
+    ] {
+        for (_, loaded) in open(version, name, &raid) {
+            assert_eq!(raid::future(loaded), raid::future(raid.clone()));
+        }
     }
 }
 
 /// It is in a named sequence, with two deferred events, and both its timer and its wait are 150 ms overdue.
 #[test]
-fn version_2_with_overdue_time_opens_and_goes_on() {
+fn version_2_with_overdue_time_opens_and_keeps_its_lateness() {
     for (format, extension) in FILES {
         let file = std::fs::read(path("v2", "marching", extension)).unwrap();
-        assert_eq!(
-            raid::future(format.load(&file).unwrap()),
-            "drum, step 1, drum, step 2, step 3, drum, took 4, ho, drum, drum, swing 9, parry 1, \
-             drum, step 0, step 1, drum, step 2, drum, step 3"
-        );
+        let loaded: raid::Raid = format.load(&file).unwrap();
+        for mut raid in [format.reload(&loaded).unwrap(), loaded] {
+            let mut log = raid::Log::new();
+            let mut update = |time| {
+                raid.update(&mut log, test_support::ms(time));
+                std::mem::take(&mut log).join(", ")
+            };
+            assert_eq!(
+                [49, 1, 99, 1, 100, 199, 1].map(&mut update),
+                [
+                    "drum, step 1",
+                    "step 2",
+                    "",
+                    "drum",
+                    "step 3",
+                    "",
+                    "drum, took 4, ho"
+                ]
+            );
+        }
     }
 }

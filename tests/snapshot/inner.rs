@@ -48,6 +48,7 @@ state_machine! {
 state_machine! {
     #[snapshot]
     #[derive(Clone, PartialEq)]
+    #[serde(alias = "Squire")]
     machine Knight(log: &mut Log) {
         update(dt: Duration);
         events: Blow;
@@ -95,17 +96,20 @@ fn nested_machines_go_on_from_a_save_at_every_step() {
 }
 
 #[test]
-fn only_a_save_that_holds_an_inner_machine_has_version_2() {
-    assert_eq!(json!(Knight::new(&mut Log::new()))["version"], 1);
+fn an_inner_machine_is_a_save_of_its_own() {
     let save = json!(attacking());
-    let swing = &save["layers"][0]["states"]["Attack"]["machine"];
-    let blade = &swing["layers"][0]["states"]["Cutting"]["machine"];
-    assert_eq!([&save, swing, blade].map(|it| &it["version"]), [2, 2, 1]);
-    assert_eq!(blade["layers"][0]["states"]["Raised"]["data"]["edge"], 7);
+    let swing = &save["Knight"]["layers"][0]["states"]["Attack"]["machine"];
+    let blade = &swing["Swing"]["layers"][0]["states"]["Cutting"]["machine"];
+    assert_eq!([&save, swing, blade].map(|it| &it["version"]), [3, 3, 3]);
+    assert_eq!(
+        blade["Blade"]["layers"][0]["states"]["Raised"]["data"]["edge"],
+        7
+    );
 }
 
 state_machine! {
     #[snapshot]
+    #[serde(alias = "Knight")]
     machine Squire {
         events: Blow;
         state Idle { on Hit => Attack; }
@@ -147,7 +151,7 @@ fn a_save_with_an_inner_machine_that_is_gone_is_refused() {
     );
 
     let mut save = json!(attacking());
-    let states = &mut save["layers"][0]["states"];
+    let states = &mut save["Knight"]["layers"][0]["states"];
     *states = json!({ "Idle": { "machine": states["Attack"]["machine"] } });
     assert!(refusal(save).contains("an inner machine in `Idle`, which no longer has one"));
 }
@@ -161,7 +165,8 @@ fn refusal(save: Value) -> String {
 #[test]
 fn an_inner_machine_is_checked_as_any_other() {
     let mut save = json!(attacking());
-    save["layers"][0]["states"]["Attack"]["machine"]["layers"][0]["states"] = json!({ "Lost": {} });
+    save["Knight"]["layers"][0]["states"]["Attack"]["machine"]["Swing"]["layers"][0]["states"] =
+        json!({ "Lost": {} });
     assert!(refusal(save).contains("unknown state `Lost`"));
 }
 
@@ -214,6 +219,7 @@ state_machine! {
 state_machine! {
     #[snapshot]
     #[derive(PartialEq)]
+    #[serde(alias = "Flat")]
     machine Scoped {
         events { Go }
         #[scope]
@@ -243,8 +249,7 @@ fn a_scoped_state_is_saved_by_its_path_and_older_saves_open_through_aliases() {
     let _ = flat.send(FlatEvent::Go);
     for format in Format::ALL {
         let mut scoped: Scoped = format.reload(&flat).unwrap();
-        let save = json!(scoped);
-        assert_eq!(save["version"], 1);
+        let save = &json!(scoped)["Scoped"];
         assert_eq!(
             save["layers"][0]["states"],
             json!({ "Phase2": {}, "Phase2::Idle": {} })

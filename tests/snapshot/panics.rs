@@ -28,14 +28,13 @@ fn events_that_were_still_to_be_offered() {
         let _ = sorter.send(log, parcel);
     }
     assert!(catch_unwind(AssertUnwindSafe(|| sorter.send(log, 0))).is_err());
-    assert_eq!(json!(sorter)["version"], 3);
-    assert_eq!(json!(sorter)["offers"], json!([1, 3]));
+    assert_eq!(json!(sorter)["Sorter"]["offers"], json!([1, 3]));
     for format in Format::ALL {
         let mut loaded: Sorter = format.reload(&sorter).unwrap();
         log.clear();
         let _ = loaded.send(log, 6);
         assert_eq!(log, &[4, 5, 6]);
-        assert_eq!(json!(loaded)["layers"][0]["deferred"], json!([1]));
+        assert_eq!(json!(loaded)["Sorter"]["layers"][0]["deferred"], json!([1]));
     }
 }
 
@@ -57,14 +56,14 @@ state_machine! {
 fn a_done_that_was_still_to_be_tried() {
     let mut job = Job::new();
     assert!(catch_unwind(AssertUnwindSafe(|| job.send(JobEvent::Finish))).is_err());
-    assert_eq!(json!(job)["done_next"], json!(["Working"]));
+    assert_eq!(json!(job)["Job"]["done_next"], json!(["Working"]));
     for format in Format::ALL {
         let mut loaded: Job = format.reload(&job).unwrap();
         loaded.update();
         assert_eq!(loaded.state(), JobState::Resting);
     }
     let mut save = json!(job);
-    save["layers"][0]["states"] = json!({ "Resting": {} });
+    save["Job"]["layers"][0]["states"] = json!({ "Resting": {} });
     let error = serde_json::from_value::<Job>(save).unwrap_err().to_string();
     assert!(error.contains("a `done` waits for `Working`"), "{error}");
 }

@@ -34,7 +34,7 @@ fn a_loaded_machine_goes_on_as_the_original_does() {
             Step::random(&mut random).apply(&mut machine);
         }
     }
-    let words = "unstarted finished stopped deferred done inactive history Gait back previous amount fired refused branch_1_wait branch_4_wait said Say Move";
+    let words = "unstarted finished stopped deferred done inactive history Gait back previous amount fired refused run total none said Say Move";
     let states = AdventureState::ALL.map(AdventureState::name);
     for word in words.split(' ').chain(states) {
         assert!(
@@ -80,6 +80,21 @@ fn truncated_saves_are_refused_and_changed_bytes_never_panic() {
     assert!(loaded > 100, "{loaded}");
 }
 
+#[test]
+fn every_byte_of_a_packed_save_can_take_any_value_without_a_panic() {
+    let mut random = Rng::with_seed(4);
+    for machine in [covered(), talking()] {
+        let save = Format::Postcard.save(&machine);
+        for at in 0..save.len() {
+            for byte in (0..12).chain([save[at].wrapping_add(2), b')', b'A', b'`', 0x7f, 0xff]) {
+                let mut changed = save.clone();
+                changed[at] = byte;
+                survives(Format::Postcard, &changed, &mut random);
+            }
+        }
+    }
+}
+
 fn pointers(value: &Value, at: &str, found: &mut BTreeSet<String>) {
     found.insert(at.into());
     for (key, inner) in value.as_object().into_iter().flatten() {
@@ -123,7 +138,7 @@ fn altered_saves_never_panic() {
     let saves = [covered(), talking(), jumping()].map(|it| serde_json::to_value(it).unwrap());
     let layers: Vec<_> = saves
         .iter()
-        .flat_map(|it| it["layers"].as_array().unwrap().clone())
+        .flat_map(|it| it["Adventure"]["layers"].as_array().unwrap().clone())
         .collect();
     let (mut random, mut loaded) = (Rng::with_seed(2), 0);
     for _ in 0..4000 {

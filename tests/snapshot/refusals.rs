@@ -8,6 +8,11 @@ use crate::adventure::{Adventure, covered, jumping, talking};
 #[track_caller]
 fn refused(machine: Adventure, pointer: &str, value: Value, cause: &str) {
     let mut save = serde_json::to_value(machine).unwrap();
+    let pointer = if pointer == "/version" {
+        pointer.into()
+    } else {
+        format!("/Adventure{pointer}")
+    };
     let (parent, key) = pointer.rsplit_once('/').unwrap();
     let entries = save.pointer_mut(parent).unwrap().as_object_mut().unwrap();
     match value {
@@ -53,9 +58,9 @@ fn versions_and_statuses() {
     );
     refused(
         jumping(),
-        "/root",
-        Value::Null,
-        "no data for `Adventure`: missing field `coins`",
+        "/layers/0/states/Level/data",
+        json!({}),
+        "no data for `Level`: missing field `number`",
     );
 }
 
@@ -80,19 +85,9 @@ fn sets_of_states() {
         json!({}),
         "`Ready` and `Spent` cannot be active together",
     );
-    refused(
-        jumping(),
-        &at("Ready"),
-        Value::Null,
-        "`Weapon` is active, but none of its children is",
-    );
-    refused(jumping(), &at("Level"), Value::Null, "no data for `Level`");
-    refused(
-        jumping(),
-        "/layers/0/states",
-        json!({"Rising": {}}),
-        "its region `Weapon` is not",
-    );
+
+    refused(jumping(), &at("Level"), Value::Null, "from before `Level`");
+
     refused(jumping(), "/layers/0/states", json!({}), "a layer has none");
     let twice = r#"{"version": 1, "status": "running", "layers": [{"states": {"Title": {}, "Title": {}}}]}"#;
     let error = serde_json::from_str::<Adventure>(twice)
@@ -171,49 +166,89 @@ fn memories() {
 
 #[test]
 fn timers_and_runs() {
-    let timer = |name| format!("/layers/0/states/Level/timers/{name}");
+    let save = json!(jumping());
+    let timers = save["Adventure"]["layers"][0]["states"]["Level"]["timers"]
+        .as_object()
+        .unwrap();
+    let timer = |name: &str, inside: &str| {
+        let key = timers.keys().find(|key| key.starts_with(name)).unwrap();
+        format!("/layers/0/states/Level/timers/{key}{inside}")
+    };
     refused(
         jumping(),
-        &timer("after (..) frames"),
+        &timer("after (..) frames", ""),
         Value::Null,
         "lacks the amount of `after (..) frames` in `Level`",
     );
     refused(
         jumping(),
-        &timer("after 1.5s"),
-        json!({"status": "fired"}),
-        "the timer `after 1.5s` of `Level`",
+        &timer("after 1.5s", "/status"),
+        json!("due"),
+        "the timer `after 1.5s",
     );
     refused(
         jumping(),
-        &timer("every 0.25s/left/secs"),
-        json!(9),
+        &timer("every 0.25s", "/left"),
+        json!([9, 0]),
         "the timer `every 0.25s` of `Level`",
     );
-    let run = |key| format!("/layers/0/states/Dialogue/run/{key}");
+    let run = |inside| format!("/layers/0/states/Dialogue/run/{inside}");
     refused(
         talking(),
-        &run("shape"),
-        json!("time;"),
-        "the `run` of `Dialogue` has changed its shape",
-    );
-    refused(
-        talking(),
-        &run("values/wait"),
+        &run("2/0/at"),
         json!(99),
         "the `run` of `Dialogue` cannot be",
     );
     refused(
         talking(),
-        &run("values/said"),
+        &run("3/said"),
         Value::Null,
         "the `run` of `Dialogue` cannot be",
     );
-    refused(
-        talking(),
-        &run("values/wait"),
-        Value::Null,
-        "`wait` is missing",
-    );
-    refused(jumping(), "/root/run", json!({}), "no longer has one");
+    refused(talking(), &run("2/0/at"), Value::Null, "`at` is missing");
+}
+
+/// Formats 1 and 2 have a reader of their own for data, timers and `run`s.
+#[test]
+fn format_1() {
+    for (old, new, cause) in [
+        (
+            r#""root":{"data":{"coins":0}"#,
+            r#""root":{"data":{}"#,
+            "missing field `coins`",
+        ),
+        (
+            r#""data":{"number":3,"bonus":null},"#,
+            "",
+            "no data for `Level`",
+        ),
+        (
+            r#""amount":3"#,
+            r#""amount":30"#,
+            "the timer `after (..) frames` of `Level`",
+        ),
+        (
+            "let said;",
+            "let told;",
+            "the `run` of `Dialogue` has changed its shape",
+        ),
+        (
+            r#""wait":2"#,
+            r#""wait":99"#,
+            "the `run` of `Dialogue` cannot be",
+        ),
+        (r#""said":2,"#, "", "the `run` of `Dialogue` cannot be"),
+        (r#""wait":2,"#, "", "`wait` is missing"),
+        (
+            r#""version":1"#,
+            r#""version":3"#,
+            "does not hold the machine `Adventure`",
+        ),
+    ] {
+        let save = include_str!("v1/talking.json").replace(old, new);
+        let error = serde_json::from_str::<Adventure>(&save)
+            .unwrap_err()
+            .to_string();
+        assert!(error.contains(cause), "{error}");
+    }
 }

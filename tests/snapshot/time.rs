@@ -25,6 +25,7 @@ enum Input {
 state_machine! {
     #[snapshot]
     #[derive(Clone, PartialEq)]
+    #[serde(alias = "Patient")]
     machine Fighter(log: &mut Log) {
         update(dt: Duration);
         events: Input;
@@ -40,6 +41,7 @@ state_machine! {
 
 state_machine! {
     #[snapshot]
+    #[serde(alias = "Fighter")]
     machine Patient(log: &mut Log) {
         events: Input;
         state Busy { defer Jab | Kick | Bow; on Recover => Ready; }
@@ -73,10 +75,9 @@ fn kept_after(mut fighter: Fighter, updates: u32, format: Format) -> String {
 #[test]
 fn a_kept_event_goes_on_ageing_from_where_it_was() {
     let save = json!(buffering());
-    assert_eq!(save["version"], 2);
     assert_eq!(
-        save["layers"][0]["limits"],
-        json!([{ "frames": 2 }, {}, { "time": { "secs": 0, "nanos": 400_000_000 } }])
+        save["Fighter"]["layers"][0]["limits"],
+        json!([{ "frames": 2 }, {}, { "time": [0, 400_000_000] }])
     );
     for format in Format::ALL {
         let kept = [2, 3, 4, 5].map(|updates| kept_after(buffering(), updates, format));
@@ -85,11 +86,10 @@ fn a_kept_event_goes_on_ageing_from_where_it_was() {
 }
 
 #[test]
-fn events_without_limits_are_saved_as_version_1_and_stay_without() {
+fn events_without_limits_stay_without() {
     let log = &mut Log::new();
     let mut fighter = Fighter::new(log);
     let _ = fighter.send(log, Bow);
-    assert_eq!(json!(fighter)["version"], 1);
     assert!(Format::Json.reload::<Patient>(&fighter).is_ok());
 
     let mut patient = Patient::new(log);
@@ -106,14 +106,14 @@ fn events_without_limits_are_saved_as_version_1_and_stay_without() {
 fn limits_that_do_not_fit_are_refused() {
     let error = Format::Json.reload::<Patient>(&buffering()).unwrap_err();
     assert!(error.contains("`defer .. for`"), "{error}");
-    let both = json!({ "frames": 1, "time": { "secs": 1, "nanos": 0 } });
+    let both = json!({ "frames": 1, "time": [1, 0] });
     for limits in [
         json!([{}]),
         json!(vec![json!({}); 20]),
         json!([both, {}, {}]),
     ] {
         let mut save = json!(buffering());
-        save["layers"][0]["limits"] = limits;
+        save["Fighter"]["layers"][0]["limits"] = limits;
         let error = serde_json::from_value::<Fighter>(save)
             .unwrap_err()
             .to_string();
@@ -130,6 +130,7 @@ macro_rules! drummer {
             #[snapshot]
             $(#[$attribute])?
             #[derive(Clone, PartialEq)]
+            #[serde(alias = "Loose")]
             machine $name(log: &mut Log) {
                 update(dt: Duration);
                 state Playing {
@@ -182,7 +183,6 @@ fn a_save_from_before_carry_time_keeps_its_phase() {
     let log = &mut Log::new();
     let mut loose = Loose::new(log);
     loose.update(log, ms(400));
-    assert_eq!(json!(loose)["version"], 1);
     for format in Format::ALL {
         let mut steady: Steady = format.reload(&loose).unwrap();
         log.clear();

@@ -180,14 +180,12 @@ macro_rules! long_run {
 }
 
 long_run! {
-    [x x x x x x]
-    let a_kept_local_whose_long_name_makes_the_shape_of_the_run_long: u8 = 1;
-    wait!(1 frame);
-    assert_eq!(a_kept_local_whose_long_name_makes_the_shape_of_the_run_long, 1);
+    [x x x x x x x x x x]
+    std::hint::black_box(1);
 }
 
 #[test]
-fn a_shape_longer_than_cbors_buffer_loads() {
+fn an_outline_longer_than_cbors_buffer_loads() {
     let mut save = Vec::new();
     ciborium::into_writer(&Long::new(), &mut save).unwrap();
     assert!(save.len() > 4400, "{}", save.len());

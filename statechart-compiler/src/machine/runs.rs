@@ -21,18 +21,16 @@ pub(crate) struct Run {
     pub cancel: TokenStream,
     pub deadline: TokenStream,
     pub pass_time: TokenStream,
+    /// Statements that hand the waits the time by which a save of format 2 was late, up to the next deadline.
+    pub catch_up: Option<TokenStream>,
     /// An index into `waits`, as an `Option`.
     #[cfg(all(feature = "trace", feature = "json"))]
     pub waiting_at: TokenStream,
     #[cfg(all(feature = "trace", feature = "json"))]
     pub waits: Vec<proc_macro2::Span>,
-    /// The types of the kept locals.
+    /// The impls for a save, and the predicates of those for saving and for loading.
     #[cfg(feature = "serde")]
-    pub kept: Vec<TokenStream>,
-    #[cfg(feature = "serde")]
-    pub save_impls: TokenStream,
-    #[cfg(feature = "serde")]
-    pub shape: String,
+    pub saving: (TokenStream, [Vec<TokenStream>; 2]),
 }
 
 /// `source` gives the name of the struct for a `run`, and its body as plain Rust.
@@ -126,25 +124,37 @@ fn lower_one(
     let braced = quote_spanned!(block.span=> { #rust });
     let body = errors.ok(recover::parse(syn::parse::Parse::parse, braced, block.span))?;
     let stored = stored::lower(body, &host, errors);
+    let may_be_late =
+        cfg!(feature = "serde") && header.snapshot.is_some() && header.carry_time.is_some();
+    let owed = may_be_late.then(|| stored::StoredField::owed(runtime));
+    let (deadline, pass_time) = (&stored.deadline, &stored.pass_time);
+    let catch_up = owed.as_ref().map(|stored::StoredField { name, .. }| {
+        quote!(if __run.#name.0 > 0 {
+            let __lap = __rt::Lap::exact(__run.#name.earlier(#deadline));
+            __run.#name.0 -= __lap.passed.0;
+            #pass_time
+        })
+    });
     let types = stored.fields.iter().map(|field| &field.ty);
     let ty = Named::new(&header.generics, name, &quote!(#(#types)*));
     Some(Run {
         #[cfg(feature = "serde")]
-        save_impls: plan
-            .save
-            .as_ref()
-            .map(|_| stored.save_impls(&ty, &ty.generics))
-            .unwrap_or_default(),
-        #[cfg(feature = "serde")]
-        kept: stored.kept,
-        #[cfg(feature = "serde")]
-        shape: stored.shape,
+        saving: plan.save.as_ref().map_or_else(Default::default, |_| {
+            let written = &block.written;
+            let written =
+                recover::parse(syn::parse::Parse::parse, quote!({ #written }), block.span);
+            let statements = written.map(|it: syn::Block| it.stmts).unwrap_or_default();
+            let saving = stored.saving(&statements, "", &ty, &ty.generics, owed.as_slice(), errors);
+            (saving.impls, saving.bounds)
+        }),
         ty,
         fields: stored
             .fields
             .into_iter()
+            .chain(owed)
             .map(|it| (it.name, it.ty, it.start))
             .collect(),
+        catch_up,
         advance: stored.advance,
         cancel: stored.cancel,
         deadline: stored.deadline,

@@ -95,7 +95,9 @@ pub(crate) struct Attributes {
     pub derives: Vec<Attribute>,
     /// `allow` and its kin, which are passed on to the user's code within.
     pub lints: Vec<Attribute>,
-    /// Earlier names of a state, from `#[serde(alias = "..")]`.
+    /// A timer's name in saves, from `#[serde(rename = "..")]`.
+    pub rename: Option<LitStr>,
+    /// Earlier names in saves, from `#[serde(alias = "..")]`.
     pub aliases: Vec<LitStr>,
 }
 
@@ -216,6 +218,7 @@ pub(crate) enum Trigger {
     On(Option<Box<Pat>>),
     /// `None` if the pattern did not parse.
     OnError(Option<Box<Pat>>),
+    OnChanged,
     /// `await [PATTERN =] FUTURE`
     Await {
         pattern: Option<Box<Pat>>,

@@ -28,6 +28,9 @@ pub(super) struct Graph {
     pub threads: Vec<Thread>,
     /// Every wait, in source order.
     pub waits: Vec<WaitSummary>,
+    /// Where in `waits` some were left out as never reached, and how many.
+    #[cfg(feature = "serde")]
+    pub unreached_waits: Vec<(usize, usize)>,
     /// The items of the outermost block, which are printed once around all of it.
     pub items: TokenStream,
     /// The heads of the `loop`s and `while`s that hold a `run!`, whose rounds each update counts.

@@ -30,6 +30,20 @@ pub trait Sealed: Observable {
     fn __withdraw(&mut self) -> Expiry;
     /// As [`Deferred::held`](super::Deferred::held), for its own queue and those of its inner machines.
     fn __held(&mut self, is_to_drop: bool) -> Option<usize>;
+    /// Whether it has been loaded, and `on_load` blocks or `on_changed` rules are yet to run.
+    fn __is_loading(&self) -> bool {
+        false
+    }
+}
+
+/// What an outer machine tells an inner one of the state that holds it.
+pub enum Notice {
+    Covered,
+    Uncovered,
+    /// It is to run its `on_load` blocks.
+    Loaded,
+    /// It is to fire its pending `on_changed` rules.
+    Changed,
 }
 
 pub trait HasFacts {

@@ -41,8 +41,8 @@ pub use declarations::*;
 pub use deferred::{Deferred, Expiry, NoDeferred, Room, StoredExpiry};
 pub use failure::{Failure, first_error, missing, note_error, note_failure, panic_on, vacant};
 pub use inner::{
-    Called, Facts, Halt, HasFacts, InnerError, NoError, NoEvents, NotAsked, NotInner, Origin,
-    PanicWatch, Sealed, asked, called, facts, started, started_mut, without_error,
+    Called, Facts, Halt, HasFacts, InnerError, NoError, NoEvents, NotAsked, NotInner, Notice,
+    Origin, PanicWatch, Sealed, asked, called, facts, started, started_mut, without_error,
 };
 pub use leaves::{Id, Leaves};
 pub use list::List;

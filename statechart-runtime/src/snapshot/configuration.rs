@@ -2,8 +2,10 @@
 
 use core::marker::PhantomData;
 
-use super::ROOT;
-use super::problem::Problem;
+use serde::de::Error;
+
+use super::read::{refuse, twice};
+use super::{ROOT, Schema};
 use crate::machine::{Kind, Leaves, Shape};
 
 /// States that can be active together. Each implies its ancestors.
@@ -22,13 +24,16 @@ impl<S: Shape, const R: usize> Configuration<S, R> {
         shape: PhantomData,
     };
 
-    pub fn add(&mut self, state: usize) -> Result<(), Problem<'static>> {
-        let name = S::name_of(state);
+    #[inline]
+    pub fn add<E: Error>(&mut self, state: usize) -> Result<(), E> {
         if let Some(other) = self.states().find(|&other| !coexist::<S>(state, other)) {
-            return Err(Problem::Exclusive(S::name_of(other), name));
+            let [one, other] = [other, state].map(S::name_of);
+            return refuse!(
+                "illegal set of states: `{one}` and `{other}` cannot be active together"
+            );
         }
         if self.was_added(state) {
-            return Err(Problem::Twice(name));
+            return twice(S::name_of(state));
         }
         let slot = S::slots(state).start;
         self.added[slot] |= depth_bit::<S>(state);
@@ -37,6 +42,7 @@ impl<S: Shape, const R: usize> Configuration<S, R> {
     }
 
     /// For a state that can be active with the others: whether it is more than implied.
+    #[inline]
     pub fn was_added(&self, state: usize) -> bool {
         self.added[S::slots(state).start] & depth_bit::<S>(state) != 0
     }
@@ -45,29 +51,52 @@ impl<S: Shape, const R: usize> Configuration<S, R> {
         self.states().any(|inner| S::contains(state, inner))
     }
 
+    #[inline]
     fn states(&self) -> impl Iterator<Item = usize> {
         self.innermost.into_iter().filter(|&state| state != ROOT)
     }
 
-    /// The leaves, halted, if no active state lacks a child or a region.
-    pub fn leaves(&self) -> Result<Leaves<S, R>, Problem<'static>> {
-        let mut leaves = Leaves::UNSTARTED;
-        for state in self.states() {
-            for parallel in S::ancestry(state).filter(|&it| is_parallel::<S>(it)) {
-                if let Some(region) = S::children(parallel).find(|&it| !self.is_active(it)) {
-                    let [parallel, region] = [parallel, region].map(S::name_of);
-                    return Err(Problem::NoRegion { parallel, region });
-                }
-            }
-            if !S::is_leaf(state) {
-                return Err(Problem::NoChild(S::name_of(state)));
-            }
-            leaves.place(state);
+    /// The leaves, halted. A child or a region that the machine has gained is entered by default.
+    #[inline]
+    pub fn leaves<E: Error>(&self, schema: &Schema) -> Result<Leaves<S, R>, E> {
+        let mut whole = Self {
+            added: self.added,
+            innermost: self.innermost,
+            shape: PhantomData,
+        };
+        if const { !S::FLAT } {
+            whole.enter_defaults(schema);
         }
+        let mut leaves = Leaves::UNSTARTED;
+        whole.states().for_each(|state| leaves.place(state));
         if leaves.is_unstarted() {
-            Err(Problem::NoState)
+            refuse!("illegal set of states: a layer has none")
         } else {
             Ok(leaves)
+        }
+    }
+
+    fn enter_defaults(&mut self, schema: &Schema) {
+        for innermost in self.innermost {
+            let lacks_children = |&state: &usize| {
+                is_parallel::<S>(state) || state == innermost && !S::is_leaf(state)
+            };
+            for parent in S::ancestry(innermost).filter(lacks_children) {
+                for child in S::children(parent) {
+                    if self.is_active(child)
+                        || !self.states().all(|other| coexist::<S>(child, other))
+                    {
+                        continue;
+                    }
+                    for &leaf in schema.states[parent]
+                        .default_leaves
+                        .iter()
+                        .filter(|&&leaf| S::contains(child, leaf))
+                    {
+                        self.innermost[S::slots(leaf).start] = leaf;
+                    }
+                }
+            }
         }
     }
 
@@ -96,12 +125,14 @@ fn is_parallel<S: Shape>(state: usize) -> bool {
     S::NODES[state].kind == Kind::Parallel
 }
 
+#[inline]
 fn coexist<S: Shape>(one: usize, other: usize) -> bool {
     let common = S::ancestry(one).find(|&above| S::contains(above, other));
     common.is_some_and(|above| above == one || above == other || is_parallel::<S>(above))
 }
 
 /// States nest at most 64 deep.
+#[inline]
 fn depth_bit<S: Shape>(state: usize) -> u128 {
     1 << S::ancestry(state).count()
 }

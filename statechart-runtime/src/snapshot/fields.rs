@@ -1,173 +1,254 @@
-//! State data without serde attributes, written and read as serde's derive would.
-//!
-//! A derive for each state makes a large machine slow to build, since a format's code for a struct
-//! is compiled again for each. Here it is compiled once for all the states of a machine.
+//! A state's data and a `run`'s kept locals in format 3: a map from names to values.
 
 use core::fmt;
-use core::marker::PhantomData;
 
-use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde::ser::SerializeStruct;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::de::{DeserializeSeed, IgnoredAny, value};
+use serde::{Deserialize, Deserializer};
 
-use super::by_name::{ByName, from_names};
-use super::read::Absent;
+use super::Part;
+use super::change::LostName;
+use super::primitive::{AnyPrimitive, Primitive, Value};
+use super::read::{Reader, Source, refuse, twice};
+use super::write::{self, Key, Own, Sink};
 
-/// All data structs have one name, so that a save which holds it outlives a state's.
-const NAME: &str = "Data";
+/// The hashes of a `for`'s counters are below this, and all others are not.
+const FIRST_NAMED_HASH: u32 = 1 << 12;
 
-/// At most 64.
-pub type FieldNames = &'static [&'static str];
+/// In a packed save, a field's key has its type in so many bits, and above them the hash of its name.
+const TYPE_BITS: u32 = 5;
 
-pub trait SaveFields {
-    fn save_field<S: Serializer>(&self, index: usize, serializer: S) -> Result<S::Ok, S::Error>;
+/// The names by which a save may hold a field, each with its hash. The first is the one that is written.
+pub type Names = &'static [(&'static str, u32)];
+
+/// A name in a save.
+#[derive(Clone, Copy)]
+pub enum Name<'a> {
+    Text(&'a str),
+    Hash(u32),
+}
+
+impl Name<'_> {
+    #[inline]
+    pub fn is_among(self, names: Names) -> bool {
+        names.iter().any(|&(text, hash)| match self {
+            Self::Text(name) => name == text,
+            Self::Hash(number) => number == hash,
+        })
+    }
 }
 
 pub trait LoadFields<'de> {
     fn load_field<D: Deserializer<'de>>(&mut self, index: usize, from: D) -> Result<(), D::Error>;
 }
 
-/// Fields to be written as a struct.
-pub(super) struct Struct<F>(pub FieldNames, pub F);
+/// The data of one state, or the locals of one `run`.
+pub trait Table {
+    fn names(&self, index: usize) -> Option<Names>;
+    fn primitive(&self, index: usize) -> Primitive;
+    /// Whether the field is to be written, or has been read.
+    fn has(&self, index: usize) -> bool;
 
-impl<F: SaveFields> Serialize for Struct<F> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(names, fields) = self;
-        let mut output = serializer.serialize_struct(NAME, names.len())?;
-        for (index, name) in names.iter().enumerate() {
-            output.serialize_field(name, &Field(fields, index))?;
+    #[inline]
+    fn find(&self, name: Name<'_>) -> Option<usize> {
+        let mut index = 0;
+        while !name.is_among(self.names(index)?) {
+            index += 1;
         }
-        output.end()
+        Some(index)
     }
 }
 
 /// One of the fields, by its index.
-struct Field<F>(F, usize);
-
-impl<F: SaveFields> Serialize for Field<&F> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.save_field(self.1, serializer)
-    }
-}
+pub(super) struct Field<F>(pub F, pub usize);
 
 impl<'de, F: LoadFields<'de>> DeserializeSeed<'de> for Field<&mut F> {
     type Value = ();
 
+    #[inline]
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
         self.0.load_field(self.1, from)
     }
 }
 
-/// Reads a struct. If it succeeds, each field has been loaded once.
-pub(super) struct StructSeed<'a, F>(pub FieldNames, pub &'a mut F);
-
-impl<'de, F: LoadFields<'de>> StructSeed<'_, F> {
-    /// Loads as missing those fields whose bit is not set in `given`.
-    pub fn load_missing<E: Error>(self, given: u64) -> Result<(), E> {
-        let Self(names, fields) = self;
-        for (index, name) in names.iter().enumerate() {
-            if given & 1 << index == 0 {
-                fields.load_field(index, Absent::<E>::field(name))?;
-            }
-        }
-        Ok(())
-    }
+/// The fields that are there, each with the name that is written.
+fn present(table: &dyn Table) -> impl Iterator<Item = (usize, (&'static str, u32))> {
+    let all = (0..).map_while(|index| Some((index, *table.names(index)?.first()?)));
+    all.filter(|&(index, _)| table.has(index))
 }
 
-impl<'de, F: LoadFields<'de>> DeserializeSeed<'de> for StructSeed<'_, F> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
-        from.deserialize_struct(NAME, self.0, self)
+/// `own` says whose fields they are, and `part` gives the part for an index.
+pub(super) fn write(
+    map: &mut Sink<'_>,
+    table: &dyn Table,
+    own: Own,
+    part: fn(usize) -> Part,
+) -> fmt::Result {
+    for (index, (name, hash)) in present(table) {
+        let (own, primitive) = (
+            Own {
+                part: part(index),
+                ..own
+            },
+            table.primitive(index),
+        );
+        let key = Key::Field(name, hash << TYPE_BITS | primitive as u32);
+        map.put(
+            key,
+            match (!map.is_packed && primitive.is_float()).then(|| (map.peek)(own)) {
+                Some(Ok(Some(f64::INFINITY))) => write::Value::Text("inf"),
+                Some(Ok(Some(f64::NEG_INFINITY))) => write::Value::Text("-inf"),
+                Some(Ok(Some(value))) if value.is_nan() => write::Value::Text("NaN"),
+                _ => write::Value::Own(own),
+            },
+        )?;
     }
-}
-
-impl<'de, F: LoadFields<'de>> Visitor<'de> for StructSeed<'_, F> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "struct {NAME}")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        for index in 0..self.0.len() {
-            if list
-                .next_element_seed(Field(&mut *self.1, index))?
-                .is_none()
-            {
-                return Err(A::Error::invalid_length(index, &self));
-            }
-        }
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let mut given = 0u64;
-        while let Some(key) = map.next_key_seed(Key(self.0))? {
-            match key {
-                Some(index) if given & 1 << index != 0 => {
-                    return Err(A::Error::duplicate_field(self.0[index]));
-                }
-                Some(index) => {
-                    given |= 1 << index;
-                    map.next_value_seed(Field(&mut *self.1, index))?;
-                }
-                None => _ = map.next_value::<IgnoredAny>()?,
-            }
-        }
-        self.load_missing(given)
-    }
-}
-
-/// Gives the index of a field, or `None` for one that is gone.
-struct Key(FieldNames);
-
-impl<'de> DeserializeSeed<'de> for Key {
-    type Value = Option<usize>;
-
-    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
-        from.deserialize_identifier(self)
-    }
-}
-
-impl Visitor<'_> for Key {
-    type Value = Option<usize>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("field identifier")
-    }
-
-    fn visit_u64<E: Error>(self, index: u64) -> Result<Self::Value, E> {
-        Ok(usize::try_from(index).ok().filter(|&it| it < self.0.len()))
-    }
-
-    fn visit_str<E: Error>(self, name: &str) -> Result<Self::Value, E> {
-        self.visit_bytes(name.as_bytes())
-    }
-
-    fn visit_bytes<E: Error>(self, name: &[u8]) -> Result<Self::Value, E> {
-        Ok(self.0.iter().position(|known| known.as_bytes() == name))
-    }
-}
-
-/// Writes data whose traits are derived.
-pub fn save_data<S: Serializer>(data: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
-    ByName(data).serialize(serializer)
-}
-
-/// Reads data whose traits are derived.
-pub fn load_data<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
-    slot: &mut Option<T>,
-    from: D,
-) -> Result<(), D::Error> {
-    *slot = Some(from_names(PhantomData, from)?);
     Ok(())
 }
 
+/// Puts the names of the fields that are `None`. TOML leaves out their keys, and they would pass for new.
+pub(super) fn write_nones(
+    sink: &mut Sink<'_>,
+    key: Key,
+    table: &dyn Table,
+    own: Own,
+    part: fn(usize) -> Part,
+) -> fmt::Result {
+    let names = |list: &mut Sink<'_>| {
+        let peek = list.peek;
+        let is_none = |index| {
+            table.primitive(index) == Primitive::Other
+                && peek(Own {
+                    part: part(index),
+                    ..own
+                }) == Ok(None)
+        };
+        present(table)
+            .filter(|&(index, _)| is_none(index))
+            .try_for_each(|(_, (name, _))| list.put(Key::Item, write::Value::Text(name)))
+    };
+    if sink.is_packed {
+        Ok(())
+    } else {
+        sink.put_any(key, write::Value::List(&names))
+    }
+}
+
+pub(super) struct FieldsReader<'a, F> {
+    pub fields: &'a mut F,
+    /// Takes the name of one that is gone.
+    pub lost: &'a mut Option<LostName>,
+}
+
+impl<'de, F: LoadFields<'de> + Table> Reader<'de> for FieldsReader<'_, F> {
+    /// How many of the first 64 it has read.
+    type Value = usize;
+    const WHAT: &'static str = "data";
+
+    #[inline]
+    fn read<S: Source<'de>>(self, map: &mut S) -> Result<usize, S::Error> {
+        let Self { fields, lost } = self;
+        let (mut seen, mut count) = (0u64, 0);
+        while let Some((index, saved)) = next_field(map, fields, lost)? {
+            let name = |fields: &F| fields.names(index).map_or("", |names| names[0].0);
+            if index < 64 {
+                if seen >> index & 1 != 0 {
+                    return twice(name(fields));
+                }
+                (seen, count) = (seen | 1 << index, count + 1);
+            }
+            let now = fields.primitive(index);
+            if !S::IS_PACKED && now.is_float() {
+                fields.load_field(index, map.seeded(AnyPrimitive)?.given::<S::Error>())?;
+            } else if !S::IS_PACKED
+                || saved == now
+                || saved == Primitive::Other
+                || now == Primitive::Other
+            {
+                map.seeded(Field(&mut *fields, index))?;
+            } else if let Ok(value) = map.seeded(AnyPrimitive) {
+                fields.load_field(index, value.given::<S::Error>())?;
+            } else {
+                let (name, [saved, now]) = (name(fields), [saved, now].map(Primitive::name));
+                return refuse!(
+                    "`{name}` was saved as `{saved}`, which this format cannot turn into `{now}`; keep its type"
+                );
+            }
+        }
+        Ok(count)
+    }
+}
+
+/// The next field that the machine still has, and the type that a packed save gives it.
+#[inline]
+fn next_field<'de, S: Source<'de>>(
+    map: &mut S,
+    table: &impl Table,
+    lost: &mut Option<LostName>,
+) -> Result<Option<(usize, Primitive)>, S::Error> {
+    loop {
+        if !S::IS_PACKED {
+            match map.next_text(|name| Ok(find(table, name, lost)))? {
+                Some(None) => map.value::<IgnoredAny>()?,
+                found => return Ok(found.flatten().map(|index| (index, Primitive::Other))),
+            };
+            continue;
+        }
+        let Some(key) = map.next(core::marker::PhantomData)?.map(u32::from_le_bytes) else {
+            return Ok(None);
+        };
+        let (hash, saved) = (key >> TYPE_BITS, key % (1 << TYPE_BITS));
+        let Some(&saved) = Primitive::ALL.get(saved as usize) else {
+            return refuse!("a datum or a kept local is of an unknown type");
+        };
+        if let Some(index) = table.find(Name::Hash(hash)) {
+            return Ok(Some((index, saved)));
+        }
+        *lost = Some(LostName::new("", hash.into()));
+        let known = if hash < FIRST_NAMED_HASH {
+            saved
+        } else {
+            Primitive::Other
+        };
+        if known.skip(map).is_err() {
+            return refuse!(
+                "the save holds a datum or a kept local that is gone, and this format cannot pass over it; keep it, unused"
+            );
+        }
+    }
+}
+
+#[inline]
+fn find(table: &impl Table, name: &str, lost: &mut Option<LostName>) -> Option<usize> {
+    let found = table.find(Name::Text(name));
+    if found.is_none() {
+        *lost = Some(LostName::new(name, 0));
+    }
+    found
+}
+
+/// Takes one name from the list of the fields that are `None`.
+pub(super) fn read_none<'de>(
+    fields: &mut (impl LoadFields<'de> + Table),
+    name: &str,
+    lost: &mut Option<LostName>,
+) {
+    if let Some(index) = find(fields, name, lost)
+        && !fields.has(index)
+    {
+        // One that is no `Option` must have its value in the map.
+        let _ = fields.load_field(index, Value::Missing("").given::<value::Error>());
+    }
+}
+
+#[inline]
 pub fn load_value<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     slot: &mut Option<T>,
     from: D,
 ) -> Result<(), D::Error> {
     *slot = Some(T::deserialize(from)?);
     Ok(())
+}
+
+pub fn ignore_value<'de, D: Deserializer<'de>>(from: D) -> Result<(), D::Error> {
+    IgnoredAny::deserialize(from).map(drop)
 }

@@ -1,99 +1,118 @@
 //! Reading one layer onto the top of a machine.
 
-use core::marker::PhantomData;
-
 use serde::Deserializer;
-use serde::de::{DeserializeSeed, MapAccess, SeqAccess};
+use serde::de::{DeserializeSeed, Error};
 
-use super::by_name::Event;
+use super::by_name::EventForm;
 use super::configuration::Configuration;
-use super::limit::LimitsReader;
-use super::problem::Problem;
-use super::read::{self, ReadList, ReadMap};
-use super::record::RecordSeed;
-use super::{Load, Memories, ROOT, Storage};
-use crate::machine::{Leaves, Shape};
+use super::limit::{self, Limits};
+use super::read::{self, Names, Reader, Source, refuse};
+use super::record::{Age, RecordReader};
+use super::words::{LayerKey, RecordKey};
+use super::{Load, Memories, ROOT, Storage, pending_dones};
+use crate::machine::{Leaves, Shape, Sweep};
 
-pub struct LayerReader<'a, M, const R: usize> {
+pub struct Layer<'a, M, const R: usize> {
     pub machine: &'a mut M,
     pub index: usize,
+    pub age: Age,
 }
 
-impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for LayerReader<'_, M, R> {
-    type Value = ();
-    const WHAT: &'static str = "a layer";
-
-    fn read<A: MapAccess<'de>>(self, map: A) -> Result<(), A::Error> {
-        let Self { machine, index } = self;
-        if index == M::SCHEMA.layers {
-            return Problem::TooDeep(index).refuse();
-        }
-        if index > 0 {
-            machine.cover();
-        }
-        let mut holders = M::VACANT;
-        let mut states = Configuration::EMPTY;
-        let mut events = 0;
-        let mut limits = None;
+impl<'de, M: Load<'de, R>, const R: usize> Layer<'_, M, R> {
+    /// Gives its `done_spent`.
+    #[inline]
+    pub fn read<S: Source<'de>>(self, map: &mut S) -> Result<bool, S::Error> {
+        let Self {
+            machine,
+            index,
+            age,
+        } = self;
+        let holders = &mut { M::VACANT };
+        let states = &mut { Configuration::EMPTY };
         let mut expiries = M::NO_EXPIRIES;
-        let keys = ["states", "deferred", "limits", "done", "inactive"];
-        read::entries(map, Self::WHAT, keys, 1, |key, map| match key {
-            "states" => map.next_value_seed(read::Map(States {
-                machine,
-                holders: &mut holders,
-                states: &mut states,
-            })),
-            "deferred" => map
-                .next_value_seed(read::List(Events(&mut *machine)))
-                .map(|count| events = count),
-            "limits" => map
-                .next_value_seed(read::List(LimitsReader(expiries.as_mut())))
-                .map(|count| limits = Some(count)),
-            "done" => map.next_value_seed(read::names(|name| add_done(machine, index, name))),
-            _ => map.next_value_seed(read::Map(Inactive {
-                machine,
-                states: &states,
-            })),
-        })?;
+        let (mut seen, mut events, mut limits, mut is_done_spent) = (0, 0, None, false);
+        while let Some(key) = map.next_key(&mut seen)? {
+            match key {
+                LayerKey::States => map.nested(States {
+                    machine,
+                    holders,
+                    states,
+                    age,
+                })?,
+                LayerKey::Deferred => {
+                    events = if const { M::SCHEMA.deferred > 0 } {
+                        map.nested(Events(&mut *machine))?
+                    } else {
+                        too_many_events::<_, S::Error>(0)?
+                    }
+                }
+                LayerKey::Limits => {
+                    limits = Some(map.nested(Limits {
+                        expiries: expiries.as_mut(),
+                        is_old: age == Age::OldFormat,
+                    })?)
+                }
+                LayerKey::Done => map.nested(Names::<S::Error>(&mut |name| {
+                    add_done(machine, index, name)
+                }))?,
+                LayerKey::Inactive => map.nested(Inactive {
+                    find: |name| M::SCHEMA.find_state::<M::State>(name),
+                    // If the active states come later, their own memories replace these.
+                    remember: &mut |state, memories| {
+                        if !states.is_active(state) {
+                            machine.remember(state, memories)
+                        }
+                    },
+                })?,
+                LayerKey::Changed => {
+                    map.nested(Names::<S::Error>(&mut |name| add_changed(machine, name)))?
+                }
+                LayerKey::DoneSpent => is_done_spent = map.value()?,
+            }
+        }
+        read::require_key::<_, S::Error>(seen, LayerKey::States)?;
         if limits.is_some_and(|count| count != events) {
-            return Problem::ImpossibleLimits.refuse();
+            return refuse!("{}", limit::MISMATCH);
         }
         let floor = machine.layer(index).map_or(0, M::floor);
-        for (index, &expiry) in expiries.as_mut().iter().enumerate().take(events) {
-            machine.set_expiry(floor + index, expiry);
+        for index in 0..events.min(expiries.as_mut().len()) {
+            machine.set_expiry(floor + index, expiries.as_mut()[index]);
         }
-        let leaves = states.leaves().or_else(Problem::refuse)?;
-        // A parent that the machine has gained since the save has the record of an empty map.
-        for state in leaves.outermost_first().filter(|&it| !states.was_added(it)) {
-            RecordSeed {
-                machine,
-                holders: &mut holders,
-                state,
+        let leaves = states.leaves::<S::Error>(&M::SCHEMA)?;
+        if const { !M::State::FLAT } {
+            for state in Sweep::new(leaves) {
+                if !states.was_added(state) {
+                    RecordReader {
+                        machine,
+                        holders,
+                        state,
+                        age: Age::NewState,
+                    }
+                    .load_missing::<S::Error>()?;
+                }
             }
-            .load_missing::<A::Error>()?;
         }
-        machine.assemble(holders);
+        machine.assemble(core::mem::replace(holders, M::VACANT));
         // The leaves stay halted, as those of a covered layer are.
         machine.set_leaves(leaves);
-        check(machine, index, leaves).or_else(Problem::refuse)
+        check(machine, index, leaves).map(|()| is_done_spent)
     }
 }
 
-fn pending_dones<M: Storage<R>, const R: usize>(
-    machine: &M,
-    layer: usize,
-) -> impl Iterator<Item = usize> {
-    (0..).map_while(move |index| M::pending_done(machine.layer(layer)?, index))
-}
-
-fn add_done<'a, M: Storage<R>, const R: usize>(
+fn add_done<M: Storage<R>, E: Error, const R: usize>(
     machine: &mut M,
     layer: usize,
-    name: &'a str,
-) -> Result<(), Problem<'a>> {
-    let state = M::SCHEMA.state::<M::State>(name)?;
-    if pending_dones(machine, layer).any(|other| other == state) {
-        return Err(Problem::Twice(name));
+    name: &str,
+) -> Result<(), E> {
+    let state = M::SCHEMA.state::<M::State, E>(name)?;
+    if const { !M::SCHEMA.hears_done } {
+        return Ok(());
+    }
+    if machine
+        .layer(layer)
+        .is_some_and(|it| pending_dones::<M, R>(it).any(|other| other == state))
+    {
+        return read::twice(name);
     }
     if M::SCHEMA.states[state].hears_done {
         machine.add_pending_done(state);
@@ -101,30 +120,83 @@ fn add_done<'a, M: Storage<R>, const R: usize>(
     Ok(())
 }
 
+/// For a machine that was saved again before its `on_changed` had fired.
+fn add_changed<M: Storage<R>, E: Error, const R: usize>(
+    machine: &mut M,
+    name: &str,
+) -> Result<(), E> {
+    let state = M::SCHEMA.state_or_root::<M::State, E>(name)?;
+    let Some(owner) = M::SCHEMA.way_out::<M::State>(state) else {
+        return refuse!(
+            "the save waits for the `on_changed` of `{}`, which is gone; put it back",
+            M::State::name_of(state)
+        );
+    };
+    machine.set_changed(owner);
+    Ok(())
+}
+
+pub fn stray_done<S: Shape, E: Error>(state: usize) -> Result<(), E> {
+    refuse!(
+        "a `done` waits for `{}`, which is not active where it waits",
+        S::name_of(state)
+    )
+}
+
 /// Checks that whatever the layer at `index` can go on to do is possible.
-fn check<M: Storage<R>, const R: usize>(
+#[inline]
+fn check<M: Storage<R>, E: Error, const R: usize>(
     machine: &M,
     index: usize,
     leaves: Leaves<M::State, R>,
-) -> Result<(), Problem<'static>> {
-    if let Some(state) = pending_dones(machine, index).find(|&state| !leaves.is_active(state)) {
-        return Err(Problem::StrayDone(M::State::name_of(state)));
+) -> Result<(), E> {
+    let Some(layer) = machine.layer(index) else {
+        return Ok(());
+    };
+    let name = M::State::name_of;
+    if const { M::SCHEMA.hears_done }
+        && let Some(state) = pending_dones::<M, R>(layer).find(|&state| !leaves.is_active(state))
+    {
+        return stray_done::<M::State, E>(state);
     }
-    for state in leaves.outermost_first() {
-        let name = M::State::name_of(state);
-        let fits_stack = |entered: usize| match &M::SCHEMA.states[entered] {
-            needs if needs.pops && index == 0 => Err(Problem::NothingBeneath(name)),
-            needs if index + needs.pushes >= M::SCHEMA.layers => Err(Problem::NoRoomAbove(name)),
-            _ => Ok(()),
-        };
-        if M::State::is_leaf(state) {
-            fits_stack(state)?;
+    for &state in M::SCHEMA.with_on_changed {
+        if M::is_changed(layer, state) && !leaves.is_active(state) {
+            return refuse!(
+                "an `on_changed` waits for `{}`, which is not active",
+                name(state)
+            );
         }
-        if let (Some(back), Some(layer)) = (&M::SCHEMA.states[state].back, machine.layer(index)) {
-            match M::memories(layer, state).back {
-                ROOT if !back.can_restart => return Err(Problem::NoBack(name)),
-                target => fits_stack(target)?,
+    }
+    let fits_stack = |state, entered: usize| match &M::SCHEMA.states[entered] {
+        needs if needs.pops && index == 0 => refuse!(
+            "illegal stack: `{}` can lead to a `pop`, but is in the lowest layer",
+            name(state)
+        ),
+        needs if index + needs.pushes >= M::SCHEMA.layers => refuse!(
+            "the saved stack is too deep: `{}` can lead to a `push` that would not fit",
+            name(state)
+        ),
+        _ => Ok::<(), E>(()),
+    };
+    for slot in 0..R {
+        if leaves.leaf(slot) != ROOT {
+            fits_stack(leaves.leaf(slot), leaves.leaf(slot))?;
+        }
+    }
+    for &state in M::SCHEMA.remembering {
+        match (
+            &M::SCHEMA.states[state].back,
+            M::memories(layer, state).back,
+        ) {
+            _ if !leaves.is_active(state) => {}
+            (Some(back), ROOT) if !back.can_restart => {
+                return refuse!(
+                    "the save does not say where `back` leads from `{}`, and the initial state needs arguments",
+                    name(state)
+                );
             }
+            (Some(_), target) => fits_stack(state, target)?,
+            (None, _) => {}
         }
     }
     Ok(())
@@ -134,27 +206,29 @@ struct States<'a, M: Storage<R>, const R: usize> {
     machine: &'a mut M,
     holders: &'a mut M::Holders,
     states: &'a mut Configuration<M::State, R>,
+    age: Age,
 }
 
-impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for States<'_, M, R> {
+impl<'de, M: Load<'de, R>, const R: usize> Reader<'de> for States<'_, M, R> {
     type Value = ();
     const WHAT: &'static str = "active states";
 
-    fn read<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+    #[inline]
+    fn read<S: Source<'de>>(self, map: &mut S) -> Result<(), S::Error> {
         let Self {
             machine,
             holders,
             states,
+            age,
         } = self;
-        while let Some(state) =
-            map.next_key_seed(read::name(|it| M::SCHEMA.state::<M::State>(it)))?
-        {
-            states.add(state).or_else(Problem::refuse)?;
-            map.next_value_seed(read::Map(RecordSeed {
+        while let Some(state) = map.next_text(|name| M::SCHEMA.state::<M::State, _>(name))? {
+            states.add::<S::Error>(state)?;
+            map.nested(RecordReader {
                 machine,
                 holders,
                 state,
-            }))?;
+                age,
+            })?;
         }
         Ok(())
     }
@@ -162,79 +236,84 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for States<'_, M, R> {
 
 struct Events<'a, M, const R: usize>(&'a mut M);
 
-impl<'de, M: Load<'de, R>, const R: usize> ReadList<'de> for Events<'_, M, R> {
+impl<'de, M: Load<'de, R>, const R: usize> Reader<'de> for Events<'_, M, R> {
     /// How many there were.
     type Value = usize;
     const WHAT: &'static str = "deferred events";
+    const IS_LIST: bool = true;
 
-    fn read<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<usize, A::Error> {
+    fn read<S: Source<'de>>(self, list: &mut S) -> Result<usize, S::Error> {
+        let form = match list.knows_length() {
+            _ if S::IS_PACKED => EventForm::Packed,
+            true => EventForm::Counted,
+            false => EventForm::Streamed,
+        };
         let mut count = 0;
-        while list.next_element_seed(&mut self)?.is_some() {
+        while list.next(Event(&mut *self.0, form))?.is_some() {
             count += 1;
         }
         Ok(count)
     }
 }
 
-/// Reads one event.
-impl<'de, M: Load<'de, R>, const R: usize> DeserializeSeed<'de> for &mut Events<'_, M, R> {
+fn too_many_events<T, E: Error>(capacity: usize) -> Result<T, E> {
+    refuse!("the save has too many deferred events: this machine's limit is {capacity}")
+}
+
+struct Event<'a, M, const R: usize>(&'a mut M, EventForm);
+
+impl<'de, M: Load<'de, R>, const R: usize> DeserializeSeed<'de> for Event<'_, M, R> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         let capacity = M::SCHEMA.deferred;
         let slots = capacity + usize::from(M::SCHEMA.has_spare_slot);
-        if slots == 0 || self.0.deferred(slots - 1).is_some() {
-            return Problem::TooManyEvents(capacity).refuse();
+        if self.0.deferred(slots - 1).is_some() {
+            return too_many_events(capacity);
         }
-        let Event(event) = PhantomData.deserialize(deserializer)?;
-        self.0.defer(event);
+        self.0.defer(self.1.read(deserializer)?);
         Ok(())
     }
 }
 
 /// What inactive states last remembered. It is replaced before it is read, so whatever does not
 /// fit the machine is dropped.
-struct Inactive<'a, M: Storage<R>, const R: usize> {
-    machine: &'a mut M,
-    /// The active ones, if they have been read. If not, their own memories will replace these.
-    states: &'a Configuration<M::State, R>,
+struct Inactive<'a> {
+    find: fn(&str) -> Option<usize>,
+    remember: &'a mut dyn FnMut(usize, Memories),
 }
 
-impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Inactive<'_, M, R> {
+impl<'de> Reader<'de> for Inactive<'_> {
     type Value = ();
     const WHAT: &'static str = "inactive states";
 
-    fn read<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some(state) = map.next_key_seed(read::name(state_if_known::<M, R>))? {
-            let memories = map.next_value_seed(read::Map(Stale::<M, R>(PhantomData)))?;
-            if state != ROOT && !self.states.is_active(state) {
-                self.machine.remember(state, memories);
+    fn read<S: Source<'de>>(self, map: &mut S) -> Result<(), S::Error> {
+        while let Some(state) = map.next_text(|name| Ok((self.find)(name)))? {
+            let memories = map.nested(Stale(self.find))?;
+            if let Some(state) = state {
+                (self.remember)(state, memories);
             }
         }
         Ok(())
     }
 }
 
-fn state_if_known<M: Storage<R>, const R: usize>(name: &str) -> Result<usize, Problem<'_>> {
-    Ok(M::SCHEMA.state::<M::State>(name).unwrap_or(ROOT))
-}
+struct Stale(fn(&str) -> Option<usize>);
 
-struct Stale<M, const R: usize>(PhantomData<M>);
-
-impl<'de, M: Storage<R>, const R: usize> ReadMap<'de> for Stale<M, R> {
+impl<'de> Reader<'de> for Stale {
     type Value = Memories;
     const WHAT: &'static str = "an inactive state's record";
 
-    fn read<A: MapAccess<'de>>(self, map: A) -> Result<Memories, A::Error> {
-        let mut memories = Memories::default();
-        read::entries(map, Self::WHAT, ["previous", "back"], 0, |key, map| {
-            let state = map.next_value_seed(read::name(state_if_known::<M, R>))?;
-            match key {
-                "previous" => memories.previous = state,
-                _ => memories.back = state,
-            }
-            Ok(())
-        })?;
+    fn read<S: Source<'de>>(self, map: &mut S) -> Result<Memories, S::Error> {
+        let (mut memories, mut seen) = (Memories::default(), 0);
+        while let Some(key) = map.next_key(&mut seen)? {
+            let memory = match key {
+                RecordKey::Previous => &mut memories.previous,
+                RecordKey::Back => &mut memories.back,
+                _ => return refuse!("{} has only `previous` and `back`", Self::WHAT),
+            };
+            *memory = map.text(|name| Ok(self.0(name).unwrap_or(ROOT)))?;
+        }
         Ok(memories)
     }
 }

@@ -1,91 +1,110 @@
 //! Reading a machine. Keys come in any order, so what concerns several is checked at the end.
 
-use serde::Deserializer;
-use serde::de::{DeserializeSeed, MapAccess, SeqAccess};
+use serde::de::Error;
 
-use super::configuration::Configuration;
-use super::layer::LayerReader;
-use super::problem::Problem;
-use super::read::{self, Keys, ReadList, ReadMap, Word};
-use super::record::RecordSeed;
-use super::{Load, ROOT, Status, Storage, wrapper};
+use super::history::read_histories;
+use super::layer::{Layer, stray_done};
+use super::read::{self, Names, Reader, Source, has_key, refuse};
+use super::record::{Age, RecordReader};
+use super::words::{MachineKey, Status, Word};
+use super::{Load, ROOT, overdue_done};
 use crate::machine::{Leaves, Shape};
 
-pub fn load<'de, M: Load<'de, R>, D: Deserializer<'de>, const R: usize>(
-    deserializer: D,
-) -> Result<M, D::Error> {
-    let mut machine = M::UNSTARTED;
-    let whole = Whole {
-        machine: &mut machine,
-        is_flattened: wrapper::is_flattened::<D>(),
-    };
-    read::Map(whole).deserialize(deserializer)?;
-    Ok(machine)
-}
+pub struct BodyReader<'a, M, const R: usize>(pub &'a mut M);
 
-struct Whole<'a, M, const R: usize> {
-    machine: &'a mut M,
-    is_flattened: bool,
-}
-
-impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
+impl<'de, M: Load<'de, R>, const R: usize> Reader<'de> for BodyReader<'_, M, R> {
     type Value = ();
-    const WHAT: &'static str = "a saved machine";
+    const WHAT: &'static str = MachineKey::WHAT;
 
-    fn read<A: MapAccess<'de>>(self, map: A) -> Result<(), A::Error> {
-        const KEYS: [&str; 8] = [
-            "version",
-            "status",
-            "last",
-            "root",
-            "layers",
-            "history",
-            "offers",
-            "done_next",
-        ];
-        let machine = self.machine;
-        let mut status = Status::Running;
-        let mut last = None;
-        let mut depth = 0;
-        let mut has_root = false;
-        let mut has_history = false;
-        let mut offers = None;
-        let keys = Keys {
-            within: Self::WHAT,
-            names: &KEYS,
-            required: 2,
-            is_shared: self.is_flattened,
-        };
-        keys.read(map, &mut [false; KEYS.len()], &mut |key, map| {
-            match key {
-                "version" => match map.next_value::<u64>()? {
-                    1..=3 => {}
-                    other => return Problem::UnknownVersion(other).refuse(),
-                },
-                "status" => status = map.next_value_seed(read::name(Status::parse))?,
-                "last" => {
-                    last =
-                        Some(map.next_value_seed(read::name(|it| M::SCHEMA.state::<M::State>(it)))?)
-                }
-                "root" => {
-                    map.next_value_seed(read::Map(root(machine, &mut { M::VACANT })))?;
-                    has_root = true;
-                }
-                "layers" => depth = map.next_value_seed(read::List(Layers(&mut *machine)))?,
-                "offers" => offers = Some(map.next_value::<[usize; 2]>()?),
-                "done_next" => {
-                    map.next_value_seed(read::names(|name| set_done_next(machine, name)))?
-                }
-                _ => has_history = map.next_value_seed(read::Map(Histories(&mut *machine)))?,
+    #[inline]
+    fn read<S: Source<'de>>(self, map: &mut S) -> Result<(), S::Error> {
+        let mut body = Body::new(Age::Current);
+        while let Some(key) = map.next_key(&mut body.seen)? {
+            body.read_entry(self.0, key, map)?;
+        }
+        if !S::IS_PACKED {
+            read::require_key::<_, S::Error>(body.seen, MachineKey::Status)?;
+        }
+        body.finish(self.0)
+    }
+}
+
+/// What has been read of a machine, besides what it stores.
+pub struct Body {
+    age: Age,
+    pub seen: u32,
+    status: Status,
+    last: Option<usize>,
+    depth: usize,
+    /// Whether a complete state of the last layer is to stay although it has a `done` rule.
+    is_done_spent: bool,
+    offers: Option<[usize; 2]>,
+}
+
+impl Body {
+    #[inline]
+    pub fn new(age: Age) -> Self {
+        Self {
+            age,
+            seen: 0,
+            status: Status::Running,
+            last: None,
+            depth: 0,
+            is_done_spent: false,
+            offers: None,
+        }
+    }
+
+    #[inline]
+    pub fn read_entry<'de, M: Load<'de, R>, S: Source<'de>, const R: usize>(
+        &mut self,
+        machine: &mut M,
+        key: MachineKey,
+        map: &mut S,
+    ) -> Result<(), S::Error> {
+        match key {
+            MachineKey::Status => self.status = map.status()?,
+            MachineKey::Last => {
+                self.last = Some(map.text(|name| M::SCHEMA.state::<M::State, _>(name))?)
             }
-            Ok(())
-        })?;
+            MachineKey::Root => map.nested(RecordReader {
+                machine,
+                holders: &mut { M::VACANT },
+                state: ROOT,
+                age: self.age,
+            })?,
+            MachineKey::Layers => map.nested(Layers(machine, self))?,
+            MachineKey::History => read_histories(machine, map)?,
+            MachineKey::Offers => self.offers = Some(map.value()?),
+            MachineKey::DoneNext => map.nested(Names::<S::Error>(&mut |name| {
+                let state = M::SCHEMA.state_or_root::<M::State, _>(name)?;
+                if M::SCHEMA.states[state].hears_done {
+                    machine.set_done_next(state);
+                }
+                Ok(())
+            }))?,
+        }
+        Ok(())
+    }
 
+    #[inline]
+    pub fn finish<'de, M: Load<'de, R>, E: Error, const R: usize>(
+        &self,
+        machine: &mut M,
+    ) -> Result<(), E> {
+        let Self {
+            depth,
+            last,
+            status,
+            ..
+        } = *self;
+        let has_root = has_key(self.seen, MachineKey::Root);
         let leaves_at = |index| machine.layer(index).map_or(Leaves::UNSTARTED, M::leaves);
-        let has_ended = (0..depth).any(|index| M::State::is_end(leaves_at(index).leaf(0)));
+        let has_ended =
+            M::State::ENDS && (0..depth).any(|index| M::State::is_end(leaves_at(index).leaf(0)));
         let (fits, rule) = match status {
             Status::Unstarted => (
-                depth == 0 && last.is_none() && !has_root && !has_history,
+                self.seen == 1 << MachineKey::Status.number(),
                 "an unstarted machine has nothing else",
             ),
             Status::Running => (
@@ -99,16 +118,20 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
             Status::Stopped => (depth == 0, "a stopped machine has no layers"),
         };
         if !fits {
-            return Problem::Status(rule).refuse();
+            return refuse!("the save does not fit its status: {rule}");
         }
         let top = depth.saturating_sub(1);
         if let Some(state) = machine.layer(top).and_then(|it| M::pending_done(it, 0)) {
-            return Problem::StrayDone(M::State::name_of(state)).refuse();
+            return stray_done::<M::State, E>(state);
         }
         let mut leaves = leaves_at(top);
         match status {
             Status::Unstarted if M::SCHEMA.can_be_unstarted => {}
-            Status::Unstarted => return Problem::NeedsNew.refuse(),
+            Status::Unstarted => {
+                return refuse!(
+                    "the save is of an unstarted machine, but this one needs the arguments of `new`"
+                );
+            }
             // In a top-level `final` it would count as finished, without that state's record.
             Status::Stopped => {
                 leaves.place_first(last.filter(|&it| !M::State::is_end(it)).unwrap_or(ROOT))
@@ -116,20 +139,33 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
             Status::Running | Status::Finished => {
                 leaves.commit();
                 if !has_root {
-                    root(machine, &mut { M::VACANT }).load_missing::<A::Error>()?;
+                    RecordReader {
+                        machine,
+                        holders: &mut { M::VACANT },
+                        state: ROOT,
+                        age: self.age,
+                    }
+                    .load_missing::<E>()?;
                 }
             }
         }
         machine.set_leaves(leaves);
         let is_active = |state| leaves.is_running() && (state == ROOT || leaves.is_active(state));
-        let mut states = 0..M::SCHEMA.states.len();
-        if let Some(state) = states.find(|&it| machine.is_done_next(it) && !is_active(it)) {
-            return Problem::StrayDone(M::State::name_of(state)).refuse();
+        if const { M::SCHEMA.hears_done }
+            && let Some(state) =
+                (0..M::SCHEMA.states.len()).find(|&it| machine.is_done_next(it) && !is_active(it))
+        {
+            return stray_done::<M::State, E>(state);
         }
-        if let Some([start, end]) = offers {
+        if !self.is_done_spent && leaves.is_running() {
+            while let Some(state) = overdue_done(machine, top, false) {
+                machine.set_done_next(state);
+            }
+        }
+        if let Some([start, end]) = self.offers {
             let floor = machine.layer(top).map_or(0, M::floor);
             if start < floor || end <= start || machine.deferred(end - 1).is_none() {
-                return Problem::ImpossibleOffers.refuse();
+                return refuse!("`offers` must be a range of the top layer's deferred events");
             }
             machine.set_offers([start, end]);
         }
@@ -137,83 +173,51 @@ impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Whole<'_, M, R> {
     }
 }
 
-fn set_done_next<'a, M: Storage<R>, const R: usize>(
-    machine: &mut M,
-    name: &'a str,
-) -> Result<(), Problem<'a>> {
-    let state = match name {
-        "" => ROOT,
-        _ => M::SCHEMA.state::<M::State>(name)?,
-    };
-    if M::SCHEMA.states[state].hears_done {
-        machine.set_done_next(state);
-    }
-    Ok(())
-}
+struct Layers<'a, M, const R: usize>(&'a mut M, &'a mut Body);
 
-fn root<'a, 'de, M: Load<'de, R>, const R: usize>(
-    machine: &'a mut M,
-    holders: &'a mut M::Holders,
-) -> RecordSeed<'a, M, R> {
-    RecordSeed {
-        machine,
-        holders,
-        state: ROOT,
-    }
-}
-
-struct Layers<'a, M, const R: usize>(&'a mut M);
-
-impl<'de, M: Load<'de, R>, const R: usize> ReadList<'de> for Layers<'_, M, R> {
-    /// How many there were.
-    type Value = usize;
+impl<'de, M: Load<'de, R>, const R: usize> Reader<'de> for Layers<'_, M, R> {
+    type Value = ();
     const WHAT: &'static str = "layers";
+    const IS_LIST: bool = true;
 
-    fn read<A: SeqAccess<'de>>(self, mut list: A) -> Result<usize, A::Error> {
-        let (machine, mut index) = (self.0, 0);
+    #[inline]
+    fn read<S: Source<'de>>(self, list: &mut S) -> Result<(), S::Error> {
         while list
-            .next_element_seed(read::Map(LayerReader { machine, index }))?
+            .next_nested(NextLayer(&mut *self.0, &mut *self.1))?
             .is_some()
-        {
-            index += 1;
-        }
-        Ok(index)
+        {}
+        Ok(())
     }
 }
 
-struct Histories<'a, M, const R: usize>(&'a mut M);
+struct NextLayer<'a, M, const R: usize>(&'a mut M, &'a mut Body);
 
-impl<'de, M: Load<'de, R>, const R: usize> ReadMap<'de> for Histories<'_, M, R> {
-    /// Whether there were any.
-    type Value = bool;
-    const WHAT: &'static str = "histories";
+impl<'de, M: Load<'de, R>, const R: usize> Reader<'de> for NextLayer<'_, M, R> {
+    type Value = ();
+    const WHAT: &'static str = "a layer";
 
-    fn read<A: MapAccess<'de>>(self, mut map: A) -> Result<bool, A::Error> {
-        let mut has_any = false;
-        while let Some(id) = map.next_key_seed(read::name(|name| Ok(M::SCHEMA.history(name))))? {
-            has_any = true;
-            let Some(id) = id else {
-                map.next_value_seed(read::names(|_| Ok(())))?;
-                continue;
-            };
-            let history = &M::SCHEMA.histories[id];
-            if self.0.history(id)[0] != ROOT {
-                return Problem::Twice(history.name).refuse();
-            }
-            let mut states = Configuration::<M::State, R>::EMPTY;
-            map.next_value_seed(read::names(|name| {
-                let state = M::SCHEMA.state::<M::State>(name)?;
-                if state == history.parent || !M::State::contains(history.parent, state) {
-                    return Err(Problem::StrayHistory {
-                        history: history.name,
-                        state: name,
-                    });
-                }
-                states.add(state)
-            }))?;
-            self.0
-                .set_history(id, states.as_history(history.parent, history.deep));
+    #[inline]
+    fn read<S: Source<'de>>(self, map: &mut S) -> Result<(), S::Error> {
+        let Self(machine, body) = self;
+        let index = body.depth;
+        if index == M::SCHEMA.layers {
+            return refuse!("the saved stack is too deep: this machine's limit is {index}");
         }
-        Ok(has_any)
+        if const { M::SCHEMA.layers > 1 } && index > 0 {
+            while !body.is_done_spent
+                && let Some(state) = overdue_done(machine, index - 1, true)
+            {
+                machine.add_pending_done(state);
+            }
+            machine.cover();
+        }
+        body.depth += 1;
+        body.is_done_spent = Layer {
+            machine,
+            index,
+            age: body.age,
+        }
+        .read(map)?;
+        Ok(())
     }
 }

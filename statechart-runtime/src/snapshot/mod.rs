@@ -1,41 +1,48 @@
-//! Saving and loading. `docs/saving.md` describes the format, which must never change.
+//! Saving and loading. `docs/save-format.md` describes the formats, which must never change.
 //!
-//! Every level of a save is a map with text keys, and not a serde struct, so that a format without
-//! names of its own holds them too. A machine's generated code only moves values between its
-//! storage and the types here; the keys and all checks are in this module.
+//! A machine's generated code only moves values between its storage and the types here. The keys,
+//! all checks, and the rules for a machine that has been edited are in this module.
 
 #![allow(missing_docs)]
 
 mod by_name;
+mod change;
+mod clocks;
 mod configuration;
 mod data_struct;
+mod envelope;
 mod fields;
+mod history;
 mod layer;
 mod limit;
 mod load;
-mod problem;
+mod parts;
+mod primitive;
 mod read;
 mod record;
 mod run;
 mod save;
 mod schema;
 mod timer;
-mod wrapper;
+mod words;
 mod write;
 
-use serde::de::MapAccess;
 use serde::{Deserializer, Serializer};
 
-pub use data_struct::{load_struct, save_struct};
-pub use fields::{load_data, load_value, save_data};
-pub use load::load;
-pub use record::{Clocks, Part, save_machine};
+pub use change::Outlook;
+pub use clocks::Clocks;
+pub use data_struct::{load_data, load_struct, save_struct};
+pub use envelope::load;
+pub use fields::{ignore_value, load_value};
+pub use parts::Part;
+pub use primitive::Primitive;
 pub use run::{
-    KeptLocal, LoadRun, SaveRun, load_run, load_values, read_values, save_run, save_values,
+    LoadRun, LocalSchema, Run, RunSchema, SaveRun, Thread, ThreadSchema, has_ended, load_inline,
+    load_run, restore_lateness, save_run,
 };
-pub use save::save;
-pub use schema::{Back, DataSchema, HistorySchema, Schema, StateSchema};
-pub use timer::{Time, Timer, TimerSchema};
+pub use save::{save, save_machine};
+pub use schema::{Back, DatumSchema, Fallback, HistorySchema, OldData, Schema, StateSchema};
+pub use timer::{Timer, TimerSchema};
 
 use crate::machine::{Expiry, Leaves, Shape};
 
@@ -122,6 +129,22 @@ pub trait Storage<const R: usize>: Sized {
     }
 
     fn add_pending_done(&mut self, _state: usize) {}
+
+    /// Whether the `run`, the `async` block or the inner machine of an active state has ended, and so made it done.
+    fn has_ended(&self, layer: &Self::Layer, state: usize) -> bool;
+
+    /// Whether the state's `on_changed` is yet to fire.
+    fn is_changed(_layer: &Self::Layer, _state: usize) -> bool {
+        false
+    }
+
+    fn set_changed(&mut self, _state: usize) {}
+
+    /// Has the next call run the `on_load` blocks.
+    fn set_loaded(&mut self) {}
+
+    /// The type of a datum.
+    fn primitive(state: usize, index: usize) -> Primitive;
 }
 
 pub trait Save<const R: usize>: Storage<R, Event: serde::Serialize> {
@@ -133,19 +156,26 @@ pub trait Save<const R: usize>: Storage<R, Event: serde::Serialize> {
         part: Part,
         serializer: S,
     ) -> Result<S::Ok, S::Error>;
+    fn run_in<'a>(&'a self, layer: &'a Self::Layer, state: usize) -> Option<&'a dyn Run>;
+    /// Whether serde's attributes leave the datum out.
+    fn skips(&self, layer: &Self::Layer, state: usize, index: usize) -> bool;
 }
 
 pub trait Load<'de, const R: usize>: Storage<R, Event: serde::Deserialize<'de>> {
     /// A draft with nothing read, and a `run` that has not started.
     fn draft(state: usize) -> Self::Draft;
-    /// Reads any part but the `run`.
+
     fn load_part<D: Deserializer<'de>>(
         draft: &mut Self::Draft,
         part: Part,
         from: D,
+        outlook: &mut Outlook,
     ) -> Result<(), D::Error>;
-    /// As [`load_values`].
-    fn load_run<A: MapAccess<'de>>(draft: &mut Self::Draft, values: A) -> Result<bool, A::Error>;
+    fn has_datum(draft: &Self::Draft, index: usize) -> bool;
+    /// Gives a datum the value of its [`Fallback`].
+    fn fall_back(draft: &mut Self::Draft, index: usize);
+    fn run(draft: &Self::Draft) -> Option<&dyn Run>;
+    fn run_mut(draft: &mut Self::Draft) -> Option<&mut dyn Run>;
     /// Puts a record, all of whose parts have been read, into its holder.
     fn store(
         &mut self,
@@ -156,26 +186,65 @@ pub trait Load<'de, const R: usize>: Storage<R, Event: serde::Deserialize<'de>> 
     );
 }
 
+/// Writes the kept local that `part` is.
+pub fn save_local<S: Serializer>(
+    run: &impl SaveRun,
+    part: Part,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    match part {
+        Part::Local(index) => run.save_local(index, serializer),
+        _ => serializer.serialize_unit(),
+    }
+}
+
+/// Reads the kept local that `part` is.
+pub fn load_local<'de, D: Deserializer<'de>>(
+    run: &mut impl LoadRun<'de>,
+    part: Part,
+    from: D,
+    outlook: &mut Outlook,
+) -> Result<(), D::Error> {
+    match part {
+        Part::Local(index) => run.load_local(index, from, outlook),
+        _ => Ok(()),
+    }
+}
+
 /// `states`, cut short or filled up with no state.
 pub fn resize<const FROM: usize, const TO: usize>(states: [usize; FROM]) -> [usize; TO] {
     core::array::from_fn(|slot| states.get(slot).copied().unwrap_or(ROOT))
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Status {
-    Unstarted,
-    Running,
-    /// In a top-level `final`.
-    Finished,
-    /// By `stop` or a panic.
-    Stopped,
+/// The innermost state of a layer that is complete, and whose `done` would have left it, but is not pending.
+#[inline]
+fn overdue_done<M: Storage<R>, const R: usize>(
+    machine: &M,
+    layer: usize,
+    is_covered: bool,
+) -> Option<usize> {
+    if const { M::SCHEMA.left_when_done.is_empty() } {
+        return None;
+    }
+    let layer = machine.layer(layer)?;
+    let leaves = M::leaves(layer);
+    let has_ended = |state| machine.has_ended(layer, state);
+    let is_pending = |state| {
+        if is_covered {
+            pending_dones::<M, R>(layer).any(|it| it == state)
+        } else {
+            machine.is_done_next(state)
+        }
+    };
+    let is_overdue = |&state: &usize| {
+        leaves.is_active(state)
+            && (has_ended(state) || leaves.is_done(state, &has_ended))
+            && !is_pending(state)
+    };
+    M::SCHEMA.left_when_done.iter().copied().rfind(is_overdue)
 }
 
-impl read::Word for Status {
-    const WORDS: &[(&str, Self)] = &[
-        ("unstarted", Self::Unstarted),
-        ("running", Self::Running),
-        ("finished", Self::Finished),
-        ("stopped", Self::Stopped),
-    ];
+/// The states whose `done` waits for a covered layer to be uncovered.
+fn pending_dones<M: Storage<R>, const R: usize>(layer: &M::Layer) -> impl Iterator<Item = usize> {
+    (0..).map_while(|index| M::pending_done(layer, index))
 }

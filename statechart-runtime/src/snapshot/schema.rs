@@ -1,12 +1,18 @@
 //! What the macro knows of a machine that a save is checked against.
 
-use super::fields::FieldNames;
-use super::problem::Problem;
+use serde::de::Error;
+
+use super::ROOT;
+use super::data_struct::FieldNames;
+use super::fields::Names;
+use super::read::refuse;
 use super::timer::TimerSchema;
 use crate::machine::Shape;
 
 #[derive(Clone, Copy)]
 pub struct Schema {
+    /// The key of a packed save: the format's number, and the machine's name.
+    pub key: &'static str,
     /// By number, so the root is first.
     pub states: &'static [StateSchema],
     pub histories: &'static [HistorySchema],
@@ -16,17 +22,24 @@ pub struct Schema {
     /// Whether there is room for one more, which a stream has given.
     pub has_spare_slot: bool,
     pub can_be_unstarted: bool,
+    /// Whether any state has a `done` rule.
+    pub hears_done: bool,
+    pub has_runs: bool,
+    /// The states whose first `done` rule has no guard and exits them.
+    pub left_when_done: &'static [usize],
+    /// The states that keep a `previous!()` or a `back`.
+    pub remembering: &'static [usize],
+    pub with_on_changed: &'static [usize],
 }
 
 pub struct StateSchema {
     pub aliases: &'static [&'static str],
     pub has_record: bool,
-    pub data: DataSchema,
-    /// The shape of its `run`.
-    pub run: Option<&'static str>,
+    pub data: &'static [DatumSchema],
+    pub old_data: OldData,
+    /// Whether its `run` has no `?` or `goto!`, and so can end only by making the state done.
+    pub run_completes: bool,
     pub has_machine: bool,
-    /// Whether its record can have a key that version 1 lacks.
-    pub needs_version_2: bool,
     pub timers: &'static [TimerSchema],
     pub keeps_previous: bool,
     pub back: Option<Back>,
@@ -35,30 +48,58 @@ pub struct StateSchema {
     /// be put on that one. Both are left out where the machine expects faults of the stack.
     pub pops: bool,
     pub pushes: usize,
+    pub has_on_load: bool,
+    /// Whether it has an `enter` or an `exit`.
+    pub has_blocks: bool,
+    /// The leaves that its default entry comes to.
+    pub default_leaves: &'static [usize],
 }
 
 impl StateSchema {
     pub const PLAIN: Self = Self {
         aliases: &[],
         has_record: false,
-        data: DataSchema::None,
-        run: None,
+        data: &[],
+        old_data: OldData::Fields(&[]),
+        run_completes: false,
         has_machine: false,
-        needs_version_2: false,
         timers: &[],
         keeps_previous: false,
         back: None,
         hears_done: false,
         pops: false,
         pushes: 0,
+        has_on_load: false,
+        has_blocks: false,
+        default_leaves: &[],
     };
 }
 
-pub enum DataSchema {
+pub struct DatumSchema {
+    pub names: Names,
+    pub fallback: Fallback,
+    /// Whether its attributes explain why a save may lack it, so that it is no lost datum under a new name.
+    pub may_be_missing: bool,
+}
+
+/// What a datum becomes if a save lacks it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fallback {
+    /// Its `default`, which `skip` implies.
+    Default,
+    /// Its `let`, which computes nothing.
+    Let,
+    /// `None`, if it is an `Option`.
     None,
-    /// The runtime writes and reads the struct, and the machine each field.
+    /// The same, unless its state is new too: the entry would have given it a value.
+    Parameter,
+}
+
+/// How formats 1 and 2 hold a state's data.
+pub enum OldData {
+    /// The runtime reads the struct, and the machine each field.
     Fields(FieldNames),
-    /// The struct's own traits do.
+    /// The struct's derive reads it.
     Whole,
 }
 
@@ -76,12 +117,48 @@ pub struct HistorySchema {
 }
 
 impl Schema {
-    pub(super) fn state<'a, S: Shape>(&self, name: &'a str) -> Result<usize, Problem<'a>> {
-        let is_named = |&state: &usize| {
-            S::name_of(state) == name || self.states[state].aliases.contains(&name)
+    #[inline]
+    pub(super) fn name(&self) -> &'static str {
+        &self.key[1..]
+    }
+
+    #[inline]
+    pub(super) fn find_state<S: Shape>(&self, name: &str) -> Option<usize> {
+        let by_name = S::NAMES.iter().position(|known| *known == name);
+        let by_alias = || {
+            self.states[1..]
+                .iter()
+                .position(|state| state.aliases.contains(&name))
         };
-        let found = (1..self.states.len()).find(is_named);
-        found.ok_or(Problem::UnknownState(name))
+        Some(by_name.or_else(by_alias)? + 1)
+    }
+
+    #[inline]
+    pub(super) fn state<S: Shape, E: Error>(&self, name: &str) -> Result<usize, E> {
+        let unknown = || {
+            refuse!(
+                "unknown state `{name}`; if it was renamed, give it `#[serde(alias = \"{name}\")]`"
+            )
+        };
+        self.find_state::<S>(name).map_or_else(unknown, Ok)
+    }
+
+    /// As [`Self::state`], where `""` is the root.
+    pub(super) fn state_or_root<S: Shape, E: Error>(&self, name: &str) -> Result<usize, E> {
+        if name.is_empty() {
+            Ok(ROOT)
+        } else {
+            self.state::<S, E>(name)
+        }
+    }
+
+    /// The nearest state at or above `state` that has an `on_changed`.
+    #[inline]
+    pub(super) fn way_out<S: Shape>(&self, state: usize) -> Option<usize> {
+        self.with_on_changed
+            .iter()
+            .copied()
+            .rfind(|&outer| S::contains(outer, state))
     }
 
     pub(super) fn history(&self, name: &str) -> Option<usize> {

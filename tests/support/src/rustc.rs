@@ -11,9 +11,10 @@ use std::{env, fs};
 use serde_json::Value;
 
 /// The crates that a compiled file may use.
-const LIBRARIES: [&str; 7] = [
+const LIBRARIES: [&str; 8] = [
     "fastrand",
     "futures_core",
+    "postcard",
     "serde",
     "serde_json",
     "statechart_runtime",

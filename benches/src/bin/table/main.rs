@@ -22,7 +22,7 @@ With no part, prints the table of targets: speed and build.
 parts
   flat repeating bare nested nested-repeating flat-type nested-type async
   parallel parallel-repeating guarded wide agent crowd sequence named-sequence inner
-  burst paced
+  burst paced load-postcard load-json save-json
                  one row of the table
   speed          all of those rows
   build          the rows for building 500 states, and 200 with `#[snapshot]`
@@ -92,6 +92,18 @@ fn run() -> Result<()> {
     }
     for row in rows {
         speed::compare(row, rounds)?;
+    }
+    if wanted("speed") || wanted("load-postcard") {
+        let [ours, theirs] = statechart_benches::postcard_bytes();
+        markdown::Comparison {
+            work: "its save in postcard",
+            against: "a derived enum",
+            ours: &[ours],
+            theirs: &[theirs],
+            unit: "bytes",
+            target: Some(5.0),
+        }
+        .print();
     }
     if wanted("speed") || wanted("async") {
         futures::compare();

@@ -49,7 +49,9 @@ pub(crate) fn reachable(
 pub(crate) fn reachable_at_start(chart: &Chart) -> IdVec<StateId, bool> {
     let raises = chart.codes().any(|code| code.uses(Intrinsic::Raise));
     follow(chart, chart.initial_states(), |rule| {
-        !rule.is_updated() && (raises || !matches!(rule.trigger, Trigger::On(_)))
+        !rule.is_updated()
+            && !matches!(rule.trigger, Trigger::OnChanged)
+            && (raises || !matches!(rule.trigger, Trigger::On(_)))
     })
 }
 

@@ -377,6 +377,7 @@ impl Builder<'_> {
             ("on_transition", _) => Place::OnTransition,
             ("on_fault", _) => Place::OnFault,
             (_, Some(_)) => Place::View,
+            ("on_load", _) => return self.block_as_rule(state, block, Trigger::OnLoad),
             (_, None) => return self.unknown_block(&block.name),
         };
         let syntax::Block {
@@ -430,13 +431,21 @@ impl Builder<'_> {
         if self.chart.skipped.contains(&name.to_string()) {
             return;
         }
+        if name == "on_changed" {
+            return self.errors.at(name.span(), "`on_changed` leaves a state that cannot go on, so it needs a target: `on_changed => Target { .. }`");
+        }
         let views = self
             .chart
             .header
             .views
             .iter()
             .map(|view| view.name.to_string());
-        let known = views.chain(parse::BLOCKS.map(String::from));
+        let known = views.chain(
+            parse::BLOCKS
+                .into_iter()
+                .chain(["on_load"])
+                .map(String::from),
+        );
         let otherwise = format!("use `enter`, `execute` or `exit`, or declare `view {name}(..);`");
         let text = name.to_string();
         let removed = self.chart.configuration.why_removed(Part::View, &text);

@@ -169,6 +169,9 @@ pub(crate) enum Trigger {
     /// The trigger of an `on` or a `defer`.
     On(EventPattern),
     OnError(EventPattern),
+    OnChanged,
+    /// An `on_load` block, which is the rule's body.
+    OnLoad,
     Await {
         pattern: Option<TokenStream>,
         future: Code,

@@ -30,6 +30,7 @@ pub(super) enum Place {
     InnerArgument,
     /// `enter`, `exit`, `pause` or `resume`.
     Lifecycle,
+    OnLoad,
     View,
     OnTransition,
     OnFault,
@@ -48,10 +49,10 @@ impl Place {
     }
 
     pub fn allows_return(self) -> bool {
-        use Place::{Action, Block, Guard, Lifecycle, OnFault, OnTransition, Run, View};
+        use Place::{Action, Block, Guard, Lifecycle, OnFault, OnLoad, OnTransition, Run, View};
         matches!(
             self,
-            Action | Block | Guard | Lifecycle | OnFault | OnTransition | Run | View
+            Action | Block | Guard | Lifecycle | OnFault | OnLoad | OnTransition | Run | View
         )
     }
 
@@ -61,6 +62,10 @@ impl Place {
             (Intrinsic::Goto, Self::Lifecycle) => {
                 "`goto!` cannot stand in `enter`, `exit`, `pause` or `resume`, which run within a \
                  transition; to move on at once, write `always if condition => Target;`"
+            }
+            (Intrinsic::Goto, Self::OnLoad) => {
+                "`goto!` cannot stand in `on_load`, which also runs for covered states; `raise!` an event, or write \
+                 `always if condition => Target;`"
             }
             (Intrinsic::Goto, Self::Action) => {
                 "`goto!` cannot stand in an action, whose rule has its target; remove `=> Target` \

@@ -152,6 +152,11 @@ impl Chart {
             .map(|(id, _)| id)
     }
 
+    pub fn has_on_changed(&self, state: StateId) -> bool {
+        self.rules_of(state)
+            .any(|(_, rule)| matches!(rule.trigger, Trigger::OnChanged))
+    }
+
     pub fn inner_machines(&self) -> impl Iterator<Item = (StateId, &InnerMachine)> {
         self.states
             .enumerate()

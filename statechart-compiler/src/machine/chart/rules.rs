@@ -5,7 +5,7 @@ use quote::ToTokens;
 
 use super::build::Builder;
 use super::place::Place;
-use super::{Amount, Body, Code, Rule, StateId, Time, Trigger, patterns};
+use super::{Amount, Body, Code, ROOT, Rule, StateId, Time, Trigger, patterns};
 use crate::machine::syntax::{self, Rust};
 
 /// An operand of the `&&`s in a condition that binds.
@@ -27,6 +27,7 @@ impl Builder<'_> {
     pub(super) fn block_as_rule(&mut self, state: StateId, block: syntax::Block, trigger: Trigger) {
         let place = match trigger {
             Trigger::Run => Place::Run,
+            Trigger::OnLoad => Place::OnLoad,
             _ => Place::Block,
         };
         self.give_update_arguments(&trigger);
@@ -74,6 +75,14 @@ impl Builder<'_> {
                     pattern: pattern.map(ToTokens::into_token_stream),
                     future: self.code(future, state, Place::Future),
                 }
+            }
+            syntax::Trigger::OnChanged => {
+                if let syntax::Body::Arrow { target, .. } = &mut body
+                    && let syntax::TargetKind::To { reenter, .. } = &mut target.kind
+                {
+                    *reenter |= state != ROOT;
+                }
+                Trigger::OnChanged
             }
             syntax::Trigger::When => Trigger::When,
             syntax::Trigger::After(time) => Trigger::After(self.time(time, state, Place::Timer)),

@@ -133,6 +133,7 @@ fn interruption(chart: &Chart, rule: &Rule) -> Option<(&'static str, &'static st
     let remedy = match &rule.trigger {
         // These rules are tried only after something else has run.
         Trigger::Always | Trigger::Done | Trigger::OnError(_) | Trigger::Async => return None,
+        Trigger::OnChanged | Trigger::OnLoad => return None,
         Trigger::On(pattern) if pattern.tokens.is_none() => return None,
         Trigger::Execute | Trigger::When | Trigger::Run => {
             return Some(("this runs on every update", MOVE_AWAY));

@@ -53,6 +53,7 @@ pub(super) fn all(chart: &Chart, depth: &StackDepth, options: &Options, errors: 
     snapshot::snapshot_without_feature(chart, options, errors);
     snapshot::misplaced_serde_attributes(chart, errors);
     snapshot::clashing_aliases(chart, errors);
+    snapshot::misused_load_rules(chart, errors);
     structure::misplaced_in_finals(chart, errors);
     structure::misplaced_scene_parts(chart, errors);
     structure::derives_without_data(chart, errors);

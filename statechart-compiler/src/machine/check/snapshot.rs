@@ -4,7 +4,8 @@ use proc_macro2::Span;
 
 use crate::Options;
 use crate::errors::Errors;
-use crate::machine::chart::{Attributes, Chart};
+use crate::machine::chart::{Attributes, Body, Chart, ROOT, Rule, Target, Trigger};
+use crate::saving;
 use crate::sorted::SortedMap;
 
 const NEEDS_SNAPSHOT: &str =
@@ -35,24 +36,65 @@ pub(super) fn snapshot_without_feature(chart: &Chart, options: &Options, errors:
 }
 
 pub(super) fn misplaced_serde_attributes(chart: &Chart, errors: &mut Errors) {
-    let is_serde = |attribute: &&syn::Attribute| attribute.path().is_ident("serde");
-    for attribute in chart.header.attributes.iter().filter(is_serde) {
-        let message =
-            "a machine's saved format is fixed; put `#[serde(..)]` on its data, states or events";
-        errors.over(attribute, message);
-    }
     if chart.header.snapshot.is_some() {
         return;
     }
     let data = chart.states.iter().flat_map(|state| &state.data);
-    for attribute in data
-        .flat_map(|datum| &datum.field.attributes)
-        .filter(is_serde)
-    {
+    let attributes = data.flat_map(|datum| &datum.field.attributes);
+    for attribute in attributes.filter(|it| it.path().is_ident("serde")) {
         errors.over(attribute, NEEDS_SNAPSHOT);
     }
-    for alias in named(chart).flat_map(|(_, _, attributes)| &attributes.aliases) {
-        errors.at(alias.span(), NEEDS_SNAPSHOT);
+    let of_rules = chart.rules.iter().map(|rule| &rule.attributes);
+    let of_states = named(chart).map(|(_, _, attributes)| attributes);
+    for name in of_states
+        .chain(of_rules)
+        .chain([&chart.states[ROOT].attributes])
+        .flat_map(saved_names)
+    {
+        errors.at(name.span(), NEEDS_SNAPSHOT);
+    }
+}
+
+fn saved_names(attributes: &Attributes) -> impl Iterator<Item = &syn::LitStr> {
+    attributes.rename.iter().chain(&attributes.aliases)
+}
+
+pub(super) fn misused_load_rules(chart: &Chart, errors: &mut Errors) {
+    let is_saved = chart.header.snapshot.is_some() || chart.configuration.may_be_saved;
+    for rule in chart
+        .rules
+        .iter()
+        .filter(|it| matches!(it.trigger, Trigger::OnChanged | Trigger::OnLoad))
+    {
+        let keyword = &rule.keyword;
+        if !is_saved {
+            errors.at(
+                keyword.span(),
+                format!("`{keyword}` runs only after a load; put `#[snapshot]` on the machine"),
+            );
+        }
+        let is_on_changed = |rule: &&Rule| matches!(rule.trigger, Trigger::OnChanged);
+        let mut own = chart.rules_of(rule.state).map(|(_, rule)| rule);
+        if let Some(first) = own
+            .find(is_on_changed)
+            .filter(|first| is_on_changed(&rule) && !std::ptr::eq(*first, rule))
+        {
+            errors.duplicate(
+                first.keyword.span(),
+                keyword.span(),
+                "`on_changed`",
+                "keep one",
+            );
+        } else if let Some(guard) = &rule.guard {
+            let message = "`on_changed` takes no guard, since the state cannot stay; to choose, go to a state that has `always` rules";
+            errors.over(&guard.written, message);
+        } else if let Body::Arrow { edge, .. } = rule.body
+            && let Target::Push(_) = chart.edges[edge].target
+        {
+            let message =
+                "`on_changed` must leave its state, which `push` would only cover; remove `push`";
+            errors.at(chart.edges[edge].span, message);
+        }
     }
 }
 
@@ -65,5 +107,11 @@ pub(super) fn clashing_aliases(chart: &Chart, errors: &mut Errors) {
             let remedy = "a name in a save must mean one state, so remove this alias";
             errors.duplicate(first, alias.span(), format!("`{}`", alias.value()), remedy);
         }
+    }
+    for state in chart.states.ids() {
+        let names = chart
+            .rules_of(state)
+            .flat_map(|(_, rule)| saved_names(&rule.attributes));
+        saving::check_distinct(names, "timer", errors);
     }
 }

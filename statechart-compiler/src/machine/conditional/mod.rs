@@ -28,6 +28,8 @@ pub(crate) struct Configuration {
     unanswered: Vec<CfgOption>,
     /// The condition that left out each part.
     removed: SortedMap<(Part, String), String>,
+    /// Whether a `cfg_attr` holds `snapshot`.
+    pub may_be_saved: bool,
 }
 
 /// A part of a machine that other parts can name.
@@ -67,6 +69,7 @@ impl Configuration {
             // One that does not hold is read all the same, for the options that it tests.
             let mut unused = Resolved::default();
             let holds = self.ask(&predicate);
+            self.may_be_saved |= metas.iter().any(|it| it.path().is_ident("snapshot"));
             let resolved = if holds { resolved } else { &mut unused };
             for meta in metas {
                 let inner = Attribute { meta, ..attribute };

@@ -3,7 +3,7 @@
 use proc_macro2::Delimiter;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Expr, Lit, LitStr, Meta, Result, Token};
+use syn::{Attribute, Error, LitStr, Meta, Result, Token};
 
 use super::Parser;
 use super::cursor::Cursor;
@@ -11,12 +11,16 @@ use super::extents::Kind;
 use crate::errors::Errors;
 use crate::machine::conditional::Resolved;
 use crate::machine::syntax::Attributes;
+use crate::saving::{saved_names, string_value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Place {
     State,
     History,
-    /// A rule or a block.
+    Machine,
+    /// An `after` or an `every`.
+    Timer,
+    /// Another rule, or a block.
     Rule,
     Declaration,
 }
@@ -64,7 +68,7 @@ pub(super) fn sort(attributes: Vec<Attribute>, place: Place, errors: &mut Errors
             ("doc", _) => sorted.docs.push(attribute),
             _ if is_for_formatter(&attribute) => {}
             _ if is_lint(&attribute) => sorted.lints.push(attribute),
-            ("label", Place::State | Place::History | Place::Rule) => {
+            ("label", _) if place != Place::Declaration => {
                 sorted.label = errors.ok(label(&attribute));
             }
             ("overlay", Place::State) if matches!(attribute.meta, Meta::Path(_)) => {
@@ -74,10 +78,13 @@ pub(super) fn sort(attributes: Vec<Attribute>, place: Place, errors: &mut Errors
                 sorted.scope = Some(attribute.path().span());
             }
             ("derive", Place::State) => sorted.derives.push(attribute),
-            ("serde", Place::State | Place::History) => {
-                sorted
-                    .aliases
-                    .extend(errors.ok(aliases(&attribute)).unwrap_or_default());
+            ("serde", Place::State | Place::History | Place::Machine | Place::Timer) => {
+                errors.ok(saved_names(
+                    &attribute.meta,
+                    place == Place::Timer,
+                    &mut sorted.rename,
+                    &mut sorted.aliases,
+                ));
             }
             _ => {
                 let allowed = match place {
@@ -85,7 +92,8 @@ pub(super) fn sort(attributes: Vec<Attribute>, place: Place, errors: &mut Errors
                         "`#[label = \"..\"]`, `#[overlay]`, `#[scope]`, `#[derive(..)]`, `#[serde(alias = \"..\")]`, "
                     }
                     Place::History => "`#[label = \"..\"]`, `#[serde(alias = \"..\")]`, ",
-                    Place::Rule => "`#[label = \"..\"]`, ",
+                    Place::Timer => "`#[label = \"..\"]`, `#[serde(rename = \"..\")]`, ",
+                    Place::Machine | Place::Rule => "`#[label = \"..\"]`, ",
                     Place::Declaration => "",
                 };
                 let message = format!(
@@ -111,38 +119,6 @@ fn label(attribute: &Attribute) -> Result<LitStr> {
         .ok_or_else(|| Error::new_spanned(attribute, "expected `#[label = \"text\"]`"))
 }
 
-fn aliases(attribute: &Attribute) -> Result<Vec<LitStr>> {
-    let expected = || {
-        Error::new_spanned(
-            attribute,
-            "a state takes only `#[serde(alias = \"OldName\")]`",
-        )
-    };
-    list(attribute)
-        .map_err(|_| expected())?
-        .iter()
-        .map(|meta| {
-            string_value(meta)
-                .filter(|_| meta.path().is_ident("alias"))
-                .ok_or_else(expected)
-        })
-        .collect()
-}
-
 pub(super) fn list(attribute: &Attribute) -> Result<Punctuated<Meta, Token![,]>> {
     attribute.parse_args_with(Punctuated::parse_terminated)
-}
-
-fn string_value(meta: &Meta) -> Option<LitStr> {
-    let mut value = &meta.require_name_value().ok()?.value;
-    while let Expr::Group(group) = value {
-        value = &group.expr;
-    }
-    match value {
-        Expr::Lit(syn::ExprLit {
-            lit: Lit::Str(text),
-            ..
-        }) => Some(text.clone()),
-        _ => None,
-    }
 }

@@ -23,6 +23,7 @@ fn begins_contextual_item(cursor: &Cursor) -> bool {
             cursor.word(1).is_some() && cursor.is_punct(2, ':') && !cursor.is_path_separator(2)
         }
         Some("clock" | "on_error") => is_before_operand(cursor),
+        Some("on_changed") => !is_member && cursor.is_arrow(1),
         Some("await") => !is_member,
         Some("async") => cursor.is_group(1, Delimiter::Brace),
         _ => false,

@@ -216,7 +216,7 @@ impl<'a> Parser<'a> {
                 "only data can be `pub`; the rest has the machine's visibility, so remove it";
             self.errors.over(&visibility, message);
         }
-        // A view may be named `clock`, `machine` or `on_error`.
+        // A view may be named `clock`, `machine`, `on_error` or `on_changed`.
         let is_block = cursor.is_group(0, Delimiter::Brace);
         Ok(Read::Item(match word.as_str() {
             "state" => self.state(cursor, attributes, StateKind::State, depth)?,
@@ -234,7 +234,10 @@ impl<'a> Parser<'a> {
             "machine" if !is_block => {
                 Item::Inner(Box::new(self.inner_machine(cursor, attributes, keyword)?))
             }
-            word if RULES.contains(&word) || word == "await" || word == "on_error" && !is_block => {
+            word if RULES.contains(&word)
+                || word == "await"
+                || matches!(word, "on_error" | "on_changed") && !is_block =>
+            {
                 Item::Rule(Box::new(self.rule(cursor, attributes, keyword)))
             }
             word if DECLARATIONS.contains(&word) || word == "clock" && !is_block => {

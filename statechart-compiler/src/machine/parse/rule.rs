@@ -19,14 +19,19 @@ impl Parser<'_> {
         attributes: Vec<Attribute>,
         keyword: Ident,
     ) -> Rule {
-        let attributes = attributes::sort(attributes, Place::Rule, self.errors);
         let word = keyword.to_string();
+        let place = match word.as_str() {
+            "after" | "every" => Place::Timer,
+            _ => Place::Rule,
+        };
+        let attributes = attributes::sort(attributes, place, self.errors);
         let is_defer = word == "defer";
         let start = cursor.position();
         let reported = self.errors.count();
         let trigger = match word.as_str() {
             "on" | "defer" => Trigger::On(self.errors.ok(pattern(cursor, "an event's", is_defer))),
             "on_error" => Trigger::OnError(self.errors.ok(pattern(cursor, "an error's", false))),
+            "on_changed" => Trigger::OnChanged,
             "await" => self.awaited(cursor),
             "when" => Trigger::When,
             "after" => Trigger::After(self.time(cursor)),

@@ -111,11 +111,12 @@ impl Parser<'_> {
                     header.state_attributes.extend(list.unwrap_or_default());
                 }
                 Some("label") => root.push(attribute),
+                Some("serde") if !is_trait => root.push(attribute),
                 _ if attributes::is_lint(&attribute) && !is_trait => root.push(attribute),
                 _ => header.attributes.push(attribute),
             }
         }
-        attributes::sort(root, Place::Rule, self.errors)
+        attributes::sort(root, Place::Machine, self.errors)
     }
 }
 

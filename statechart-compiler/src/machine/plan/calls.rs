@@ -108,7 +108,9 @@ impl<'a> Search<'a> {
             ),
             (Descend, _) => self.entries_below(ROOT),
             (Recall(history), _) => self.entries_below(chart.histories[history].parent),
-            (Wake, _) => self.calls([Start].into_iter().chain(settle)),
+            (Wake, _) => self.calls([Start, Loaded, Changed].into_iter().chain(settle)),
+            (Loaded, _) => self.tries(plan.loads.values().flatten()),
+            (Changed, _) => self.tries(plan.changes.values().flatten()),
             (Finish, _) => {
                 self.calls(layout.layers.map(|_| ExitCovered));
                 self.ops(lifecycle.exits.get(&ROOT).into_iter().flatten());
@@ -140,7 +142,7 @@ impl<'a> Search<'a> {
             (Done(state), _) => self.tries(&plan.dones[&state]),
             (Settle, _) => {
                 self.calls(
-                    [OfferError, Always, OnFault]
+                    [OfferError, Changed, Always, OnFault]
                         .into_iter()
                         .chain(lap)
                         .chain(plan.dones.keys().copied().map(Done)),

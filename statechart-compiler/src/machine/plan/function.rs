@@ -31,7 +31,7 @@ pub(crate) enum Function {
     UpdateInner(StateId),
     OfferInner(StateId),
     AskInner(StateId),
-    /// Pauses or resumes the inner machine.
+    /// Tells the inner machine that it is covered, uncovered or loaded.
     CoverInner(StateId),
     StopInner(StateId),
     /// Moves the events that a stopped inner machine still keeps to this machine's queue.
@@ -58,6 +58,10 @@ pub(crate) enum Function {
     WayBack,
     /// Starts a machine that is unstarted, or takes up what a panic or a dropped future has left undone.
     Wake,
+    /// Runs the `on_load` blocks.
+    Loaded,
+    /// Fires the `on_changed` rules that are pending in the top layer.
+    Changed,
     /// Exits the covered layers and the root, once the top layer has ended.
     Finish,
     Stop,

@@ -62,6 +62,8 @@ pub(crate) enum LayerField {
     Floor,
     /// The `done`s that wait for the layer to be uncovered.
     PendingDones,
+    /// The states whose `on_changed` is yet to fire.
+    Changes,
     /// When the layer was uncovered, by the clock of an async machine.
     Onset,
     Clock(ClockUnit),
@@ -86,6 +88,8 @@ pub(crate) enum CoreField {
     Deferred,
     /// The states of the top layer whose `done` is yet to be tried.
     Dones,
+    /// Whether a load has left `on_load` blocks to run, or anything for an inner machine to do.
+    IsLoaded,
     /// The states whose inner machines have kept the last event.
     Keepers,
     /// Under `#[carry_time]`, the time that an outer machine's update has given and this one is yet to cut.
@@ -111,6 +115,8 @@ pub(crate) enum CallField {
     Failure,
     /// Whether the guard that has just been tried has failed.
     GuardFailed,
+    /// Whether the machine is an inner one that may be covered, so that its `on_changed` waits.
+    HoldsChanges,
     /// Where the transition under way came from.
     Trail,
     /// Where an update has ended, if it can go on after a transition.
@@ -143,7 +149,11 @@ impl Layout {
         let laps = header.is_async() && header.dt().is_some();
         let carries_time =
             header.carry_time.is_some() && header.dt().is_some() && !header.is_async();
+        let is_saved = options.serde && header.snapshot.is_some();
+        let has_on_changed = is_saved && chart.states.ids().any(|it| chart.has_on_changed(it));
+        let has_on_load = rules().any(|rule| matches!(rule.trigger, Trigger::OnLoad));
         let settles = catches
+            || has_on_changed
             || has_always
             || has_inner
             || laps
@@ -160,6 +170,7 @@ impl Layout {
         let mut layer = present([
             (LayerField::Leaves, true),
             (LayerField::Holder, true),
+            (LayerField::Changes, has_on_changed),
             (LayerField::Floor, layers.is_some() && deferred > 0),
             (
                 LayerField::PendingDones,
@@ -177,6 +188,7 @@ impl Layout {
             (CoreField::Tag, is_traced),
             (CoreField::Covered, layers.is_some()),
             (CoreField::Root, true),
+            (CoreField::IsLoaded, is_saved && (has_on_load || has_inner)),
             (CoreField::Deferred, deferred > 0),
             (CoreField::Dones, !hearing_done.is_empty()),
             (
@@ -206,6 +218,7 @@ impl Layout {
         let call = present([
             (CallField::Agenda, settles),
             (CallField::Failure, catches),
+            (CallField::HoldsChanges, has_on_changed && layers.is_some()),
             (
                 CallField::GuardFailed,
                 chart
@@ -266,6 +279,14 @@ impl Layout {
     /// Whether a call can have more to do after a rule has fired.
     pub fn settles(&self) -> bool {
         self.call.contains(&CallField::Agenda)
+    }
+
+    pub fn has_on_changed(&self) -> bool {
+        self.layer.contains(&LayerField::Changes)
+    }
+
+    pub fn has_on_load(&self) -> bool {
+        self.core.contains(&CoreField::IsLoaded)
     }
 
     pub fn catches_errors(&self) -> bool {

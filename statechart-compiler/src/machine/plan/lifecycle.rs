@@ -190,6 +190,10 @@ fn exit(chart: &Chart, layout: &Layout, listeners: Listeners, state: StateId) ->
             .contains(&state)
             .then_some(Op::ForgetDone(state)),
     );
+    ops.extend(
+        (layout.has_on_changed() && chart.has_on_changed(state))
+            .then_some(Op::ForgetChanged(state)),
+    );
     ops
 }
 

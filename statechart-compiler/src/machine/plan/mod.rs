@@ -17,6 +17,8 @@ mod route;
 mod rows;
 #[cfg(feature = "serde")]
 pub(crate) mod save;
+#[cfg(feature = "serde")]
+pub(crate) mod saved_data;
 mod select;
 #[cfg(test)]
 mod tests;
@@ -80,6 +82,9 @@ pub(crate) struct Plan {
     pub dones: SortedMap<StateId, Vec<Try>>,
     /// The `on_error` rules of each state that has any.
     pub catches: SortedMap<StateId, Vec<Try>>,
+    /// The `on_load` block and the `on_changed` rule of each state that has one.
+    pub loads: SortedMap<StateId, Vec<Try>>,
+    pub changes: SortedMap<StateId, Vec<Try>>,
     pub questions: SortedMap<StateId, Vec<Question>>,
     pub visits: Visits,
     pub timing: Timing,
@@ -229,6 +234,8 @@ impl Plan {
             },
             dones: by_state(Occasion::Done),
             catches: by_state(Occasion::Error),
+            loads: by_state(Occasion::Load),
+            changes: by_state(Occasion::Changed),
             questions: can_send::questions(router),
             visits: Visits::new(router),
             timing: Timing::new(chart, &layout),

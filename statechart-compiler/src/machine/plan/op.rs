@@ -65,6 +65,8 @@ pub(crate) enum Op {
     RenewPeriod(RuleId),
     QueueDone(StateId),
     ForgetDone(StateId),
+    /// Drops the pending `on_changed` of a state that is exited.
+    ForgetChanged(StateId),
     /// Runs the ops if every region of the `parallel` is done.
     IfDone(StateId, Vec<Op>),
     Record(HistoryId),

@@ -183,7 +183,7 @@ impl RecordField {
 }
 
 /// Whether the rule exits its state as soon as it is tried, so that it need not note having fired.
-fn always_leaves(chart: &Chart, rule: RuleId) -> bool {
+pub(super) fn always_leaves(chart: &Chart, rule: RuleId) -> bool {
     let rule = &chart.rules[rule];
     let (None, &Body::Arrow { edge, .. }) = (&rule.guard, &rule.body) else {
         return false;

@@ -10,6 +10,8 @@ pub(super) enum Occasion {
     Always,
     Done,
     Error,
+    Load,
+    Changed,
     Update,
 }
 
@@ -125,6 +127,7 @@ impl Occasion {
                 columns::needs_test(pattern, column).map(|needs_test| needs_test || is_guarded)
             }
             (Self::Always, Trigger::Always) | (Self::Done, Trigger::Done) => Some(is_guarded),
+            (Self::Load, Trigger::OnLoad) | (Self::Changed, Trigger::OnChanged) => Some(false),
             (Self::Error, Trigger::OnError(pattern)) => {
                 Some(is_guarded || !pattern.must_match(None))
             }

@@ -4,6 +4,8 @@ mod control;
 mod format_strings;
 mod kept_locals;
 mod names;
+#[cfg(feature = "serde")]
+mod outline;
 mod run;
 mod scan;
 mod statements;
@@ -19,6 +21,8 @@ use syn::{Lifetime, Pat, PatIdent, Stmt};
 
 use self::kept_locals::{MAX_KEPT, check_conditions, demand_inert, keeps_too_much};
 use self::names::{Meaning, Names, starts_with_underscore};
+#[cfg(feature = "serde")]
+pub(super) use self::outline::Outline;
 use self::scan::CodeKind;
 use super::graph::{
     Block, BlockId, Code, Entry, EntryId, Graph, Jump, Local, Locals, Point, PointId, ROOT,

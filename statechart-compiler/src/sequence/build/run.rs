@@ -7,7 +7,7 @@ use syn::{Expr, ExprCall, GenericArgument, Macro, Path, PathArguments};
 
 use super::names::{Meaning, bare_name, ungrouped};
 use super::scan::CodeKind;
-use super::waits::WaitParts;
+use super::waits::{WaitParts, arguments};
 use super::{Builder, Kind, OpenBlock};
 use crate::sequence::graph::{Code, Entry, EntryId, Local, Run, SequencePlace, WaitKind};
 use crate::sequence::{hidden, located};
@@ -30,7 +30,7 @@ impl Builder<'_> {
 
     pub(super) fn run(&mut self, call: &Macro, result: Option<Ident>) -> syn::Result<WaitParts> {
         let fail = |message: &str| Err(syn::Error::new_spanned(call, message));
-        let mut arguments = self.arguments(call)?.into_iter();
+        let mut arguments = arguments(call)?.into_iter();
         let (Some(inner), context, None) = (arguments.next(), arguments.next(), arguments.next())
         else {
             return fail("`run!` takes a sequence and perhaps its context: `run!(other, ctx)`");

@@ -11,7 +11,7 @@ use super::scan::CodeKind;
 use super::syntax::{
     attributes, conditions, diverges, holds_construct, is_conditional, is_thread_local,
     is_unordered_item, leading_attributes, macro_as_expression, only_assigns, plain_name,
-    taken_run, waits,
+    remove_saved_names, taken_run, waits,
 };
 use super::{Builder, Kind, OpenBlock, WaysOut};
 use crate::sequence::graph::{
@@ -43,6 +43,7 @@ impl Builder<'_> {
             let (items, mut statements): (Vec<_>, Vec<_>) =
                 statements.into_iter().partition(is_unordered_item);
             statements.retain(|it| !matches!(it, Stmt::Expr(Expr::Verbatim(e), _) if e.is_empty()));
+            statements.iter_mut().for_each(remove_saved_names);
             if !items.is_empty() {
                 let items = items.iter().map(|item| builder.reprintable(item)).collect();
                 builder.check_statics(&items, CodeKind::Body);
@@ -53,7 +54,19 @@ impl Builder<'_> {
             while let Some(statement) = rest.next() {
                 if !open.reachable {
                     let message = "this statement is never reached, and is left out; remove it";
-                    return builder.errors.warn(statement.span(), message);
+                    builder.errors.warn(statement.span(), message);
+                    #[cfg(feature = "serde")]
+                    {
+                        let unreached = super::Outline::of(
+                            &Vec::from_iter([statement].into_iter().chain(rest)),
+                            &mut Default::default(),
+                        );
+                        builder
+                            .graph
+                            .unreached_waits
+                            .push((builder.graph.waits.len(), unreached.waits.len()));
+                    }
+                    return;
                 }
                 open.wait_follows = from_last_wait.is_some_and(|it| rest.len() > it);
                 if rest.len() > 0 {

@@ -247,3 +247,47 @@ pub(super) fn diverges(expression: &Expr, last: bool) -> bool {
             _ => false,
         }
 }
+
+/// The `serde(..)` of each attribute before `statement`, also within a `cfg_attr`, and the statement without them.
+pub(super) fn split_saved_names(statement: &Stmt) -> (Vec<syn::Meta>, TokenStream) {
+    let split = |input: ParseStream| {
+        Ok((
+            Attribute::parse_outer(input)?,
+            input.parse::<TokenStream>()?,
+        ))
+    };
+    let (mut attributes, rest) = split
+        .parse2(statement.to_token_stream())
+        .unwrap_or_default();
+    let mut names = Vec::new();
+    attributes.retain(|attribute| {
+        let inside = crate::saving::arguments(&attribute.meta)
+            .ok()
+            .filter(|_| attribute.path().is_ident("cfg_attr"));
+        let all = inside
+            .into_iter()
+            .flatten()
+            .skip(1)
+            .chain([attribute.meta.clone()]);
+        let count = names.len();
+        names.extend(all.filter(|it| it.path().is_ident("serde")));
+        names.len() == count
+    });
+    (names, quote::quote!(#(#attributes)* #rest))
+}
+
+/// Takes away the attributes that name a wait in a save.
+pub(super) fn remove_saved_names(statement: &mut Stmt) {
+    let is_wait = taken_run(statement).is_some()
+        || matches!(statement, Stmt::Macro(_) | Stmt::Expr(Expr::Macro(_), _)) && waits(statement);
+    if let Some((_, rest)) = is_wait
+        .then(|| split_saved_names(statement))
+        .filter(|(names, _)| !names.is_empty())
+        && let Some(bare) = syn::Block::parse_within
+            .parse2(rest)
+            .ok()
+            .and_then(|mut all| all.pop())
+    {
+        *statement = bare;
+    }
+}

@@ -121,7 +121,7 @@ impl Builder<'_> {
 
     fn finally(&mut self, open: &mut OpenBlock, call: &Macro) -> syn::Result<()> {
         let usage = "`finally!` takes one block: `finally!({ .. });`";
-        let [body @ Expr::Block(_)] = &mut self.arguments(call)?[..] else {
+        let [body @ Expr::Block(_)] = &mut arguments(call)?[..] else {
             return Err(syn::Error::new_spanned(call, usage));
         };
         let code = self.scan(CodeKind::Finally, |scan| {
@@ -133,12 +133,6 @@ impl Builder<'_> {
         self.count_pending(call.path.span());
         self.reprinted(open, ReprintedKind::Finally(code));
         Ok(())
-    }
-
-    pub(super) fn arguments(&mut self, call: &Macro) -> syn::Result<Vec<Expr>> {
-        let parser = Punctuated::<Expr, Token![,]>::parse_terminated;
-        let list = recover::parse(parser, call.tokens.clone(), call.delimiter.span().close())?;
-        Ok(list.iter().map(|it| ungrouped(it).clone()).collect())
     }
 
     fn wait(&mut self, open: &mut OpenBlock, call: &Macro) -> syn::Result<()> {
@@ -258,7 +252,7 @@ impl Builder<'_> {
     }
 
     fn step(&mut self, call: &Macro) -> syn::Result<WaitParts> {
-        let poll = match &mut self.arguments(call)?[..] {
+        let poll = match &mut arguments(call)?[..] {
             [body] => self.closure_body(CodeKind::Step, body),
             _ => None,
         };
@@ -268,7 +262,7 @@ impl Builder<'_> {
     }
 
     fn over(&mut self, call: &Macro) -> syn::Result<WaitParts> {
-        if let [amount, body] = &mut self.arguments(call)?[..]
+        if let [amount, body] = &mut arguments(call)?[..]
             && let Some(poll) = self.closure_body(CodeKind::Over, body)
         {
             return Ok((WaitKind::Over, self.duration(amount.clone())?, poll));
@@ -279,7 +273,7 @@ impl Builder<'_> {
 
     fn fork(&mut self, open: &mut OpenBlock, call: &Macro, race: bool) -> syn::Result<()> {
         let index = self.graph.waits.len() - 1;
-        let bodies = self.arguments(call)?;
+        let bodies = arguments(call)?;
         let usage = "each branch is a block: `({ .. }, { .. })`";
         if let Some(stray) = bodies.iter().find(|it| !matches!(it, Expr::Block(_))) {
             return Err(syn::Error::new_spanned(stray, usage));
@@ -353,4 +347,10 @@ fn without_bodies(call: &Macro) -> TokenStream {
         .then(|| syn::parse::Parser::parse2(first, call.tokens.clone()));
     let time = time.into_iter().flatten();
     quote!(#name!(#(#time,)* ..))
+}
+
+pub(super) fn arguments(call: &Macro) -> syn::Result<Vec<Expr>> {
+    let parser = Punctuated::<Expr, Token![,]>::parse_terminated;
+    let list = recover::parse(parser, call.tokens.clone(), call.delimiter.span().close())?;
+    Ok(list.iter().map(|it| ungrouped(it).clone()).collect())
 }

@@ -1,6 +1,6 @@
 //! What a sequence stores between updates, and under which names.
 //!
-//! Saved machines hold these names and values, so neither may ever change. For the body, and with
+//! Saves of formats 1 and 2 hold these names and values, so neither may change. For the body, and with
 //! the prefix `branch_N_` for the Nth branch of an `all!` or `race!` in source order:
 //!
 //! - `wait`: 0 before the start, then the waits in source order from 1, then one more for having
@@ -56,7 +56,7 @@ impl<'a> Fields<'a> {
         let threads = 0..graph.threads.len();
         let reserved = threads.clone().flat_map(|thread| {
             let names = REGISTERS.map(|(register, _)| register_name(thread, register).to_string());
-            let overdue = overdue_key(&names[Register::TimeLeft as usize]);
+            let overdue = [format!("{}_is_overdue", names[Register::Position as usize])];
             names.into_iter().chain(overdue).map(|name| (name, 1))
         });
         let mut fields = Self {
@@ -156,6 +156,12 @@ impl<'a> Fields<'a> {
         })
     }
 
+    #[cfg(feature = "serde")]
+    pub fn registers_of(&self, thread: ThreadId) -> impl Iterator<Item = (Register, Ident)> {
+        let own = self.registers.iter().filter(move |it| it.0 == thread);
+        own.map(|&(thread, register)| (register, register_name(thread, register)))
+    }
+
     /// The kept locals, with their fields' names.
     pub fn kept(&self) -> impl Iterator<Item = (EntryId, &Ident)> {
         self.existing
@@ -171,9 +177,4 @@ fn register_name(thread: ThreadId, register: Register) -> Ident {
     } else {
         hidden(&format!("branch_{thread}_{name}"))
     }
-}
-
-/// The key that says in a save of format 2 that the wait with this register is over, if it is one for the time left.
-pub(in crate::sequence) fn overdue_key(register: &str) -> Option<String> {
-    Some(format!("{}is_overdue", register.strip_suffix("time_left")?))
 }

@@ -15,7 +15,7 @@ mod waits;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-pub(super) use self::fields::{Fields, Register, overdue_key};
+pub(super) use self::fields::{Fields, Register};
 use self::printed::{AfterArm, ArmExit};
 use super::build::{Form, Kind};
 use super::graph::{EntryId, Graph, Locals, PointId, ROOT, Resume, Role, ThreadId, WaitKind};
@@ -32,7 +32,7 @@ pub(super) struct Emitter<'a> {
     /// Each point's value in its thread's position.
     numbers: Vec<usize>,
     /// The locals whose fields may hold a value at each point, named again or not.
-    maybe_stored: Vec<Locals>,
+    pub maybe_stored: Vec<Locals>,
     exits: SortedMap<ArmExit, usize>,
     thread: ThreadId,
     /// Where the arm being printed began.

@@ -4,7 +4,6 @@ mod parse;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
@@ -29,11 +28,7 @@ impl NamedSequence {
         let carrying = self
             .attributes
             .extract_if(.., |it| is_word(it, "carry_time"));
-        let owed = (carrying.count() > 0).then(|| stored::StoredField {
-            name: hidden("__owed"),
-            ty: quote!(#runtime::__private::Nanos),
-            start: quote!(#runtime::__private::Nanos::ZERO),
-        });
+        let owed = (carrying.count() > 0).then(|| stored::StoredField::owed(runtime));
         let snapshot = self.take_snapshot();
         self.check_signature(&mut errors);
 
@@ -48,8 +43,7 @@ impl NamedSequence {
             parameters: &parameters.collect::<Vec<_>>(),
             result: self.header.result.as_ref(),
         };
-        let body = std::mem::take(&mut self.body.stmts);
-        let stored = stored::lower_as(form, body, &mut errors);
+        let stored = stored::lower_as(form, self.body.stmts.clone(), &mut errors);
 
         let shared = self.attributes_named(&SHARED);
         let sequence = self.sequence_impls(&stored, &host, owed.as_ref().map(|it| &it.name));
@@ -58,10 +52,10 @@ impl NamedSequence {
         let saving = snapshot.map(|(span, conditions)| {
             let message =
                 "`#[snapshot]` needs the feature `serde` of statechart-runtime; turn it on";
-            let impls = if options.serde {
-                self.serde_impls(&stored, &unsaved, runtime)
-            } else {
-                syn::Error::new(span, message).into_compile_error()
+            let impls = match options.serde {
+                #[cfg(feature = "serde")]
+                true => self.serde_impls(&stored, &unsaved, runtime, &mut errors),
+                _ => syn::Error::new(span, message).into_compile_error(),
             };
             quote!(#(#[cfg(#conditions)])* const _: () = { #impls };)
         });
@@ -354,35 +348,44 @@ impl NamedSequence {
         }
     }
 
+    #[cfg(feature = "serde")]
     fn serde_impls(
         &self,
         stored: &Stored,
         unsaved: &[stored::StoredField],
         runtime: &TokenStream,
+        errors: &mut Errors,
     ) -> TokenStream {
-        let snapshot = quote!(#runtime::__private::snapshot);
-        let serde = quote!(#snapshot::serde);
+        let serde = quote!(__snapshot::serde);
         let ty = self.ty();
-        let name = syn::LitStr::new(&self.name.unraw().to_string(), Span::call_site());
-        let run_impls = stored.save_impls_with(&ty, &self.generics, unsaved);
-        let saving = stored.for_saving(&self.generics);
-        let loading = stored.for_loading(&self.generics);
+        let name = syn::ext::IdentExt::unraw(&self.name).to_string();
+        let stored::save::Saving { impls, bounds } = stored.saving(
+            &self.body.stmts,
+            &name,
+            &ty,
+            &self.generics,
+            unsaved,
+            errors,
+        );
+        let saving = crate::saving::bounded(&self.generics, &bounds[0], false);
+        let loading = crate::saving::bounded(&self.generics, &bounds[1], true);
         let (save, _, save_bounds) = saving.split_for_impl();
         let (load, _, load_bounds) = loading.split_for_impl();
         quote! {
-            #run_impls
+            use #runtime::__private::snapshot as __snapshot;
+            #impls
 
             #[allow(deprecated, private_bounds, unused_qualifications)]
             impl #save #serde::Serialize for #ty #save_bounds {
                 fn serialize<__S: #serde::Serializer>(&self, __serializer: __S) -> ::core::result::Result<__S::Ok, __S::Error> {
-                    #snapshot::save_run(self, __serializer)
+                    __snapshot::save_run(self, __serializer)
                 }
             }
 
             #[allow(deprecated, private_bounds, unused_qualifications)]
             impl #load #serde::Deserialize<'__de> for #ty #load_bounds {
                 fn deserialize<__D: #serde::Deserializer<'__de>>(__deserializer: __D) -> ::core::result::Result<Self, __D::Error> {
-                    #snapshot::load_run(#name, __deserializer)
+                    __snapshot::load_run(__deserializer)
                 }
             }
         }

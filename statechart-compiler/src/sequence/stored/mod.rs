@@ -12,7 +12,11 @@
 )]
 
 mod queries;
-mod save;
+#[cfg(feature = "serde")]
+pub(crate) mod save;
+#[cfg(feature = "serde")]
+mod saved_layout;
+#[cfg(feature = "serde")]
 mod shape;
 
 use proc_macro2::{Ident, Span, TokenStream};
@@ -81,6 +85,17 @@ impl Host {
     }
 }
 
+impl StoredField {
+    /// Under `#[carry_time]`, the time that has passed and that the waits are yet to count.
+    pub fn owed(runtime: &TokenStream) -> Self {
+        Self {
+            name: hidden("__owed"),
+            ty: quote!(#runtime::__private::Nanos),
+            start: quote!(#runtime::__private::Nanos::ZERO),
+        }
+    }
+}
+
 pub(crate) struct Stored {
     pub fields: Vec<StoredField>,
     /// The types of the kept locals, which are the last fields, each in an `Option`.
@@ -100,14 +115,12 @@ pub(crate) struct Stored {
     pub waiting_at: TokenStream,
     /// A `bool`: whether the fields show a place where the run can be.
     pub is_consistent: TokenStream,
-    /// Equal for two bodies whose fields mean the same.
-    pub shape: String,
+    #[cfg(feature = "serde")]
+    layout: saved_layout::Layout,
     /// A constant `bool`: whether the body, or a sequence that it runs, may have a timed wait.
     pub(super) needs_time: TokenStream,
     /// The items that the whole body sees.
     pub(super) items: TokenStream,
-
-    runtime: TokenStream,
     this: Ident,
 }
 
@@ -188,15 +201,10 @@ pub(super) fn lower_as(form: Form, body: Vec<Stmt>, errors: &mut Errors) -> Stor
         fields: emitter.fields.registers(&form.host.support()).collect(),
         kept: Vec::new(),
         waits: graph.waits.clone(),
-        shape: shape::of(
-            &graph,
-            form.parameters.len(),
-            &emitter.fields.kept().collect(),
-        ),
+        #[cfg(feature = "serde")]
+        layout: saved_layout::Layout::new(&emitter),
         needs_time: needs_time(&graph, form.host),
         items: graph.items.clone(),
-
-        runtime: form.host.runtime.clone(),
         this: form.host.this.clone(),
     };
     if form.host.dt.is_none() {

@@ -150,11 +150,6 @@ impl<'a> Emitter<'a> {
                         quote!(#(#running)||*)
                     });
                 }
-                Some(WaitKind::Over) => {
-                    let left = self.fields.register(thread, Register::TimeLeft);
-                    let total = self.fields.register(thread, Register::TimeTotal);
-                    tests.push(quote!(#left <= #total));
-                }
                 Some(WaitKind::Run(run)) => needed.extend(run.holder),
                 _ => {}
             }

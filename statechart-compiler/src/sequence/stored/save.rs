@@ -1,139 +1,177 @@
-//! `SaveRun` and `LoadRun` for the struct of a `run` or a named sequence.
+//! The runtime's traits for saving the struct of a `run` or a named sequence.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
-use syn::{GenericParam, Generics, parse_quote};
+use syn::{Generics, Stmt};
 
+use super::saved_layout::{Local, Thread};
 use super::{Stored, StoredField};
-use crate::sequence::emit::overdue_key;
+use crate::errors::Errors;
+use crate::saving;
+use crate::sequence::emit::Register;
+use crate::sequence::graph::ROOT;
+
+/// What a struct needs in order to be saved.
+pub(crate) struct Saving {
+    pub impls: TokenStream,
+    /// The predicates of the impls for saving, and of those for loading.
+    pub bounds: [Vec<TokenStream>; 2],
+}
+
+impl Thread {
+    /// Its arms in `thread` and in `set_thread`.
+    fn accessors(&self, index: usize, owed: Option<&StoredField>) -> (TokenStream, TokenStream) {
+        let copy = |own, field| {
+            (
+                quote!(#own: self.#field,),
+                quote!(self.#field = __thread.#own;),
+            )
+        };
+        let registers = self.registers.iter().map(|(register, field)| match register {
+            Register::Position => (
+                quote!(position: self.#field as _,),
+                quote!(self.#field = ::core::convert::TryInto::try_into(__thread.position).unwrap_or(!0);),
+            ),
+            Register::Frames => copy(quote!(frames), field),
+            Register::TimeLeft => copy(quote!(left), field),
+            Register::TimeTotal => copy(quote!(total), field),
+        });
+        let owed = owed.map(|field| copy(quote!(owed), &field.name));
+        let (gets, sets): (TokenStream, TokenStream) = registers.chain(owed).unzip();
+        (
+            quote!(#index => __snapshot::Thread { #gets ..__snapshot::Thread::UNSTARTED },),
+            quote!(#index => { #sets }),
+        )
+    }
+}
 
 impl Stored {
-    /// `ty` is the struct with its generic arguments.
-    pub fn save_impls(&self, ty: &dyn ToTokens, generics: &Generics) -> TokenStream {
-        self.save_impls_with(ty, generics, &[])
-    }
-
-    /// `unsaved` are further fields of the struct.
-    pub(in crate::sequence) fn save_impls_with(
+    /// `ty` is the struct with its generic arguments, and `unsaved` further fields of it. The impls
+    /// expect the runtime's module as `__snapshot`.
+    pub fn saving(
         &self,
+        written: &[Stmt],
+        name: &str,
         ty: &dyn ToTokens,
         generics: &Generics,
         unsaved: &[StoredField],
-    ) -> TokenStream {
+        errors: &mut Errors,
+    ) -> Saving {
         let Self {
-            runtime,
             this,
-            shape,
             is_consistent,
+            layout,
             ..
         } = self;
-        let snapshot = quote!(#runtime::__private::snapshot);
-        let saving = self.for_saving(generics);
-        let loading = self.for_loading(generics);
-        let (save, _, save_bounds) = saving.split_for_impl();
-        let (load, _, load_bounds) = loading.split_for_impl();
-
-        let names: Vec<&Ident> = self.fields.iter().map(|field| &field.name).collect();
-        let (counters, locals) = names.split_at(names.len() - self.kept.len());
-        let [counter_keys, local_keys] = [counters, locals]
-            .map(|names| Vec::from_iter(names.iter().map(|it| it.unraw().to_string())));
-        let overdue = counters
-            .iter()
-            .zip(&counter_keys)
-            .filter_map(|(name, key)| Some((name, overdue_key(key)?)));
-        let (times, flag_keys): (Vec<&Ident>, Vec<_>) = overdue.unzip();
-        let flags = Vec::from_iter(
-            (0..times.len()).map(|index| quote::format_ident!("__is_overdue_{index}")),
+        let schema = layout.schema(written, errors);
+        let bound = |is_for_loading| {
+            let predicate =
+                |Local {
+                     ty, is_sequence, ..
+                 }: &Local| match (is_for_loading, is_sequence) {
+                    (false, _) => quote!(#ty: __snapshot::serde::Serialize),
+                    (true, false) => quote!(#ty: __snapshot::serde::Deserialize<'__de>),
+                    (true, true) => quote!(#ty: __snapshot::LoadRun<'__de>),
+                };
+            Vec::from_iter(layout.locals.iter().map(predicate))
+        };
+        let bounds = [false, true].map(bound);
+        let (saving, loading) = (
+            saving::bounded(generics, &bounds[0], false),
+            saving::bounded(generics, &bounds[1], true),
         );
-        let required = counters.len();
-        let indices = 0..locals.len();
+        let [
+            (any, _, any_bounds),
+            (save, _, save_bounds),
+            (load, _, load_bounds),
+        ] = [generics, &saving, &loading].map(Generics::split_for_impl);
+
+        let owed = unsaved.iter().find(|it| it.name == "__owed");
+        let accessors = (layout.threads.iter().enumerate())
+            .map(|(index, thread)| thread.accessors(index, owed.filter(|_| index == ROOT)));
+        let (gets, sets): (Vec<_>, Vec<_>) = accessors.unzip();
+        let sequences = layout
+            .locals
+            .iter()
+            .filter(|it| it.is_sequence)
+            .map(|it| &it.field);
+        let indices = Vec::from_iter(0..layout.locals.len());
+        let fields = Vec::from_iter(layout.locals.iter().map(|local| &local.field));
+        let types = layout.locals.iter().map(|local| &local.ty);
+        let loads = layout.locals.iter().map(
+            |Local {
+                 field, is_sequence, ..
+             }| match is_sequence {
+                true => quote!(__snapshot::load_inline(&mut self.#field, __from, __outlook)),
+                false => quote!(__snapshot::load_value(&mut self.#field, __from)),
+            },
+        );
         let starts = self.fields.iter().chain(unsaved);
         let starts = starts.map(|StoredField { name, start, .. }| quote!(#name: #start));
-        quote! {
+        let impls = quote! {
             #[allow(
                 deprecated, private_bounds, unreachable_patterns, unused_qualifications, unused_variables,
                 clippy::all, clippy::nursery, clippy::pedantic
             )]
             const _: () = {
-                use ::core::option::Option::{self as __Option, None as __None, Some as __Some};
+                use ::core::option::Option::{None as __None, Some as __Some};
+                use ::core::primitive::{bool as __bool, usize as __usize};
                 use ::core::result::Result as __Result;
 
-                impl #save #snapshot::SaveRun for #ty #save_bounds {
-                    const SHAPE: &'static ::core::primitive::str = #shape;
+                impl #any __snapshot::Run for #ty #any_bounds {
+                    fn schema(&self) -> &'static __snapshot::RunSchema { &#schema }
 
-                    fn count_values(&self) -> ::core::primitive::usize {
-                        #required
-                            #(+ self.#locals.is_some() as ::core::primitive::usize)*
+                    fn thread(&self, __index: __usize) -> __snapshot::Thread {
+                        match __index { #(#gets)* _ => __snapshot::Thread::UNSTARTED }
                     }
 
-                    fn save_values<__M: #snapshot::serde::ser::SerializeMap>(&self, __map: &mut __M) -> __Result<(), __M::Error> {
-                        #(__map.serialize_entry(#counter_keys, &self.#counters)?;)*
-                        #(if let __Some(__value) = &self.#locals { __map.serialize_entry(#local_keys, __value)?; })*
-                        __Result::Ok(())
-                    }
-                }
-
-                impl #load #snapshot::LoadRun<'__de> for #ty #load_bounds {
-                    const SHAPE: __Option<&'static ::core::primitive::str> = __Some(#shape);
-                    const NOT_STARTED: Self = Self { #(#starts),* };
-
-                    fn load_values<__A: #snapshot::serde::de::MapAccess<'__de>>(&mut self, __map: __A) -> __Result<(), __A::Error> {
-                        let __keys = [#(#counter_keys,)* #(#flag_keys,)* #(#local_keys,)*];
-                        #(let mut #flags = false;)*
-                        #snapshot::read_values(__map, __keys, #required, |__key, __map| {
-                            match __key {
-                                #(#counter_keys => self.#counters = __map.next_value()?,)*
-                                #(#flag_keys => #flags = __map.next_value()?,)*
-                                #(#local_keys => self.#locals = __Some(__map.next_value()?),)*
-                                _ => {}
-                            }
-                            __Result::Ok(())
-                        })?;
-                        #(if #flags { self.#times = #runtime::__private::Nanos::ZERO; })*
-                        __Result::Ok(())
+                    fn set_thread(&mut self, __index: __usize, __thread: __snapshot::Thread) {
+                        match __index { #(#sets)* _ => {} }
                     }
 
-                    fn is_consistent(&self) -> ::core::primitive::bool {
+                    fn local(&self, __index: __usize) -> (__bool, __snapshot::Primitive) {
+                        match __index {
+                            #(#indices => (self.#fields.is_some(), __snapshot::Primitive::of::<#types>()),)*
+                            _ => (false, __snapshot::Primitive::Other),
+                        }
+                    }
+
+                    fn clear(&mut self, __index: __usize) {
+                        match __index { #(#indices => self.#fields = __None,)* _ => {} }
+                    }
+
+                    fn is_consistent(&self) -> __bool {
                         let #this = self;
                         #is_consistent
                     }
+                }
 
-                    fn local(&mut self, __index: ::core::primitive::usize) -> __Option<&mut dyn #snapshot::KeptLocal<'__de>> {
-                        match __index {
-                            #(#indices => __Some(&mut self.#locals),)*
-                            _ => __None,
-                        }
+                impl #save __snapshot::SaveRun for #ty #save_bounds {
+                    fn save_local<__S: __snapshot::serde::Serializer>(&self, __index: __usize, __serializer: __S) -> __Result<__S::Ok, __S::Error> {
+                        #(if let (#indices, __Some(__value)) = (__index, &self.#fields) {
+                            return __snapshot::serde::Serialize::serialize(__value, __serializer);
+                        })*
+                        __snapshot::serde::Serializer::serialize_unit(__serializer)
+                    }
+                }
+
+                impl #load __snapshot::LoadRun<'__de> for #ty #load_bounds {
+                    const NAME: &'static ::core::primitive::str = #name;
+                    const NOT_STARTED: Self = Self { #(#starts),* };
+
+                    fn each_run(&mut self, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __snapshot::Run)) {
+                        __visit(self);
+                        #(if let __Some(__inner) = &mut self.#sequences { __snapshot::LoadRun::each_run(__inner, __visit); })*
+                    }
+
+                    fn load_local<__D: __snapshot::serde::Deserializer<'__de>>(
+                        &mut self, __index: __usize, __from: __D, __outlook: &mut __snapshot::Outlook,
+                    ) -> __Result<(), __D::Error> {
+                        match __index { #(#indices => #loads,)* _ => __Result::Ok(()) }
                     }
                 }
             };
-        }
-    }
-
-    pub(in crate::sequence) fn for_saving(&self, generics: &Generics) -> Generics {
-        self.bounded(generics, &quote!(Serialize))
-    }
-
-    pub(in crate::sequence) fn for_loading(&self, generics: &Generics) -> Generics {
-        let mut generics = self.bounded(generics, &quote!(Deserialize<'__de>));
-        generics
-            .params
-            .insert(0, GenericParam::Lifetime(parse_quote!('__de)));
-        generics
-    }
-
-    /// `generics`, with the type of each kept local bound by one of serde's traits.
-    fn bounded(&self, generics: &Generics, bound: &TokenStream) -> Generics {
-        let runtime = &self.runtime;
-        let mut generics = generics.clone();
-        // A type that does not parse is reported where it is stored.
-        let predicates = self.kept.iter().filter_map(|ty| {
-            syn::parse2::<syn::WherePredicate>(
-                quote!(#ty: #runtime::__private::snapshot::serde::#bound),
-            )
-            .ok()
-        });
-        generics.make_where_clause().predicates.extend(predicates);
-        generics
+        };
+        Saving { impls, bounds }
     }
 }

@@ -62,13 +62,14 @@ fn the_fields_are_those_of_the_saved_format() {
 }
 
 #[test]
+#[cfg(feature = "serde")]
 fn the_shape_follows_the_waits_and_nothing_else() {
     let body = "let a: u8 = 1; finally!({ f(a) }); loop { if x { wait!(1s); } wait!(2 frames); }";
     let shape = |from: &str, to: &str| {
         assert!(body.contains(from));
-        accepted(&body.replace(from, to)).shape
+        accepted(&body.replace(from, to)).layout.old_shape
     };
-    let original = accepted(body).shape;
+    let original = accepted(body).layout.old_shape;
     for (from, to) in [
         ("1s", "5min"),
         ("2 frames", "0 frames"),

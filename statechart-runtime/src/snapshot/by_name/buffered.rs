@@ -8,7 +8,6 @@ use serde::de::{
 };
 
 use super::deserializer::{Outermost, forward};
-use crate::snapshot::read::ReadList;
 
 /// Takes an enum as a list, or as serde writes it: a name, or a map from a name to the fields.
 pub struct EitherForm<D>(pub D);
@@ -46,8 +45,12 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for AnyEnum<V> {
         self.0.visit_enum(Entry(map))
     }
 
+    fn visit_enum<A: EnumAccess<'de>>(self, variant: A) -> Result<V::Value, A::Error> {
+        self.0.visit_enum(variant)
+    }
+
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<V::Value, A::Error> {
-        Outermost(self.0).read(list)
+        Outermost(self.0).visit_seq(list)
     }
 }
 

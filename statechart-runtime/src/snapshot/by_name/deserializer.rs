@@ -6,8 +6,6 @@ use serde::de::{
     VariantAccess, Visitor,
 };
 
-use crate::snapshot::read::{self, ReadList, ReadMap};
-
 pub struct Naming<D>(pub D);
 
 /// The methods that a wrapper leaves to the deserializer inside it: all but those for a struct and
@@ -50,7 +48,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Naming<D> {
         _: &[&str],
         visitor: V,
     ) -> Result<V::Value, D::Error> {
-        read::Map(Outermost(visitor)).deserialize(self.0)
+        self.0.deserialize_map(Outermost(visitor))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -59,26 +57,24 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Naming<D> {
         _: &[&str],
         visitor: V,
     ) -> Result<V::Value, D::Error> {
-        read::List(Outermost(visitor)).deserialize(self.0)
+        self.0.deserialize_seq(Outermost(visitor))
     }
 }
 
 pub(super) struct Outermost<V>(pub V);
 
-impl<'de, V: Visitor<'de>> ReadMap<'de> for Outermost<V> {
+impl<'de, V: Visitor<'de>> Visitor<'de> for Outermost<V> {
     type Value = V::Value;
-    const WHAT: &'static str = "fields";
 
-    fn read<A: MapAccess<'de>>(self, map: A) -> Result<V::Value, A::Error> {
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.expecting(f)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<V::Value, A::Error> {
         self.0.visit_map(Fields(map))
     }
-}
 
-impl<'de, V: Visitor<'de>> ReadList<'de> for Outermost<V> {
-    type Value = V::Value;
-    const WHAT: &'static str = "a variant";
-
-    fn read<A: SeqAccess<'de>>(self, mut list: A) -> Result<V::Value, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<V::Value, A::Error> {
         let value = self.0.visit_enum(Variant(&mut list))?;
         // Not every format notices that a list was left unfinished.
         match list.next_element::<IgnoredAny>()? {

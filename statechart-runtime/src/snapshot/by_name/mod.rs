@@ -1,4 +1,4 @@
-//! Names for a state's data and a deferred event, in formats that would go by position.
+//! Names for a deferred event, and in formats 1 and 2 a state's data, where serde would go by position.
 //!
 //! Where a format is not human-readable, the outermost struct becomes a map, and the outermost
 //! enum a list: the variant's name, then its fields, each after its name if it has one. All else,
@@ -8,12 +8,8 @@ mod buffered;
 mod deserializer;
 mod serializer;
 
-use core::marker::PhantomData;
-
 use serde::de::DeserializeSeed;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-use super::wrapper;
 
 pub struct ByName<'a, T>(pub &'a T);
 
@@ -38,16 +34,26 @@ pub fn from_names<'de, T: DeserializeSeed<'de>, D: Deserializer<'de>>(
     }
 }
 
-/// Reads an event that [`ByName`] wrote.
-pub struct Event<T>(pub T);
+/// How the event that [`ByName`] wrote is to be read.
+#[derive(Clone, Copy)]
+pub enum EventForm {
+    /// As the format has it.
+    Streamed,
+    /// From a list that knows its length. If that is human-readable, it may be serde's buffer for
+    /// `flatten` and tagged enums, which says so whatever has filled it.
+    Counted,
+    Packed,
+}
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Event<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let event = if deserializer.is_human_readable() && wrapper::is_buffer::<D>() {
-            T::deserialize(buffered::EitherForm(deserializer))
-        } else {
-            from_names(PhantomData, deserializer)
-        };
-        event.map(Self)
+impl EventForm {
+    pub fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+        self,
+        from: D,
+    ) -> Result<T, D::Error> {
+        match (self, from.is_human_readable()) {
+            (Self::Packed, _) | (_, false) => T::deserialize(deserializer::Naming(from)),
+            (Self::Counted, true) => T::deserialize(buffered::EitherForm(from)),
+            (Self::Streamed, true) => T::deserialize(from),
+        }
     }
 }

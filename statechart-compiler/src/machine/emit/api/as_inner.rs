@@ -12,10 +12,9 @@ use crate::machine::chart::{Body, Header, InnerMachine, Parameter};
 use crate::machine::emit::base::hooks::Call;
 use crate::machine::emit::base::{Context, around, hooks, only_if, types};
 use crate::machine::emit::dispatch::{calls, time, update};
-use crate::machine::emit::step::ops;
-
+use crate::machine::emit::step::{loading, ops};
 use crate::machine::emit::storage::{access, clocks};
-use crate::machine::plan::{CoreField, Function};
+use crate::machine::plan::{CallField, CoreField, Function};
 
 /// Start, update, send, cover, stop, hand over, and the question of `can_send`.
 pub fn hidden_methods(header: &Header, runtime: &TokenStream) -> Vec<traits::Method> {
@@ -90,7 +89,7 @@ pub fn hidden_methods(header: &Header, runtime: &TokenStream) -> Vec<traits::Met
         method(
             "cover",
             &[],
-            vec![(quote!(__is_covered), quote!(bool))],
+            vec![(quote!(__notice), quote!(#private::Notice))],
             quote!(()),
         ),
         method("stop", &[], Vec::new(), quote!(())),
@@ -203,10 +202,26 @@ pub fn inside(cx: &Context) -> TokenStream {
         layout.catches_errors(),
         || quote!(let __untaken = __call.failure.begin_offer().map(|it| it.0); __call.failure.end_offer(__untaken, &mut __call.error);),
     );
-    let cover = unwatched(
-        quote!(if !__was_running {} else if __is_covered { #pause #pass_on #rest } else { #resume }),
+    let hold = only_if(
+        layout.call.contains(&CallField::HoldsChanges),
+        || quote!(__call.holds_changes = true;),
     );
-    let stop = unwatched(cx.call(Function::Stop, true));
+    let changes = loading::run_changes(cx);
+    let of_load = access::is_loading(cx).map_or(quote!(_ => { #rest }), |is_loading| {
+        let (loads, inner) = (loading::run_loads(cx), loading::run_inner_changes(cx));
+        quote! {
+            __rt::Notice::Loaded => { #hold #loads #rest }
+            __rt::Notice::Changed => { if #is_loading { #changes } else { #rest } #inner }
+        }
+    });
+    let cover = unwatched(quote!(match __notice {
+        _ if !__was_running => {}
+        __rt::Notice::Covered => { #hold #pause #pass_on #rest }
+        __rt::Notice::Uncovered => { #resume #changes }
+        #of_load
+    }));
+    let (load, stop) = (loading::before_stop(cx), cx.call(Function::Stop, true));
+    let stop = unwatched(load.map_or(stop.clone(), |load| quote!({ #load #stop })));
     let hand_over = only_if(
         layout.deferred > 0,
         || quote!(self.core.deferred.drain(__to);),
@@ -247,6 +262,7 @@ pub fn sealed(cx: &Context) -> TokenStream {
         _ => quote!(__core.deferred.drop_last()),
     };
     let held = access::held(cx);
+    let is_loaded = access::is_loading(cx).map(|is_loading| quote!(#[inline] fn __is_loading(&self) -> bool { let __core = &self.core; #is_loading }));
     let sealed = cx.types.machine.implement(quote!(__rt::Sealed for));
     let has_facts = cx.types.machine.implement(quote!(__rt::HasFacts for));
     let facts = facts(cx);
@@ -254,6 +270,7 @@ pub fn sealed(cx: &Context) -> TokenStream {
         #[doc(hidden)] #[allow(unused_variables, clippy::let_unit_value)]
         #sealed {
             type Facts = Self;
+            #is_loaded
             #[inline] fn __deadline(&self, __has_expiry: bool) -> __rt::Nanos { let __core = &self.core; #deadline #less_owed }
             #[inline] fn __pass_time(&mut self, __lap: __rt::Lap) { let __core = &mut self.core; #hold_back if __core.top.leaves.is_running() { #traced #pass; } }
             #[inline] fn __withdraw(&mut self) -> __rt::Expiry { let __core = &mut self.core; #of_inner #deferred }

@@ -9,7 +9,7 @@ use crate::machine::chart::Parameter;
 use crate::machine::emit::base::hooks::Call;
 use crate::machine::emit::base::{Context, Signature, around, futures, hooks, only_if};
 use crate::machine::emit::dispatch::{calls, time, update};
-use crate::machine::emit::step::{ops, selection};
+use crate::machine::emit::step::{loading, ops, selection};
 use crate::machine::emit::storage::clocks;
 use crate::machine::ids::Id;
 use crate::machine::plan::Function;
@@ -206,7 +206,8 @@ fn stop(cx: &Context) -> TokenStream {
         || quote!(__core.turns.0.is_interrupted = false;),
     );
     let stop = cx.call(Function::Stop, false);
-    let stop = quote!(#read #pass #forgive #stop;);
+    let load = loading::before_stop(cx);
+    let stop = quote!(#read #pass #forgive #load #stop;);
     let settle = ops::run_to_completion(cx);
     let output = header
         .error

@@ -22,13 +22,11 @@ pub fn types(
     let lints = &cx.chart.states[ROOT].attributes.lints;
     let is_generated =
         |name: &syn::Ident| name == "Debug" || name == "Default" && header.new.is_none();
-    let attributes = (header.attributes.iter())
-        .filter(|it| !it.path().is_ident("serde"))
-        .filter_map(|it| {
-            derives::filter(&it.meta, true, &mut |name| {
-                !is_generated(name) && !derives::is_serde(name)
-            })
-        });
+    let attributes = (header.attributes.iter()).filter_map(|it| {
+        derives::filter(&it.meta, true, &mut |name| {
+            !is_generated(name) && !derives::is_serde(name)
+        })
+    });
     let data =
         types::with_data(cx.chart).map(|state| data_struct(cx, state, serde.data.get(&state)));
     let others = [state_enum(cx)]

@@ -7,7 +7,7 @@ use crate::machine::emit::base::{Context, Extra, hooks, only_if};
 use crate::machine::emit::step::selection;
 use crate::machine::emit::step::selection::Endings;
 use crate::machine::emit::storage::access;
-use crate::machine::plan::Function;
+use crate::machine::plan::{CallField, Function};
 
 /// How the selection of an `always` or a `done` rule ends. One is selected at a time.
 pub fn endings(leave: TokenStream) -> Endings {
@@ -53,8 +53,14 @@ pub fn functions(cx: &Context) -> TokenStream {
         quote!(if #has_expiry || __core.turns.0.has_begun { #lap })
     });
     let lap_after_catch = only_if(layout.catches_errors(), || lap.clone());
+    // A `pop` may have uncovered a state that cannot go on.
+    let changes = only_if(layout.call.contains(&CallField::HoldsChanges), || {
+        let changes = cx.run(Function::Changed);
+        quote!(if !__call.holds_changes { #changes })
+    });
     let body = quote! {
         while let __Some(__work) = {
+            #changes
             #lap
             #catch
             #lap_after_catch

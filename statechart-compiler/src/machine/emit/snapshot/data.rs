@@ -34,7 +34,7 @@ pub fn field_names<'a>(cx: &Context<'a>, state: StateId) -> Vec<&'a Ident> {
         .collect()
 }
 
-/// A slice of the names that a save has for a state's data.
+/// A slice of the names of the fields of a state's data struct.
 pub fn keys(cx: &Context, state: StateId) -> TokenStream {
     let keys = field_names(cx, state)
         .into_iter()

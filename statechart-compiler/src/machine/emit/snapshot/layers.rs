@@ -3,10 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{schema, timers};
+use super::{parts, schema, timers};
 use crate::machine::chart::StateId;
 use crate::machine::emit::base::{Context, only_if};
 use crate::machine::emit::storage;
+use crate::machine::emit::storage::access::{self, Access};
 use crate::machine::generics::Named;
 use crate::machine::ids::Id;
 use crate::machine::plan::save::Save;
@@ -58,6 +59,9 @@ pub fn implementation(cx: &Context, plan: &Save, draft: &Named) -> TokenStream {
         stack_methods(cx),
         queue_methods(cx),
         done_methods(cx),
+        ended_method(cx, plan),
+        load_methods(cx),
+        parts::primitive_method(cx, plan),
     ];
     quote!(#implement {
         type State = __State;
@@ -233,4 +237,61 @@ fn done_methods(cx: &Context) -> TokenStream {
             fn set_done_next(&mut self, __state: usize) { self.dones.set(__state, true) }
         }
     })
+}
+
+fn ended_method(cx: &Context, plan: &Save) -> TokenStream {
+    let (layer, runtime) = (&cx.types.layer, cx.runtime);
+    let arms = cx
+        .plan
+        .layout
+        .records
+        .of
+        .iter()
+        .filter_map(|(&state, record)| {
+            let run_counts = plan.states[state].run_completes
+                && cx.runs.contains_key(&state)
+                && !record.fields.contains(&RecordField::HasEnded);
+            let asks = record.fields.iter().filter_map(|&field| {
+                let ask = match field {
+                    RecordField::Inner => {
+                        quote!(__it.as_ref().is_some_and(#runtime::traits::Machine::is_finished))
+                    }
+                    RecordField::HasEnded => quote!(*__it),
+                    RecordField::Run(_) if run_counts => quote!(__snapshot::has_ended(__it)),
+                    _ => return None,
+                };
+                Some(access::with_field(
+                    cx,
+                    state,
+                    field,
+                    Access::Read,
+                    |it| quote!(let __it = #it; #ask),
+                ))
+            });
+            let asks = Vec::from_iter(asks);
+            (!asks.is_empty() && !plan.left_when_done.is_empty())
+                .then(|| quote!(#state => false #(|| #asks)*,))
+        });
+    quote!(fn has_ended(&self, __layer: &#layer, __state: usize) -> bool {
+        let __core = self;
+        match __state { #(#arms)* _ => false }
+    })
+}
+
+fn load_methods(cx: &Context) -> TokenStream {
+    let layer = &cx.types.layer;
+    let loaded = only_if(cx.plan.layout.has_on_load(), || {
+        quote!(
+            fn set_loaded(&mut self) {
+                self.is_loaded.0 = true;
+            }
+        )
+    });
+    let changed = only_if(cx.plan.layout.has_on_changed(), || {
+        quote! {
+            fn is_changed(__layer: &#layer, __state: usize) -> bool { __layer.changes.contains(__state) }
+            fn set_changed(&mut self, __state: usize) { self.top.changes.set(__state, true) }
+        }
+    });
+    quote!(#loaded #changed)
 }

@@ -8,17 +8,17 @@ mod timers;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{GenericParam, Generics, parse_quote};
 
 use crate::machine::chart::Events;
 use crate::machine::emit::base::{Context, Types, names, types};
 use crate::machine::plan::save::{Part, Save};
+use crate::saving::bounded;
 
 /// What the public types get, an item to stand beside them, and the impls.
 pub fn items(cx: &Context) -> Option<(types::SerdeAttributes, TokenStream, TokenStream)> {
     let plan = cx.plan.save.as_ref()?;
     let runtime = cx.runtime;
-    let data = plan.states_with(Part::Data).map(|state| {
+    let data = plan.states_with(Part::OldData).map(|state| {
         let derives = data::derives(cx, &[]);
         // All data structs have one name, so that a save which holds it outlives a state's.
         (state, quote!(#derives #[serde(rename = "Data")]))
@@ -41,36 +41,29 @@ pub fn items(cx: &Context) -> Option<(types::SerdeAttributes, TokenStream, Token
 
 fn impls(cx: &Context, plan: &Save) -> TokenStream {
     let runtime = cx.runtime;
-    let Types {
-        machine,
-        core,
-        layer,
-        ..
-    } = &cx.types;
+    let Types { machine, core, .. } = &cx.types;
     let regions = cx.plan.layout.regions;
-    let types = bounded_types(cx, plan);
-    let saving = bounded(&machine.generics, &types, &quote!(__serde::Serialize));
-    let mut loading = bounded(
-        &machine.generics,
-        &types,
-        &quote!(__serde::Deserialize<'__de>),
-    );
-    loading
-        .params
-        .insert(0, GenericParam::Lifetime(parse_quote!('__de)));
+    let [saving, loading] = [false, true].map(|is_for_loading| {
+        bounded(
+            &machine.generics,
+            &bounds(cx, plan, is_for_loading),
+            is_for_loading,
+        )
+    });
     let (save, _, save_bounds) = saving.split_for_impl();
     let (load, _, load_bounds) = loading.split_for_impl();
     let (draft_type, draft) = parts::draft(cx, plan);
     let storage = layers::implementation(cx, plan, &draft_type);
-    let save_part = parts::save(cx, plan);
+    let save_methods = parts::save_methods(cx, plan);
     let load_methods = parts::load_methods(cx, plan);
-    let runs = cx.runs.values().map(|run| &run.save_impls);
+    let runs = cx.runs.values().map(|run| &run.saving.0);
     let structs = plan
-        .states_with(Part::Field(0))
+        .states_with(Part::Datum(0))
+        .filter(|&state| !plan.states[state].parts.contains(&Part::OldData))
         .map(|state| data::impls(cx, state));
     quote! {
         #[allow(
-            dead_code, deprecated, private_bounds, unreachable_patterns, unused_qualifications, unused_variables,
+            dead_code, deprecated, private_bounds, unreachable_patterns, unused_parens, unused_qualifications, unused_variables,
             clippy::all, clippy::nursery, clippy::pedantic
         )]
         const _: () = {
@@ -82,21 +75,14 @@ fn impls(cx: &Context, plan: &Save) -> TokenStream {
             #(#runs)*
             #(#structs)*
 
-            impl #save __snapshot::Save<#regions> for #core #save_bounds {
-                fn save_part<__S: __serde::Serializer>(
-                    &self, __layer: &#layer, __state: usize, __part: __Part, __serializer: __S,
-                ) -> __Result<__S::Ok, __S::Error> {
-                    let __core = self;
-                    #save_part
-                }
-            }
+            impl #save __snapshot::Save<#regions> for #core #save_bounds { #save_methods }
 
             impl #load __snapshot::Load<'__de, #regions> for #core #load_bounds { #load_methods }
 
             impl #save __serde::Serialize for #machine #save_bounds {
                 #[inline]
                 fn serialize<__S: __serde::Serializer>(&self, __serializer: __S) -> __Result<__S::Ok, __S::Error> {
-                    __snapshot::save::<#core, __S, #regions>(&self.core, &self.core.top, __serializer)
+                    __snapshot::save::<#core, __S, #regions>(&self.core, __serializer)
                 }
             }
 
@@ -110,21 +96,31 @@ fn impls(cx: &Context, plan: &Save) -> TokenStream {
     }
 }
 
-/// The types in a save that may have serde's traits only for some generic arguments or lifetimes.
-fn bounded_types(cx: &Context, plan: &Save) -> Vec<TokenStream> {
-    let data = plan
-        .states_with(Part::Data)
-        .map(|state| types::data_type(cx.chart, state).into_token_stream());
-    let kept = cx.runs.values().flat_map(|run| run.kept.iter().cloned());
+/// The predicates on the types in a save that may have serde's traits only for some generic arguments or lifetimes.
+fn bounds(cx: &Context, plan: &Save, is_for_loading: bool) -> Vec<TokenStream> {
+    let side = usize::from(is_for_loading);
+    let structs = plan.states_with(Part::OldData).filter(|_| is_for_loading);
+    let structs = structs.map(|state| types::data_type(cx.chart, state).into_token_stream());
     let inner = cx
         .chart
-        .states
-        .iter()
-        .filter_map(|state| Some(state.inner.as_ref()?.ty.to_token_stream()));
-    data.chain(kept)
+        .inner_machines()
+        .map(|(_, inner)| inner.ty.to_token_stream());
+    let bound = if is_for_loading {
+        quote!(Deserialize<'__de>)
+    } else {
+        quote!(Serialize)
+    };
+    let whole = structs
         .chain(inner)
         .chain(saved_event(cx))
-        .collect()
+        .map(|ty| quote!(#ty: __serde::#bound));
+    let data = plan
+        .states
+        .iter()
+        .flat_map(|state| &state.data)
+        .map(|datum| &datum.bounds[side]);
+    let kept = cx.runs.values().map(|run| &run.saving.1[side]);
+    whole.chain(data.chain(kept).flatten().cloned()).collect()
 }
 
 /// The type of the saved events. Only a machine that defers events saves any.
@@ -135,14 +131,4 @@ fn saved_event(cx: &Context) -> Option<TokenStream> {
         .as_ref()
         .filter(|_| cx.plan.layout.deferred > 0);
     event.map(ToTokens::to_token_stream)
-}
-
-fn bounded(generics: &Generics, types: &[TokenStream], bound: &TokenStream) -> Generics {
-    let mut generics = generics.clone();
-    // A type that does not parse is reported where it is stored.
-    let predicates = types
-        .iter()
-        .filter_map(|ty| syn::parse2::<syn::WherePredicate>(quote!(#ty: #bound)).ok());
-    generics.make_where_clause().predicates.extend(predicates);
-    generics
 }

@@ -37,8 +37,8 @@ pub fn save(cx: &Context, plan: &Save) -> TokenStream {
                     Some(quote!(__clocks.set_timer(#index, __snapshot::Timer::#progress #amount);))
                 },
             );
-            let ended =
-                stored(RecordField::HasEnded).map(|local| quote!(__clocks.async_ended = *#local;));
+            let ended = stored(RecordField::HasEnded)
+                .map(|local| quote!(__clocks.has_ended = __Some(*#local);));
             let bind = access::bind_own(cx, state, fields.iter().copied(), Access::Read);
             (!fields.is_empty()).then(|| quote!(#state => { #bind #(#clocks)* #(#timers)* #ended }))
         });

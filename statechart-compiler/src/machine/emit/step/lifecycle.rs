@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::ops;
+use super::{loading, ops};
 use crate::machine::chart::{ROOT, StateId};
 use crate::machine::emit::base::hooks::running::Block;
 use crate::machine::emit::base::{Context, Extra, hooks, names, only_if};
@@ -20,7 +20,12 @@ pub fn functions(cx: &Context) -> TokenStream {
         }
         cx.define(*function, &extra, ops::print(cx, ops))
     });
-    let wake = TokenStream::from_iter([wake(cx), way_back(cx), pause_and_resume(cx)]);
+    let wake = TokenStream::from_iter([
+        wake(cx),
+        way_back(cx),
+        pause_and_resume(cx),
+        loading::functions(cx),
+    ]);
     let stack = only_if(cx.plan.layout.layers.is_some(), || stack(cx));
     let histories = cx
         .chart
@@ -119,6 +124,7 @@ fn wake(cx: &Context) -> TokenStream {
         cx.plan.layout.core.contains(&CoreField::Dones),
         || quote!(__call.agenda.take_up(&__core.dones);),
     );
+    let take_up = loading::take_up(cx, &take_up);
     let settle = ops::run_to_completion(cx);
     let renew = ops::renew_call(cx);
     cx.procedure(Function::Wake, quote!(#start if __core.top.leaves.is_halted() { return; } else { #take_up } #settle #renew))
@@ -177,11 +183,16 @@ fn pause_and_resume(cx: &Context) -> TokenStream {
             &Extra::default(),
         )
     });
-    let [pause_inner, resume_inner] = [true, false].map(|is_covered| {
+    let [pause_inner, resume_inner] = [quote!(Covered), quote!(Uncovered)].map(|notice| {
         let (states, calls): (Vec<_>, Vec<_>) = cx
             .chart
             .inner_machines()
-            .map(|(state, _)| (state, cx.call(Function::CoverInner(state), is_covered)))
+            .map(|(state, _)| {
+                (
+                    state,
+                    cx.call(Function::CoverInner(state), quote!(__rt::Notice::#notice)),
+                )
+            })
             .unzip();
         only_if(
             !states.is_empty(),
@@ -220,6 +231,10 @@ fn stack(cx: &Context) -> TokenStream {
         quote!(__call.agenda.uncover(&mut __core.top.pending_dones, &mut __core.dones);),
     );
     let discard = with_dones(quote!(__core.top.pending_dones.clear();));
+    let forget = only_if(
+        layout.has_on_changed(),
+        || quote!(__core.top.changes = __rt::StateSet::EMPTY;),
+    );
     let floor = only_if(
         layout.layer.contains(&LayerField::Floor),
         || quote!(__core.top.floor = __core.deferred.count() as u16;),
@@ -260,7 +275,9 @@ fn stack(cx: &Context) -> TokenStream {
         ),
         cx.procedure(
             Function::UncoverAll,
-            uncovering(quote!(#clear __core.covered.uncover_all(&mut __core.top); #discard)),
+            uncovering(
+                quote!(#clear __core.covered.uncover_all(&mut __core.top); #discard #forget),
+            ),
         ),
     ])
 }

@@ -3,5 +3,6 @@
 pub mod errors;
 pub mod expiry;
 pub mod lifecycle;
+pub mod loading;
 pub mod ops;
 pub mod selection;

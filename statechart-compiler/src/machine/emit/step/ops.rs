@@ -129,6 +129,7 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
         }
         Op::QueueDone(state) => quote!(__call.agenda.queue_done(#state, &mut __core.dones)),
         Op::ForgetDone(state) => quote!(__call.agenda.forget_done(#state, &mut __core.dones)),
+        Op::ForgetChanged(state) => quote!(__core.top.changes.set(#state, false)),
         Op::IfDone(state, ref ops) => {
             let ops = print(cx, ops);
             let ended = ended_regions(cx, state);

@@ -265,7 +265,20 @@ pub fn deferred(cx: &Context) -> TokenStream {
     }
 }
 
-/// Whether a panic or a dropped future has left anything to do, unless the machine has nothing of that kind.
+/// Whether a load has left an `on_load` or an `on_changed` to run, unless the machine has neither.
+pub fn is_loading(cx: &Context) -> Option<TokenStream> {
+    let layout = &cx.plan.layout;
+    let loads = layout.has_on_load().then(|| quote!(__core.is_loaded.0));
+    let changes = layout
+        .has_on_changed()
+        .then(|| quote!(!__core.top.changes.is_empty()));
+    loads
+        .into_iter()
+        .chain(changes)
+        .reduce(|loads, changes| quote!(#loads || #changes))
+}
+
+/// Whether a load, a panic or a dropped future has left anything to do, unless the machine has nothing of that kind.
 pub fn has_leftovers(cx: &Context) -> Option<TokenStream> {
     let layout = &cx.plan.layout;
     let dones = layout
@@ -276,6 +289,7 @@ pub fn has_leftovers(cx: &Context) -> Option<TokenStream> {
     dones
         .into_iter()
         .chain(offers)
+        .chain(is_loading(cx))
         .reduce(|dones, offers| quote!(#dones || #offers))
 }
 

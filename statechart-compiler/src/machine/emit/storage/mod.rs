@@ -156,6 +156,15 @@ fn layer_field(cx: &Context, field: LayerField) -> Field {
                 quote!(#runtime::__private::Onset),
                 quote!(#runtime::__private::Onset::PAST),
             ),
+            LayerField::Changes => {
+                let bytes = cx
+                    .plan
+                    .changes
+                    .keys()
+                    .next_back()
+                    .map(|last| last.index() / 8 + 1);
+                empty(quote!(#runtime::__private::StateSet<#bytes>))
+            }
             LayerField::Floor => (quote!(u16), quote!(0)),
             LayerField::PendingDones => empty(quote!(#runtime::__private::List<u16, #dones>)),
         },
@@ -207,6 +216,7 @@ fn core_field(cx: &Context, field: CoreField) -> Field {
                 let bytes = layout.hearing_done.last().map(|last| last.index() / 8 + 1);
                 empty(quote!(#runtime::__private::StateSet<#bytes>))
             }
+            CoreField::IsLoaded => unseen(cx, (quote!(::core::primitive::bool), quote!(false))),
             CoreField::Keepers => {
                 let bytes = chart
                     .inner_machines()
@@ -269,7 +279,9 @@ fn call_field(cx: &Context, field: CallField) -> Field {
                 let entries = layout.offered_entries.len();
                 empty(quote!(__rt::Failure<#error, #entries>))
             }
-            CallField::GuardFailed => (quote!(::core::primitive::bool), quote!(false)),
+            CallField::GuardFailed | CallField::HoldsChanges => {
+                (quote!(::core::primitive::bool), quote!(false))
+            }
             CallField::Trail => empty(quote!(__rt::Trail<__State, #regions>)),
             CallField::Visit => empty(quote!(__rt::Visit<#regions>)),
         },

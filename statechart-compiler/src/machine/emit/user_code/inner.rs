@@ -221,10 +221,10 @@ impl InnerCalls<'_> {
 
     fn cover(&self) -> TokenStream {
         let body = [
-            self.call_started("cover", quote!(__is_covered,)),
+            self.call_started("cover", quote!(__notice,)),
             self.if_ended(),
         ];
-        let extra = Extra::default().with(quote!(__is_covered), quote!(bool));
+        let extra = Extra::default().with(quote!(__notice), quote!(__rt::Notice));
         self.function(
             Function::CoverInner(self.state),
             &extra,

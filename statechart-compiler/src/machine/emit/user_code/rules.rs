@@ -254,12 +254,16 @@ fn run_functions(cx: &Context, id: RuleId, block: &Code) -> TokenStream {
             let inner = access::bind_inner(cx, state, &[block]);
             let (error, pass_on) = own_error(cx, state).unwrap_or_default();
             let scope = quote!(#records #names #inner let __run = #local; #error);
+            let catch_up = run
+                .catch_up
+                .as_ref()
+                .map(|code| quote!({ #records #names let __run = #local; #code }));
             let piece = piece_in(cx, state);
             let advance = &run.advance;
             let cancel = &run.cancel;
             let has_ended = quote!(::core::matches!(#advance, __rt::Progress::Ended));
             (
-                quote!(#scope #piece let __has_ended = #has_ended; #pass_on __has_ended),
+                quote!(#scope #piece let __has_ended = #has_ended; #catch_up #pass_on __has_ended),
                 quote!(#scope { #cancel }; #pass_on),
             )
         });
