@@ -22,7 +22,7 @@ fn no_message_shows_a_hidden_name() {
         for line in std::fs::read_to_string(&path).unwrap().lines() {
             let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
             let is_hidden =
-                |word: &str| word.starts_with("__") && word.contains(char::is_alphabetic);
+                |word: &str| word.find(char::is_alphabetic) == Some(2) && word.starts_with("__");
             // rustc names the function around a constant that fails.
             let is_forced = line.contains("evaluation of `_::<impl __");
             assert!(

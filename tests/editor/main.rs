@@ -182,7 +182,8 @@ fn events_and_errors_complete() {
     assert_completes("after 9s => pop;", &typed, "Summon Alarm", "Parked from");
     let rule = "on Key::Up => Lit;";
     assert_completes(rule, &["on Key::$", "on Key::D$ => Lit;"], "Up Down", "Jam");
-    assert_completes(rule, &["on $"], "Key::Up Key::Down", "");
+    assert_completes(rule, &["on $"], "Key::Up Key::Down", "NamesOfKind0");
+    assert_completes("events {} }", &["events { Key::$ } }"], "Up Down", "");
     assert_completes(rule, &["on_error Trouble::$"], "Jam Heat", "Up");
     assert_completes(rule, &["on_error $"], "Trouble::Heat", "");
 }
@@ -191,7 +192,7 @@ fn events_and_errors_complete() {
 #[ignore = "needs rust-analyzer"]
 fn keywords_complete_where_they_can_stand() {
     let typed = ["$", "af$", "en$ {}", "exit {} $", "ev$\n on Reset => pop;"];
-    let of_states = "on after every enter state machine draw";
+    let of_states = "on after every enter state machine on_load on_changed draw";
     assert_completes("after 9s => pop;", &typed, of_states, "events on_fault");
     assert_completes(
         "view draw();",
@@ -246,6 +247,8 @@ fn fields_and_methods_complete_in_unfinished_statements() {
 #[test]
 #[ignore = "needs rust-analyzer"]
 fn generated_items_do_not_complete() {
+    let typed = ["exit { motor.$ }"];
+    assert_completes("exit {}", &typed, "speed", "__stop_inside");
     for (typed, wanted) in [("$", "LiftState"), ("lift.$", "send"), ("Lift::$", "new")] {
         let found = completions("let _ = Panel::<u8>::new(&mut motor);", typed);
         let is_hidden = |label: &String| label.starts_with("__");

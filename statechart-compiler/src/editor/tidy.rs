@@ -62,8 +62,10 @@ fn hide_items(trees: &mut Vec<TokenTree>) {
     for (at, tree) in trees.iter().enumerate() {
         match tree {
             TokenTree::Ident(name)
-                if is_word(trees[..at].last(), &["struct", "enum", "type", "fn"])
-                    && name.to_string().starts_with("__") =>
+                if is_word(
+                    trees[..at].last(),
+                    &["struct", "enum", "type", "fn", "const", "static"],
+                ) && name.to_string().starts_with("__") =>
             {
                 hidden.push(item_start);
             }

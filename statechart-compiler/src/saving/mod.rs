@@ -2,12 +2,14 @@
 
 #[cfg(feature = "serde")]
 mod format;
+#[cfg(feature = "serde")]
+mod types;
 
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, Lit, LitStr, Meta, Result, Token};
 
 #[cfg(feature = "serde")]
-pub(crate) use self::format::*;
+pub(crate) use self::{format::*, types::*};
 use crate::errors::Errors;
 use crate::sorted::SortedMap;
 

@@ -237,14 +237,21 @@ pub fn asked<M>(answer: impl CanBeAsked<M>) -> Verdict {
 }
 
 /// Stands behind the methods that an outer machine calls, so that [`called`] and [`asked`] can word
-/// the message for a type without them.
+/// the message for a type without them. An editor would offer them on every value, were they not hidden.
 pub trait NotInner: Sized {
+    #[doc(hidden)]
     fn __start_inside<C, A, O>(_: C, _: A, _: O) {}
+    #[doc(hidden)]
     fn __update_inside<C, A, O>(&mut self, _: C, _: A, _: Piece, _: &mut dyn Halt, _: O) {}
+    #[doc(hidden)]
     fn __send_inside<C, E, O>(&mut self, _: C, _: E, _: Room, _: &mut dyn Halt, _: O) {}
-    fn __cover_inside<C, O>(&mut self, _: C, _: bool, _: O) {}
+    #[doc(hidden)]
+    fn __cover_inside<C, O>(&mut self, _: C, _: Notice, _: O) {}
+    #[doc(hidden)]
     fn __hand_over_inside<E>(&mut self, _: &mut dyn FnMut(E, Expiry)) {}
+    #[doc(hidden)]
     fn __stop_inside<C, O>(&mut self, _: C, _: O) {}
+    #[doc(hidden)]
     fn __can_send_inside<C, E>(&mut self, _: C, _: E) -> NotAsked {
         NotAsked
     }

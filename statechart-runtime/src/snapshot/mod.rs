@@ -5,6 +5,7 @@
 
 #![allow(missing_docs)]
 
+mod bounds;
 mod by_name;
 mod change;
 mod clocks;
@@ -29,6 +30,7 @@ mod write;
 
 use serde::{Deserializer, Serializer};
 
+pub use bounds::{LoadedMachine, LoadedSequence, SavedInside};
 pub use change::Outlook;
 pub use clocks::Clocks;
 pub use data_struct::{load_data, load_struct, save_struct};
@@ -37,8 +39,8 @@ pub use fields::{ignore_value, load_value};
 pub use parts::Part;
 pub use primitive::Primitive;
 pub use run::{
-    LoadRun, LocalSchema, Run, RunSchema, SaveRun, Thread, ThreadSchema, has_ended, load_inline,
-    load_run, restore_lateness, save_run,
+    LoadRun, LocalSchema, Run, RunSchema, SaveRun, Thread, ThreadSchema, has_ended, load_run,
+    restore_lateness, save_run,
 };
 pub use save::{save, save_machine};
 pub use schema::{Back, DatumSchema, Fallback, HistorySchema, OldData, Schema, StateSchema};

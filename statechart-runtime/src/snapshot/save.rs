@@ -9,7 +9,9 @@ use super::by_name::ByName;
 use super::fields::{self, Names, Table};
 use super::words::{LayerKey, LimitKey, MachineKey, RecordKey, Status};
 use super::write::{self, Key, Own, OwnValues, Sink, Value};
-use super::{Clocks, Memories, Part, Primitive, ROOT, Save, overdue_done, pending_dones, run};
+use super::{
+    Clocks, Memories, Part, Primitive, ROOT, Save, SavedInside, overdue_done, pending_dones, run,
+};
 use crate::machine::{Expiry, Shape, Sweep};
 
 pub fn save<M: Save<R>, S: Serializer, const R: usize>(
@@ -26,11 +28,11 @@ pub fn save<M: Save<R>, S: Serializer, const R: usize>(
 
 /// The field of an inner machine is empty only in the middle of a transition.
 pub fn save_machine<S: Serializer>(
-    inner: &Option<impl Serialize>,
+    inner: &Option<impl SavedInside>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     match inner {
-        Some(machine) => machine.serialize(serializer),
+        Some(machine) => machine.save(serializer),
         None => Err(S::Error::custom("an inner machine has not started")),
     }
 }

@@ -52,6 +52,8 @@ pub(super) fn all(chart: &Chart, depth: &StackDepth, options: &Options, errors: 
     names::serde_without_snapshot(chart, errors);
     snapshot::snapshot_without_feature(chart, options, errors);
     snapshot::misplaced_serde_attributes(chart, errors);
+    #[cfg(feature = "serde")]
+    snapshot::static_references(chart, errors);
     snapshot::clashing_aliases(chart, errors);
     snapshot::misused_load_rules(chart, errors);
     structure::misplaced_in_finals(chart, errors);

@@ -55,6 +55,39 @@ pub(super) fn misplaced_serde_attributes(chart: &Chart, errors: &mut Errors) {
     }
 }
 
+#[cfg(feature = "serde")]
+pub(super) fn static_references(chart: &Chart, errors: &mut Errors) {
+    if chart.header.snapshot.is_none() {
+        return;
+    }
+    let is_plain = |attributes: &[syn::Attribute]| {
+        let written = attributes.iter().filter(|it| it.path().is_ident("serde"));
+        let mut options = written.flat_map(|it| saving::arguments(&it.meta)).flatten();
+        let ways = [
+            "skip",
+            "skip_deserializing",
+            "with",
+            "deserialize_with",
+            "borrow",
+        ];
+        !options.any(|it| ways.iter().any(|way| it.path().is_ident(way)))
+    };
+    let data = chart.states.iter().flat_map(|state| &state.data);
+    let data = data.map(|datum| (&datum.field.attributes, &datum.field.ty));
+    let defers = chart.rules.iter().any(|it| matches!(it.body, Body::Defer));
+    let events = chart.header.event_variants().unwrap_or_default().iter();
+    let events = events.filter(|event| defers && is_plain(&event.attrs));
+    let payloads = events
+        .flat_map(|event| &event.fields)
+        .map(|it| (&it.attrs, &it.ty));
+    for (_, ty) in data
+        .chain(payloads)
+        .filter(|(attributes, _)| is_plain(attributes))
+    {
+        saving::refuse_static_references(ty, ", or leave it out with `#[serde(skip)]`", errors);
+    }
+}
+
 fn saved_names(attributes: &Attributes) -> impl Iterator<Item = &syn::LitStr> {
     attributes.rename.iter().chain(&attributes.aliases)
 }

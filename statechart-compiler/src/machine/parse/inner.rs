@@ -167,6 +167,17 @@ impl Parser<'_> {
             .eat_word("if")
             .then(|| expression::guard(cursor, self.errors))
             .transpose()?;
+        // A pattern that is being typed stays, so that an editor can complete it.
+        if cursor.is_empty() {
+            self.errors.push(cursor.missing(expected));
+            let (tokens, span) = (self.errors.echo(), syn::spanned::Spanned::span(&pattern));
+            let event = Rust { tokens, span };
+            return Ok(Some(EventArm {
+                pattern,
+                guard,
+                event,
+            }));
+        }
         if !cursor.eat_arrow() {
             return Err(cursor.missing(expected));
         }

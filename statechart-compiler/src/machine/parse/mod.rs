@@ -54,9 +54,10 @@ pub(crate) fn keywords() -> impl Iterator<Item = &'static str> {
 /// Every word that can begin an item in `braces`.
 pub(crate) fn keywords_in(braces: Braces) -> Vec<&'static str> {
     let anywhere = keywords().filter(|word| !DECLARATIONS.contains(word) && !HOOKS.contains(word));
+    let contextual = ["on_error", "on_load", "on_changed"];
     match braces {
-        Braces::Machine => keywords().chain(["clock", "on_error"]).collect(),
-        Braces::State => anywhere.chain(["machine", "on_error"]).collect(),
+        Braces::Machine => keywords().chain(contextual).chain(["clock"]).collect(),
+        Braces::State => anywhere.chain(contextual).chain(["machine"]).collect(),
         Braces::InnerMachine => vec!["new", "update", "events", "view"],
     }
 }

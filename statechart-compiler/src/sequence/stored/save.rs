@@ -64,14 +64,18 @@ impl Stored {
             ..
         } = self;
         let schema = layout.schema(written, errors);
+        for local in &layout.locals {
+            saving::refuse_static_references(&local.ty, "", errors);
+        }
         let bound = |is_for_loading| {
             let predicate =
                 |Local {
                      ty, is_sequence, ..
                  }: &Local| match (is_for_loading, is_sequence) {
-                    (false, _) => quote!(#ty: __snapshot::serde::Serialize),
+                    (false, false) => quote!(#ty: __snapshot::serde::Serialize),
+                    (false, true) => saving::saved_inside(ty),
                     (true, false) => quote!(#ty: __snapshot::serde::Deserialize<'__de>),
-                    (true, true) => quote!(#ty: __snapshot::LoadRun<'__de>),
+                    (true, true) => quote!(#ty: __snapshot::LoadedSequence<'__de>),
                 };
             Vec::from_iter(layout.locals.iter().map(predicate))
         };
@@ -102,7 +106,9 @@ impl Stored {
             |Local {
                  field, is_sequence, ..
              }| match is_sequence {
-                true => quote!(__snapshot::load_inline(&mut self.#field, __from, __outlook)),
+                true => {
+                    quote!(__snapshot::LoadedSequence::load(&mut self.#field, __from, __outlook))
+                }
                 false => quote!(__snapshot::load_value(&mut self.#field, __from)),
             },
         );
@@ -149,7 +155,7 @@ impl Stored {
                 impl #save __snapshot::SaveRun for #ty #save_bounds {
                     fn save_local<__S: __snapshot::serde::Serializer>(&self, __index: __usize, __serializer: __S) -> __Result<__S::Ok, __S::Error> {
                         #(if let (#indices, __Some(__value)) = (__index, &self.#fields) {
-                            return __snapshot::serde::Serialize::serialize(__value, __serializer);
+                            return __snapshot::SavedInside::save(__value, __serializer);
                         })*
                         __snapshot::serde::Serializer::serialize_unit(__serializer)
                     }
@@ -161,7 +167,7 @@ impl Stored {
 
                     fn each_run(&mut self, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __snapshot::Run)) {
                         __visit(self);
-                        #(if let __Some(__inner) = &mut self.#sequences { __snapshot::LoadRun::each_run(__inner, __visit); })*
+                        #(if let __Some(__inner) = &mut self.#sequences { __snapshot::LoadedSequence::<'__de>::visit_runs(__inner, __visit); })*
                     }
 
                     fn load_local<__D: __snapshot::serde::Deserializer<'__de>>(

@@ -19,17 +19,8 @@ pub fn load_run<'de, T: LoadRun<'de>, D: Deserializer<'de>>(from: D) -> Result<T
     Ok(old::restore_lateness(run, is_old))
 }
 
-/// Reads a named sequence that a `run!` has stored, and that shares the fate of what runs it.
-pub fn load_inline<'de, T: LoadRun<'de>, D: Deserializer<'de>>(
-    slot: &mut Option<T>,
-    from: D,
-    outlook: &mut Outlook,
-) -> Result<(), D::Error> {
-    load_sequence(from, outlook).map(|(run, _)| *slot = Some(run))
-}
-
 /// Also says whether it is of format 1 or 2.
-fn load_sequence<'de, T: LoadRun<'de>, D: Deserializer<'de>>(
+pub fn load_sequence<'de, T: LoadRun<'de>, D: Deserializer<'de>>(
     from: D,
     outlook: &mut Outlook,
 ) -> Result<(T, bool), D::Error> {

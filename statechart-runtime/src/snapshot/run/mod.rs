@@ -13,7 +13,7 @@ use core::fmt;
 use serde::{Deserializer, Serializer};
 
 pub(super) use load::{Locals, Owner, read_run};
-pub use load::{load_inline, load_run};
+pub use load::{load_run, load_sequence};
 pub use old::restore_lateness;
 pub(super) use place::abandon;
 
@@ -120,10 +120,6 @@ pub trait SaveRun: Run {
     fn save_local<S: Serializer>(&self, index: usize, serializer: S) -> Result<S::Ok, S::Error>;
 }
 
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be loaded",
-    note = "put `#[snapshot]` on the named sequence, and give the types of its kept locals serde's traits"
-)]
 pub trait LoadRun<'de>: Run + Sized {
     const NAME: &'static str;
     const NOT_STARTED: Self;

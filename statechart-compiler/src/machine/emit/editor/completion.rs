@@ -37,7 +37,7 @@ fn blanks(chart: &Chart, cursor: Option<(Among, &Ident)>) -> TokenStream {
     let kinds = items.into_iter().chain(patterns.concat()).chain(states);
     // What has been typed must end within it.
     let blank = format_ident!("{}", "_".repeat(80));
-    let (mut statements, mut enums) = (TokenStream::new(), TokenStream::new());
+    let [mut matches, mut statements, mut enums] = [(); 3].map(|()| TokenStream::new());
     for (index, among) in kinds.enumerate() {
         let marker = cursor.filter(|cursor| cursor.0 == among).map(|it| it.1);
         let owner = match choices(chart, among) {
@@ -49,7 +49,7 @@ fn blanks(chart: &Chart, cursor: Option<(Among, &Ident)>) -> TokenStream {
             Choices::VariantsOf(path) => path,
             Choices::PatternsOf(ty) => {
                 let name = marker.unwrap_or(&blank);
-                statements.extend(quote!(match __value::<#ty>() { #name => {} }));
+                matches.extend(quote!(match __value::<#ty>() { #name => {} }));
                 continue;
             }
         };
@@ -63,9 +63,9 @@ fn blanks(chart: &Chart, cursor: Option<(Among, &Ident)>) -> TokenStream {
     quote! {
         #[allow(warnings)]
         const _: () = {
-            fn __blanks() { #statements }
+            // The enums are out of the sight of a bare pattern, which completes all that it sees.
+            fn __blanks() { #matches { #statements #enums } }
             fn __value<T>() -> T { loop {} }
-            #enums
         };
     }
 }

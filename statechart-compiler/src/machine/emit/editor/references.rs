@@ -2,6 +2,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 
 use crate::editor::unplaced;
 use crate::machine::chart::{Among, Chart, Node, ROOT, StateId};
@@ -17,7 +18,9 @@ pub fn paths(chart: &Chart) -> TokenStream {
     let events = unplaced(chart.header.item_name("Event"));
     let is_event = |name: &Ident| {
         let variants = chart.header.event_variants().unwrap_or_default();
-        variants.iter().any(|variant| variant.ident == *name)
+        variants
+            .iter()
+            .any(|variant| variant.ident.unraw() == name.unraw())
     };
     let mut patterns = Vec::new();
     for reference in &chart.references {

@@ -9,10 +9,10 @@ mod timers;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use crate::machine::chart::Events;
+use crate::machine::chart::{Events, InnerMachine};
 use crate::machine::emit::base::{Context, Types, names, types};
 use crate::machine::plan::save::{Part, Save};
-use crate::saving::bounded;
+use crate::saving::{bounded, saved_inside};
 
 /// What the public types get, an item to stand beside them, and the impls.
 pub fn items(cx: &Context) -> Option<(types::SerdeAttributes, TokenStream, TokenStream)> {
@@ -101,19 +101,22 @@ fn bounds(cx: &Context, plan: &Save, is_for_loading: bool) -> Vec<TokenStream> {
     let side = usize::from(is_for_loading);
     let structs = plan.states_with(Part::OldData).filter(|_| is_for_loading);
     let structs = structs.map(|state| types::data_type(cx.chart, state).into_token_stream());
-    let inner = cx
-        .chart
-        .inner_machines()
-        .map(|(_, inner)| inner.ty.to_token_stream());
+    let inner =
+        cx.chart
+            .inner_machines()
+            .map(|(_, InnerMachine { ty, .. })| match is_for_loading {
+                true => quote!(#ty: __snapshot::LoadedMachine<'__de>),
+                false => saved_inside(ty),
+            });
     let bound = if is_for_loading {
         quote!(Deserialize<'__de>)
     } else {
         quote!(Serialize)
     };
     let whole = structs
-        .chain(inner)
         .chain(saved_event(cx))
-        .map(|ty| quote!(#ty: __serde::#bound));
+        .map(|ty| quote!(#ty: __serde::#bound))
+        .chain(inner);
     let data = plan
         .states
         .iter()
