@@ -30,6 +30,8 @@ extern crate std;
 pub mod clock;
 #[cfg(feature = "async")]
 mod drive;
+#[cfg(feature = "explore")]
+mod explore;
 mod fault;
 #[cfg(feature = "log")]
 mod logging;
@@ -143,6 +145,10 @@ pub mod for_macros {
     #[cfg(feature = "trace")]
     pub mod trace {
         pub use crate::trace::hooks::*;
+    }
+    #[cfg(feature = "explore")]
+    pub mod explore {
+        pub use crate::explore::*;
     }
     pub use statechart_macros::expand_state_machine;
     #[cfg(feature = "async")]

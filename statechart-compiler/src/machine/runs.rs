@@ -23,6 +23,8 @@ pub(crate) struct Run {
     pub pass_time: TokenStream,
     /// Statements that hand the waits the time by which a save of format 2 was late, up to the next deadline.
     pub catch_up: Option<TokenStream>,
+    #[cfg(feature = "explore")]
+    pub visit: TokenStream,
     /// An index into `waits`, as an `Option`.
     #[cfg(all(feature = "trace", feature = "json"))]
     pub waiting_at: TokenStream,
@@ -159,6 +161,8 @@ fn lower_one(
         cancel: stored.cancel,
         deadline: stored.deadline,
         pass_time: stored.pass_time,
+        #[cfg(feature = "explore")]
+        visit: stored.visit,
         #[cfg(all(feature = "trace", feature = "json"))]
         waiting_at: stored.waiting_at,
         #[cfg(all(feature = "trace", feature = "json"))]

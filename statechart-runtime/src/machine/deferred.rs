@@ -354,6 +354,24 @@ impl<E, const LIMIT: usize, const SLOTS: usize> Deferred<E, Expiry, LIMIT, SLOTS
         }
     }
 
+    /// Shows each expiry in time as a clock of the root. Those before `floor` stand still.
+    #[cfg(feature = "explore")]
+    pub fn visit(
+        &mut self,
+        floor: u16,
+        chart: &'static crate::trace::Chart,
+        is_held: bool,
+        visit: crate::explore::Visitor<'_>,
+    ) {
+        use crate::explore::Part;
+        for (index, (_, expiry)) in self.slots.iter_mut().flatten().enumerate() {
+            if let Expiry::Time(left, _) = expiry {
+                visit(Part::State(chart, 0, is_held || index < floor.into()));
+                visit(Part::Left(left, 1));
+            }
+        }
+    }
+
     /// The time until one from `floor` on expires, which is a nanosecond after its last.
     #[inline]
     pub fn deadline(&self, floor: u16) -> Nanos {

@@ -26,6 +26,18 @@ pub trait Sealed: Observable {
     /// `has_expiry` says whether the expiry of a deferred event counts.
     fn __deadline(&self, has_expiry: bool) -> Nanos;
     fn __pass_time(&mut self, lap: Lap);
+    /// Shows its clocks, and empties the memories that no longer matter. `is_held` says that it is in a covered layer.
+    #[cfg(feature = "explore")]
+    fn __visit(&mut self, _is_held: bool, visit: crate::explore::Visitor<'_>) {
+        visit(crate::explore::Part::CLOSED);
+    }
+    /// Takes over the last reading of another's clock, once it has started.
+    #[cfg(feature = "explore")]
+    fn __copy_reading(&mut self, _from: &Self)
+    where
+        Self: Sized,
+    {
+    }
     /// Drops the event that its last `send` has deferred, and gives the expiry that it had.
     fn __withdraw(&mut self) -> Expiry;
     /// As [`Deferred::held`](super::Deferred::held), for its own queue and those of its inner machines.
@@ -60,6 +72,8 @@ pub struct Facts {
     /// Whether it can still keep events when it stops.
     pub keeps_events: bool,
     pub views: &'static [&'static str],
+    #[cfg(feature = "explore")]
+    pub time_use: crate::explore::TimeUse,
 }
 
 pub const fn facts<M: Sealed>() -> Facts {

@@ -86,6 +86,11 @@ macro_rules! forward {
             fn __pass_time(&mut self, lap: Lap) {
                 S::__pass_time(self, lap);
             }
+
+            #[cfg(feature = "explore")]
+            fn __visit(&mut self, visit: crate::explore::Visitor<'_>) {
+                S::__visit(self, visit);
+            }
         }
 
         impl<C: ?Sized, T, S: Sequence<C, T> + ?Sized> Sealed<C, T> for $pointer {

@@ -11,6 +11,10 @@ pub trait Timed {
     /// Zero before the start, and then the earliest of the waits.
     fn __deadline(&self) -> Nanos;
     fn __pass_time(&mut self, lap: Lap);
+    #[cfg(feature = "explore")]
+    fn __visit(&mut self, visit: crate::explore::Visitor<'_>) {
+        visit(crate::explore::Part::CLOSED);
+    }
 }
 
 /// Whether the time is up.

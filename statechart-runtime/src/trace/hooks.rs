@@ -14,6 +14,8 @@ use super::record::Polled;
 pub use super::recorder::is_listening;
 use super::recorder::{self, Recorder};
 pub use super::tag::Tag;
+#[cfg(feature = "explore")]
+use super::tally::{self, Mark};
 pub use super::{ActiveState, Chart, Edge, Location, Origin, Rule, State, StateKind};
 use super::{Reason, StepKind};
 use crate::Fault;
@@ -88,6 +90,8 @@ pub struct Call<'a, M: Observed> {
     /// A machine may be called by a destructor that an earlier panic runs.
     was_panicking: bool,
     _running: Running,
+    #[cfg(feature = "explore")]
+    _tallied: tally::InCall,
 }
 
 impl<'a, M: Observed> Call<'a, M> {
@@ -97,6 +101,8 @@ impl<'a, M: Observed> Call<'a, M> {
         let was_panicking = is_listening() && begin_call(machine, is_update, outer);
         let whole = machine.tag().block(0, None, "").filter(|_| !is_async);
         Self {
+            #[cfg(feature = "explore")]
+            _tallied: tally::InCall::begin(machine, is_async),
             machine,
             was_panicking,
             _running: Running::begin(whole),
@@ -234,6 +240,8 @@ impl Tag {
     }
 
     fn answer(&self, answer: Answer) {
+        #[cfg(feature = "explore")]
+        tally::mark(Mark::Answer(answer == Answer::Handled));
         self.record(|recorder, _| recorder.reply(self.instance, answer));
     }
 
@@ -250,6 +258,8 @@ impl Tag {
     }
 
     pub fn select_defer(&self, rule: usize) {
+        #[cfg(feature = "explore")]
+        tally::mark(Mark::SelectDefer(rule));
         self.record(|recorder, chart| {
             if let Some(offer) = &mut recorder.record(self.instance).offer {
                 offer.defers.push(&chart.rules[rule]);
@@ -282,6 +292,8 @@ impl Tag {
     }
 
     pub fn fire(&self, rule: usize) {
+        #[cfg(feature = "explore")]
+        tally::mark(Mark::Fire(rule));
         self.record(|recorder, chart| recorder.fire(self.instance, &chart.rules[rule]));
     }
 
@@ -290,6 +302,8 @@ impl Tag {
     }
 
     pub fn take(&self, edge: usize) {
+        #[cfg(feature = "explore")]
+        tally::mark(Mark::Take(edge));
         self.report(|chart| StepKind::Take(&chart.edges[edge]));
     }
 
@@ -333,6 +347,8 @@ impl Tag {
     }
 
     pub fn fault(&self, state: usize, fault: Fault) {
+        #[cfg(feature = "explore")]
+        tally::with_tally(|tally| tally.fault = tally.fault.or(Some(fault)));
         self.record(|recorder, chart| {
             if matches!(fault, Fault::StackFull { .. } | Fault::StackEmpty) {
                 recorder.set_ignore_reason(self.instance, Reason::Stack);

@@ -40,6 +40,8 @@ mod records;
 mod report;
 mod step;
 mod tag;
+#[cfg(feature = "explore")]
+pub(crate) mod tally;
 
 pub use capture::capture;
 pub use chart::{Chart, Edge, Location, Rule, State, StateKind};

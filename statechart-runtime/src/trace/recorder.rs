@@ -58,6 +58,10 @@ pub(super) fn remove_listener() {
 /// Whether to record a call on this thread. A machine that the output leaves out is still recorded if
 /// it holds others, so that their steps can name it.
 pub(super) fn is_wanted(chart: &Chart) -> bool {
+    #[cfg(feature = "explore")]
+    if super::tally::with_tally(|tally| tally.is_muted) == Some(true) {
+        return false;
+    }
     let wants = |settings: &Settings| {
         settings.keeps(chart) || chart.states.iter().any(|state| state.has_inner)
     };
@@ -368,6 +372,8 @@ impl Recorder {
     }
 
     fn write(&mut self, step: &Step) {
+        #[cfg(feature = "explore")]
+        super::tally::write(step);
         if let Some(settings) = &*SETTINGS
             && settings.keeps(step.instance.chart)
         {

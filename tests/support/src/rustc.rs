@@ -11,12 +11,13 @@ use std::{env, fs};
 use serde_json::Value;
 
 /// The crates that a compiled file may use.
-const LIBRARIES: [&str; 8] = [
+const LIBRARIES: [&str; 9] = [
     "fastrand",
     "futures_core",
     "postcard",
     "serde",
     "serde_json",
+    "statechart_explore",
     "statechart_runtime",
     "test_support",
     "tokio",

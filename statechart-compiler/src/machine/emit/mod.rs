@@ -15,6 +15,8 @@ mod dispatch;
 #[cfg(feature = "async")]
 mod drive;
 pub(super) mod editor;
+#[cfg(feature = "explore")]
+mod explore;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod step;

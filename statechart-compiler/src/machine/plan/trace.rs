@@ -52,6 +52,11 @@ impl Listeners {
         }
     }
 
+    /// Whether the hooks of statechart-explore are printed.
+    pub fn explore(self) -> bool {
+        self.trace && cfg!(feature = "explore")
+    }
+
     /// Whether transitions and ignored events go to `log` or `defmt`.
     pub fn want_messages(self) -> bool {
         self.log || self.defmt

@@ -3,7 +3,7 @@
 mod control;
 mod format_strings;
 mod kept_locals;
-mod names;
+pub(super) mod names;
 #[cfg(feature = "serde")]
 mod outline;
 mod run;

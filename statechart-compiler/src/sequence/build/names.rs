@@ -125,14 +125,14 @@ pub(super) fn pattern_names(pattern: &mut Pat) -> Vec<PatIdent> {
 }
 
 /// A name in a macro's arguments that could be a variable, or with its `!` a macro of the body.
-pub(super) struct Mention {
+pub(in crate::sequence) struct Mention {
     pub name: String,
     pub span: Span,
     pub kind: MentionKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum MentionKind {
+pub(in crate::sequence) enum MentionKind {
     Word,
     InString,
     /// Before the `:` in what looks like a struct literal.
@@ -141,7 +141,7 @@ pub(super) enum MentionKind {
     Receiver,
 }
 
-pub(super) fn mentions(tokens: TokenStream) -> Vec<Mention> {
+pub(in crate::sequence) fn mentions(tokens: TokenStream) -> Vec<Mention> {
     let mut found = Vec::new();
     collect_mentions(tokens, false, &mut found);
     found

@@ -143,6 +143,11 @@ impl<'a> Fields<'a> {
         }
     }
 
+    #[cfg(feature = "explore")]
+    pub fn in_use(&self) -> impl Iterator<Item = (ThreadId, Register)> {
+        self.registers.iter().copied()
+    }
+
     /// The counters and timers in use.
     pub fn registers(&self, support: &TokenStream) -> impl Iterator<Item = StoredField> {
         self.registers.iter().map(move |&(thread, register)| {

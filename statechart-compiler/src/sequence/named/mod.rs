@@ -46,7 +46,15 @@ impl NamedSequence {
         let stored = stored::lower_as(form, self.body.stmts.clone(), &mut errors);
 
         let shared = self.attributes_named(&SHARED);
-        let sequence = self.sequence_impls(&stored, &host, owed.as_ref().map(|it| &it.name));
+        #[cfg(feature = "explore")]
+        let explored = match options.trace {
+            true => stored.explored(&host, &self.body),
+            false => Default::default(),
+        };
+        #[cfg(not(feature = "explore"))]
+        let explored = Default::default();
+        let sequence =
+            self.sequence_impls(&stored, &host, explored, owed.as_ref().map(|it| &it.name));
         let unsaved = Vec::from_iter(self.marker().into_iter().chain(owed));
         let declarations = self.declarations(&stored, &unsaved, &shared);
         let saving = snapshot.map(|(span, conditions)| {
@@ -239,6 +247,7 @@ impl NamedSequence {
         &self,
         stored: &Stored,
         host: &Host,
+        [note_dt, visit]: [TokenStream; 2],
         owed: Option<&syn::Ident>,
     ) -> TokenStream {
         let Host {
@@ -308,7 +317,7 @@ impl NamedSequence {
             impl #any_context #support::Sealed<__Context, #result> for #ty #where_context {
                 #[inline]
                 fn __resume(&mut self, #ctx: &mut __Context, #dt: #duration, #piece: #support::Piece) -> #support::Resumed<#result> {
-                    #update
+                    #note_dt #update
                 }
             }
 
@@ -332,6 +341,7 @@ impl NamedSequence {
 
             #[allow(deprecated, unused_variables)]
             impl #own #support::Timed for #ty #own_bounds {
+                #visit
                 #[inline]
                 fn __deadline(&self) -> #support::Nanos {
                     let #this = self;

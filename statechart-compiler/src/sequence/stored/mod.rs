@@ -18,6 +18,8 @@ pub(crate) mod save;
 mod saved_layout;
 #[cfg(feature = "serde")]
 mod shape;
+#[cfg(feature = "explore")]
+mod visit;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -108,6 +110,9 @@ pub(crate) struct Stored {
     pub deadline: TokenStream,
     /// Statements that let [`Host::lap`] pass for the timed waits, and run none of the user's code.
     pub pass_time: TokenStream,
+    /// Statements that show the waits to the local `__visit`.
+    #[cfg(feature = "explore")]
+    pub visit: TokenStream,
     /// Every wait, in source order.
     pub waits: Vec<WaitSummary>,
     /// An `Option<usize>`: which of `waits` the run stands at. In an `all!` or a `race!`, that is the
@@ -196,6 +201,8 @@ pub(super) fn lower_as(form: Form, body: Vec<Stmt>, errors: &mut Errors) -> Stor
         cancel: emitter.cancel(),
         deadline: emitter.deadline(ROOT),
         pass_time: emitter.pass_time(ROOT),
+        #[cfg(feature = "explore")]
+        visit: emitter.visit(),
         waiting_at: emitter.waiting_at(ROOT),
         is_consistent: emitter.consistency(ROOT),
         fields: emitter.fields.registers(&form.host.support()).collect(),

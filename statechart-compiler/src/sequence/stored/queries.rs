@@ -10,7 +10,7 @@ use crate::sequence::hidden;
 impl<'a> Emitter<'a> {
     /// A `match` on where `thread` stands, with an arm for each wait that `arm` has code for, and
     /// then the arms `others`.
-    fn match_waits(
+    pub(super) fn match_waits(
         &mut self,
         thread: ThreadId,
         others: &TokenStream,
@@ -47,7 +47,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// An `Option` of a reference to the sequence of a `run!`.
-    fn inner_sequence(&mut self, run: &Run, is_exclusive: bool) -> TokenStream {
+    pub(super) fn inner_sequence(&mut self, run: &Run, is_exclusive: bool) -> TokenStream {
         let reference = if is_exclusive {
             quote!(&mut)
         } else {

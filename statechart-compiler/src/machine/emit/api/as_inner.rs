@@ -266,11 +266,18 @@ pub fn sealed(cx: &Context) -> TokenStream {
     let sealed = cx.types.machine.implement(quote!(__rt::Sealed for));
     let has_facts = cx.types.machine.implement(quote!(__rt::HasFacts for));
     let facts = facts(cx);
+    #[cfg(feature = "explore")]
+    let explored = only_if(cx.plan.listeners.trace, || {
+        crate::machine::emit::explore::methods(cx)
+    });
+    #[cfg(not(feature = "explore"))]
+    let explored = TokenStream::new();
     quote! {
         #[doc(hidden)] #[allow(unused_variables, clippy::let_unit_value)]
         #sealed {
             type Facts = Self;
             #is_loaded
+            #explored
             #[inline] fn __deadline(&self, __has_expiry: bool) -> __rt::Nanos { let __core = &self.core; #deadline #less_owed }
             #[inline] fn __pass_time(&mut self, __lap: __rt::Lap) { let __core = &mut self.core; #hold_back if __core.top.leaves.is_running() { #traced #pass; } }
             #[inline] fn __withdraw(&mut self) -> __rt::Expiry { let __core = &mut self.core; #of_inner #deferred }
@@ -309,7 +316,14 @@ fn facts(cx: &Context) -> TokenStream {
         .views
         .iter()
         .map(|view| view.name.unraw().to_string());
+    #[cfg(feature = "explore")]
+    let time_use = only_if(cx.plan.listeners.trace, || {
+        crate::machine::emit::explore::time_use(cx)
+    });
+    #[cfg(not(feature = "explore"))]
+    let time_use = TokenStream::new();
     quote!(__rt::Facts {
+        #time_use
         dt: #dt, scales_time: false #(| #scaling)*, has_events: #has_events, keeps_events: #defers #(| #keeping.keeps_events)*, views: &[#(#views),*],
     })
 }

@@ -52,6 +52,10 @@ pub fn methods(cx: &Context) -> TokenStream {
         deadline.clone(),
         |_| quote!(__core.reading.0.deadline(#deadline)),
     );
+    let deadline = match cx.plan.listeners.explore() {
+        true => quote!(__rt::explore::note_deadline(#deadline)),
+        false => deadline,
+    };
     let next_deadline = quote!(let __core = &self.core; #deadline.deadline());
     let impls = [views::overlays(cx)].into_iter();
     let impls = impls.chain(types::with_data(cx.chart).map(|state| data_of(cx, state)));

@@ -47,10 +47,20 @@ pub fn declare_call(cx: &Context) -> TokenStream {
 pub fn prepare_step(cx: &Context, kind: Call) -> TokenStream {
     TokenStream::from_iter([
         hooks::begin_call(cx, kind, None),
+        note_host_call(cx),
         declare_call(cx),
         report_interruption(cx),
         wake(cx),
     ])
+}
+
+/// Tells statechart-explore of a call that comes from no outer machine.
+fn note_host_call(cx: &Context) -> TokenStream {
+    let machine = &cx.types.machine;
+    only_if(
+        cx.plan.listeners.explore(),
+        || quote!(__rt::explore::note_call(&mut __core.tag.0, __rt::facts::<#machine>().time_use);),
+    )
 }
 
 pub fn report_interruption(cx: &Context) -> TokenStream {
@@ -117,6 +127,7 @@ pub fn guarded(cx: &Context, clock: TokenStream, body: TokenStream) -> TokenStre
 pub fn start(cx: &Context, at: TokenStream, outer: Option<TokenStream>) -> TokenStream {
     let header = &cx.chart.header;
     let core = &cx.types.core;
+    let note = only_if(outer.is_none(), || note_host_call(cx));
     let begin = begin_call(cx, quote!(__machine), Call::Other, outer);
     let start = cx.path(Function::Start);
     let wait = only_if(cx.reach(Function::Start).awaits, || quote!(.await));
@@ -124,7 +135,7 @@ pub fn start(cx: &Context, at: TokenStream, outer: Option<TokenStream>) -> Token
     // Unlike the context, `new`'s own arguments are moved.
     let own = header.new.iter().flatten().map(|parameter| &parameter.name);
     let settle = ops::run_to_completion(cx);
-    quote!(let mut __machine = Self { core: <#core>::EMPTY }; #begin #start(#context #(#own,)* #at) #wait; #settle)
+    quote!(let mut __machine = Self { core: <#core>::EMPTY }; #begin #note #start(#context #(#own,)* #at) #wait; #settle)
 }
 
 /// The runtime's `Reply` to the local `event`, which comes from outside.

@@ -99,7 +99,7 @@ fn repay(cx: &Context) -> TokenStream {
 }
 
 /// A block in which the `run` of `state` has its struct as `__run`, and the data that it may `run!`.
-fn with_run(
+pub fn with_run(
     cx: &Context,
     state: StateId,
     rule: RuleId,
