@@ -70,6 +70,8 @@ macro_rules! in_every_setting {
             });
             $crate::in_every_setting!(@in regions $attributes $keys $error $root $tests {
                 parallel Both { state Side { state Quiet { execute {} } } state Main { $($body)* } }
+                // So many regions need tables. `everywhere!` has few enough for branches.
+                parallel Wide { state Wide1; state Wide2; state Wide3; state Wide4; state Wide5; }
             });
             $crate::in_every_setting!(@in stacked $attributes $keys $error $root $tests {
                 state Base { always => push Main; }

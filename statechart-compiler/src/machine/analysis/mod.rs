@@ -6,7 +6,6 @@ mod stack;
 mod uses;
 mod views;
 
-#[cfg(feature = "async")]
 pub(crate) use borrows::can_both_be_active;
 pub(crate) use borrows::exclusive_borrows;
 pub(crate) use reach::{

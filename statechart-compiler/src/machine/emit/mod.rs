@@ -31,7 +31,7 @@ use quote::quote;
 use super::chart::ROOT;
 use super::plan::Dispatch;
 use api::{can_send, methods, public, queries, traits, views};
-use dispatch::{cells, rows, settle, time, update};
+use dispatch::{branches, cells, rows, settle, time, update};
 use step::{errors, lifecycle};
 
 use user_code::{blocks, inner, inner_checks, rules};
@@ -100,6 +100,7 @@ pub(super) fn machine(cx: &Context, picture: Option<TokenStream>) -> TokenStream
 fn plumbing(cx: &Context) -> TokenStream {
     let dispatch = match &cx.plan.dispatch {
         Dispatch::Cells(table) => cells::functions(cx, table),
+        Dispatch::Branches(lists) => branches::functions(cx, lists),
         Dispatch::Rows(table) => rows::functions(cx, table),
     };
     TokenStream::from_iter([

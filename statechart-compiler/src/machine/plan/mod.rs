@@ -1,5 +1,6 @@
 //! The lowering of a chart to plain data. Every decision about generated code is made here.
 
+mod branches;
 #[cfg(feature = "async")]
 mod calls;
 mod can_send;
@@ -31,6 +32,7 @@ use super::chart::{Body, Chart, Code, EdgeId, ROOT, RuleId, StateId};
 use super::ids::IdVec;
 use crate::Options;
 use crate::sorted::SortedMap;
+pub(crate) use branches::{Branch, Branches};
 pub(crate) use can_send::{Question, Verdict};
 pub(crate) use cells::{Cell, Cells, Handler};
 pub(crate) use columns::Column;
@@ -102,6 +104,7 @@ pub(crate) struct Plan {
 /// How an event, or the `always` rules, come to a rule.
 pub(crate) enum Dispatch {
     Cells(Cells),
+    Branches(Branches),
     Rows(Rows),
 }
 
@@ -230,7 +233,7 @@ impl Plan {
                 .map(|rule, _| RulePlan::new(router, rule, &columns)),
             dispatch: match layout.regions {
                 1 => Dispatch::Cells(Cells::new(router, &columns)),
-                _ => Dispatch::Rows(Rows::new(router, &columns)),
+                _ => Branches::new(router, &columns).map_or_else(|| Dispatch::Rows(Rows::new(router, &columns)), Dispatch::Branches),
             },
             dones: by_state(Occasion::Done),
             catches: by_state(Occasion::Error),

@@ -44,6 +44,18 @@ impl Chain {
             .into_iter()
             .flatten()
     }
+
+    /// This transition together with that of a `later` region.
+    pub(super) fn join(&self, later: &Self) -> Self {
+        let place = Vec::from_iter(self.lands.map(Op::Place));
+        Self {
+            announce: [&self.announce[..], &later.announce].concat(),
+            exit: [&later.exit[..], &self.exit].concat(),
+            act: [&self.act[..], &later.act].concat(),
+            enter: [&self.enter[..], &place, &later.enter].concat(),
+            ..*later
+        }
+    }
 }
 
 impl Move {

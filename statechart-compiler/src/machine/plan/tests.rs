@@ -21,7 +21,7 @@ fn block(kind: BlockKind, number: usize) -> Function {
 fn cells(plan: &Plan) -> &Cells {
     match &plan.dispatch {
         Dispatch::Cells(cells) => cells,
-        Dispatch::Rows(_) => panic!("a machine without regions has cells"),
+        _ => panic!("a machine without regions has cells"),
     }
 }
 
@@ -109,7 +109,7 @@ fn only_rules_that_can_conflict_need_the_full_search() {
          state Out;",
     );
     let Dispatch::Rows(rows) = &plan.dispatch else {
-        panic!("a machine with regions has rows");
+        panic!("rules that can conflict need rows");
     };
     let starts = [3, 4, 5].map(|leaf| rows.on_event[0][state(leaf)]);
     assert_eq!(

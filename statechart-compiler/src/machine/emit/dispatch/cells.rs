@@ -179,9 +179,9 @@ fn look_up(cx: &Context, cells: &Cells) -> TokenStream {
     }
 }
 
-fn handler(cx: &Context, index: usize, handler: &Handler) -> TokenStream {
-    let reply = |reply: TokenStream| quote!(return (__core.top.leaves, __rt::Reply::#reply););
-    let endings = Endings {
+/// How the selection of a rule for `__event` ends. `reply` returns a variant of the runtime's `Reply`.
+pub fn endings(reply: impl Fn(TokenStream) -> TokenStream) -> Endings {
+    Endings {
         moved: reply(quote!(Handled(true))),
         stayed: reply(quote!(Handled(false))),
         no_room: reply(quote!(NoRoom(__event))),
@@ -190,7 +190,12 @@ fn handler(cx: &Context, index: usize, handler: &Handler) -> TokenStream {
         kept: reply(quote!(Kept)),
         deferred: reply(quote!(Defer(__event))),
         ..Endings::default()
-    };
+    }
+}
+
+fn handler(cx: &Context, index: usize, handler: &Handler) -> TokenStream {
+    let reply = |reply: TokenStream| quote!(return (__core.top.leaves, __rt::Reply::#reply););
+    let endings = endings(reply);
     let tries = selection::list(cx, &handler.tries, &endings);
     let rest = match handler.then {
         _ if handler.tries.last().is_some_and(|last| last.gate.is_sure()) => quote!(),

@@ -128,7 +128,7 @@ pub fn one(cx: &Context, attempt: &Try, endings: &Endings) -> TokenStream {
     }
 }
 
-fn test(cx: &Context, rule: RuleId, event: &TokenStream) -> TokenStream {
+pub fn test(cx: &Context, rule: RuleId, event: &TokenStream) -> TokenStream {
     match cx.chart.rules[rule].any_pattern() {
         // The function reports its guard itself, once the pattern has matched.
         Some(_) => cx.call(Function::Test(rule), event),
