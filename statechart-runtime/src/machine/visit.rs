@@ -1,6 +1,6 @@
 //! One update's way through the active states.
 
-use super::{Leaves, Shape};
+use super::Shape;
 
 /// Which states an update may still visit, where a transition can happen with some to go.
 ///
@@ -33,11 +33,5 @@ impl<const R: usize> Visit<R> {
     #[inline]
     pub fn has_ended<S: Shape>(&self, state: usize) -> bool {
         usize::from(self.0[S::slots(state).start]) <= state
-    }
-
-    /// The table rows of the leaves that are active as an update begins.
-    #[inline]
-    pub fn rows<S: Shape>(leaves: &Leaves<S, R>) -> [usize; R] {
-        leaves.each().map(|leaf| leaf.wrapping_sub(1))
     }
 }

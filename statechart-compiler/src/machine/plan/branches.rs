@@ -3,11 +3,9 @@
 //! It serves only where no transitions can conflict. Those that regions take together are joined into one chain.
 
 use super::select::{Gate, Occasion, Subject, gates};
-use super::{Chain, Column, Reaction, Router, Try};
+use super::{Chain, Column, FEW_REGIONS, Reaction, Router, Try};
 use crate::machine::analysis::{can_both_be_active, takes_payload};
 use crate::machine::chart::StateId;
-
-const FEW_REGIONS: usize = 4;
 
 /// How many tries may be printed in all. A table finds one among more sooner.
 const FEW_TRIES: usize = 32;

@@ -212,6 +212,7 @@ impl<'a> Search<'a> {
                 }
                 Op::Announce { .. } => (Function::OnTransition, &[]),
                 Op::ExitBelow(_) => (Function::ExitBelow, &[]),
+                Op::IfActive(_, function) => (*function, &[]),
                 Op::Act(edge) => (Function::Act(*edge), &[]),
                 Op::EnterRemembered { .. } => (Function::Descend, &[]),
                 Op::Recall(history, more) => (Function::Recall(*history), more),

@@ -19,6 +19,8 @@ pub(crate) struct Layout {
     pub slots: IdVec<StateId, Range<usize>>,
     /// How many leaves can be active at once.
     pub regions: usize,
+    /// The slots that an update has anything to do in.
+    pub visited_slots: SortedSet<usize>,
     /// How many layers there can be, if any edge pushes or pops.
     pub layers: Option<usize>,
     /// The capacity for raised events, or 0.
@@ -212,7 +214,12 @@ impl Layout {
 
         let is_clock =
             |field: &RecordField| matches!(field, RecordField::Frames | RecordField::Elapsed);
-        let is_updated = has_inner || rules().any(Rule::is_updated) || fields().any(is_clock);
+        let visited = chart.states.enumerate().filter(|&(id, state)| {
+            state.inner.is_some()
+                || chart.rules_of(id).any(|(_, rule)| rule.is_updated())
+                || records.fields(id).iter().any(is_clock)
+        });
+        let visited_slots = SortedSet::from_iter(visited.map(|(id, _)| slots[id].start));
         let settles_in_visit =
             catches || has_inner || settles && rules().any(|rule| settles_in_visit(chart, rule));
         let call = present([
@@ -233,7 +240,7 @@ impl Layout {
             ),
             (
                 CallField::Visit,
-                regions > 1 && is_updated || settles_in_visit,
+                visited_slots.len() > 1 || settles_in_visit,
             ),
         ]);
 
@@ -250,6 +257,7 @@ impl Layout {
             records,
             slots,
             regions,
+            visited_slots,
             layers,
             raised,
             deferred,

@@ -1,5 +1,7 @@
 //! The ops of each state's entry and exit, and of the functions that enter or exit many.
 
+use std::iter::successors;
+
 use super::{BlockKind, Function, LAYER_HOLDER, Layout, Memo, Op, RecordField, Router};
 use super::{Listeners, Step};
 use crate::machine::analysis::can_go_back_to_initial;
@@ -49,9 +51,12 @@ impl Lifecycle {
         Some(only_block(self.exits.get(&state)?).unwrap_or(Function::Exit(state)))
     }
 
-    pub fn has_exit_below(&self, chart: &Chart, state: StateId) -> bool {
-        let next = self.exits.key_after(&state);
-        next.is_some_and(|&next| chart.contains(state, next))
+    /// The descendants of `state` that have anything to do on exit, in the order written.
+    pub fn exits_below(&self, chart: &Chart, state: StateId) -> impl Iterator<Item = (StateId, Function)> {
+        successors(Some(state), |state| self.exits.key_after(state).copied())
+            .skip(1)
+            .take_while(move |&next| chart.contains(state, next))
+            .filter_map(|next| Some((next, self.exit_function(next)?)))
     }
 }
 

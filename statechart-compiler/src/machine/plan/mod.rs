@@ -63,6 +63,9 @@ const CONSTANT_ENTRIES: usize = 16;
 /// Where no more states than this keep time, asking each is less code than a walk.
 const ASKED_TIMED_STATES: usize = 6;
 
+/// Up to this many regions, code for each is smaller than a loop over tables.
+const FEW_REGIONS: usize = 4;
+
 /// Up to this many states, `update_each` gets a loop of its own for each.
 const SPECIALISED_GROUPS: usize = 64;
 
@@ -190,6 +193,11 @@ impl Plan {
     /// Whether a table of so many entries is read by constants.
     pub fn reads_by_constant(&self, entries: usize) -> bool {
         self.inlines_transitions && entries <= CONSTANT_ENTRIES
+    }
+
+    /// Whether an update visits so many regions one by one, with no loop.
+    pub fn names_each_region(&self, regions: usize) -> bool {
+        regions <= FEW_REGIONS && !self.awaits_in_steps()
     }
 
     /// Whether time is kept by asking each of so many states if it is active, with no walk of the tree.

@@ -33,6 +33,8 @@ pub(crate) enum Op {
     },
     /// Exits whatever is active below the state.
     ExitBelow(StateId),
+    /// Calls the function if the state is active.
+    IfActive(StateId, Function),
     Act(EdgeId),
     /// Drops the data of the states that were exited.
     Clear(HolderId),

@@ -9,6 +9,9 @@ use crate::machine::chart::{
 };
 use crate::machine::ids::IdVec;
 
+/// Where no more states below a rule's have anything to do on exit, its transition asks each in line.
+const NAMED_EXITS: usize = 2;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Chain {
     /// The innermost state that the transition stays inside.
@@ -282,9 +285,12 @@ impl Router<'_> {
             .filter(|&state| chart.is_forked(state))
             .last()
             .unwrap_or(innermost);
-        let unknown = lifecycle
-            .has_exit_below(chart, known)
-            .then_some(Op::ExitBelow(known));
+        let below = lifecycle.exits_below(chart, known).take(NAMED_EXITS + 1);
+        let mut unknown = Vec::from_iter(below.map(|(state, exit)| Op::IfActive(state, exit)));
+        unknown.reverse();
+        if unknown.len() > NAMED_EXITS {
+            unknown = vec![Op::ExitBelow(known)];
+        }
         let named = below_domain(known).filter_map(|state| lifecycle.exit_function(state));
         let ops = Vec::from_iter(unknown.into_iter().chain(named.map(Op::Call)));
         // Without the names, all rules with the same target are the same code.

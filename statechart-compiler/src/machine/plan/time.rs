@@ -101,7 +101,7 @@ impl Timing {
 }
 
 /// Whether the user's code can run in an update before the visit gives the state its time, which a transition or a
-/// panic would then take from it. The clocks on the way to the first leaf count before any code anyway.
+/// panic would then take from it. The clocks of the first region to be visited count before any code anyway.
 pub(super) fn is_passed_first(chart: &Chart, layout: &Layout, state: StateId) -> bool {
     let has_inner = chart.states[state].inner.is_some();
     let run = chart.run_of(state);
@@ -112,7 +112,7 @@ pub(super) fn is_passed_first(chart: &Chart, layout: &Layout, state: StateId) ->
         .ancestry(state)
         .skip(1)
         .flat_map(|outer| chart.rules_of(outer));
-    let comes_late = layout.slots[state].start > 0
+    let comes_late = Some(&layout.slots[state].start) > layout.visited_slots.first()
         || (has_inner || run.is_some()) && own.chain(above).any(|(_, it)| it.is_updated());
     layout.laps || chart.header.dt().is_some() && comes_late
 }

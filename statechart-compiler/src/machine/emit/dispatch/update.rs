@@ -37,20 +37,36 @@ fn nearest(cx: &Context, from: StateId, state: StateId) -> Option<Function> {
 /// The function `update`, which says whether a visit has ended in a transition.
 fn update(cx: &Context) -> TokenStream {
     let extra = Extra::giving(quote!(bool));
-    let visit = match cx.plan.awaits_in_steps() {
-        true => awaiting::visit_path(cx),
-        false => cx.call_leaf(|leaf| nearest(cx, leaf, leaf), &extra),
+    let layout = &cx.plan.layout;
+    let visit = |slot: Option<usize>| {
+        let is_in_slot = |leaf| slot.is_none_or(|slot| layout.slots[leaf].start == slot);
+        match cx.plan.awaits_in_steps() {
+            true => awaiting::visit_path(cx),
+            false => cx.call_leaf(|leaf| nearest(cx, leaf, leaf).filter(|_| is_in_slot(leaf)), &extra),
+        }
     };
     let settle = ops::run_to_completion(cx);
-    let visits = match cx.plan.layout.regions {
-        _ if cx.plan.visits.0.is_empty() => quote!(let __has_moved = false;),
-        1 => quote!(let __row = __core.top.leaves.row(); let __has_moved = #visit;),
-        _ => quote! {
-            let mut __has_moved = false;
-            if __core.top.leaves.is_running() {
-                for __row in __rt::Visit::rows(&__core.top.leaves) { if #visit { __has_moved = true; #settle } }
-            }
-        },
+    let visit_row = |slot| {
+        let visit = visit(slot);
+        quote!(if #visit { __has_moved = true; #settle })
+    };
+    let visits = match &layout.visited_slots[..] {
+        [] => quote!(let __has_moved = false;),
+        [_] if layout.regions == 1 => {
+            let visit = visit(None);
+            quote!(let __row = __core.top.leaves.row(); let __has_moved = #visit;)
+        }
+        slots => {
+            let visits = if cx.plan.names_each_region(slots.len()) {
+                let rows = Vec::from_iter(slots.iter().map(|slot| format_ident!("__row_{slot}")));
+                let visits = slots.iter().map(|&slot| visit_row(Some(slot)));
+                quote!(#(let #rows = __core.top.leaves.leaf(#slots).wrapping_sub(1);)* #(let __row = #rows; #visits)*)
+            } else {
+                let visit = visit_row(None);
+                quote!(for __leaf in __core.top.leaves.each() { let __row = __leaf.wrapping_sub(1); #visit })
+            };
+            quote!(let mut __has_moved = false; if __core.top.leaves.is_running() { #visits })
+        }
     };
     let tick = hooks::clocks::tick(cx);
     let age = expiry::age(cx, quote!(__piece.is_frame as u32), quote!(__lap));

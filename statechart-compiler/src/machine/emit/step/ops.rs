@@ -48,6 +48,10 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
         Op::AimTrail(domain) => quote!(__call.trail.aim(#domain)),
         Op::Announce { domain, ref to } => announce(cx, domain, to),
         Op::ExitBelow(state) => cx.call(Function::ExitBelow, state),
+        Op::IfActive(state, function) => {
+            let call = cx.run(function);
+            quote!(if __core.top.leaves.is_active(#state) { #call })
+        }
         Op::Act(edge) => {
             let locals = names::arguments(cx.plan.edges[edge].late.iter().copied());
             let event = only_if(rules::act_takes_payload(cx, edge), || event.clone());

@@ -326,7 +326,9 @@ pub fn stored_types(cx: &Context) -> TokenStream {
                 quote!(#variant { #(#fields)* })
             });
             let head = cx.types.holders[id].head();
-            quote!(#[allow(dead_code)] enum #head { Vacant, #(#variants,)* })
+            // A tag would otherwise grow as wide as a clock, which takes a microcontroller many instructions to test.
+            let tag = only_if(layout.is_timed && (1..256).contains(&holder.states.len()), || quote!(#[cfg_attr(target_os = "none", repr(u8))]));
+            quote!(#[allow(dead_code)] #tag enum #head { Vacant, #(#variants,)* })
         });
     let layer = define_struct(
         &cx.types.layer,
