@@ -103,7 +103,7 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
     }
 
     /// The first leaf at or below `state`, which is active.
-    #[inline]
+    #[inline(always)]
     pub fn leaf_below(&self, state: usize) -> usize {
         self.leaf(S::slots(state).start)
     }
@@ -114,7 +114,7 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
     }
 
     /// Whether `state` is active, or was when the machine halted.
-    #[inline]
+    #[inline(always)]
     pub fn is_active(&self, state: usize) -> bool {
         S::contains(state, self.leaf_below(state))
     }

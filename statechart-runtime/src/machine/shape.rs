@@ -90,7 +90,7 @@ pub trait Shape: Copy + 'static {
         Self::last_below(state) == state
     }
 
-    #[inline]
+    #[inline(always)]
     fn last_below(state: usize) -> usize {
         match state {
             ROOT => Self::STATES.len(),
@@ -100,12 +100,12 @@ pub trait Shape: Copy + 'static {
     }
 
     /// Whether `inner` is `outer` or below it.
-    #[inline]
+    #[inline(always)]
     fn contains(outer: usize, inner: usize) -> bool {
         outer <= inner && inner <= Self::last_below(outer)
     }
 
-    #[inline]
+    #[inline(always)]
     fn slots(state: usize) -> Range<usize> {
         if Self::NODES[ROOT].width == 1 {
             return 0..1;
@@ -115,7 +115,7 @@ pub trait Shape: Copy + 'static {
     }
 
     /// Whether entering `state` finishes the machine.
-    #[inline]
+    #[inline(always)]
     fn is_end(state: usize) -> bool {
         Self::ENDS && Self::NODES[state].kind == Kind::Final && Self::parent_of(state) == ROOT
     }

@@ -109,7 +109,9 @@ impl Builder<'_> {
                 return None;
             };
             let takes_values = takes_payload(chart, subject.rule()?)
-                || !self.router.edges[subject.edges(chart)[0]].arguments().is_empty();
+                || !self.router.edges[subject.edges(chart)[0]]
+                    .arguments()
+                    .is_empty();
             let is_local = gate.is_plain() && layout.slots[chain.domain].len() == 1;
             if !is_local || movement.back.is_some() || has_values && takes_values {
                 return None;

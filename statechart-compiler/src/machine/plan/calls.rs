@@ -160,6 +160,7 @@ impl<'a> Search<'a> {
                         .map(|source| &source.attempt),
                 );
             }
+            (Catch, _) => self.calls([OfferError, Settle]),
             (OfferError, _) => self.tries(plan.catches.values().flatten()),
             (Ask(state), _) => self.calls(chart.states[state].rules.iter().copied().map(Test)),
             (Lap | LapBeforeCover, _) => self.found.laps = true,
@@ -216,7 +217,6 @@ impl<'a> Search<'a> {
                 Op::Act(edge) => (Function::Act(*edge), &[]),
                 Op::EnterRemembered { .. } => (Function::Descend, &[]),
                 Op::Recall(history, more) => (Function::Recall(*history), more),
-                Op::IfCaught(more) => (Function::OfferError, more),
                 Op::UpdateInner(state, more) => (Function::UpdateInner(*state), more),
                 _ => continue,
             };

@@ -98,6 +98,8 @@ pub(crate) enum Function {
     #[cfg_attr(not(feature = "async"), expect(dead_code))]
     Fire(RuleId),
     OfferError,
+    /// Offers an error in the middle of a visit, and runs to completion if a rule takes it.
+    Catch,
 
     /// A state's part of `can_send`.
     Ask(StateId),

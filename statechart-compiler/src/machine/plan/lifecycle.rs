@@ -52,7 +52,11 @@ impl Lifecycle {
     }
 
     /// The descendants of `state` that have anything to do on exit, in the order written.
-    pub fn exits_below(&self, chart: &Chart, state: StateId) -> impl Iterator<Item = (StateId, Function)> {
+    pub fn exits_below(
+        &self,
+        chart: &Chart,
+        state: StateId,
+    ) -> impl Iterator<Item = (StateId, Function)> {
         successors(Some(state), |state| self.exits.key_after(state).copied())
             .skip(1)
             .take_while(move |&next| chart.contains(state, next))

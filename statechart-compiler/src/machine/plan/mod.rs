@@ -241,7 +241,10 @@ impl Plan {
                 .map(|rule, _| RulePlan::new(router, rule, &columns)),
             dispatch: match layout.regions {
                 1 => Dispatch::Cells(Cells::new(router, &columns)),
-                _ => Branches::new(router, &columns).map_or_else(|| Dispatch::Rows(Rows::new(router, &columns)), Dispatch::Branches),
+                _ => Branches::new(router, &columns).map_or_else(
+                    || Dispatch::Rows(Rows::new(router, &columns)),
+                    Dispatch::Branches,
+                ),
             },
             dones: by_state(Occasion::Done),
             catches: by_state(Occasion::Error),

@@ -78,8 +78,6 @@ pub(crate) enum Op {
     MarkRefused(RuleId),
     /// Notes that the state's `async` block or `run` has ended.
     MarkEnded(StateId),
-    /// Offers an error to the `on_error` rules, and runs the ops if one takes it.
-    IfCaught(Vec<Op>),
     /// Updates the inner machine, and runs the ops if that takes a transition or ends it.
     UpdateInner(StateId, Vec<Op>),
     /// Leaves the visit of the state if a transition has ended it.

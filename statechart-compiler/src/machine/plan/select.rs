@@ -157,7 +157,11 @@ impl Gate {
 
     /// Whether it asks nothing but a pattern and a guard that cannot fail.
     pub fn is_plain(&self) -> bool {
-        Self { test: None, ..self.clone() }.is_sure()
+        Self {
+            test: None,
+            ..self.clone()
+        }
+        .is_sure()
     }
 
     /// Whether it opens without a question.

@@ -19,7 +19,7 @@ pub(crate) struct Visit {
     pub sorted_timers: Vec<Vec<(RuleId, Try)>>,
     pub steps: Vec<VisitStep>,
     /// What follows the try of a sorted timer.
-    pub after_sorted_timer: Option<Op>,
+    pub after_sorted_timer: Vec<Op>,
 }
 
 #[derive(Debug)]
@@ -85,17 +85,16 @@ impl Visit {
             frame_ticks,
             sorted_timers: unsorted.iter().map(|_| Vec::new()).collect(),
             steps: Vec::new(),
-            after_sorted_timer: None,
+            after_sorted_timer: Vec::new(),
         };
         let settle = Vec::from_iter(
             [Op::Call(Function::Settle), Op::LeaveIfEnded(state)]
                 .into_iter()
                 .filter(|_| layout.settles()),
         );
-        let catch = layout
-            .catches_errors()
-            .then(|| Op::IfCaught(settle.clone()));
-        visit.after_sorted_timer.clone_from(&catch);
+        let catch = [Op::Call(Function::Catch), Op::LeaveIfEnded(state)];
+        let catch = catch.into_iter().filter(|_| layout.catches_errors());
+        visit.after_sorted_timer.extend(catch.clone());
         let catch = || catch.clone().map(VisitStep::Op);
         // A wait counts none of the time that blocks have taken before it begins.
         let lap = || {

@@ -280,11 +280,12 @@ fn catch_up(cx: &Context) -> TokenStream {
     let deadline = time::next_deadline(cx, true);
     let report = selection::report_fault(cx, quote!(__core.top.leaves.leaf(0)));
     quote! {
-        let (mut #dt, mut __updates) = (#dt, 0);
+        #piece
+        let (mut #dt, mut __piece, mut __updates) = (#dt, __piece, 0);
         loop {
-            #count #piece #update; #renew
+            #count #update; #renew
             if #deadline != __rt::Nanos::ZERO { break; }
-            (#dt, __updates) = (::core::time::Duration::ZERO, __updates + 1);
+            (#dt, __piece, __updates) = (::core::time::Duration::ZERO, __rt::Piece::whole(__rt::Nanos::ZERO), __updates + 1);
             if __updates == __rt::STEP_LIMIT { let __fault = __rt::TOO_MANY_STEPS; #report; #[allow(unreachable_code)] break; }
         }
     }

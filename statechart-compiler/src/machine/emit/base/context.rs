@@ -236,6 +236,10 @@ impl<'a> Context<'a> {
 
     pub fn inlining(&self, function: Function) -> TokenStream {
         match function {
+            // With `clock`, `send` calls it too.
+            Function::Update if self.chart.header.clock.is_some() => {
+                quote!(#[cfg_attr(not(target_os = "none"), inline(always))])
+            }
             Function::React | Function::Update | Function::NextTransition => {
                 quote!(#[inline(always)])
             }

@@ -77,7 +77,7 @@ impl Context<'_> {
         };
         quote!({
             let __table: &[__Option<#pointer>; #count] = const { &[#(#entries),*] };
-            __rt::#call(__table, #row, |__function| __function(#arguments #more))
+            __rt::#call(__table, #row, #[inline(always)] |__function| __function(#arguments #more))
         })
     }
 

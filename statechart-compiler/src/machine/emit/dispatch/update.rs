@@ -42,7 +42,10 @@ fn update(cx: &Context) -> TokenStream {
         let is_in_slot = |leaf| slot.is_none_or(|slot| layout.slots[leaf].start == slot);
         match cx.plan.awaits_in_steps() {
             true => awaiting::visit_path(cx),
-            false => cx.call_leaf(|leaf| nearest(cx, leaf, leaf).filter(|_| is_in_slot(leaf)), &extra),
+            false => cx.call_leaf(
+                |leaf| nearest(cx, leaf, leaf).filter(|_| is_in_slot(leaf)),
+                &extra,
+            ),
         }
     };
     let settle = ops::run_to_completion(cx);

@@ -45,10 +45,16 @@ pub fn offer_function(cx: &Context) -> TokenStream {
         if __has_moved { __rt::Answer::Moved } else if __is_taken { __rt::Answer::Yes } else { __rt::Answer::No }
     };
     only_if(cx.plan.layout.catches_errors(), || {
-        cx.define(
-            Function::OfferError,
-            &Extra::giving(quote!(__rt::Answer)),
-            body,
-        )
+        let offer = cx.call(Function::OfferError, quote!());
+        let settle = cx.run(Function::Settle);
+        let catch = quote!(if !::core::matches!(#offer, __rt::Answer::No) { #settle });
+        TokenStream::from_iter([
+            cx.define(
+                Function::OfferError,
+                &Extra::giving(quote!(__rt::Answer)),
+                body,
+            ),
+            cx.procedure(Function::Catch, catch),
+        ])
     })
 }

@@ -104,11 +104,6 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
             quote!(if let __Some(__memory) = #way { #back = __memory; } #fill)
         }
         Op::NoteExits(domain) => quote!(__call.failure.note_exits::<__State>(#domain)),
-        Op::IfCaught(ref ops) => {
-            let offer = cx.call(Function::OfferError, quote!());
-            let ops = print(cx, ops);
-            quote!(if #offer != __rt::Answer::No { #ops })
-        }
         Op::UpdateInner(state, ref ops) => {
             let update = cx.call(Function::UpdateInner(state), quote!());
             let ops = print(cx, ops);

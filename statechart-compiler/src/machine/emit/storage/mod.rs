@@ -327,7 +327,10 @@ pub fn stored_types(cx: &Context) -> TokenStream {
             });
             let head = cx.types.holders[id].head();
             // A tag would otherwise grow as wide as a clock, which takes a microcontroller many instructions to test.
-            let tag = only_if(layout.is_timed && (1..256).contains(&holder.states.len()), || quote!(#[cfg_attr(target_os = "none", repr(u8))]));
+            let tag = only_if(
+                layout.is_timed && (1..256).contains(&holder.states.len()),
+                || quote!(#[cfg_attr(target_os = "none", repr(u8))]),
+            );
             quote!(#[allow(dead_code)] #tag enum #head { Vacant, #(#variants,)* })
         });
     let layer = define_struct(
