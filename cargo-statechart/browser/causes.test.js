@@ -43,6 +43,19 @@ test("an event that one inner machine refuses names the rule of the one that han
   await view.shows(`${section("Guards that refused")} .where`, /^in Slow · Whisk #5 /);
 });
 
+test("a region's step has no other region's refusal, and a finish has the rule that led to it", async (t) => {
+  const { view, type } = await watchOven(t);
+  type("toaster");
+  await view.page.click("#machines .row:has-text('Toaster')");
+  await view.shows(CHOSEN, "finish", "Toaster in Off");
+  await view.shows(`${section("Rule")} code:first-child`, "done => Off");
+  await view.page.fill("#step-filter", "enter hot");
+  await view.shows(`${section("Rule")} code:first-child`, "on Order::Start => Hot");
+  await view.shows("#details h3", "Rule", "State");
+  await view.page.fill("#step-filter", "handled start");
+  await view.shows(`${section("Guards that refused")} .where`, /^in Down /);
+});
+
 test("each layer has its own inner machine and wait, and each failure names its code", async (t) => {
   const { view, type } = await watchOven(t);
   const { page } = view;

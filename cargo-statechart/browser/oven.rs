@@ -79,6 +79,25 @@ state_machine! {
     }
 }
 
+state_machine! {
+    machine Toaster {
+        events: Order;
+        parallel Toasting {
+            state Lever {
+                state Down { on Order::Start if false => Up; on Order::Back => Up; }
+                final Up;
+            }
+            state Coil {
+                state Cold { on Order::Start => Hot; }
+                state Hot { on Order::Back => Cooled; }
+                final Cooled;
+            }
+            done => Off;
+        }
+        final Off;
+    }
+}
+
 fn visit_pantry() -> Result<(), &'static str> {
     let mut pantry = Pantry::new()?;
     pantry.update()?;
@@ -109,6 +128,12 @@ fn main() -> io::Result<()> {
             }
             "pair" => {
                 Pair::new().send(Order::Stir(1));
+                continue;
+            }
+            "toaster" => {
+                let mut toaster = Toaster::new();
+                toaster.send(Order::Start);
+                toaster.send(Order::Back);
                 continue;
             }
             "thread" => {

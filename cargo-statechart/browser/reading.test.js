@@ -112,11 +112,12 @@ test("processes and long names can be told apart", async (t) => {
   }
 });
 
-test("the left panel cuts no state's name, and keeps the end of an instance's state", async (t) => {
+test("the list of states cuts no name, and the other lists keep a name's end", async (t) => {
   const trace = writeLine("long.jsonl");
   writeFileSync(trace, readFileSync(trace, "utf8").replaceAll(/Stage(\d+)/g, "WaitingAtStation$1ForTheNextPart$1"));
   const { view } = await watch(t, trace);
   await view.shows("#instances .aside .cut-in-middle > :last-child", /Part60$/);
+  await view.shows("#steps [aria-selected=true] .cut-in-middle > :last-child", /Part60$/);
   const names = await view.page.$$eval("#states .name", (all) => all.map((name) => name.scrollWidth <= name.clientWidth && name.scrollHeight <= name.clientHeight));
   assert.deepEqual(names, STAGES.map(() => true));
   await view.photograph("long-names");
@@ -150,7 +151,7 @@ test("the coverage page has its list first, and its marks lead to their lines", 
   execFileSync(TOOL, ["statechart", "coverage", "--html", html, ...PROGRAMS, "--bins"], { stdio: "pipe" });
   const view = await View.open(t, browser, pathToFileURL(html).href);
   const { page } = view;
-  await view.shows("nav .machine strong", "Gate", "Whisk", "Oven", "Button", "Mixer", "Pair", "Pantry");
+  await view.shows("nav .machine strong", "Gate", "Whisk", "Oven", "Button", "Mixer", "Pair", "Pantry", "Toaster");
   await view.isInSight("nav .part >> nth=0", "body");
   await page.click("nav .part:has-text('Cooking: on Order::Burn')");
   await view.isInSight(".chosen text");

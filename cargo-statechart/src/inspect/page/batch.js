@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{ file?: string, line: number }} Place
- * @typedef {Place & { name: string, label?: string, parent?: number, inner?: string, blocks?: Record<string, Place | undefined> }} State
+ * @typedef {Place & { name: string, kind: string, label?: string, parent?: number, inner?: string, blocks?: Record<string, Place | undefined> }} State
  * @typedef {Place & { state: number, keyword: string, text: string, label?: string }} Rule
  * @typedef {Place & { rule: number, goto: boolean, text: string, target: string, targets: number[] }} Edge
  * @typedef {{ name: string, module: string, file: string, line: number, states: State[], histories: { parent: number }[],

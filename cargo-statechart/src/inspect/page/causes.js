@@ -113,15 +113,26 @@ export function lastEdges(run, instance, step) {
 
 /**
  * The rules that a guard or the stack has stopped in the call, and for the event, that `step` belongs to.
+ * A step of one region has none of another's.
  * @param {Run} run
  * @param {number} step
  */
 export function refusals(run, step) {
+  const own = run.instance(step);
+  const { chart } = own.machine;
+  const around = lineage(chart, stateOf(run, step));
+  /** @type {(instance: Instance, state: number) => boolean} */
+  const isInOtherRegion = (instance, state) => {
+    if (instance !== own) return instance.outer !== null && isInOtherRegion(instance.outer, instance.origin.outer_state ?? 0);
+    const shared = lineage(chart, state).find((outer) => around.includes(outer)) ?? 0;
+    return chart.states[shared].kind === "parallel" && shared !== state && shared !== around[0];
+  };
   const found = wholeEpisode(run, step).flatMap((other) => {
     const { rule, answer, failed, kind, detail } = run.content(other);
     const by = kind === "fault" && detail === "target" ? "stack" : answer !== false ? undefined : failed ? "error" : "guard";
     const instance = run.instance(other);
-    return by && rule !== null ? [/** @type {const} */ ([`${instance.id} ${rule} ${by}`, { instance, rule, by }])] : [];
+    if (!by || rule === null || isInOtherRegion(instance, instance.machine.chart.rules[rule].state)) return [];
+    return [/** @type {const} */ ([`${instance.id} ${rule} ${by}`, { instance, rule, by }])];
   });
   return [...new Map(found).values()];
 }
@@ -137,17 +148,27 @@ export function panicBehind(run, step) {
 }
 
 /**
+ * The state that a step names, or whose rule it names, or else the root.
+ * @param {Run} run
+ * @param {number} step
+ */
+function stateOf(run, step) {
+  const { chart } = run.instance(step).machine;
+  const { kind, subject } = run.content(step);
+  if (OF_STATES.has(kind)) return subject;
+  const rule = kind === "take" ? chart.edges[subject].rule : OF_RULES.has(kind) ? subject : -1;
+  return chart.rules[rule]?.state ?? 0;
+}
+
+/**
  * The instance and the state that a step is about: its own, its rule's, or else the active leaf entered last.
  * @param {Run} run
  * @param {number} step
  */
 export function subjectOf(run, step) {
   const instance = run.instance(step);
-  const { chart } = instance.machine;
-  const { kind, subject } = run.content(step);
-  const [refusal] = kind === "ignored" ? refusals(run, step) : [];
-  const rule = kind === "take" ? chart.edges[subject].rule : OF_RULES.has(kind) ? subject : refusal?.instance === instance ? refusal.rule : -1;
-  const state = OF_STATES.has(kind) ? subject : (chart.rules[rule]?.state ?? 0);
+  const [refusal] = run.kind(step) === "ignored" ? refusals(run, step) : [];
+  const state = refusal?.instance === instance ? instance.machine.chart.rules[refusal.rule].state : stateOf(run, step);
   return { instance, state: state === 0 ? lastEntered(run, instance, step) : state };
 }
 

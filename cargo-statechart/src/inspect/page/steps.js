@@ -62,9 +62,8 @@ export class Steps {
     setText(time, seconds(run.time(step)));
     setText(verb, said.verb);
     setName(who, scope === "instance" && instance === shown ? "" : nameOf(run, instance));
-    setText(text, said.text);
+    setName(text, said.text, ["enter", "exit"].includes(said.verb) ? 18 : Infinity);
     verb.dataset.tone = said.tone;
-    row.title = said.text;
     row.ariaSelected = String(step === this.#chosen);
     row.classList.toggle("begins", run.beginsCall(step));
     row.classList.toggle("later", step > cursor);
