@@ -50,12 +50,8 @@ impl Sketch<'_> {
                 StateKind::Parallel => NodeKind::Parallel,
                 StateKind::Final => NodeKind::Final,
             };
-            let node = self.add_named(
-                state.parent.unwrap_or(ROOT),
-                kind,
-                &state.name,
-                state.label.as_deref(),
-            );
+            let parent = state.parent.unwrap_or(ROOT);
+            let node = self.add_named(parent, kind, &state.name, state.label.as_deref());
             let notes = &mut self.picture.nodes[node].notes;
             notes.extend(state.overlay.then(|| Text::new("«overlay»")));
             notes.extend(scopes.contains(&*state.name).then(|| Text::new("«scope»")));
@@ -66,12 +62,8 @@ impl Sketch<'_> {
         }
         for history in &self.outline.histories {
             let kind = NodeKind::History { deep: history.deep };
-            self.add_named(
-                history.parent,
-                kind,
-                &history.name,
-                history.label.as_deref(),
-            );
+            let label = history.label.as_deref();
+            self.add_named(history.parent, kind, &history.name, label);
         }
     }
 

@@ -24,10 +24,7 @@ use crate::machine::ids::Id;
 pub struct Outline {
     pub name: String,
     /// Empty unless it was read from a trace.
-    #[cfg_attr(
-        feature = "json",
-        serde(default, skip_serializing_if = "String::is_empty")
-    )]
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "is_unset"))]
     pub module: String,
     pub file: String,
     pub line: u32,
@@ -39,10 +36,7 @@ pub struct Outline {
     pub rules: Vec<Rule>,
     pub edges: Vec<Edge>,
     /// Empty unless it was read from a trace.
-    #[cfg_attr(
-        feature = "json",
-        serde(default, skip_serializing_if = "Vec::is_empty")
-    )]
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "is_unset"))]
     pub source: Vec<Digests>,
 }
 
@@ -50,7 +44,7 @@ pub struct Outline {
 #[cfg_attr(feature = "json", derive(Deserialize, Serialize))]
 pub struct Place {
     /// `None` for the outline's own.
-    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "is_unset"))]
     pub file: Option<String>,
     pub line: u32,
 }
@@ -61,32 +55,23 @@ pub struct State {
     /// The state's path, such as `Phase2::Idle` in a scope.
     pub name: String,
     pub kind: StateKind,
-    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "is_unset"))]
     pub parent: Option<usize>,
-    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "is_unset"))]
     pub label: Option<String>,
-    #[cfg_attr(
-        feature = "json",
-        serde(default, skip_serializing_if = "std::ops::Not::not")
-    )]
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "is_unset"))]
     pub overlay: bool,
     /// The nodes that its initial dot leads to, if it has one.
-    #[cfg_attr(
-        feature = "json",
-        serde(default, skip_serializing_if = "Vec::is_empty")
-    )]
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "is_unset"))]
     pub initial: Vec<usize>,
     /// The machine that it holds, such as `swing: Swing`.
-    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "is_unset"))]
     pub inner: Option<String>,
     /// The path of that machine's type, or of its trait, for rustdoc.
     #[cfg_attr(feature = "json", serde(skip))]
     pub inner_link: Option<String>,
     /// Those that are no rules, by their keywords.
-    #[cfg_attr(
-        feature = "json",
-        serde(default, skip_serializing_if = "BTreeMap::is_empty")
-    )]
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "is_unset"))]
     pub blocks: BTreeMap<String, Place>,
     #[cfg_attr(feature = "json", serde(flatten))]
     pub place: Place,
@@ -111,13 +96,10 @@ pub struct History {
     pub name: String,
     pub parent: usize,
     pub deep: bool,
-    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "is_unset"))]
     pub label: Option<String>,
     /// Nodes.
-    #[cfg_attr(
-        feature = "json",
-        serde(default, skip_serializing_if = "Vec::is_empty")
-    )]
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "is_unset"))]
     pub default: Vec<usize>,
 }
 
@@ -127,7 +109,7 @@ pub struct Rule {
     pub state: usize,
     pub keyword: String,
     pub text: String,
-    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "is_unset"))]
     pub label: Option<String>,
     /// What a `run` or an `async` block waits for, in the order written.
     #[cfg_attr(feature = "json", serde(skip))]
@@ -178,6 +160,11 @@ pub enum Move {
     To,
 }
 
+#[cfg(feature = "json")]
+fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 impl Outline {
     pub(crate) fn new(chart: &Chart) -> Self {
         let name = chart.header.name.span();
@@ -188,11 +175,7 @@ impl Outline {
             line: name.start().line as u32,
             column: name.start().column as u32 + 1,
             states: chart.states.ids().map(|id| state(chart, id)).collect(),
-            histories: chart
-                .histories
-                .iter()
-                .map(|it| history(chart, it))
-                .collect(),
+            histories: Vec::from_iter(chart.histories.iter().map(|it| history(chart, it))),
             rules: chart.rules.iter().map(|it| rule(chart, it)).collect(),
             edges: chart.edges.iter().map(|it| edge(chart, it)).collect(),
             source: Vec::new(),
@@ -227,15 +210,13 @@ fn state(chart: &Chart, id: chart::StateId) -> State {
     let of_root = |hook: &Option<chart::Hook>| {
         Some(hook.as_ref().filter(|_| id == chart::ROOT)?.body.keyword)
     };
+    let inner = state.inner.as_ref();
     let blocks = [
         ("enter", keyword(&state.enter)),
         ("exit", keyword(&state.exit)),
         ("pause", keyword(&state.pause)),
         ("resume", keyword(&state.resume)),
-        (
-            "machine",
-            state.inner.as_ref().map(|inner| inner.keyword.span()),
-        ),
+        ("machine", inner.map(|inner| inner.keyword.span())),
         ("on_transition", of_root(&chart.on_transition)),
         ("on_fault", of_root(&chart.on_fault)),
     ];
@@ -258,9 +239,8 @@ fn state(chart: &Chart, id: chart::StateId) -> State {
         } else {
             Vec::new()
         },
-        inner: state.inner.as_ref().map(wording::inner),
-        inner_link: (state.inner.as_ref())
-            .and_then(|inner| links::of_type(&inner.ty, &chart.header.generics)),
+        inner: inner.map(wording::inner),
+        inner_link: inner.and_then(|inner| links::of_type(&inner.ty, &chart.header.generics)),
     }
 }
 
@@ -299,11 +279,8 @@ fn edge(chart: &Chart, edge: &chart::Edge) -> Edge {
         Target::Back => (Some(Move::Back), "back"),
         Target::Broken => (None, ""),
     };
-    let nodes = edge
-        .target
-        .destination()
-        .into_iter()
-        .flat_map(|it| &it.nodes);
+    let destination = edge.target.destination();
+    let nodes = destination.into_iter().flat_map(|it| &it.nodes);
     let names = Vec::from_iter(nodes.map(|&node| match node {
         chart::Node::State(state) => &*chart.states[state].path,
         chart::Node::History(history) => &*chart.histories[history].path,
@@ -317,7 +294,7 @@ fn edge(chart: &Chart, edge: &chart::Edge) -> Edge {
         rule: edge.rule.index(),
         goto: !matches!(rule.body, Body::Arrow { .. }),
         kind,
-        targets: targets(chart, edge.target.destination()),
+        targets: targets(chart, destination),
         target: target.trim().to_owned(),
         text: wording::edge(rule, edge),
         place: Place::new(chart, edge.span),

@@ -12,10 +12,8 @@ pub(super) fn inner(inner: &InnerMachine) -> String {
 
 /// All that stands before the rule's target or block.
 pub(super) fn rule(rule: &Rule) -> String {
-    let mut words = vec![
-        rule.keyword.to_string(),
-        as_typed(rule.trigger_tokens.clone()),
-    ];
+    let trigger = as_typed(rule.trigger_tokens.clone());
+    let mut words = vec![rule.keyword.to_string(), trigger];
     if let Some(guard) = &rule.guard {
         if !matches!(rule.trigger, Trigger::When) {
             words.push("if".to_owned());
@@ -89,10 +87,8 @@ fn nearest_condition(way: &[Vec<TokenTree>]) -> Option<String> {
         }
         match &before[..] {
             [condition @ .., block, word] if is_any(word, &["else"]) && is_block(block) => {
-                Some(format!(
-                    "unless {}",
-                    typed(&from_word(clause(condition), &["if"])?[1..])
-                ))
+                let condition = &from_word(clause(condition), &["if"])?[1..];
+                Some(format!("unless {}", typed(condition)))
             }
             [binding @ .., word] if is_any(word, &["else"]) => {
                 Some(format!("unless {}", typed(clause(binding))))
@@ -115,10 +111,8 @@ fn clause(tokens: &[TokenTree]) -> &[TokenTree] {
 }
 
 fn from_word<'a>(tokens: &'a [TokenTree], words: &[&str]) -> Option<&'a [TokenTree]> {
-    tokens
-        .iter()
-        .position(|tree| is_any(tree, words))
-        .map(|at| &tokens[at..])
+    let start = tokens.iter().position(|tree| is_any(tree, words))?;
+    Some(&tokens[start..])
 }
 
 fn is_any(tree: &TokenTree, words: &[&str]) -> bool {

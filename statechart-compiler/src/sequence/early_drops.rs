@@ -179,7 +179,7 @@ impl Solver<'_> {
 
     fn code(&mut self, code: &Code, scope: Option<EntryId>, values: &mut Values) {
         let graph = self.graph;
-        let has_late_value = |id: &&EntryId| graph.local(**id).is_some_and(|it| it.has_late_value);
+        let has_late_value = |id: &&EntryId| graph.is_local(**id, |it| it.has_late_value);
         let written = code.writes.iter().chain(&code.assigns);
         // A macro may give a late local its value.
         values

@@ -48,6 +48,11 @@ impl Graph {
         }
     }
 
+    /// Whether `id` is a local that passes `test`.
+    pub fn is_local(&self, id: EntryId, test: fn(&Local) -> bool) -> bool {
+        self.local(id).is_some_and(test)
+    }
+
     pub fn reprinted(&self, id: EntryId) -> Option<&Reprinted> {
         match &self.entries[id] {
             Entry::Reprinted(reprinted) => Some(reprinted),

@@ -9,8 +9,7 @@ use std::{format, mem};
 
 use mlua::debug::Debug;
 use mlua::{
-    AnyUserData, Error, Function, HookTriggers, Lua, LuaString, Result, UserData, UserDataMethods,
-    VmState,
+    AnyUserData, Error, HookTriggers, Lua, LuaString, Result, UserData, UserDataMethods, VmState,
 };
 
 use super::check;
@@ -92,17 +91,6 @@ pub(super) fn lend<C: 'static, R>(
     lua.scope(|scope| Ok(steps(&scope.create_any_userdata_ref_mut(ctx)?)))
 }
 
-/// Runs a function of a state, and returns the state that it asked for.
-pub(super) fn callback(
-    lua: &Lua,
-    limits: ResolvedLimits,
-    targets: Option<Targets>,
-    function: &Function,
-    host: &AnyUserData,
-) -> Result<Option<usize>> {
-    limited(lua, limits, targets, || function.call::<()>(host)).map(|((), request)| request)
-}
-
 /// Runs code that belongs to no state.
 pub(super) fn outside_states<R>(
     lua: &Lua,
@@ -112,7 +100,8 @@ pub(super) fn outside_states<R>(
     limited(lua, limits, None, code).map(|(value, _)| value)
 }
 
-fn limited<R>(
+/// Runs `code`, which may ask for one of `targets`, and also returns the state that it asked for.
+pub(super) fn limited<R>(
     lua: &Lua,
     limits: ResolvedLimits,
     targets: Option<Targets>,
@@ -176,11 +165,8 @@ impl Drop for Suspended<'_> {
 }
 
 fn with_frame<R>(lua: &Lua, change: impl FnOnce(&mut Frame) -> R) -> R {
-    change(
-        &mut lua
-            .app_data_mut::<Frame>()
-            .expect("`prepare` has stored a frame"),
-    )
+    let frame = lua.app_data_mut::<Frame>();
+    change(&mut frame.expect("`prepare` has stored a frame"))
 }
 
 fn swap(lua: &Lua, frame: Frame) -> Frame {

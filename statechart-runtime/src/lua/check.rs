@@ -14,16 +14,10 @@ use super::syntax::Target;
 
 /// The state that a script must define.
 #[derive(Clone, Copy)]
-pub(super) enum RequiredState<'a> {
-    Initial(&'a str),
-    Current(&'a str),
-}
-
-impl<'a> RequiredState<'a> {
-    pub fn name(self) -> &'a str {
-        let (Self::Initial(name) | Self::Current(name)) = self;
-        name
-    }
+pub(super) struct RequiredState<'a> {
+    pub name: &'a str,
+    /// `initial` or `current`.
+    pub role: &'static str,
 }
 
 pub(super) fn all(script: &Script, required: RequiredState<'_>) -> Result<(), ScriptError> {
@@ -36,10 +30,8 @@ pub(super) fn all(script: &Script, required: RequiredState<'_>) -> Result<(), Sc
     checks.missing_colons();
     for state in script.states.iter().filter(|it| !it.is_taken_for_data()) {
         checks.callbacks(state);
-        checks.misspelt_callbacks(
-            state,
-            state.name == required.name() || script.uses_as_state(state),
-        );
+        let is_state = state.name == required.name || script.uses_as_state(state);
+        checks.misspelt_callbacks(state, is_state);
     }
     ScriptError::gather(checks.errors)
 }
@@ -77,11 +69,7 @@ impl Checks<'_> {
         }
     }
 
-    fn required_state(&mut self, required: RequiredState<'_>) {
-        let (role, name) = match required {
-            RequiredState::Initial(name) => ("initial", name),
-            RequiredState::Current(name) => ("current", name),
-        };
+    fn required_state(&mut self, RequiredState { name, role }: RequiredState<'_>) {
         if let Some(cause) = self.why_no_state(name) {
             self.report(None, format!("the {role} state is missing: {cause}"));
         }
@@ -99,10 +87,8 @@ impl Checks<'_> {
 
     fn missing_colons(&mut self) {
         for &(line, method) in &self.script.syntax.missing_colons {
-            self.report(
-                Some(line),
-                format!("`{method}` is a method; call it with `:`, not `.`"),
-            );
+            let message = format!("`{method}` is a method; call it with `:`, not `.`");
+            self.report(Some(line), message);
         }
     }
 

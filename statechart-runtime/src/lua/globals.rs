@@ -162,11 +162,8 @@ impl Pristine {
         Ok(match value {
             Value::Table(_) => {
                 let libraries: Option<Table> = lua.named_registry_value("_LOADED")?;
-                libraries
-                    .map(|it| it.raw_get::<Value>(name))
-                    .transpose()?
-                    .as_ref()
-                    == Some(value)
+                let library = libraries.map(|it| it.raw_get::<Value>(name)).transpose()?;
+                library.as_ref() == Some(value)
             }
             // It is a closure, and each Lua state makes its own.
             Value::Function(function) if text == "require" => function.info().what == "C",

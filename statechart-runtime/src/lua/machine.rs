@@ -99,7 +99,11 @@ impl<C: UserData + 'static> ScriptedMachine<C> {
         call::prepare(&lua, ctx)
             .map_err(|error| ScriptError::new(path, None, format!("{error}")))?;
         let limits = limits.resolve(&lua);
-        let script = Script::load(&lua, path, &text, RequiredState::Initial(initial), limits)?;
+        let required = RequiredState {
+            name: initial,
+            role: "initial",
+        };
+        let script = Script::load(&lua, path, &text, required, limits)?;
         let current = script.ids[initial];
         let mut machine = Self {
             script,
@@ -157,26 +161,19 @@ impl<C: UserData + 'static> ScriptedMachine<C> {
     }
 
     fn step(&mut self, ctx: &mut C, steps: impl FnOnce(&mut Step<'_>)) -> Result<(), ScriptError> {
-        let Self {
-            lua,
-            script,
-            position,
-            limits,
-            ..
-        } = self;
-        let lent = call::lend(lua, ctx, |host| {
+        let lent = call::lend(&self.lua, ctx, |host| {
             let mut step = Step {
-                lua,
-                script,
-                position,
-                limits: *limits,
+                lua: &self.lua,
+                script: &self.script,
+                position: &mut self.position,
+                limits: self.limits,
                 host,
                 error: None,
             };
             steps(&mut step);
             step.error
         });
-        lent.map_err(|error| script.error(error))?
+        lent.map_err(|error| self.script.error(error))?
             .map_or(Ok(()), Err)
     }
 }
@@ -244,7 +241,10 @@ impl<C> ScriptedMachine<C> {
             memory,
             ..self.limits
         };
-        let required = RequiredState::Current(self.state());
+        let required = RequiredState {
+            name: self.state(),
+            role: "current",
+        };
         let script = Script::load(&self.lua, &self.script.path, &text?, required, limits)?;
         let earlier = self.earlier.carry_over(&self.lua, &self.script, &script);
         self.earlier = earlier.map_err(|error| script.error(error))?;
@@ -291,8 +291,8 @@ impl Step<'_> {
             ids: self.script.ids.clone(),
             previous: self.position.previous.or(self.position.initial),
         });
-        let request = call::callback(self.lua, self.limits, targets, function, self.host);
-        let request = request.and_then(|target| self.check_target(target));
+        let request = call::limited(self.lua, self.limits, targets, || function.call(self.host));
+        let request = request.and_then(|((), target)| self.check_target(target));
         request.unwrap_or_else(|error| {
             self.fail(callback, error);
             None

@@ -89,17 +89,14 @@ fn arrows(script: &Script) -> Vec<Arrow> {
 }
 
 fn add_arrow(arrows: &mut Vec<Arrow>, from: usize, to: Option<usize>, label: String) {
-    let is_parallel = |arrow: &Arrow| arrow.from == from && arrow.to == to;
-    if arrows
-        .iter()
-        .any(|it| is_parallel(it) && it.labels.contains(&label))
-    {
-        return;
-    }
-    match arrows.iter_mut().find(|arrow| is_parallel(arrow)) {
+    let mut parallel = arrows
+        .iter_mut()
+        .filter(|it| (it.from, it.to) == (from, to));
+    match parallel.find(|arrow| to == Some(from) || arrow.labels.contains(&label)) {
+        Some(arrow) if arrow.labels.contains(&label) => {}
         // Mermaid draws only one loop on a state, so the loops share it.
-        Some(arrow) if to == Some(from) => arrow.labels.push(label),
-        _ => arrows.push(Arrow {
+        Some(arrow) => arrow.labels.push(label),
+        None => arrows.push(Arrow {
             from,
             to,
             labels: std::vec![label],

@@ -63,7 +63,7 @@ impl Script {
             top.call::<()>(())?;
             // Under the limits too, since a state may inherit its functions through `__index`.
             find_states(&globals.table, |name| {
-                name == required.name() || syntax.names_as_state(name)
+                name == required.name || syntax.names_as_state(name)
             })
         })
         .map_err(in_script)?;
@@ -135,11 +135,8 @@ impl Script {
         let function = state.function(callback);
         let definition =
             function.and_then(|function| self.definition(state, callback.name(), function));
-        self.error(error).during(
-            &state.name,
-            callback,
-            definition.map(|function| function.first_line),
-        )
+        let first_line = definition.map(|function| function.first_line);
+        self.error(error).during(&state.name, callback, first_line)
     }
 }
 

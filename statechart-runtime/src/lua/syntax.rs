@@ -70,13 +70,8 @@ impl Syntax {
 
     /// Whether the variable has a state's label, or is a literal target.
     pub fn names_as_state(&self, name: &str) -> bool {
-        self.label_of(name).is_some() || self.is_target(name)
-    }
-
-    fn is_target(&self, name: &str) -> bool {
-        self.requests
-            .iter()
-            .any(|r| matches!(&r.target, Target::Named(target) if target == name))
+        let is_target = |it: &Request| matches!(&it.target, Target::Named(to) if to == name);
+        self.label_of(name).is_some() || self.requests.iter().any(is_target)
     }
 
     /// The requests in `function` and in the functions that it names, however indirectly.
@@ -85,16 +80,10 @@ impl Syntax {
         let mut next = 0;
         while let Some(&bytes) = reached.get(next) {
             next += 1;
-            for (_, name) in self
-                .mentions
-                .iter()
-                .filter(|(byte, _)| bytes.contains(byte))
-            {
-                for callee in self
-                    .functions
-                    .iter()
-                    .filter(|f| f.name.as_ref() == Some(name))
-                {
+            let is_inside = |(byte, _): &&(usize, String)| bytes.contains(byte);
+            for (_, name) in self.mentions.iter().filter(is_inside) {
+                let is_named = |function: &&Function| function.name.as_ref() == Some(name);
+                for callee in self.functions.iter().filter(is_named) {
                     if !reached.contains(&&callee.bytes) {
                         reached.push(&callee.bytes);
                     }
@@ -254,28 +243,18 @@ impl Visitor for Syntax {
     }
 
     fn visit_function_declaration(&mut self, function: &ast::FunctionDeclaration) {
-        let method = function.name().method_name();
-        let parts: Vec<String> = function
-            .name()
-            .names()
-            .iter()
-            .chain(method)
-            .map(word)
-            .collect();
-        self.names
-            .insert(bytes(function.body()).start, parts.join("."));
-        self.note_function(
-            line(function.function_token()),
-            function.body(),
-            method.is_some(),
-        );
+        let (name, body) = (function.name(), function.body());
+        let parts = Vec::from_iter(name.names().iter().chain(name.method_name()).map(word));
+        self.names.insert(bytes(body).start, parts.join("."));
+        let is_method = name.method_name().is_some();
+        self.note_function(line(function.function_token()), body, is_method);
     }
 
     // For the next two forms Lua records the line of the parameters as the function's first.
     fn visit_local_function(&mut self, function: &ast::LocalFunction) {
-        self.names
-            .insert(bytes(function.body()).start, word(function.name()));
-        self.note_function(line(function.body()), function.body(), false);
+        let body = function.body();
+        self.names.insert(bytes(body).start, word(function.name()));
+        self.note_function(line(body), body, false);
     }
 
     fn visit_anonymous_function(&mut self, function: &ast::AnonymousFunction) {

@@ -1,6 +1,6 @@
 //! Which edges a crowded picture has no room for.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use crate::diagram::flow::{Flow, starts, successors};
 use crate::diagram::picture::{Edge, Picture};
@@ -51,15 +51,11 @@ fn optional_edges(picture: &Picture) -> Vec<usize> {
 }
 
 fn with_edges_listed(picture: &Picture, listed: &[usize]) -> Picture {
-    let mut is_listed = vec![false; picture.edges.len()];
-    listed.iter().for_each(|&edge| is_listed[edge] = true);
-    let mut thinned = Picture {
-        nodes: picture.nodes.clone(),
-        edges: Vec::new(),
-    };
-    for (edge, is_listed) in picture.edges.iter().zip(is_listed) {
-        if !is_listed {
-            thinned.edges.push(edge.clone());
+    let listed: HashSet<&usize> = listed.iter().collect();
+    let mut thinned = picture.clone();
+    for (index, edge) in std::mem::take(&mut thinned.edges).into_iter().enumerate() {
+        if !listed.contains(&index) {
+            thinned.edges.push(edge);
             continue;
         }
         let target = &picture.nodes[edge.to];

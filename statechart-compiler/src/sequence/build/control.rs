@@ -413,7 +413,8 @@ fn written_integer_type(range: &Expr) -> Option<Ident> {
         .then(|| Ident::new(&name, Span::call_site()))
 }
 
-fn generated(tokens: TokenStream) -> Code {
+/// Code that names no local, and has no jump.
+pub(super) fn generated(tokens: TokenStream) -> Code {
     Code {
         tokens,
         ..Code::default()

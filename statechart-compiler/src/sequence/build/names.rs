@@ -107,11 +107,7 @@ pub(super) fn pattern_names(pattern: &mut Pat) -> Vec<PatIdent> {
     struct Collect(Vec<PatIdent>);
     impl VisitMut for Collect {
         fn visit_pat_ident_mut(&mut self, binding: &mut PatIdent) {
-            if self
-                .0
-                .iter()
-                .all(|named_so_far| named_so_far.ident != binding.ident)
-            {
+            if self.0.iter().all(|known| known.ident != binding.ident) {
                 self.0.push(binding.clone());
             }
             visit_mut::visit_pat_ident_mut(self, binding);

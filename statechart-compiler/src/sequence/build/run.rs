@@ -5,6 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, GenericArgument, Macro, Path, PathArguments};
 
+use super::control::generated;
 use super::names::{Meaning, bare_name, ungrouped};
 use super::scan::CodeKind;
 use super::waits::{WaitParts, arguments};
@@ -41,10 +42,9 @@ impl Builder<'_> {
         }
         let mut poll = match (context, self.form.host.only_context()) {
             (Some(context), _) => self.expression(CodeKind::RunArguments, context),
-            (None, Some(context)) => Code {
-                tokens: located(context.to_token_stream(), call.path.span()),
-                ..Code::default()
-            },
+            (None, Some(context)) => {
+                generated(located(context.to_token_stream(), call.path.span()))
+            }
             (None, None) => {
                 return fail(
                     "this machine does not have exactly one context, so `run!` must be given one: \

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Expr, Item, Macro, Pat, Stmt};
+use syn::{Attribute, BinOp, Expr, Item, Macro, Pat, Stmt};
 
 use super::names::{mentions, ungrouped};
 use crate::input::is_punct;
@@ -124,6 +124,11 @@ pub(super) fn is_place(expression: &Expr) -> bool {
         Expr::Unary(operation) => matches!(operation.op, syn::UnOp::Deref(_)),
         _ => false,
     }
+}
+
+pub(super) const fn is_comparison(operator: &BinOp) -> bool {
+    use BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
+    matches!(operator, Eq(_) | Ge(_) | Gt(_) | Le(_) | Lt(_) | Ne(_))
 }
 
 /// Whether `tokens` name the variable `name` only on the left of plain assignments.

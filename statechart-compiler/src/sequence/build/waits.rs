@@ -8,7 +8,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Macro, Token};
 
-use super::control::statements;
+use super::control::{generated, statements};
 use super::names::ungrouped;
 use super::scan::CodeKind;
 use super::{Builder, OpenBlock};
@@ -81,42 +81,43 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn add_wait(
-        &mut self,
-        open: &mut OpenBlock,
-        call: &Macro,
-        (kind, setup, poll): WaitParts,
-    ) {
+    /// The wait that is to be the next statement of `open`.
+    fn new_wait(&mut self, open: &OpenBlock, call: &Macro, parts: WaitParts) -> Box<Wait> {
         self.keep_underscored();
-        // In a chain of steps, one that is done hands straight over to the next. A saved `run`
-        // needs the place between them, where a later version of it may have code.
-        if matches!(kind, WaitKind::Step)
-            && !self.form.is_stored()
-            && let Some(Statement::Wait(before)) = open.statements.last()
-            && matches!(before.kind, WaitKind::Step)
-        {
-            self.graph.points[before.next].role = Role::Inline;
-        }
+        let (kind, setup, poll) = parts;
         let stop = self.point(Resume::Wait(open.id, open.statements.len()));
-        let next = self.point(open.following());
         self.set_role(stop, Role::Stop);
-        match kind {
-            WaitKind::Frames | WaitKind::Time | WaitKind::UntilLet => {}
-            WaitKind::Step => self.set_role(next, Role::Stop),
-            _ => self.set_role(next, Role::Join),
-        }
-        open.leave(setup.jumps.keys().copied());
-        open.resumed = true;
-        open.leave(poll.jumps.keys().copied());
-        open.statements.push(Statement::Wait(Box::new(Wait {
+        Box::new(Wait {
             kind,
             index: self.graph.waits.len() - 1,
             span: Span::mixed_site().located_at(call.path.span()),
             setup,
             poll,
             stop,
-            next,
-        })));
+            next: self.point(open.following()),
+        })
+    }
+
+    pub(super) fn add_wait(&mut self, open: &mut OpenBlock, call: &Macro, parts: WaitParts) {
+        let wait = self.new_wait(open, call, parts);
+        // In a chain of steps, one that is done hands straight over to the next. A saved `run`
+        // needs the place between them, where a later version of it may have code.
+        if matches!(wait.kind, WaitKind::Step)
+            && !self.form.is_stored()
+            && let Some(Statement::Wait(before)) = open.statements.last()
+            && matches!(before.kind, WaitKind::Step)
+        {
+            self.graph.points[before.next].role = Role::Inline;
+        }
+        match wait.kind {
+            WaitKind::Frames | WaitKind::Time | WaitKind::UntilLet => {}
+            WaitKind::Step => self.set_role(wait.next, Role::Stop),
+            _ => self.set_role(wait.next, Role::Join),
+        }
+        open.leave(wait.setup.jumps.keys().copied());
+        open.resumed = true;
+        open.leave(wait.poll.jumps.keys().copied());
+        open.statements.push(Statement::Wait(wait));
     }
 
     fn finally(&mut self, open: &mut OpenBlock, call: &Macro) -> syn::Result<()> {
@@ -173,19 +174,12 @@ impl Builder<'_> {
 
     fn until(&mut self, open: &mut OpenBlock, call: &Macro, condition: Expr) {
         let conjuncts = conjuncts(condition.clone());
-        if !conjuncts
-            .iter()
-            .any(|conjunct| matches!(conjunct, Expr::Let(_)))
-        {
+        if !conjuncts.iter().any(|it| matches!(it, Expr::Let(_))) {
             let poll = self.expression(CodeKind::Until, condition);
             return self.add_wait(open, call, (WaitKind::Until, Code::default(), poll));
         }
         let stay = Jump::To(self.graph.points.len());
-        self.add_wait(
-            open,
-            call,
-            (WaitKind::UntilLet, Code::default(), Code::default()),
-        );
+        self.add_wait(open, call, without_code(WaitKind::UntilLet));
         let label = stay.label();
         let leave = quote!({ break #label });
         for conjunct in conjuncts {
@@ -217,10 +211,7 @@ impl Builder<'_> {
 
     fn duration(&mut self, amount: Expr) -> syn::Result<Code> {
         let code = match ungrouped(&amount) {
-            Expr::Lit(literal) => Code {
-                tokens: DurationLiteral::parse(&literal.lit)?.expression(),
-                ..Code::default()
-            },
+            Expr::Lit(literal) => generated(DurationLiteral::parse(&literal.lit)?.expression()),
             _ => self.expression(CodeKind::Body, amount.clone()),
         };
         if self.form.host.dt.is_none() {
@@ -272,7 +263,6 @@ impl Builder<'_> {
     }
 
     fn fork(&mut self, open: &mut OpenBlock, call: &Macro, race: bool) -> syn::Result<()> {
-        let index = self.graph.waits.len() - 1;
         let bodies = arguments(call)?;
         let usage = "each branch is a block: `({ .. }, { .. })`";
         if let Some(stray) = bodies.iter().find(|it| !matches!(it, Expr::Block(_))) {
@@ -282,10 +272,8 @@ impl Builder<'_> {
             let message = format!("expected 1 to {MAX_BRANCHES} branches: `({{ .. }}, {{ .. }})`");
             return Err(syn::Error::new_spanned(&call.path, message));
         }
-        self.keep_underscored();
-        let stop = self.point(Resume::Wait(open.id, open.statements.len()));
-        let next = self.point(open.following());
-        self.set_role(stop, Role::Stop);
+        // Its points come before those of its branches, so its kind is filled in last.
+        let mut wait = self.new_wait(open, call, without_code(WaitKind::Until));
         let mut branches = Vec::new();
         let mut escapes = SortedMap::new();
         let mut ending = 0;
@@ -307,19 +295,16 @@ impl Builder<'_> {
         open.leave(escapes.keys().copied());
         open.reachable = ending >= if race { 1 } else { branches.len() };
         if open.reachable {
-            self.set_role(next, Role::Join);
+            self.set_role(wait.next, Role::Join);
         }
-        open.statements.push(Statement::Wait(Box::new(Wait {
-            kind: WaitKind::Fork { race, branches },
-            index,
-            span: Span::mixed_site().located_at(call.path.span()),
-            setup: Code::default(),
-            poll: Code::default(),
-            stop,
-            next,
-        })));
+        wait.kind = WaitKind::Fork { race, branches };
+        open.statements.push(Statement::Wait(wait));
         Ok(())
     }
+}
+
+fn without_code(kind: WaitKind) -> WaitParts {
+    (kind, Code::default(), Code::default())
 }
 
 /// The operands of a chain of `&&`, in order.

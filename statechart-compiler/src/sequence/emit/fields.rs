@@ -69,7 +69,7 @@ impl<'a> Fields<'a> {
             taken: reserved.collect(),
         };
         let mut kept: Locals = (0..graph.entries.len())
-            .filter(|&id| graph.local(id).is_some_and(|local| local.is_always_kept))
+            .filter(|&id| graph.is_local(id, |it| it.is_always_kept))
             .collect();
         for (id, point) in graph.points.iter().enumerate() {
             if point.role != Role::Inline {

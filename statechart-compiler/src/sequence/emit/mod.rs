@@ -172,12 +172,8 @@ impl<'a> Emitter<'a> {
             Resume::Jump(jump) => self.jump(jump),
         };
         let body = self.whole_arm(printed);
-        let counter = self
-            .graph
-            .counted_loops
-            .get(&point)
-            .map(|&head| rounds(head));
-        let counter = counter.iter();
+        let counter = self.graph.counted_loops.get(&point).into_iter();
+        let counter = counter.map(|&head| rounds(head));
         // A `step!` that is done rests here until the next frame.
         let rest = (self.graph.points[point].role == Role::Stop).then(|| {
             let (piece, stay) = (hidden("piece"), self.leave_arm(AfterArm::Running));
@@ -189,13 +185,9 @@ impl<'a> Emitter<'a> {
     fn begin_arm(&mut self, point: PointId) {
         self.origin = point;
         self.moved.clear();
-        let is_always_kept =
-            |id: &EntryId| self.graph.local(*id).is_some_and(|it| it.is_always_kept);
-        self.always_kept = self.maybe_stored[point]
-            .iter()
-            .copied()
-            .filter(is_always_kept)
-            .collect();
+        let is_always_kept = |id: &EntryId| self.graph.is_local(*id, |it| it.is_always_kept);
+        let stored = self.maybe_stored[point].iter().copied();
+        self.always_kept = stored.filter(is_always_kept).collect();
     }
 }
 

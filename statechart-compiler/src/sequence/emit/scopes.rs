@@ -97,29 +97,31 @@ impl Emitter<'_> {
 
     /// Drops the old value of each `_name` that `code` assigns without taking it from its field.
     fn drop_replaced_values(&mut self, code: &Code) -> TokenStream {
-        let mut drops = TokenStream::new();
-        for &id in code.assigns.intersection(&self.maybe_stored[self.origin]) {
-            let is_replaced =
-                |local: &Local| local.is_always_kept && local.mutable && !local.is_optional;
-            if self.graph.local(id).is_some_and(is_replaced) && self.fields.exists(id) {
-                let field = self.fields.field(id);
-                drops.extend(quote!(#field = ::core::option::Option::None;));
-            }
-        }
-        drops
+        let assigned = &code.assigns & &self.maybe_stored[self.origin];
+        let is_replaced = |it: &Local| it.is_always_kept && it.mutable && !it.is_optional;
+        let graph = self.graph;
+        self.clear_fields(
+            assigned
+                .iter()
+                .filter(|&&id| graph.is_local(id, is_replaced)),
+        )
+    }
+
+    fn clear_fields<'a>(&mut self, locals: impl Iterator<Item = &'a EntryId>) -> TokenStream {
+        let existing = Vec::from_iter(locals.filter(|&&id| self.fields.exists(id)));
+        let fields = existing.into_iter().map(|&id| self.fields.field(id));
+        quote!(#(#fields = ::core::option::Option::None;)*)
     }
 
     /// Brings `binds` into scope, and returns those that need more than Rust does for them.
     fn bind(&mut self, binds: &[EntryId]) -> Vec<EntryId> {
         let mut special = Vec::new();
         for &id in binds {
-            let local = self.graph.local(id);
-            if local.is_some_and(|local| local.is_always_kept) {
+            if self.graph.is_local(id, |it| it.is_always_kept) {
                 self.always_kept.push(id);
             }
-            if self.fields.may_keep(id)
-                || local.is_some_and(|it| it.has_late_value || it.tag.is_some())
-            {
+            let is_special = |it: &Local| it.has_late_value || it.tag.is_some();
+            if self.fields.may_keep(id) || self.graph.is_local(id, is_special) {
                 special.push(id);
             }
         }
@@ -231,20 +233,17 @@ impl Emitter<'_> {
                     *moved = &(&*moved | &code.plain_moves) - &code.writes;
                 }
             }
-            None if !self
-                .graph
-                .local(id)
-                .is_some_and(|local| local.has_late_value) =>
-            {
+            None => {
+                let is_declared_here = self.graph.is_local(id, |it| it.has_late_value);
+                if is_declared_here && !printed.named.contains(&id) {
+                    return;
+                }
                 self.store(printed, id);
                 self.tie_tag(printed, id);
+                if is_declared_here {
+                    printed.prepend(self.declaration(id, None));
+                }
             }
-            None if printed.named.contains(&id) => {
-                self.store(printed, id);
-                self.tie_tag(printed, id);
-                printed.prepend(self.declaration(id, None));
-            }
-            None => {}
         }
     }
 
@@ -340,7 +339,7 @@ impl Emitter<'_> {
                 let field = self.fields.field(id);
                 let support = &self.support;
                 printed.prepend(self.declaration(id, Some(quote!(#support::take(&mut #field)))));
-            } else if graph.local(id).is_some_and(|local| local.is_optional) {
+            } else if graph.is_local(id, |it| it.is_optional) {
                 self.store(&mut printed, id);
                 let field = self.fields.exists(id).then(|| self.fields.field(id));
                 printed.prepend(self.declaration(id, field.map(|field| quote!(#field.take()))));
@@ -370,17 +369,12 @@ impl Emitter<'_> {
             exits.push((self.exit_label(exit), Some(exit.keep.clone())));
         }
         for (label, keep) in exits {
-            let mut drops = TokenStream::new();
-            for &id in locals.iter().filter(|&&id| id >= floor) {
-                let is_always_kept = graph.local(id).is_some_and(|local| local.is_always_kept);
-                let stays = keep
-                    .as_ref()
-                    .is_some_and(|keep| is_always_kept || keep.contains(&id));
-                if !stays && self.fields.exists(id) {
-                    let field = self.fields.field(id);
-                    drops.extend(quote!(#field = ::core::option::Option::None;));
-                }
-            }
+            let stays = |id: EntryId| {
+                let is_always_kept = graph.is_local(id, |it| it.is_always_kept);
+                keep.as_ref()
+                    .is_some_and(|keep| is_always_kept || keep.contains(&id))
+            };
+            let drops = self.clear_fields(locals.iter().filter(|&&id| id >= floor && !stays(id)));
             if !drops.is_empty() {
                 printed.on_break_to(&label, &quote!(#drops break #label;));
             }

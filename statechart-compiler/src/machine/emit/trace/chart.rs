@@ -27,13 +27,10 @@ pub fn constant(chart: &Chart, outline: &Outline) -> TokenStream {
         let at = location(outline, &edge.place);
         quote!(__rt::trace::Edge::__new(#number, #rule, #is_goto, #target, #at))
     });
+    let mut with_source = outline.clone();
+    with_source.source = digests(chart, outline);
+    let json = serde_json::to_string(&with_source).unwrap_or_default();
     // Only rustc knows the module.
-    let source = digests(chart, outline);
-    let json = serde_json::to_string(&Outline {
-        source,
-        ..outline.clone()
-    })
-    .unwrap_or_default();
     let before_module = format!("{CHART_MARKER}{{\"module\":\"");
     let after_module = json.replacen('{', "\",", 1);
     let name = &outline.name;
@@ -60,12 +57,10 @@ fn digests(chart: &Chart, outline: &Outline) -> Vec<Digests> {
         }),
         _ => None,
     });
-    let places = (outline
-        .states
-        .iter()
-        .flat_map(|state| state.blocks.values().chain([&state.place])))
-    .chain(outline.rules.iter().map(|rule| &rule.place))
-    .chain(outline.edges.iter().map(|edge| &edge.place));
+    let states = outline.states.iter();
+    let places = (states.flat_map(|state| state.blocks.values().chain([&state.place])))
+        .chain(outline.rules.iter().map(|rule| &rule.place))
+        .chain(outline.edges.iter().map(|edge| &edge.place));
     let mut ranges = SortedMap::new();
     for Place { file, line } in places.cloned().chain(block_ends) {
         let (first, last) = ranges.get_or_insert(file, || (line, line));

@@ -27,12 +27,8 @@ pub fn functions(cx: &Context, outline: &Outline) -> TokenStream {
 
     // The format strings are interned, so the rules' texts take no flash.
     let edges = cx.chart.edges.ids();
-    let formats = texts.iter().map(|text| {
-        format!(
-            "{machine} in {{=str}}: {}",
-            text.replace('{', "{{").replace('}', "}}")
-        )
-    });
+    let escaped = |text: &str| text.replace('{', "{{").replace('}', "}}");
+    let formats = (texts.iter()).map(|text| format!("{machine} in {{=str}}: {}", escaped(text)));
     let defmt_transition = only_if(listeners.defmt, || {
         quote!(#[cfg(target_os = "none")] {
             use __rt::defmt;
@@ -66,10 +62,6 @@ fn text(outline: &Outline, edge: &Edge) -> String {
     } else {
         format!("{rule} => {target}")
     };
-    format!(
-        "{taken} ({}:{})",
-        outline.file_of(&edge.place),
-        edge.place.line
-    )
-    .replace(char::is_control, " ")
+    let (file, line) = (outline.file_of(&edge.place), edge.place.line);
+    format!("{taken} ({file}:{line})").replace(char::is_control, " ")
 }

@@ -9,7 +9,7 @@ use syn::visit_mut::VisitMut;
 use super::{CodeKind, Scan};
 use crate::sequence::build::Builder;
 use crate::sequence::build::names::{Meaning, MentionKind, bare_name, mentions};
-use crate::sequence::graph::{EntryId, ROOT};
+use crate::sequence::graph::{EntryId, Local, ROOT};
 
 impl Scan<'_, '_> {
     /// Visits an expression that is sure to be evaluated.
@@ -17,9 +17,7 @@ impl Scan<'_, '_> {
         self.note_plain_moves(expression);
         // An assignment that is a whole statement needs no earlier value.
         if let Expr::Assign(assign) = expression
-            && let Some(id) = self
-                .local(&assign.left)
-                .filter(|&id| self.has_late_value(id) && !self.is_optional(id))
+            && let Some(id) = self.local_if(&assign.left, |it| it.has_late_value && !it.is_optional)
             && self.kind == CodeKind::Body
             && self.builder.thread == ROOT
         {
@@ -42,16 +40,10 @@ impl Scan<'_, '_> {
         }
     }
 
-    fn has_late_value(&self, id: EntryId) -> bool {
-        let local = self.builder.graph.local(id);
-        local.is_some_and(|local| local.has_late_value)
-    }
-
-    pub(super) fn is_optional(&self, id: EntryId) -> bool {
-        self.builder
-            .graph
-            .local(id)
-            .is_some_and(|local| local.is_optional)
+    /// The local that `expression` names, if it passes `test`.
+    pub(super) fn local_if(&self, expression: &Expr, test: fn(&Local) -> bool) -> Option<EntryId> {
+        let id = self.local(expression)?;
+        self.builder.graph.is_local(id, test).then_some(id)
     }
 
     /// Visits the left side of `=`.
@@ -73,10 +65,11 @@ impl Scan<'_, '_> {
         }
         self.code.writes.extend(self.local(target));
         let first_value = self.local(target).filter(|&id| {
-            let once = self.builder.graph.local(id).is_some_and(|it| !it.mutable);
             let unseen = self.builder.thread == ROOT && !self.builder.named_so_far.contains(&id);
-            self.is_optional(id)
-                || self.kind == CodeKind::Body && self.has_late_value(id) && (once || unseen)
+            self.builder.graph.local(id).is_some_and(|it| {
+                let is_first = it.has_late_value && (!it.mutable || unseen);
+                it.is_optional || self.kind == CodeKind::Body && is_first
+            })
         });
         match first_value {
             Some(id) => self.code.assigns.extend([id]),
@@ -94,7 +87,7 @@ impl Scan<'_, '_> {
                 if self.is_nested {
                     self.nested_uses.extend(meant);
                 }
-                if self.in_macro && graph.local(id).is_some_and(|local| local.mutable) {
+                if self.in_macro && graph.is_local(id, |it| it.mutable) {
                     self.code.writes.insert(id);
                 }
             }
@@ -106,15 +99,13 @@ impl Scan<'_, '_> {
                     if let Some(Meaning::Macro(locals, macros)) = names.find(name, span) {
                         self.code.uses.extend(locals);
                         self.nested_uses.extend(locals);
-                        let is_mutable =
-                            |id: &&EntryId| graph.local(**id).is_some_and(|it| it.mutable);
+                        let is_mutable = |id: &&EntryId| graph.is_local(**id, |it| it.mutable);
                         self.code.writes.extend(locals.iter().filter(is_mutable));
-                        let new: Vec<_> = macros
-                            .iter()
-                            .map(String::as_str)
-                            .filter(|it| !called.contains(it))
-                            .collect();
-                        called.extend(new);
+                        for name in macros {
+                            if !called.contains(&name.as_str()) {
+                                called.push(name);
+                            }
+                        }
                     }
                     next += 1;
                 }

@@ -173,10 +173,7 @@ impl Scan<'_, '_> {
             Expr::Assign(assign) => {
                 self.visit_expr_mut(&mut assign.right);
                 self.assign(&mut assign.left);
-                if self
-                    .local(&assign.left)
-                    .is_some_and(|id| self.is_optional(id))
-                {
+                if self.local_if(&assign.left, |it| it.is_optional).is_some() {
                     let value = &assign.right;
                     *assign.right = Expr::Verbatim(quote!(::core::option::Option::Some(#value)));
                 }

@@ -6,7 +6,7 @@ use syn::{BinOp, Expr};
 use super::Scan;
 use crate::sequence::build::Builder;
 use crate::sequence::build::names::{Meaning, MentionKind, bare_name, mentions, ungrouped};
-use crate::sequence::build::temporaries::is_comparison;
+use crate::sequence::build::syntax::is_comparison;
 use crate::sequence::graph::Locals;
 
 impl Builder<'_> {

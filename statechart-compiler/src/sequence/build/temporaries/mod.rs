@@ -4,17 +4,20 @@
 //! unbound, and the temporaries whose life a `let` extends. Each gets a [`Tag`], before the code is
 //! scanned.
 
+mod extended;
 mod unbound;
+mod values;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, BinOp, Block, Expr, ExprMacro, ExprStruct, Pat, Stmt, UnOp};
+use syn::{Attribute, BinOp, Block, Expr, ExprMacro, ExprStruct, Pat};
 
+use self::values::{Contents, base, tail};
 use super::Builder;
-use super::names::{bare_name, is_capitalised, pattern_names, ungrouped};
-use super::syntax::{conditions, is_place, macro_as_expression, pattern_macros, standard_name};
+use super::names::ungrouped;
+use super::syntax::{conditions, is_comparison, is_place};
 use crate::sequence::inert::{Check, Tag, tag_name, temporary_type, unreached};
 use crate::sequence::label;
 
@@ -33,10 +36,6 @@ const CONSUMING_METHODS: [(&str, &str); 3] = [
          ok_or_else or or_else transpose unwrap unwrap_or unwrap_or_default unwrap_or_else zip",
     ),
 ];
-
-/// The standard macros that leave no temporary behind.
-const PLAIN_MACROS: &str = "cfg concat env file format include_bytes include_str line option_env \
-                            panic stringify todo unimplemented unreachable";
 
 /// Tags the unnamed values of one head or one `let`.
 pub(super) struct Temporaries<'a, 'b> {
@@ -144,68 +143,6 @@ impl Temporaries<'_, '_> {
         }
     }
 
-    /// Tags the temporaries that `local` keeps to the end of its block, and gives the statements
-    /// that go before it and after it.
-    pub fn of_let(mut self, local: &mut syn::Local) -> (TokenStream, TokenStream) {
-        let Some(syn::LocalInit { expr: value, .. }) = &mut local.init else {
-            return Default::default();
-        };
-        let borrows = pattern_names(&mut local.pat)
-            .iter()
-            .any(|it| it.by_ref.is_some());
-        let has_macro = if borrows || !pattern_macros(&mut local.pat).is_empty() {
-            self.extended_place(value)
-        } else {
-            self.extended(value)
-        };
-        if !has_macro {
-            return (self.finish(), TokenStream::new());
-        }
-        // A call extends no temporary. If the macro's value borrows one, rustc now refuses it.
-        let tag = tag_name("value", 0, value.span());
-        let mut call: syn::ExprMethodCall = syn::parse_quote_spanned!(tag.span()=> #tag.hold());
-        call.args.push(std::mem::replace(value, Expr::PLACEHOLDER));
-        **value = Expr::MethodCall(call);
-        let (conditions, support) = (self.conditions.clone(), self.builder.support.clone());
-        let ties = self.finish();
-        (
-            quote!(#ties #conditions let #tag = #support::Tag::NEW;),
-            quote_spanned!(tag.span()=> #conditions #tag.release();),
-        )
-    }
-
-    /// Tags what a `let` extends in `value`, and says whether a macro there may hide more.
-    fn extended(&mut self, value: &mut Expr) -> bool {
-        let inner = match value {
-            Expr::Reference(syn::ExprReference { expr, .. })
-            | Expr::RawAddr(syn::ExprRawAddr { expr, .. }) => return self.extended_place(expr),
-            Expr::Macro(call) => return !self.is_plain_macro(call) && !self.is_vec(call),
-            Expr::Block(syn::ExprBlock { block, .. })
-            | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => Vec::from_iter(tail(block)),
-            Expr::If(choice) => {
-                let otherwise = choice.else_branch.as_mut().map(|it| &mut *it.1);
-                Vec::from_iter(tail(&mut choice.then_branch).into_iter().chain(otherwise))
-            }
-            Expr::Match(choice) => choice.arms.iter_mut().map(|arm| &mut *arm.body).collect(),
-            Expr::Binary(_) | Expr::Unary(_) => Vec::new(),
-            other => operands(other).unwrap_or_default(),
-        };
-        let with_macro = inner.into_iter().map(|it| usize::from(self.extended(it)));
-        with_macro.sum::<usize>() > 0
-    }
-
-    fn extended_place(&mut self, place: &mut Expr) -> bool {
-        if let Some(base) = base(place) {
-            return self.extended_place(base);
-        }
-        let has_macro = self.extended(place);
-        match place {
-            Expr::Macro(call) if has_macro => self.refuse(call),
-            _ => self.borrowed(place, None),
-        }
-        has_macro
-    }
-
     /// Tags `operand`, if it is a value: it is used in place, or as the receiver of `method`.
     fn borrowed(&mut self, operand: &mut Expr, method: Option<&Ident>) {
         let consumes =
@@ -229,72 +166,6 @@ impl Temporaries<'_, '_> {
                 Contents::Constant => self.check_copy(operand, span, filters),
                 Contents::Computed => drop(self.wrap(operand, Some(filters))),
             }
-        }
-    }
-
-    fn contents(&self, value: &mut Expr) -> Contents {
-        match value {
-            Expr::Lit(_) | Expr::Reference(_) => Contents::NoDestructor,
-            // Wrapped, it would lose the types of its parameters.
-            Expr::Closure(it) if it.capture.is_none() && !it.inputs.is_empty() => {
-                Contents::NoDestructor
-            }
-            Expr::Const(_) => Contents::Constant,
-            Expr::Path(path) if path.path.is_ident("None") => Contents::NoDestructor,
-            Expr::Path(path) if self.is_item_name(path) => Contents::Constant,
-            // Nothing can move out of a capture.
-            Expr::Path(_) => match bare_name(value).and_then(|name| self.builder.names.of(name)) {
-                Some(_) => Contents::Computed,
-                None => Contents::NoDestructor,
-            },
-            _ => {
-                let own = match value {
-                    Expr::Call(call) if bare_name(&call.func).is_some_and(|it| it == "Some") => {
-                        Contents::NoDestructor
-                    }
-                    Expr::Call(_) | Expr::Struct(_) => Contents::Constant,
-                    _ => Contents::NoDestructor,
-                };
-                let each = |all: Vec<_>| {
-                    all.into_iter()
-                        .map(|it| self.contents(it))
-                        .fold(own, Ord::max)
-                };
-                operands(value).map_or(Contents::Computed, each)
-            }
-        }
-    }
-
-    /// Whether `path` is written as a `const`, a `static`, a struct or a variant is.
-    fn is_item_name(&self, path: &syn::ExprPath) -> bool {
-        let last = path.path.segments.last();
-        last.is_some_and(|it| is_capitalised(&it.ident))
-            && !path
-                .path
-                .get_ident()
-                .is_some_and(|it| self.builder.names.is_variable(it))
-    }
-
-    /// Whether `operand` is written as a unit struct or a variant other than `None` is.
-    fn is_unit_value(&self, operand: &Expr) -> bool {
-        matches!(ungrouped(operand), Expr::Path(path) if self.is_item_name(path)
-            && path.path.segments.last().is_some_and(|it| it.ident != "None"
-                && it.ident.to_string().contains(char::is_lowercase)))
-    }
-
-    fn standard_name(&self, call: &ExprMacro) -> Option<String> {
-        standard_name(&call.mac).filter(|_| !self.builder.is_foreign(&call.mac))
-    }
-
-    fn is_vec(&self, call: &ExprMacro) -> bool {
-        self.standard_name(call).is_some_and(|name| name == "vec")
-    }
-
-    fn is_plain_macro(&self, call: &ExprMacro) -> bool {
-        match self.standard_name(call) {
-            Some(name) => PLAIN_MACROS.split(' ').any(|it| it == name),
-            // These are `sequence!` and `run!`.
-            None => !self.builder.is_foreign(&call.mac) || call.mac.path.is_ident("run"),
         }
     }
 
@@ -364,71 +235,4 @@ impl VisitMut for Temporaries<'_, '_> {
     fn visit_pat_mut(&mut self, _: &mut Pat) {}
 
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
-}
-
-/// What the syntax of a value says of it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Contents {
-    NoDestructor,
-    Constant,
-    Computed,
-}
-
-pub(super) const fn is_comparison(operator: &BinOp) -> bool {
-    use BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
-    matches!(operator, Eq(_) | Ge(_) | Gt(_) | Le(_) | Lt(_) | Ne(_))
-}
-
-/// What `place` is a part of.
-fn base(place: &mut Expr) -> Option<&mut Expr> {
-    match place {
-        Expr::Field(syn::ExprField { base: expr, .. })
-        | Expr::Group(syn::ExprGroup { expr, .. })
-        | Expr::Index(syn::ExprIndex { expr, .. })
-        | Expr::Paren(syn::ExprParen { expr, .. })
-        | Expr::Unary(syn::ExprUnary {
-            op: UnOp::Deref(_),
-            expr,
-            ..
-        }) => Some(expr),
-        _ => None,
-    }
-}
-
-/// What `value` is made of, if it is a constructor or an operator.
-fn operands(value: &mut Expr) -> Option<Vec<&mut Expr>> {
-    let is_constructor = |function: &Expr| matches!(ungrouped(function), Expr::Path(it) if it.path.segments.last().is_some_and(|it| is_capitalised(&it.ident)));
-    Some(match value {
-        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
-            elems.iter_mut().collect()
-        }
-        Expr::Call(call) if is_constructor(&call.func) => call.args.iter_mut().collect(),
-        Expr::Struct(value) => {
-            let fields = value.fields.iter_mut().map(|it| &mut it.expr);
-            fields.chain(value.rest.as_deref_mut()).collect()
-        }
-        Expr::Binary(both) => vec![&mut both.left, &mut both.right],
-        Expr::Range(range) => range
-            .start
-            .iter_mut()
-            .chain(&mut range.end)
-            .map(|it| &mut **it)
-            .collect(),
-        Expr::Cast(syn::ExprCast { expr, .. })
-        | Expr::Group(syn::ExprGroup { expr, .. })
-        | Expr::Paren(syn::ExprParen { expr, .. })
-        | Expr::Repeat(syn::ExprRepeat { expr, .. })
-        | Expr::Unary(syn::ExprUnary { expr, .. }) => vec![expr],
-        _ => return None,
-    })
-}
-
-/// The expression that gives `block` its value.
-fn tail(block: &mut Block) -> Option<&mut Expr> {
-    let last = block.stmts.last_mut()?;
-    macro_as_expression(last);
-    match last {
-        Stmt::Expr(value, None) => Some(value),
-        _ => None,
-    }
 }
