@@ -3,7 +3,7 @@
 mod records;
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -15,7 +15,7 @@ pub use self::records::*;
 
 const VERSION: u64 = 1;
 /// A file that is no trace may have no line break at all.
-const LONGEST_HEADER: u64 = 1 << 16;
+const LONGEST_HEADER: usize = 1 << 16;
 
 /// The `.jsonl` files in a folder, by name.
 pub fn files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
@@ -75,6 +75,7 @@ impl Reader {
     }
 
     /// `None` at the end of what has been written so far. Lines of unknown kinds are skipped.
+    #[inline(always)]
     pub fn next(&mut self) -> anyhow::Result<Option<Record<'_>>> {
         while self.read_line()? {
             if !self.has_header {
@@ -124,15 +125,8 @@ impl Reader {
                 self.line.clear();
             }
             let begins_line = self.line.is_empty();
-            let limit = if self.has_header {
-                u64::MAX
-            } else {
-                LONGEST_HEADER
-            };
-            let read = (&mut self.input)
-                .take(limit)
-                .read_until(b'\n', &mut self.line);
-            read.with_context(|| cannot_read(&self.path))?;
+            self.read_to_break()
+                .with_context(|| cannot_read(&self.path))?;
             if begins_line && !self.line.is_empty() {
                 self.line_number += 1 + std::mem::take(&mut self.blank_lines);
             }
@@ -141,6 +135,21 @@ impl Reader {
                 return Ok(self.is_line_whole);
             }
         }
+    }
+
+    /// As `read_until` does, whose search is several times slower.
+    fn read_to_break(&mut self) -> io::Result<()> {
+        while self.has_header || self.line.len() < LONGEST_HEADER {
+            let buffer = self.input.fill_buf()?;
+            let found = memchr::memchr(b'\n', buffer);
+            let length = found.map_or(buffer.len(), |at| at + 1);
+            self.line.extend_from_slice(&buffer[..length]);
+            self.input.consume(length);
+            if found.is_some() || length == 0 {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// The last line goes by its text, since an editor may add or drop breaks after it.
@@ -188,7 +197,8 @@ impl Reader {
         )
     }
 
-    /// The line last read, as a `T`.
+    /// The line last read, as a `T`. A step is large, and each call that returns it copies it.
+    #[inline(always)]
     fn parse<'a, T: Deserialize<'a>>(&'a self) -> anyhow::Result<T> {
         let line = str::from_utf8(&self.line)
             .map_err(|_| anyhow!("{}: the text is not UTF-8", self.place()))?;

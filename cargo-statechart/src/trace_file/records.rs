@@ -92,6 +92,7 @@ pub struct Step<'a> {
 
 impl Step<'_> {
     /// Its edge, rule or state, or else the root. Fails if it lacks a key, or names what `chart` has not.
+    #[inline]
     pub fn subject(&self, chart: &Chart) -> anyhow::Result<usize> {
         let states = self
             .layers
