@@ -13,6 +13,7 @@ mod can_send;
 mod crowd;
 mod declarations;
 mod deferred;
+mod derives;
 mod failure;
 mod inner;
 mod leaves;
@@ -39,6 +40,7 @@ pub use can_send::{Asking, Verdict};
 pub use crowd::{Group, update_each};
 pub use declarations::*;
 pub use deferred::{Deferred, Expiry, NoDeferred, Room, StoredExpiry};
+pub use derives::*;
 pub use failure::{Failure, first_error, missing, note_error, note_failure, panic_on, vacant};
 pub use inner::{
     Called, Facts, Halt, HasFacts, InnerError, NoError, NoEvents, NotAsked, NotInner, Notice,

@@ -13,8 +13,8 @@ pub(crate) struct InnerChecks {
     pub are_in_function: bool,
     /// What would be a mistake, with its message.
     pub mistakes: Vec<(Fact, String)>,
-    /// The traits that it needs because the outer machine derives them, each after its module in `core`.
-    pub derives: Vec<(&'static str, &'static str)>,
+    /// The traits that it needs because the outer machine derives them.
+    pub derives: Vec<&'static str>,
 }
 
 /// Something that may be true of an inner machine.
@@ -27,13 +27,7 @@ pub(crate) enum Fact {
     HasView(String),
 }
 
-const DERIVES: [(&str, &str); 5] = [
-    ("clone", "Clone"),
-    ("marker", "Copy"),
-    ("cmp", "PartialEq"),
-    ("cmp", "Eq"),
-    ("hash", "Hash"),
-];
+const DERIVES: [&str; 5] = ["Clone", "Copy", "PartialEq", "Eq", "Hash"];
 
 impl InnerChecks {
     pub fn new(chart: &Chart, plan: &Plan, inner: &InnerMachine) -> Self {
@@ -60,7 +54,7 @@ impl InnerChecks {
             }
         }
         let generics = Named::new(&header.generics, name.clone(), &inner.ty).generics;
-        let is_derived = |&(_, wanted): &(_, &str)| {
+        let is_derived = |&wanted: &&str| {
             let mut attributes = header.attributes.iter();
             attributes
                 .any(|it| derives::filter(&it.meta, false, &mut |name| name == wanted).is_some())

@@ -38,19 +38,9 @@ fn assertions(cx: &Context, inner: &InnerMachine, is_in_function: bool) -> Vec<T
         };
         quote_spanned!(around(name.span())=> ::core::assert!(!#is_true, "{}", #message))
     };
-    let bound = |(module, derived): (&str, &str)| {
-        let message = format!(
-            "`{{Self}}` is inside a machine that derives `{derived}`, so it needs that too"
-        );
-        let label = format!("put `#[derive({derived})]` on that inner machine");
-        let (module, derived) = (format_ident!("{module}"), format_ident!("{derived}"));
-        quote_spanned!(around(ty.span())=> {
-            #[diagnostic::on_unimplemented(message = #message, label = #label)]
-            trait DerivesToo { const CHECK: () = (); }
-            #[diagnostic::do_not_recommend]
-            impl<T: ::core::#module::#derived> DerivesToo for T {}
-            <#ty as DerivesToo>::CHECK
-        })
+    let bound = |derived: &str| {
+        let bound = format_ident!("Derives{derived}");
+        quote_spanned!(around(ty.span())=> <#ty as __rt::#bound>::CHECK)
     };
     let bounds = checks.derives.into_iter().map(bound);
     checks
