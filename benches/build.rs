@@ -18,6 +18,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             Chart::flat(12),
             [Statig, Smlang, StatechartOverType].as_slice(),
         ),
+        ("second", Chart::flat_with_seed(12, 2), &[]),
+        ("third", Chart::flat_with_seed(12, 3), &[]),
         ("bare", Chart::flat(12).without_blocks(), &[RustFsm]),
         (
             "nested",

@@ -14,13 +14,13 @@ pub const RANDOM: usize = STREAM;
 /// The period of a stream that the processor learns.
 pub const REPEATING: usize = 16;
 
-struct Feed<M, E> {
-    machine: M,
-    trace: Trace,
-    events: Vec<E>,
-    position: usize,
-    receive: fn(&mut M, &mut Trace, &[E]),
-    outcome: fn(&M, &Trace) -> u64,
+pub struct Feed<M, E> {
+    pub machine: M,
+    pub trace: Trace,
+    pub events: Vec<E>,
+    pub position: usize,
+    pub receive: fn(&mut M, &mut Trace, &[E]),
+    pub outcome: fn(&M, &Trace) -> u64,
 }
 
 impl<M, E> Run for Feed<M, E> {
@@ -44,7 +44,7 @@ impl<M, E> Run for Feed<M, E> {
 }
 
 #[inline(never)]
-fn stream(period: usize, kinds: usize) -> Vec<usize> {
+pub fn stream(period: usize, kinds: usize) -> Vec<usize> {
     let mut rng = Rng::with_seed(2);
     let pattern: Vec<usize> = (0..period).map(|_| rng.usize(..kinds)).collect();
     pattern.repeat(STREAM / period)
@@ -55,8 +55,8 @@ macro_rules! feed {
     () => {
         pub fn feed<const PERIOD: usize>() -> Box<dyn crate::Run> {
             let mut trace = Trace::default();
-            let stream = super::stream(PERIOD, EVENTS.len());
-            Box::new(super::Feed {
+            let stream = crate::events::stream(PERIOD, EVENTS.len());
+            Box::new(crate::events::Feed {
                 machine: start(&mut trace),
                 trace,
                 events: stream.iter().map(|&kind| EVENTS[kind]).collect(),
@@ -67,6 +67,7 @@ macro_rules! feed {
         }
     };
 }
+pub(crate) use feed;
 
 macro_rules! machines {
     ($($name:ident)*) => {$(
@@ -79,6 +80,7 @@ macro_rules! machines {
 
 machines! {
     flat_statechart flat_hand_written flat_statig flat_smlang flat_over_type
+    second_statechart second_hand_written third_statechart third_hand_written
     bare_statechart bare_hand_written bare_rust_fsm
     nested_statechart nested_hand_written nested_statig nested_over_type
     nested_async_statechart nested_async_statig

@@ -4,10 +4,13 @@ mod agents;
 pub mod client;
 mod driving;
 mod events;
+mod features;
 mod inner;
 mod rows;
 mod saves;
+mod sentries;
 mod sequences;
+mod tasks;
 mod trace;
 
 pub use rows::{Contender, ROWS, Row};

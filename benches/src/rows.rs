@@ -3,8 +3,11 @@
 use crate::agents::{CROWD, alone, boxed, crowd, hand_written, statechart};
 use crate::driving::{BURST, PACED};
 use crate::events::{self, RANDOM, REPEATING};
+use crate::features::{deferring, history, raising, stack};
 use crate::saves::{self, Derived, Guard, LOAD_JSON, LOAD_POSTCARD, SAVE_JSON};
-use crate::{Start, driving, inner, sequences};
+use crate::sentries::statechart::{Carrying, OnClock, Plain};
+use crate::sentries::{asked, clocked, crowded, hand_written::Sentry, on_instants, sent, updated};
+use crate::{Start, driving, inner, sequences, tasks};
 
 /// One piece of work.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +33,7 @@ pub struct Contender {
     pub name: &'static str,
     /// Sets it up.
     pub start: Start,
-    /// The most that our time over this one's may be.
+    /// The most that our time over this one's may be, in this kind of build.
     pub target: Option<f64>,
 }
 
@@ -42,13 +45,23 @@ const fn shown(name: &'static str, start: Start) -> Contender {
     }
 }
 
+/// With a target for a release build.
 const fn at_most(target: f64, name: &'static str, start: Start) -> Contender {
     Contender {
-        target: Some(target),
+        target: if IS_DEBUG { None } else { Some(target) },
         ..shown(name, start)
     }
 }
 
+/// With targets for a release and a debug build.
+const fn in_both([release, debug]: [f64; 2], name: &'static str, start: Start) -> Contender {
+    Contender {
+        target: Some(if IS_DEBUG { debug } else { release }),
+        ..shown(name, start)
+    }
+}
+
+const IS_DEBUG: bool = cfg!(debug_assertions);
 const OURS: &str = "ours";
 const HAND_WRITTEN: &str = "hand-written";
 const DECLARED: &str = "the same with declared events";
@@ -81,6 +94,30 @@ pub const ROWS: &[Row] = &[
             at_most(1.0, HAND_WRITTEN, events::flat_hand_written::feed::<RANDOM>),
             shown("statig", events::flat_statig::feed::<RANDOM>),
             shown("smlang", events::flat_smlang::feed::<RANDOM>),
+        ],
+    ),
+    of_events(
+        "flat-second",
+        "12 flat states of a second seed, random events",
+        &[
+            shown(OURS, events::second_statechart::feed::<RANDOM>),
+            at_most(
+                1.0,
+                HAND_WRITTEN,
+                events::second_hand_written::feed::<RANDOM>,
+            ),
+        ],
+    ),
+    of_events(
+        "flat-third",
+        "12 flat states of a third seed, random events",
+        &[
+            shown(OURS, events::third_statechart::feed::<RANDOM>),
+            at_most(
+                1.0,
+                HAND_WRITTEN,
+                events::third_hand_written::feed::<RANDOM>,
+            ),
         ],
     ),
     of_events(
@@ -191,7 +228,7 @@ pub const ROWS: &[Row] = &[
         &[
             shown(OURS, events::guarded_statechart::feed::<RANDOM>),
             at_most(
-                1.2,
+                1.1,
                 HAND_WRITTEN,
                 events::guarded_hand_written::feed::<RANDOM>,
             ),
@@ -205,6 +242,113 @@ pub const ROWS: &[Row] = &[
             at_most(1.2, HAND_WRITTEN, events::wide_hand_written::feed::<RANDOM>),
         ],
     ),
+    of_events(
+        "history",
+        "history, random events",
+        &[
+            shown(OURS, history::statechart::feed::<RANDOM>),
+            in_both(
+                [1.3, 4.0],
+                HAND_WRITTEN,
+                history::hand_written::feed::<RANDOM>,
+            ),
+        ],
+    ),
+    of_events(
+        "stack",
+        "`push` and `pop`, random events",
+        &[
+            shown(OURS, stack::statechart::feed::<RANDOM>),
+            in_both(
+                [1.3, 4.0],
+                HAND_WRITTEN,
+                stack::hand_written::feed::<RANDOM>,
+            ),
+        ],
+    ),
+    of_events(
+        "raise",
+        "`raise!`, random events",
+        &[
+            shown(OURS, raising::statechart::feed::<RANDOM>),
+            in_both(
+                [1.5, 4.0],
+                HAND_WRITTEN,
+                raising::hand_written::feed::<RANDOM>,
+            ),
+        ],
+    ),
+    of_events(
+        "defer",
+        "`defer`, random events",
+        &[
+            shown(OURS, deferring::statechart::feed::<RANDOM>),
+            in_both(
+                [1.5, 4.0],
+                HAND_WRITTEN,
+                deferring::hand_written::feed::<RANDOM>,
+            ),
+        ],
+    ),
+    Row {
+        name: "update",
+        work: "`update` of a sentry with data, timers and nesting",
+        steps: ROUND,
+        machines: 1,
+        contenders: &[
+            shown(OURS, updated::<Plain>),
+            in_both([1.05, 1.6], HAND_WRITTEN, updated::<Sentry<false>>),
+        ],
+        empty: updated::<()>,
+    },
+    Row {
+        name: "send",
+        work: "`send` to it, random events",
+        steps: ROUND,
+        machines: 1,
+        contenders: &[
+            shown(OURS, sent::<Plain>),
+            in_both([1.2, 2.0], HAND_WRITTEN, sent::<Sentry<false>>),
+        ],
+        empty: sent::<()>,
+    },
+    Row {
+        name: "clock",
+        work: "the same sentry on a `clock`",
+        steps: ROUND,
+        machines: 1,
+        contenders: &[
+            shown(OURS, clocked::<OnClock>),
+            in_both(
+                [1.3, 3.0],
+                "stored instants",
+                clocked::<on_instants::Sentry>,
+            ),
+        ],
+        empty: updated::<()>,
+    },
+    Row {
+        name: "deadline",
+        work: "`next_deadline` of 100,000 sentries",
+        steps: 1,
+        machines: CROWD,
+        contenders: &[
+            shown(OURS, asked::<Plain>),
+            in_both([1.5, 3.0], HAND_WRITTEN, asked::<Sentry<false>>),
+        ],
+        empty: asked::<()>,
+    },
+    Row {
+        name: "carry",
+        work: "`update` of 100,000 sentries with `#[carry_time]`",
+        steps: 1,
+        machines: CROWD,
+        contenders: &[
+            shown(OURS, crowded::<Carrying>),
+            in_both([1.5, 3.0], HAND_WRITTEN, crowded::<Sentry<true>>),
+        ],
+        empty: crowded::<()>,
+    },
     Row {
         name: "agent",
         work: "`update`, one agent",
@@ -251,6 +395,17 @@ pub const ROWS: &[Row] = &[
             at_most(1.2, "the same waits inline", sequences::inline),
         ],
         empty: sequences::empty,
+    },
+    Row {
+        name: "tasks",
+        work: "10,000 tasks",
+        steps: 1,
+        machines: tasks::LAMPS,
+        contenders: &[
+            shown(OURS, tasks::statechart),
+            in_both([1.5, 2.0], "boxed closures", tasks::boxed_closures),
+        ],
+        empty: tasks::empty,
     },
     Row {
         name: "inner",

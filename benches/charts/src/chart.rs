@@ -49,7 +49,14 @@ pub(crate) struct Rule {
 impl Chart {
     /// Flat states, each with an enter block, an exit block and four rules.
     pub fn flat(states: usize) -> Self {
-        Self::empty().with_region(&vec![None; states], 4)
+        Self::flat_with_seed(states, 1)
+    }
+
+    /// Another such chart for each `seed`.
+    pub fn flat_with_seed(states: usize, seed: u64) -> Self {
+        let mut chart = Self::empty();
+        chart.rng.seed(seed);
+        chart.with_region(&vec![None; states], 4)
     }
 
     /// A tree four deep, with three rules in each leaf and one in every other state.

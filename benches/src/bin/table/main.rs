@@ -18,11 +18,13 @@ const USAGE: &str = "\
 usage: cargo run --release -p statechart-benches -- [PART..] [OPTION..]
 
 With no part, prints the table of targets: speed and build.
+Without `--release`, it times debug builds against their own targets.
 
 parts
-  flat repeating bare nested nested-repeating flat-type nested-type async
-  parallel parallel-repeating guarded wide agent crowd sequence named-sequence inner
-  burst paced load-postcard load-json save-json
+  flat flat-second flat-third repeating bare nested nested-repeating flat-type nested-type
+  async parallel parallel-repeating guarded wide history stack raise defer update send clock
+  deadline carry agent crowd sequence named-sequence tasks inner burst paced
+  load-postcard load-json save-json
                  one row of the table
   speed          all of those rows
   build          the rows for building 500 states, and 200 with `#[snapshot]`
@@ -33,7 +35,7 @@ parts
   all            everything
 
 options
-  --rounds N     timed rounds of each contender (default 2000)
+  --rounds N     timed rounds of each contender (default 2000, or 200 in debug)
   --builds N     times that each build is repeated (default 3)
   --only NAME    run just the contenders whose names contain NAME, for a profiler
 ";
@@ -62,7 +64,8 @@ fn run() -> Result<()> {
         let count: Option<NonZeroUsize> = arguments.opt_value_from_str(option)?;
         Ok(count.map_or(default, NonZeroUsize::get))
     };
-    let (rounds, repeats) = (count("--rounds", 2000)?, count("--builds", 3)?);
+    let rounds = if cfg!(debug_assertions) { 200 } else { 2000 };
+    let (rounds, repeats) = (count("--rounds", rounds)?, count("--builds", 3)?);
     let only: Option<String> = arguments.opt_value_from_str("--only")?;
     let mut parts = arguments.finish();
     if parts.is_empty() {
@@ -74,9 +77,6 @@ fn run() -> Result<()> {
         .find(|part| known.clone().all(|name| *part != name))
     {
         return Err(format!("unknown argument `{}`\n\n{USAGE}", part.display()).into());
-    }
-    if cfg!(debug_assertions) {
-        return Err("a debug build says nothing about speed: add `--release`".into());
     }
 
     let wanted = |name: &str| parts.iter().any(|part| part == name || part == "all");
