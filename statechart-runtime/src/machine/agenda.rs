@@ -182,18 +182,33 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         self.always_tried = true;
     }
 
+    /// Whether [`Self::next`] may have anything to do in a machine without `always`. Firmware saves the code.
+    #[inline(always)]
+    pub fn has_work<X: StoredExpiry, const LIMIT: usize, const SLOTS: usize, const N: usize>(
+        &self,
+        deferred: &mut Deferred<E, X, LIMIT, SLOTS>,
+        pending: &StateSet<N>,
+    ) -> bool {
+        cfg!(target_os = "none")
+            || QUEUE > 0 && !self.raised.is_empty()
+            || SLOTS > 0 && (deferred.has_offers() || deferred.lost_of_inner > 0)
+            || DONES > 0 && !(self.dones.is_empty() && pending.is_empty())
+            || self.lost > 0
+    }
+
     /// What to do next, or `None` when the machine has come to rest. The deferred events before `floor` belong
     /// to covered layers.
     #[inline]
     pub fn next<X: StoredExpiry, const LIMIT: usize, const SLOTS: usize, const N: usize>(
         &mut self,
+        has_always: bool,
         is_halted: bool,
         deferred: &mut Deferred<E, X, LIMIT, SLOTS>,
         floor: u16,
         pending: &mut StateSet<N>,
     ) -> Option<Work<E>> {
         // An inner machine's events are of no use once the outermost machine has finished.
-        if SLOTS > 0 && (self.is_inner || !is_halted) {
+        if SLOTS > 0 && deferred.lost_of_inner > 0 && (self.is_inner || !is_halted) {
             self.lost += u32::from(core::mem::take(&mut deferred.lost_of_inner));
         }
         if QUEUE + SLOTS > 0 && self.lost > 0 {
@@ -205,13 +220,18 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         if !is_halted && matches!(self.budget, Budget::Left(_)) {
             deferred.begin_if_due(floor);
             self.always_tried = !self.always_tried;
-            if self.always_tried {
+            if has_always && self.always_tried {
                 return Some(Work::Always);
             }
-            if let Some(work) = self.next_queued(pending) {
+            if QUEUE + DONES > 0
+                && let Some(work) = self.next_queued(pending)
+            {
                 return Some(work);
             }
             if matches!(self.budget, Budget::Left(_)) {
+                if SLOTS == 0 {
+                    return None;
+                }
                 let (event, expiry) = deferred.next_offer()?;
                 (self.is_offering, self.expiry) = (true, Some(expiry));
                 return Some(Work::Event(event));
@@ -228,10 +248,9 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
 
     #[inline]
     fn next_queued<const N: usize>(&mut self, pending: &mut StateSet<N>) -> Option<Work<E>> {
-        if self
-            .dones
-            .get(0)
-            .is_some_and(|done| done.place == NonZeroU16::MIN)
+        if DONES > 0
+            && let Some(done) = self.dones.get(0)
+            && done.place == NonZeroU16::MIN
         {
             let state = self.dones.remove(0)?.state;
             pending.set(
@@ -240,9 +259,14 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
             );
             return Some(Work::Done(state.into()));
         }
+        if self.raised.is_empty() {
+            return None;
+        }
         let event = self.raised.remove(0)?;
-        for done in self.dones.iter_mut() {
-            done.place = NonZeroU16::new(done.place.get() - 1).unwrap_or(NonZeroU16::MIN);
+        if DONES > 0 {
+            for done in self.dones.iter_mut() {
+                done.place = NonZeroU16::new(done.place.get() - 1).unwrap_or(NonZeroU16::MIN);
+            }
         }
         self.spend().then_some(Work::Event(event))
     }

@@ -195,6 +195,15 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
         !matches!(self.offering, Offering::None)
     }
 
+    /// As [`Self::is_offering`], but first ends the offers of an empty queue.
+    #[inline(always)]
+    pub(super) fn has_offers(&mut self) -> bool {
+        if self.end == 0 {
+            self.offering = Offering::None;
+        }
+        self.is_offering()
+    }
+
     /// For a save: the events that are still to be offered after a transition, from the first to after the last.
     pub fn offers(&self, floor: usize) -> Option<[usize; 2]> {
         let offer_end = self.offer_end.saturating_sub(self.gap_end - self.gap_start);

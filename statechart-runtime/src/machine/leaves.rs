@@ -2,14 +2,17 @@
 
 use core::hash::Hash;
 
+use super::Sweep;
 use super::shape::{Kind, Shape};
 use crate::Status;
 
 /// A state's number as stored. The top bit is kept for [`Leaves`].
-pub trait Id: Copy + Ord + Hash + Into<usize> + Send + Sync + Unpin + 'static {
+pub trait Id: Copy + Ord + Hash + Send + Sync + Unpin + 'static {
     const ROOT: Self;
     const TOP_BIT: usize;
     fn new(number: usize) -> Self;
+    /// As `Into::into`, which a debug build would call.
+    fn get(self) -> usize;
 }
 
 macro_rules! id {
@@ -21,6 +24,11 @@ macro_rules! id {
             #[inline(always)]
             fn new(number: usize) -> Self {
                 number as Self
+            }
+
+            #[inline(always)]
+            fn get(self) -> usize {
+                self as usize
             }
         }
     )*};
@@ -43,7 +51,7 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
     /// so that the one bounds check covers that too.
     #[inline(always)]
     pub fn row(&self) -> usize {
-        self.0[0].into().wrapping_sub(1)
+        self.0[0].get().wrapping_sub(1)
     }
 
     /// The first slot as it is stored, with its top bit.
@@ -56,7 +64,12 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
     /// stores of the last transition.
     #[inline(always)]
     pub fn each(&self) -> [usize; R] {
-        core::array::from_fn(|slot| self.leaf(slot))
+        let (mut leaves, mut slot) = ([0; R], 0);
+        while slot < R {
+            leaves[slot] = self.leaf(slot);
+            slot += 1;
+        }
+        leaves
     }
 
     #[inline(always)]
@@ -66,12 +79,12 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
 
     #[inline(always)]
     pub fn is_unstarted(&self) -> bool {
-        self.0[0] == S::Id::ROOT
+        self.0[0].get() == 0
     }
 
     #[inline(always)]
     pub fn is_halted(&self) -> bool {
-        self.0[0].into() >= S::Id::TOP_BIT
+        self.0[0].get() >= S::Id::TOP_BIT
     }
 
     #[inline(always)]
@@ -85,20 +98,20 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
 
     #[inline(always)]
     pub fn leaf(&self, slot: usize) -> usize {
-        self.0[slot].into() & !(S::Id::TOP_BIT | Self::DATA_KEPT_BIT)
+        self.0[slot].get() & !(S::Id::TOP_BIT | Self::DATA_KEPT_BIT)
     }
 
     /// Notes that an outer machine has stopped this one, whose data stays until the outer state's is dropped.
     #[inline]
     pub fn keep_data(&mut self) {
-        self.0[0] = S::Id::new(self.0[0].into() | Self::DATA_KEPT_BIT);
+        self.0[0] = S::Id::new(self.0[0].get() | Self::DATA_KEPT_BIT);
     }
 
     /// Whether the data of `state`, if it is still stored, may be shown. What a panic has left may not.
     #[inline]
     pub fn shows_data(&self, state: usize) -> bool {
         !self.is_halted()
-            || self.0[0].into() & Self::DATA_KEPT_BIT != 0
+            || self.0[0].get() & Self::DATA_KEPT_BIT != 0
             || self.shown().is_active(state)
     }
 
@@ -138,7 +151,7 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
 
     #[inline(always)]
     pub fn halt(&mut self) {
-        self.0[0] = S::Id::new(self.0[0].into() | S::Id::TOP_BIT);
+        self.0[0] = S::Id::new(self.0[0].get() | S::Id::TOP_BIT);
     }
 
     /// Makes `leaf` active in the middle of a transition.
@@ -192,16 +205,9 @@ impl<S: Shape, const R: usize> Leaves<S, R> {
         }
     }
 
-    /// The active states in the order written, without the root.
     #[inline]
-    pub fn outermost_first(self) -> impl Iterator<Item = usize> {
-        (0..R).flat_map(move |slot| {
-            let path = move || S::ancestry(self.leaf(slot));
-            let length = path()
-                .take_while(|&state| S::slots(state).start == slot)
-                .count();
-            (0..length).rev().filter_map(move |step| path().nth(step))
-        })
+    pub fn outermost_first(self) -> Sweep<S, R> {
+        Sweep::new(self)
     }
 
     #[inline]

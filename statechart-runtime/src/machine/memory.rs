@@ -18,19 +18,22 @@ impl<S: Shape, const W: usize> Memory<S, W> {
     /// What a deep history remembers: the active leaves below `state`.
     #[inline]
     pub fn leaves_below<const R: usize>(state: usize, leaves: &Leaves<S, R>) -> Self {
-        Self::of(core::array::from_fn(|slot| {
-            leaves.leaf(S::slots(state).start + slot)
-        }))
+        let (mut memory, mut slot) = (Self::EMPTY, 0);
+        while slot < W {
+            memory.0[slot] = S::Id::new(leaves.leaf(S::slots(state).start + slot));
+            slot += 1;
+        }
+        memory
     }
 
     #[inline]
     pub fn states(&self) -> [usize; W] {
-        self.0.map(Into::into)
+        self.0.map(Id::get)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn first(&self) -> usize {
-        self.0[0].into()
+        self.0[0].get()
     }
 
     #[inline]
@@ -48,7 +51,7 @@ impl<S: Shape> Memory<S, 1> {
     /// What a shallow history remembers: the active child of `state`.
     #[inline]
     pub fn child_of<const R: usize>(state: usize, leaves: &Leaves<S, R>) -> Self {
-        Self::of([S::child_toward(state, leaves.leaf_below(state))])
+        Self([S::Id::new(S::child_toward(state, leaves.leaf_below(state)))])
     }
 
     /// The state that going back to the remembered one stays inside.

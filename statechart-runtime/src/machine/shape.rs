@@ -76,12 +76,12 @@ pub trait Shape: Copy + 'static {
             .unwrap_or(&Self::MACHINE)
     }
 
-    #[inline]
+    #[inline(always)]
     fn parent_of(state: usize) -> usize {
         if Self::FLAT {
             ROOT
         } else {
-            Self::NODES[state].parent.into()
+            Self::NODES[state].parent as usize
         }
     }
 
@@ -95,7 +95,7 @@ pub trait Shape: Copy + 'static {
         match state {
             ROOT => Self::STATES.len(),
             _ if Self::FLAT => state,
-            _ => Self::NODES[state].last.into(),
+            _ => Self::NODES[state].last as usize,
         }
     }
 
@@ -111,13 +111,13 @@ pub trait Shape: Copy + 'static {
             return 0..1;
         }
         let Node { slot, width, .. } = Self::NODES[state];
-        slot.into()..usize::from(slot) + usize::from(width)
+        slot as usize..slot as usize + width as usize
     }
 
     /// Whether entering `state` finishes the machine.
     #[inline(always)]
     fn is_end(state: usize) -> bool {
-        Self::ENDS && Self::NODES[state].kind == Kind::Final && Self::parent_of(state) == ROOT
+        Self::ENDS && matches!(Self::NODES[state].kind, Kind::Final) && Self::parent_of(state) == ROOT
     }
 
     /// `state` and its ancestors, innermost first, without the root.
@@ -136,9 +136,10 @@ pub trait Shape: Copy + 'static {
 
     /// The child of `outer` that `inner` is in, or the root if there is none.
     #[inline]
-    fn child_toward(outer: usize, inner: usize) -> usize {
-        Self::ancestry(inner)
-            .find(|&state| Self::parent_of(state) == outer)
-            .unwrap_or(ROOT)
+    fn child_toward(outer: usize, mut inner: usize) -> usize {
+        while inner != ROOT && Self::parent_of(inner) != outer {
+            inner = Self::parent_of(inner);
+        }
+        inner
     }
 }

@@ -5,6 +5,9 @@
 
 use super::{Leaves, Reply, Shape};
 
+/// A debug build puts nothing in line, so reading by constants would only add comparisons.
+const IS_DEBUG: bool = cfg!(debug_assertions);
+
 /// Returns `$found` if `$table`, of at most 16 entries, has a function at `$index`. Each entry is read
 /// by a constant, so the optimiser knows its function and can put that in line.
 macro_rules! return_by_constant {
@@ -49,6 +52,9 @@ pub fn call_constant_cell<F: Copy, M, S: Shape, E, const ROWS: usize, const COLU
     event: E,
     call: impl FnOnce(F, &mut M, E) -> (Leaves<S, 1>, Reply<E>),
 ) -> Reply<E> {
+    if IS_DEBUG {
+        return call_cell(table, machine, leaves_of, column, event, call);
+    }
     let cell = leaves_of(machine).row() * COLUMNS + column;
     let cells = table.as_flattened();
     return_by_constant!(cells, ROWS * COLUMNS, cell, |function| {
@@ -86,10 +92,12 @@ pub fn call_row<F: Copy, T: Default, const ROWS: usize>(
     row: usize,
     call: impl FnOnce(F) -> T,
 ) -> T {
-    match table.get(row) {
-        Some(&Some(function)) => call(function),
-        _ => T::default(),
+    if row < ROWS
+        && let Some(function) = table[row]
+    {
+        return call(function);
     }
+    T::default()
 }
 
 /// As [`call_row`], for a table of at most 16 rows.
@@ -99,6 +107,9 @@ pub fn call_constant_row<F: Copy, T: Default, const ROWS: usize>(
     row: usize,
     call: impl FnOnce(F) -> T,
 ) -> T {
+    if IS_DEBUG {
+        return call_row(table, row, call);
+    }
     return_by_constant!(table, ROWS, row, |function| call(function));
     T::default()
 }

@@ -40,13 +40,14 @@ impl<S: Shape, const R: usize> Iterator for Ascent<S, R> {
 /// The active states in the order written, without the root.
 pub struct Sweep<S: Shape, const R: usize> {
     leaves: Leaves<S, R>,
-    last: u16,
+    slot: usize,
+    last: usize,
 }
 
 impl<S: Shape, const R: usize> Sweep<S, R> {
     #[inline]
     pub fn new(leaves: Leaves<S, R>) -> Self {
-        Self { leaves, last: 0 }
+        Self { leaves, slot: 0, last: 0 }
     }
 }
 
@@ -55,10 +56,19 @@ impl<S: Shape, const R: usize> Iterator for Sweep<S, R> {
 
     #[inline]
     fn next(&mut self) -> Option<usize> {
-        let active = (0..R).flat_map(|slot| S::ancestry(self.leaves.leaf(slot)));
-        let state = active.filter(|&state| state > self.last.into()).min()?;
-        self.last = state as u16;
-        Some(state)
+        while self.slot < R {
+            // The numbers grow along the sweep, so the next is the outermost above the last.
+            let (mut state, last) = (self.leaves.leaf(self.slot), self.last);
+            while state > last {
+                self.last = state;
+                state = S::parent_of(state);
+            }
+            if self.last > last {
+                return Some(self.last);
+            }
+            self.slot += 1;
+        }
+        None
     }
 }
 

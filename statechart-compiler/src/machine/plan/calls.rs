@@ -218,6 +218,10 @@ impl<'a> Search<'a> {
                 Op::EnterRemembered { .. } => (Function::Descend, &[]),
                 Op::Recall(history, more) => (Function::Recall(*history), more),
                 Op::UpdateInner(state, more) => (Function::UpdateInner(*state), more),
+                Op::RecallOneOf(_, ways) => {
+                    ways.iter().for_each(|(_, ops)| self.ops(ops));
+                    continue;
+                }
                 _ => continue,
             };
             self.calls([function]);

@@ -289,6 +289,12 @@ impl Layout {
         self.call.contains(&CallField::Agenda)
     }
 
+    /// Whether running to completion does nothing while the queues of events and `done`s are empty.
+    pub fn settles_only_queues(&self) -> bool {
+        let has_more = self.has_always || self.catches_errors() || self.has_on_changed();
+        self.settles() && !has_more && !self.laps
+    }
+
     pub fn has_on_changed(&self) -> bool {
         self.layer.contains(&LayerField::Changes)
     }

@@ -5,11 +5,14 @@ use std::iter::successors;
 use super::{BlockKind, Function, LAYER_HOLDER, Layout, Memo, Op, RecordField, Router};
 use super::{Listeners, Step};
 use crate::machine::analysis::can_go_back_to_initial;
-use crate::machine::chart::{Chart, Destination, Entry, ROOT, Recall, StateId, StateKind};
+use crate::machine::chart::{Chart, Destination, Entry, Node, ROOT, Recall, StateId, StateKind};
 use crate::sorted::SortedMap;
 
 /// Where no more states than this have anything to do on exit, asking each is less code than a walk.
 const TESTED_EXITS: usize = 3;
+
+/// Where a history can hold no more states than this, the way to each is printed, and nothing walks the tree.
+const NAMED_RECALLS: usize = 16;
 
 /// A state with nothing to do is left out.
 pub(crate) struct Lifecycle {
@@ -270,7 +273,16 @@ impl Procedures {
                 &chart.history_fallback(id),
                 history.default.as_ref(),
             );
-            listed.push((Function::Restore(id), vec![Op::Recall(id, fallback)]));
+            let mut held = chart.recallable(id);
+            held.retain(|&state| !history.deep || chart.is_leaf(state));
+            let way_to = |state| chart.entries(history.parent, &[Node::State(state)]);
+            let recall = if layout.slots[history.parent].len() == 1 && held.len() <= NAMED_RECALLS {
+                let ways = held.iter().map(|&it| (it, router.entry(&way_to(it), None)));
+                Op::RecallOneOf(id, ways.chain([(ROOT, fallback)]).collect())
+            } else {
+                Op::Recall(id, fallback)
+            };
+            listed.push((Function::Restore(id), vec![recall]));
         }
         listed.extend(
             lifecycle

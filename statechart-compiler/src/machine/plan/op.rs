@@ -53,6 +53,8 @@ pub(crate) enum Op {
     },
     /// Enters what the history holds, or runs the ops if it is empty.
     Recall(HistoryId, Vec<Op>),
+    /// Runs the ops of the one state that the history holds, which is the root if it is empty.
+    RecallOneOf(HistoryId, Vec<(StateId, Vec<Op>)>),
 
     // In an entry or an exit.
     /// Sets the flag that `in_state!` reads in the middle of a transition.

@@ -1,6 +1,6 @@
 //! Which states keep time, and when an update gives it to them.
 
-use super::{Layout, RecordField};
+use super::{Function, Layout, RecordField};
 use crate::machine::analysis::reachable_at_start;
 use crate::machine::chart::{Chart, RuleId, StateId, Trigger};
 use crate::sorted::SortedMap;
@@ -97,6 +97,13 @@ impl Timing {
                 .any(|(&state, timed)| timed.has_deadline() && at_start[state]),
             states,
         }
+    }
+
+    /// The function of the innermost state from `state` outward that has a deadline.
+    pub fn nearest_deadline(&self, chart: &Chart, state: StateId) -> Option<Function> {
+        let has_deadline = |it: &StateId| self.states.get(it).is_some_and(TimedState::has_deadline);
+        let nearest = chart.ancestry(state).find(has_deadline);
+        nearest.map(Function::DeadlineIn)
     }
 }
 

@@ -30,7 +30,8 @@ pub fn functions(cx: &Context) -> TokenStream {
     let dones = (cx.plan.dones.iter()).map(|(&state, own)| {
         cx.procedure(Function::Done(state), selection::list(cx, own, &endings))
     });
-    let always = only_if(layout.has_always, || cx.run(Function::Always));
+    let has_always = layout.has_always;
+    let always = only_if(has_always, || cx.run(Function::Always));
     let done = cx.call_state(
         |state| cx.plan.dones.get(&state).map(|_| Function::Done(state)),
         &Extra::default(),
@@ -64,7 +65,7 @@ pub fn functions(cx: &Context) -> TokenStream {
             #lap
             #catch
             #lap_after_catch
-            __call.agenda.next(__core.top.leaves.is_halted(), #deferred, #floor, #pending)
+            __call.agenda.next(#has_always, __core.top.leaves.is_halted(), #deferred, #floor, #pending)
         } {
             match __work {
                 __rt::Work::Always => { #always }

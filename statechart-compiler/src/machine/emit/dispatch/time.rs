@@ -30,42 +30,29 @@ fn taking_lap() -> Extra {
     Extra::default().with(quote!(__lap), quote!(__rt::Lap))
 }
 
-/// A state's function lowers `__deadline` to its own.
+/// A state's function lowers `__deadline` to its own and its ancestors'.
 fn lowering_deadline() -> Extra {
     Extra::default()
         .with(quote!(__has_expiry), quote!(bool))
         .with(quote!(__deadline), quote!(&mut __rt::Nanos))
 }
 
-/// Statements that call `function` for the root if it is among `states`, run `between`, and call it for each other one
-/// that is active.
-fn for_active(
-    cx: &Context,
-    states: &[StateId],
-    function: fn(StateId) -> Function,
-    extra: &Extra,
-    between: TokenStream,
-) -> TokenStream {
-    let call = |state| cx.call(function(state), extra.arguments());
-    let root = states
-        .iter()
-        .filter(|&&state| state == ROOT)
-        .map(|&root| call(root));
+/// Lets `__lap` pass for the root if it is among `states`, then runs `between`, and lets it pass for the others that
+/// are active.
+pub fn pass_to(cx: &Context, states: &[StateId], between: TokenStream) -> TokenStream {
+    let call = |state| cx.call(Function::PassTimeIn(state), quote!(__lap));
+    let root = states.contains(&ROOT).then(|| call(ROOT)).into_iter();
     let states = states.strip_prefix(&[ROOT]).unwrap_or(states);
     if cx.plan.asks_each_timed_state(states.len()) {
         let calls = states.iter().map(|&state| call(state));
         return quote!(#(#root;)* #between #(if __core.top.leaves.is_active(#states) { #calls; })*);
     }
+    let is_among = |state: &StateId| states.binary_search(state).is_ok();
     let call = cx.call_state(
-        |state| states.binary_search(&state).ok().map(|_| function(state)),
-        extra,
+        |state| Some(state).filter(is_among).map(Function::PassTimeIn),
+        &taking_lap(),
     );
     quote!(#(#root;)* #between __core.top.leaves.innermost_first(0, |__state| { #call });)
-}
-
-/// Lets `__lap` pass for the root if it is among `states`, then runs `between`, and lets it pass for the others.
-pub fn pass_to(cx: &Context, states: &[StateId], between: TokenStream) -> TokenStream {
-    for_active(cx, states, Function::PassTimeIn, &taking_lap(), between)
 }
 
 fn pass_time(cx: &Context) -> TokenStream {
@@ -179,7 +166,10 @@ fn deadline_in(cx: &Context, state: StateId, timed: &TimedState) -> TokenStream 
         quote!(if const { !#is_scaled } #ask else { __rt::Nanos::NEVER })
     });
     let others = run.into_iter().chain(inner);
-    let body = quote!(*__deadline = __deadline.earlier(#own) #(.earlier(#others))*;);
+    let above = cx.chart.ancestry(state).nth(1);
+    let above = above.and_then(|parent| cx.plan.timing.nearest_deadline(cx.chart, parent));
+    let above = above.map(|above| cx.call(above, quote!(__has_expiry, __deadline)));
+    let body = quote!(*__deadline = __deadline.earlier(#own) #(.earlier(#others))*; #above);
     only_if(timed.has_deadline(), || {
         cx.define(Function::DeadlineIn(state), &lowering_deadline(), body)
     })
@@ -194,22 +184,18 @@ fn deadline(cx: &Context) -> TokenStream {
     });
     let leftovers =
         access::has_leftovers(cx).map(|has_any| quote!(if #has_any { return __rt::Nanos::ZERO; }));
-    let timed = timing
-        .states
-        .iter()
-        .filter(|(_, timed)| timed.has_deadline());
-    let states = Vec::from_iter(timed.map(|(&state, _)| state));
     let expiry = only_if(layout.has_expiry, || {
         let floor = access::floor(cx);
         quote!(if __has_expiry { *__deadline = __deadline.earlier(__core.deferred.deadline(#floor)); })
     });
-    let of_states = for_active(
-        cx,
-        &states,
-        Function::DeadlineIn,
+    let of_leaf = cx.call_leaf(
+        |leaf| timing.nearest_deadline(cx.chart, leaf),
         &lowering_deadline(),
-        expiry,
     );
+    let of_states = only_if(!of_leaf.is_empty(), || match layout.regions {
+        1 => quote!(let __row = __core.top.leaves.row(); #of_leaf;),
+        _ => quote!(for __leaf in __core.top.leaves.each() { let __row = __leaf.wrapping_sub(1); #of_leaf; }),
+    });
     let deadline = match layout.layer.contains(&LayerField::Onset) {
         true => quote!(__layer.onset.delay(*__deadline)),
         false => quote!(*__deadline),
@@ -219,6 +205,7 @@ fn deadline(cx: &Context) -> TokenStream {
         if !__layer.leaves.is_running() { return __rt::Nanos::NEVER; }
         #leftovers
         let __deadline = &mut { __rt::Nanos::NEVER };
+        #expiry
         #of_states
         #deadline
     };

@@ -62,7 +62,10 @@ fn exit_below(cx: &Context) -> TokenStream {
                 },
                 &Extra::default(),
             );
-            ascend(cx, quote!(__top), exit)
+            match cx.chart.header.is_async() {
+                true => quote!(for __state in __rt::Ascent::new(__leaves, __top) { #exit }),
+                false => quote!(__leaves.innermost_first(__top, |__state| { #exit });),
+            }
         }
     };
     let extra = Extra::default().with(quote!(__top), quote!(usize));
@@ -71,14 +74,6 @@ fn exit_below(cx: &Context) -> TokenStream {
         &extra,
         quote!(let __leaves = __core.top.leaves; #exits),
     )
-}
-
-/// Runs `visit` for each `__state` of `__leaves` below `top`, in the order of exit.
-fn ascend(cx: &Context, top: TokenStream, visit: TokenStream) -> TokenStream {
-    match cx.chart.header.is_async() {
-        true => quote!(for __state in __rt::Ascent::new(__leaves, #top) { #visit }),
-        false => quote!(__leaves.innermost_first(#top, |__state| { #visit });),
-    }
 }
 
 /// Enters the states from below `__top` down to `__targets`, which are below `outer`. None of them has
@@ -173,49 +168,29 @@ fn stop(cx: &Context) -> TokenStream {
 
 /// Any machine may be covered, with the state that holds it.
 fn pause_and_resume(cx: &Context) -> TokenStream {
-    let [pause, resume] = [BlockKind::Pause, BlockKind::Resume].map(|kind| {
-        let block = |state| {
-            kind.of(&cx.chart.states[state])
-                .map(|_| Function::Block(kind, state))
-        };
-        cx.call_state(
-            |state| block(state).filter(|_| state != ROOT),
-            &Extra::default(),
-        )
-    });
-    let [pause_inner, resume_inner] = [quote!(Covered), quote!(Uncovered)].map(|notice| {
-        let (states, calls): (Vec<_>, Vec<_>) = cx
-            .chart
-            .inner_machines()
-            .map(|(state, _)| {
-                (
-                    state,
-                    cx.call(Function::CoverInner(state), quote!(__rt::Notice::#notice)),
-                )
-            })
-            .unzip();
+    let tell = |state: StateId, kind: BlockKind, notice: TokenStream| {
+        let own = kind.of(&cx.chart.states[state]);
+        let inner = cx.chart.states[state].inner.as_ref();
+        let mut calls = [
+            inner.map(|_| cx.call(Function::CoverInner(state), quote!(__rt::Notice::#notice))),
+            own.map(|_| cx.call(Function::Block(kind, state), quote!())),
+        ];
+        if kind == BlockKind::Resume {
+            calls.reverse();
+        }
+        let calls = Vec::from_iter(calls.into_iter().flatten());
         only_if(
-            !states.is_empty(),
-            || quote!(match __state { #(#states => #calls,)* _ => {} }),
+            !calls.is_empty(),
+            || quote!(if __core.top.leaves.is_active(#state) { #(#calls;)* }),
         )
-    });
-    let [pause, resume] = [
-        quote!(#pause_inner #pause),
-        quote!({ #resume }; #resume_inner),
-    ];
-    let pause = only_if(!pause.is_empty(), || ascend(cx, quote!(0), pause));
-    let has_resume =
-        !resume_inner.is_empty() || cx.chart.states.iter().any(|state| state.resume.is_some());
-    let resume = only_if(
-        has_resume,
-        || quote!(for __state in __rt::Sweep::new(__leaves) { #resume }),
-    );
-    let bodies = [(Function::Pause, pause), (Function::Resume, resume)].into_iter();
-    bodies
-        .map(|(function, body)| {
-            cx.procedure(function, quote!(let __leaves = __core.top.leaves; #body))
-        })
-        .collect()
+    };
+    let inward = || cx.chart.state_ids();
+    let pause = (inward().rev()).map(|state| tell(state, BlockKind::Pause, quote!(Covered)));
+    let resume = inward().map(|state| tell(state, BlockKind::Resume, quote!(Uncovered)));
+    TokenStream::from_iter([
+        cx.procedure(Function::Pause, pause.collect()),
+        cx.procedure(Function::Resume, resume.collect()),
+    ])
 }
 
 fn stack(cx: &Context) -> TokenStream {

@@ -83,6 +83,12 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
             let descend = cx.call(descend, quote!(#parent, &__memory.states()));
             quote!(let __memory = __core.#field; if __memory.is_empty() { #if_empty } else { #descend; })
         }
+        Op::RecallOneOf(history, ref ways) => {
+            let field = CoreField::History(history);
+            let states = ways.iter().map(|(state, _)| state);
+            let ways = ways.iter().map(|(_, ops)| print(cx, ops));
+            quote!(match __core.#field.first() { #(#states => { #ways })* _ => {} })
+        }
         Op::SetActive(state, is_active) => {
             let flag = names::memo(state, Memo::IsActive);
             quote!(#flag = #is_active)
@@ -250,7 +256,12 @@ fn recorded(cx: &Context, history: HistoryId) -> TokenStream {
 
 /// A statement that runs to completion, where the machine has anything to complete.
 pub fn run_to_completion(cx: &Context) -> TokenStream {
-    only_if(cx.plan.layout.settles(), || cx.run(Function::Settle))
+    let settle = only_if(cx.plan.layout.settles(), || cx.run(Function::Settle));
+    if !cx.plan.layout.settles_only_queues() {
+        return settle;
+    }
+    let (deferred, pending) = (access::deferred(cx), access::pending_dones(cx));
+    quote!(if __call.agenda.has_work(#deferred, #pending) { #settle })
 }
 
 /// Statements that give another update of the same call a fresh start.
