@@ -117,7 +117,9 @@ pub trait Shape: Copy + 'static {
     /// Whether entering `state` finishes the machine.
     #[inline(always)]
     fn is_end(state: usize) -> bool {
-        Self::ENDS && matches!(Self::NODES[state].kind, Kind::Final) && Self::parent_of(state) == ROOT
+        Self::ENDS
+            && matches!(Self::NODES[state].kind, Kind::Final)
+            && Self::parent_of(state) == ROOT
     }
 
     /// `state` and its ancestors, innermost first, without the root.

@@ -47,7 +47,11 @@ pub struct Sweep<S: Shape, const R: usize> {
 impl<S: Shape, const R: usize> Sweep<S, R> {
     #[inline]
     pub fn new(leaves: Leaves<S, R>) -> Self {
-        Self { leaves, slot: 0, last: 0 }
+        Self {
+            leaves,
+            slot: 0,
+            last: 0,
+        }
     }
 }
 

@@ -194,7 +194,9 @@ fn deadline(cx: &Context) -> TokenStream {
     );
     let of_states = only_if(!of_leaf.is_empty(), || match layout.regions {
         1 => quote!(let __row = __core.top.leaves.row(); #of_leaf;),
-        _ => quote!(for __leaf in __core.top.leaves.each() { let __row = __leaf.wrapping_sub(1); #of_leaf; }),
+        _ => {
+            quote!(for __leaf in __core.top.leaves.each() { let __row = __leaf.wrapping_sub(1); #of_leaf; })
+        }
     });
     let deadline = match layout.layer.contains(&LayerField::Onset) {
         true => quote!(__layer.onset.delay(*__deadline)),
