@@ -80,9 +80,10 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
 
     #[inline]
     pub fn raise(&mut self, event: E) -> Result<(), Fault> {
-        self.raised
-            .push(event)
-            .map_err(|_| Fault::QueueFull { limit: QUEUE })
+        match self.raised.push(event) {
+            Ok(()) => Ok(()),
+            Err(_) => Err(queue_full(QUEUE)),
+        }
     }
 
     /// For a machine with `on_fault`, which cannot run while the raising block borrows its data.
@@ -232,9 +233,13 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
                 if SLOTS == 0 {
                     return None;
                 }
-                let (event, expiry) = deferred.next_offer()?;
-                (self.is_offering, self.expiry) = (true, Some(expiry));
-                return Some(Work::Event(event));
+                return match deferred.next_offer() {
+                    Some((event, expiry)) => {
+                        (self.is_offering, self.expiry) = (true, Some(expiry.get()));
+                        Some(Work::Event(event))
+                    }
+                    None => None,
+                };
             }
         }
         self.raised.clear();
@@ -246,7 +251,7 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         is_unreported.then_some(Work::Fault(TOO_MANY_STEPS))
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_queued<const N: usize>(&mut self, pending: &mut StateSet<N>) -> Option<Work<E>> {
         if DONES > 0
             && let Some(done) = self.dones.get(0)
@@ -262,13 +267,16 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         if self.raised.is_empty() {
             return None;
         }
-        let event = self.raised.remove(0)?;
+        let event = self.raised.remove(0);
         if DONES > 0 {
             for done in self.dones.iter_mut() {
                 done.place = NonZeroU16::new(done.place.get() - 1).unwrap_or(NonZeroU16::MIN);
             }
         }
-        self.spend().then_some(Work::Event(event))
+        match event {
+            Some(event) if self.spend() => Some(Work::Event(event)),
+            _ => None,
+        }
     }
 
     /// Whether the event on offer comes from the deferred ones.
@@ -300,12 +308,14 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         reply: Reply<E>,
         deferred: &mut Deferred<E, X, LIMIT, SLOTS>,
     ) -> Reply<E> {
-        let expiry = self.expiry.take().unwrap_or(Expiry::None);
-        match reply {
-            Reply::Defer(event) => deferred
-                .push(event, expiry, self.room)
-                .map_or_else(Reply::NoRoom, |()| Reply::Kept),
-            reply => reply,
+        let expiry = self.expiry;
+        self.expiry = None;
+        let Reply::Defer(event) = reply else {
+            return reply;
+        };
+        match deferred.push(event, expiry.unwrap_or(Expiry::None), self.room) {
+            Ok(()) => Reply::Kept,
+            Err(event) => Reply::NoRoom(event),
         }
     }
 
@@ -317,16 +327,17 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
         deferred: &mut Deferred<E, X, LIMIT, SLOTS>,
     ) {
         self.has_moved |= matches!(reply, Reply::Handled(true));
-        let is_lost = match (core::mem::take(&mut self.is_offering), self.expiry, reply) {
+        let is_lost = match (self.is_offering, self.expiry, reply) {
             (true, Some(expiry), Reply::Defer(event) | Reply::NoRoom(event))
             | (
                 true,
                 Some(expiry @ (Expiry::Frames(_) | Expiry::Time(..))),
                 Reply::Failed(event) | Reply::Ignored(event),
-            ) => deferred.put_back(event, expiry).is_err(),
+            ) => !deferred.put_back(event, expiry),
+            (_, _, Reply::Handled(_)) => false,
             (_, _, reply) => matches!(self.keep(reply, deferred), Reply::NoRoom(_)),
         };
-        self.expiry = None;
-        self.lost += u32::from(is_lost);
+        (self.is_offering, self.expiry) = (false, None);
+        self.lost += is_lost as u32;
     }
 }

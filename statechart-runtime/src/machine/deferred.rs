@@ -90,12 +90,12 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
         lost_of_inner: 0,
     };
 
-    #[inline]
+    #[inline(always)]
     pub fn count(&self) -> usize {
-        usize::from(self.end - (self.gap_end - self.gap_start))
+        (self.end - (self.gap_end - self.gap_start)) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has_room(&self, room: Room) -> bool {
         match room {
             Room::None => false,
@@ -144,10 +144,10 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
         if !self.has_room(room) {
             return Err(event);
         }
-        if usize::from(self.end) == SLOTS {
+        if self.end as usize == SLOTS {
             self.close_gap();
         }
-        self.slots[usize::from(self.end)] = Some((event, X::new(expiry)));
+        self.slots[self.end as usize] = Some((event, X::new(expiry)));
         self.end += 1;
         Ok(())
     }
@@ -233,7 +233,7 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
     }
 
     /// Fixes which events the last transition is to be followed by. Those before `floor` belong to covered layers.
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_if_due(&mut self, floor: u16) {
         if SLOTS > 0 && matches!(self.offering, Offering::Due) {
             self.begin_offers(floor, Offering::All);
@@ -244,7 +244,7 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
         while self.gap_start > floor {
             self.gap_start -= 1;
             self.gap_end -= 1;
-            self.slots.swap(self.gap_start.into(), self.gap_end.into());
+            self.shift(self.gap_start, self.gap_end);
         }
         while self.gap_start < floor && self.gap_end < self.end {
             self.pass_over();
@@ -253,24 +253,29 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
         self.offering = offering;
     }
 
+    /// Moves an event to a slot that is empty, or is its own.
+    #[inline(always)]
+    fn shift(&mut self, from: u16, to: u16) {
+        self.slots[to as usize] = self.slots[from as usize].take();
+    }
+
     #[inline]
     fn pass_over(&mut self) {
-        self.slots.swap(self.gap_start.into(), self.gap_end.into());
+        self.shift(self.gap_end, self.gap_start);
         self.gap_start += 1;
         self.gap_end += 1;
     }
 
     /// Takes out the next event to offer.
-    #[inline]
-    pub(super) fn next_offer(&mut self) -> Option<(E, Expiry)> {
+    #[inline(always)]
+    pub(super) fn next_offer(&mut self) -> Option<(E, X)> {
         while self.gap_end < self.offer_end {
-            let slot = self.slots.get_mut(usize::from(self.gap_end))?;
-            let is_all = matches!(self.offering, Offering::All);
-            if let Some((event, expiry)) =
-                slot.take_if(|(_, expiry)| is_all || expiry.get() != Expiry::None)
+            let slot = &mut self.slots[self.gap_end as usize];
+            if matches!(self.offering, Offering::All)
+                || matches!(slot, Some((_, expiry)) if expiry.get() != Expiry::None)
             {
                 self.gap_end += 1;
-                return Some((event, expiry.get()));
+                return slot.take();
             }
             self.pass_over();
         }
@@ -278,15 +283,15 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
         None
     }
 
-    /// Gives the event on offer its old place, or hands it back if an inner machine's events have filled the queue.
-    #[inline]
-    pub(super) fn put_back(&mut self, event: E, expiry: Expiry) -> Result<(), E> {
+    /// Gives the event on offer its old place. That fails if an inner machine's events have filled the queue.
+    #[inline(always)]
+    pub(super) fn put_back(&mut self, event: E, expiry: Expiry) -> bool {
         if self.gap_start == self.gap_end {
-            return self.push(event, expiry, Room::Queue);
+            return self.push(event, expiry, Room::Queue).is_ok();
         }
-        self.slots[usize::from(self.gap_start)] = Some((event, X::new(expiry)));
+        self.slots[self.gap_start as usize] = Some((event, X::new(expiry)));
         self.gap_start += 1;
-        Ok(())
+        true
     }
 
     #[inline]
@@ -299,9 +304,10 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
     }
 
     fn close_gap(&mut self) {
-        let gap = self.gap_end - self.gap_start;
-        for index in (self.gap_end..self.end).take_while(|_| gap > 0) {
-            self.slots.swap((index - gap).into(), index.into());
+        let (gap, mut index) = (self.gap_end - self.gap_start, self.gap_end);
+        while gap > 0 && index < self.end {
+            self.shift(index, index - gap);
+            index += 1;
         }
         self.gap_end -= gap;
         self.offer_end -= gap;
@@ -346,7 +352,7 @@ impl<E, const LIMIT: usize, const SLOTS: usize> Deferred<E, Expiry, LIMIT, SLOTS
                 self.end -= u16::from(index >= gap_end);
                 expire(event);
             } else {
-                self.slots.swap(free.into(), index.into());
+                self.shift(index, free);
                 free += 1;
             }
         }

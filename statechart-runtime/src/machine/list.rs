@@ -24,28 +24,29 @@ impl<T, const N: usize> List<T, N> {
         Self::EMPTY
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn len(&self) -> usize {
-        usize::from(self.len).min(N)
+        let len = self.len as usize;
+        if len < N { len } else { N }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        N == 0 || self.len == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_full(&self) -> bool {
-        self.len() == N
+        self.len as usize >= N
     }
 
     /// Hands `item` back if the list is full.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: T) -> Result<(), T> {
-        let Some(free) = self.items.get_mut(usize::from(self.len)) else {
+        if self.is_full() {
             return Err(item);
-        };
-        *free = Some(item);
+        }
+        self.items[self.len as usize] = Some(item);
         self.len += 1;
         Ok(())
     }
@@ -64,19 +65,23 @@ impl<T, const N: usize> List<T, N> {
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline)]
     pub fn remove(&mut self, index: usize) -> Option<T> {
-        let item = self.items.get_mut(index)?.take()?;
-        for at in index + 1..self.len() {
-            self.items[at - 1] = self.items[at].take();
+        let (mut at, mut item) = (self.len(), None);
+        self.len -= (at > index) as u16;
+        while at > index {
+            at -= 1;
+            item = core::mem::replace(&mut self.items[at], item);
         }
-        self.len -= 1;
-        Some(item)
+        item
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self) -> Option<T> {
-        let item = self.items.get_mut(usize::from(self.len).wrapping_sub(1))?;
+        if self.is_empty() {
+            return None;
+        }
+        let last = self.len() - 1;
         self.len -= 1;
-        item.take()
+        self.items[last].take()
     }
 
     #[cfg_attr(target_os = "none", inline(never))]

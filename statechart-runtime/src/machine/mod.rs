@@ -4,6 +4,8 @@
 //!
 //! The type of a machine's context cannot be named, because its lifetimes may be hidden. So the
 //! functions that drive a table take a closure, which calls one entry with the context.
+//!
+//! What runs in every call has no iterator, closure or `?`, since a debug build makes a call of each.
 
 #![allow(missing_docs)]
 

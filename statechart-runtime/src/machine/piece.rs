@@ -118,9 +118,10 @@ pub struct Cuts {
 
 impl Cuts {
     /// `owed` is what [`Lap::for_carrier`] has held back.
-    #[inline]
+    #[inline(always)]
     pub fn new(whole: Piece, owed: &mut Nanos) -> Self {
-        let passed = core::mem::take(owed).plus(whole.unspent());
+        let passed = owed.plus(whole.unspent());
+        *owed = Nanos::ZERO;
         // Time that has been handed out, as for an event in the middle of the update, cannot be cut any more.
         let is_to_cut = !whole.is_cut && passed.0 >= whole.passed.0;
         Self {
@@ -138,9 +139,12 @@ impl Cuts {
     }
 
     /// The time that a panic has kept from the remaining pieces.
-    #[inline]
+    #[inline(always)]
     pub fn rest(&self) -> Option<Lap> {
-        (!self.has_reached_end).then(|| Lap::exact(self.rest.unspent()))
+        match self.has_reached_end {
+            true => None,
+            false => Some(Lap::exact(self.rest.unspent())),
+        }
     }
 
     /// The next piece and its `dt`. A deadline at the very end of the update can bring more of zero, which follow
@@ -156,9 +160,9 @@ impl Cuts {
             Nanos::NEVER
         };
         let mut piece = self.rest;
-        if self.has_reached_end && deadline != Nanos::ZERO {
+        if self.has_reached_end && deadline.0 != 0 {
             return None;
-        } else if self.has_reached_end || deadline < piece.passed {
+        } else if self.has_reached_end || deadline.0 < piece.passed.0 {
             self.cuts_left -= 1;
             self.rest.passed.0 -= deadline.0;
             piece = Piece {
@@ -169,7 +173,7 @@ impl Cuts {
         } else {
             self.has_reached_end = true;
             self.rest.passed = Nanos::ZERO;
-            self.cuts_left = if deadline == piece.passed {
+            self.cuts_left = if deadline.0 == piece.passed.0 {
                 self.cuts_left
             } else {
                 0

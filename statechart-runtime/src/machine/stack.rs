@@ -19,16 +19,20 @@ pub struct Stack<L, const N: usize>(pub List<L, N>);
 impl<L, const N: usize> Stack<L, N> {
     pub const EMPTY: Self = Self(List::EMPTY);
 
-    #[inline]
+    #[inline(always)]
     pub fn refuses_push(&self) -> Option<Fault> {
-        self.0
-            .is_full()
-            .then_some(Fault::StackFull { limit: N + 1 })
+        match self.0.is_full() {
+            true => Some(Fault::StackFull { limit: N + 1 }),
+            false => None,
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn refuses_pop(&self) -> Option<Fault> {
-        self.0.is_empty().then_some(Fault::StackEmpty)
+        match self.0.is_empty() {
+            true => Some(Fault::StackEmpty),
+            false => None,
+        }
     }
 
     #[inline]

@@ -2,6 +2,9 @@
 
 use core::time::Duration;
 
+const SECOND: u64 = 1_000_000_000;
+const MOST_SECONDS: u64 = u64::MAX / SECOND;
+
 /// A time in nanoseconds. It saturates at [`Self::NEVER`], after 584 years.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Nanos(pub u64);
@@ -13,8 +16,12 @@ impl Nanos {
 
     #[inline(always)]
     pub const fn new(time: Duration) -> Self {
-        let whole = time.as_secs().saturating_mul(1_000_000_000);
-        Self(whole.saturating_add(time.subsec_nanos() as u64))
+        match time.as_secs() {
+            seconds @ ..=MOST_SECONDS => {
+                Self((seconds * SECOND).saturating_add(time.subsec_nanos() as u64))
+            }
+            _ => Self::NEVER,
+        }
     }
 
     #[inline]
@@ -70,9 +77,12 @@ pub trait Instant: Sized {
 
 #[diagnostic::do_not_recommend]
 impl<T: Copy + PartialOrd + core::ops::Sub<Output: Into<Duration>>> Instant for T {
-    #[inline]
+    #[inline(always)]
     fn since(&self, earlier: &Self) -> Option<Duration> {
-        (self >= earlier).then(|| (*self - *earlier).into())
+        match *self >= *earlier {
+            true => Some((*self - *earlier).into()),
+            false => None,
+        }
     }
 }
 
@@ -80,14 +90,15 @@ impl<T> Reading<T> {
     pub const EMPTY: Self = Self(None);
 
     /// The time that has passed at `now`, or `None` if the clock has gone back.
-    #[inline]
+    #[inline(always)]
     pub fn passed(&self, now: &T) -> Option<Duration>
     where
         T: Instant,
     {
-        self.0
-            .as_ref()
-            .map_or(Some(Duration::ZERO), |last| now.since(last))
+        match &self.0 {
+            Some(last) => now.since(last),
+            None => Some(Duration::ZERO),
+        }
     }
 
     /// Without a reading the host cannot know when `deadline` began, so it has to call at once.

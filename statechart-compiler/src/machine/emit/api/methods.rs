@@ -244,9 +244,11 @@ fn read_clock(cx: &Context) -> TokenStream {
     let passed = quote_spanned!(around(ty.span())=> __core.reading.0.passed(&#name));
     let deadline = time::next_deadline(cx, true);
     quote! {
-        let __passed = #passed;
-        if __passed.is_some() || #deadline == __rt::Nanos::NEVER { __core.reading.0.0 = __Some(__rt::copied(&#name)); }
-        let #dt = __passed.unwrap_or_default();
+        let (__is_kept, #dt) = match #passed {
+            __Some(__passed) => (true, __passed),
+            __None => (#deadline == __rt::Nanos::NEVER, ::core::time::Duration::ZERO),
+        };
+        if __is_kept { __core.reading.0.0 = __Some(__rt::copied(&#name)); }
     }
 }
 
