@@ -4,9 +4,11 @@ use crate::{Drive, IoError, Micros};
 
 state_machine! {
     /// Ramps a motor to the speed asked for, and stops it when anything is wrong.
+    #[derive(Clone, PartialEq, Eq, Hash)]
     pub machine Motor(drive: &mut impl Drive, now: Micros) {
         clock now;
         error: IoError;
+        #[derive(Clone, Copy, Debug)]
         events {
             /// A speed in percent. Zero ramps down and brakes.
             Speed(u8),
