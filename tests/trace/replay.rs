@@ -19,8 +19,10 @@ pub fn exercise_traced<M: Subject + Traced>(states: &'static [State], seed: u64)
     let trace = exercise::<Replayed<M>>(states, seed);
     let steps = STEPS.take();
     assert!(steps.len() > 30, "seed {seed} reports next to nothing");
-    if let Some((last_seed, last)) = LAST.replace(Some((seed, steps.clone()))) {
-        assert!(last_seed != seed || last == steps, "seed {seed}, padded, reports other steps");
+    if let Some((_, last)) = LAST.replace(Some((seed, steps.clone()))).filter(|it| it.0 == seed) {
+        let same = last.iter().zip(&steps).take_while(|(last, step)| last == step).count();
+        let [last, steps] = [&last, &steps].map(|all| &all[same.saturating_sub(5)..all.len().min(same + 5)]);
+        assert_eq!(last, steps, "seed {seed}, padded, reports other steps");
     }
     trace
 }
@@ -79,7 +81,7 @@ impl<M: Subject + Traced> Subject for Replayed<M> {
             }
             // Each form of a chart has its own lines, and so do the waits.
             let text = step.kind.to_string();
-            let end = text.rfind("` (").or(text.find(" waits at "));
+            let end = text.rfind("` (").or(text.find(" waits at ")).or(text.rfind(" (/"));
             STEPS.with_borrow_mut(|all| all.push(text[..end.unwrap_or(text.len())].to_owned()));
         }
         result.unwrap_or_else(|panic| resume_unwind(panic))

@@ -274,7 +274,9 @@ impl Procedures {
                 history.default.as_ref(),
             );
             let mut held = chart.recallable(id);
-            held.retain(|&state| !history.deep || chart.is_leaf(state));
+            // An old save may remember a leaf that has since gained children.
+            let is_of_leaves = history.deep && chart.header.snapshot.is_none();
+            held.retain(|&state| !is_of_leaves || chart.is_leaf(state));
             let way_to = |state| chart.entries(history.parent, &[Node::State(state)]);
             let recall = if layout.slots[history.parent].len() == 1 && held.len() <= NAMED_RECALLS {
                 let ways = held.iter().map(|&it| (it, router.entry(&way_to(it), None)));

@@ -124,7 +124,7 @@ pub fn inside(cx: &Context) -> TokenStream {
     // `run` leaves its result in `__value`, and may note a transition in `__has_moved`.
     let step = |machine: TokenStream, kind, run: TokenStream| {
         let repay = only_if(
-            layout.carries_time && kind != Call::Update,
+            layout.carries_time && kind != Call::Piece,
             || quote!(__rt::Sealed::__pass_time(&mut *#machine, __rt::Lap::exact(__rt::Nanos::ZERO));),
         );
         let begin = calls::begin_call(cx, machine, kind, hooks::origin(cx));
