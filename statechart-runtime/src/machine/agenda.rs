@@ -116,11 +116,11 @@ impl<E, const QUEUE: usize, const DONES: usize> Agenda<E, QUEUE, DONES> {
 
     /// Takes up the `done`s that an earlier call has left, innermost first.
     pub fn take_up<const N: usize>(&mut self, pending: &StateSet<N>) {
-        for state in (0..8 * N).rev().filter(|&state| pending.contains(state)) {
-            let _ = self.dones.push(Done {
-                state: state as u16,
-                place: NonZeroU16::MIN,
-            });
+        for state in (0..8 * N as u16).rev() {
+            if pending.contains(state.into()) {
+                let place = NonZeroU16::MIN;
+                let _ = self.dones.push(Done { state, place });
+            }
         }
     }
 

@@ -36,7 +36,7 @@ pub fn methods(cx: &Context) -> TokenStream {
             #inherent {
                 /// A machine that enters its initial state on the first `update` or `send`, which then goes on.
                 #[allow(dead_code)] #[inline] #[must_use]
-                #visibility const fn unstarted() -> Self { Self { core: <#core>::EMPTY } }
+                #visibility const fn unstarted() -> Self { Self { core: <#core>::empty() } }
             }
             #default { #[inline] fn default() -> Self { Self::unstarted() } }
         }

@@ -40,7 +40,7 @@ pub fn begin_call(
 
 pub fn declare_call(cx: &Context) -> TokenStream {
     let call = cx.types.call.iter();
-    quote!(#(let __call = &mut { <#call>::EMPTY };)*)
+    quote!(#(let __call = &mut <#call>::empty();)*)
 }
 
 /// Begins a call on `__core` that may step it.
@@ -135,7 +135,7 @@ pub fn start(cx: &Context, at: TokenStream, outer: Option<TokenStream>) -> Token
     // Unlike the context, `new`'s own arguments are moved.
     let own = header.new.iter().flatten().map(|parameter| &parameter.name);
     let settle = ops::run_to_completion(cx);
-    quote!(let mut __machine = Self { core: <#core>::EMPTY }; #begin #note #start(#context #(#own,)* #at) #wait; #settle)
+    quote!(let mut __machine = Self { core: <#core>::empty() }; #begin #note #start(#context #(#own,)* #at) #wait; #settle)
 }
 
 /// The runtime's `Reply` to the local `event`, which comes from outside.

@@ -136,14 +136,14 @@ fn turns(cx: &Context, drive: &Drive) -> TokenStream {
         header.dt().is_none(),
         || quote!(let clock = &mut __rt::drive::StillClock;),
     );
-    let call = cx.types.call.iter();
+    let call = calls::declare_call(cx);
     let turn = turn(cx, drive, &renamed);
     let bounds = event_bounds(cx);
     let body = quote! {
         #open_events
         let mut __sleep = __rt::drive::pin!(__None);
         let mut __is_first = true;
-        #(let __call = &mut <#call>::new();)*
+        #call
         '__turns: loop { #turn }
     };
     let body = calls::guarded(cx, quote!(__rt::drive::Stopwatch::new(clock)), body);

@@ -72,7 +72,7 @@ pub fn implementation(cx: &Context, plan: &Save, draft: &Named) -> TokenStream {
         type Expiries = [__rt::Expiry; #expiries];
         type Holders = (#(#inner,)*);
         const SCHEMA: __snapshot::Schema = #schema;
-        const UNSTARTED: Self = Self::EMPTY;
+        const UNSTARTED: Self = Self::empty();
         const VACANT: Self::Holders = (#(#vacant_inner,)*);
         const NO_TIMERS: Self::Timers = [__None; #timers];
         const NO_EXPIRIES: Self::Expiries = [__rt::Expiry::None; #expiries];
@@ -203,7 +203,7 @@ fn stack_methods(cx: &Context) -> TokenStream {
         }
 
         fn cover(&mut self) {
-            self.covered.cover(&mut self.top, <#layer>::EMPTY);
+            self.covered.cover(&mut self.top, <#layer>::empty());
             #set_floor
         }
 

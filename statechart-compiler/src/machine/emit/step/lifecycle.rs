@@ -229,7 +229,7 @@ fn stack(cx: &Context) -> TokenStream {
     let cover = quote! {
         #push
         #set_aside
-        let mut __fresh = <#layer>::EMPTY;
+        let mut __fresh = <#layer>::empty();
         __fresh.leaves.place_first(__core.top.leaves.leaf(0));
         __core.covered.cover(&mut __core.top, __fresh);
         #floor

@@ -47,6 +47,11 @@ fn empty(ty: impl ToTokens) -> (TokenStream, TokenStream) {
     (quote!(#ty), quote!(<#ty>::EMPTY))
 }
 
+/// One of the machine's own structs, and its first value.
+fn defined(ty: impl ToTokens) -> (TokenStream, TokenStream) {
+    (quote!(#ty), quote!(<#ty>::empty()))
+}
+
 /// A type and its constant, kept out of the machine's derives.
 fn unseen(cx: &Context, (ty, start): (TokenStream, TokenStream)) -> (TokenStream, TokenStream) {
     let runtime = cx.runtime;
@@ -92,7 +97,7 @@ pub fn record_field(cx: &Context, state: StateId, field: RecordField) -> Field {
             RecordField::Run(_) => cx
                 .runs
                 .get(&state)
-                .map_or((quote!(()), quote!(())), |run| empty(&run.ty)),
+                .map_or((quote!(()), quote!(())), |run| defined(&run.ty)),
             RecordField::HasEnded => (quote!(::core::primitive::bool), quote!(false)),
             RecordField::HasStarted => unseen(cx, (quote!(::core::primitive::bool), quote!(false))),
             RecordField::Onset => (quote!(#runtime::__private::Onset), quote!(__rt::Onset::NEW)),
@@ -178,7 +183,7 @@ fn core_field(cx: &Context, field: CoreField) -> Field {
     Field::new(
         field,
         match field {
-            CoreField::Top => empty(layer),
+            CoreField::Top => defined(layer),
             CoreField::Covered => {
                 let covered = layout.layers.map(|layers| layers - 1);
                 empty(quote!(#runtime::__private::Stack<#layer, #covered>))
@@ -288,7 +293,7 @@ fn call_field(cx: &Context, field: CallField) -> Field {
     )
 }
 
-/// A struct, with the constant `EMPTY` to start from.
+/// A struct, with `empty()` to start from. A copy of a constant would link `memcpy` into a firmware.
 fn define_struct(ty: &Named, fields: impl Iterator<Item = Field>) -> TokenStream {
     let (declarations, starts): (Vec<_>, Vec<_>) =
         fields.map(|it| (it.declaration(), it.at_start())).unzip();
@@ -297,7 +302,7 @@ fn define_struct(ty: &Named, fields: impl Iterator<Item = Field>) -> TokenStream
     quote! {
         #[allow(dead_code)]
         struct #head { #(#declarations)* }
-        #implement { const EMPTY: Self = Self { #(#starts)* }; }
+        #implement { #[inline(always)] const fn empty() -> Self { Self { #(#starts)* } } }
     }
 }
 
@@ -349,17 +354,7 @@ pub fn stored_types(cx: &Context) -> TokenStream {
 pub fn call_types(cx: &Context) -> TokenStream {
     let layout = &cx.plan.layout;
     let fields = layout.call.iter().map(|&field| call_field(cx, field));
-    let call = cx.types.call.as_ref().map(|call| {
-        // A copy of `EMPTY` would link `memcpy` into a firmware, once it is over 64 bytes.
-        let new = only_if(cx.chart.header.is_async(), || {
-            let (implement, starts) = (
-                call.implement(quote!()),
-                fields.clone().map(|it| it.at_start()),
-            );
-            quote!(#implement { #[inline(always)] fn new() -> Self { Self { #(#starts)* } } })
-        });
-        TokenStream::from_iter([define_struct(call, fields), new])
-    });
+    let call = (cx.types.call.as_ref()).map(|call| define_struct(call, fields));
     let variants = types::go_variants(cx.chart, cx.plan);
     let head = cx.types.go.head();
     let go = only_if(
