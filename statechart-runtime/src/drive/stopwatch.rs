@@ -126,13 +126,16 @@ impl<'a, C: Clock> Stopwatch<'a, C> {
     /// Ready at `deadline`. An earlier turn's `sleep` is kept unless it is too long,
     /// since one that ends early is only made again.
     #[inline]
-    pub(super) fn poll_alarm(
+    pub(super) fn poll_alarm<const HAS_EXPIRY: bool>(
         &mut self,
         deadline: Nanos,
         mut sleep: Pin<&mut Option<C::Sleep>>,
         context: &mut Context<'_>,
     ) -> Poll<()> {
-        let wake_at = deadline.earlier(core::mem::replace(&mut self.room_at, Nanos::NEVER));
+        let wake_at = match HAS_EXPIRY {
+            true => deadline.earlier(core::mem::replace(&mut self.room_at, Nanos::NEVER)),
+            false => deadline,
+        };
         if wake_at == Nanos::NEVER {
             return Poll::Pending;
         }

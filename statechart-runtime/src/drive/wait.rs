@@ -50,7 +50,7 @@ pub struct Awaited {
 
 /// Waits for the first of `sources`, which gives its number, the next event and the deadline, which loses a tie.
 #[inline]
-pub fn wait<'a, V, E, C: Clock>(
+pub fn wait<'a, const HAS_EXPIRY: bool, V, E, C: Clock>(
     turns: &mut Turns,
     order: &Order,
     awaited: Awaited,
@@ -61,6 +61,8 @@ pub fn wait<'a, V, E, C: Clock>(
 ) -> impl Future<Output = Woke<V, E>> {
     turns.begin_wait();
     let deadline = clock.since_lap(awaited.deadline);
+    let waits_without_events =
+        awaited.has_sources || awaited.is_patient || deadline != Nanos::NEVER;
     let mut until_reorder = POLLS_PER_REORDER;
     // A new future is polled twice, since some are never ready at once, and would lose to every event.
     let mut polls = 2;
@@ -71,7 +73,7 @@ pub fn wait<'a, V, E, C: Clock>(
             (first, until_reorder) = (u16::MAX, POLLS_PER_REORDER);
             clock.read();
         }
-        let mut may_wake = awaited.has_sources || awaited.is_patient || deadline != Nanos::NEVER;
+        let mut may_wake = waits_without_events;
         let mut pass = [core::mem::replace(&mut polls, 1), 0];
         loop {
             order.begin_pass(first, pass);
@@ -97,7 +99,7 @@ pub fn wait<'a, V, E, C: Clock>(
             return Poll::Ready(Woke::Never);
         }
         clock
-            .poll_alarm(deadline, sleep.as_mut(), context)
+            .poll_alarm::<HAS_EXPIRY>(deadline, sleep.as_mut(), context)
             .map(|()| Woke::Alarm)
     })
 }

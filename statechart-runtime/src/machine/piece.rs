@@ -240,7 +240,7 @@ impl Onset {
             *before = resolution;
             Nanos::ZERO
         } else {
-            let passed = lap.passed.less(Nanos((*before).into()));
+            let passed = Nanos(lap.passed.0.saturating_sub((*before).into()));
             *before -= (lap.passed.0 - passed.0) as u32;
             passed
         };

@@ -46,7 +46,8 @@ impl Nanos {
     }
 
     /// What is left of this time once `passed` has. A time that never comes stays so.
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub const fn less(self, passed: Self) -> Self {
         if self.0 == u64::MAX {
             self

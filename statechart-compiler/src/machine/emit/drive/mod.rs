@@ -228,6 +228,7 @@ fn wait(cx: &Context, drive: &Drive) -> TokenStream {
     let deadline = time::next_deadline(cx, quote!(!__has_sources || __is_held && __block == 0));
     let sources = sources::future(cx, drive);
     let events = sorting::poll_event(cx, drive);
+    let has_expiry = cx.plan.layout.has_expiry;
     quote! {
         #block
         let __leaves = __core.top.leaves;
@@ -235,7 +236,7 @@ fn wait(cx: &Context, drive: &Drive) -> TokenStream {
         let __is_held = <#core>::held(__core, false).is_some();
         let __awaited = __rt::drive::Awaited { deadline: #deadline, has_sources: __has_sources, is_patient: __is_one_turn && !__is_held };
         let __order = &<__rt::drive::Order as ::core::default::Default>::default();
-        let __woke = __rt::drive::wait(&mut __core.turns.0, __order, __awaited, __rt::drive::pin!(#sources), #events, __clock, __sleep.as_mut()).await;
+        let __woke = __rt::drive::wait::<#has_expiry, _, _, _>(&mut __core.turns.0, __order, __awaited, __rt::drive::pin!(#sources), #events, __clock, __sleep.as_mut()).await;
         __core.turns.0.end_wait(&__woke);
         __woke
     }
