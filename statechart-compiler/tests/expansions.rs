@@ -103,7 +103,21 @@ fn shared_handlers() {
 }
 
 #[test]
+fn branches() {
+    insta::assert_snapshot!(dispatch(quote! {
+        machine M {
+            events { Go }
+            parallel P {
+                state Left { state A { exit { leave(); } on Go => B; } state B; }
+                state Right { state C { on Go if near() => D { turn(); } } state D; }
+            }
+        }
+    }));
+}
+
+#[test]
 fn regions() {
+    // Too many regions for branches.
     insta::assert_snapshot!(dispatch(quote! {
         machine M {
             events { Go }
@@ -111,6 +125,8 @@ fn regions() {
                 state Left { state A { exit { leave(); } on Go => B; } state B; }
                 state Middle { state C { on Go if near() => D { turn(); } } state D { enter { arrive(); } } }
                 state Right { on Go if ready() { count(); } }
+                state Fourth;
+                state Fifth;
             }
         }
     }));

@@ -8,15 +8,15 @@ use super::{Leaves, Reply, Shape};
 /// A debug build puts nothing in line, so reading by constants would only add comparisons.
 const IS_DEBUG: bool = cfg!(debug_assertions);
 
-/// Returns `$found` if `$table`, of at most 16 entries, has a function at `$index`. Each entry is read
-/// by a constant, so the optimiser knows its function and can put that in line.
+/// Returns `$found` if a table of at most 16 entries has a function at `$index`. `$read` gives the entry at
+/// the constant `$at`, so the optimiser knows its function and can put that in line.
 macro_rules! return_by_constant {
-    ($table:expr, $length:expr, $index:expr, |$function:ident| $found:expr) => {
+    ($length:expr, $index:expr, |$at:ident| $read:expr, |$function:ident| $found:expr) => {
         const { assert!($length <= 16) };
-        return_by_constant!($table, $length, $index, $function, $found, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+        return_by_constant!($length, $index, $at, $read, $function, $found, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
     };
-    ($table:expr, $length:expr, $index:expr, $function:ident, $found:expr, $($entry:literal)*) => {$(
-        if const { $entry < $length } && $index == $entry && let Some($function) = $table[$entry] {
+    ($length:expr, $index:expr, $at:ident, $read:expr, $function:ident, $found:expr, $($entry:literal)*) => {$(
+        if const { $entry < $length } && $index == $entry && let $at = $entry && let Some($function) = $read {
             return $found;
         }
     )*};
@@ -56,10 +56,13 @@ pub fn call_constant_cell<F: Copy, M, S: Shape, E, const ROWS: usize, const COLU
         return call_cell(table, machine, leaves_of, column, event, call);
     }
     let cell = leaves_of(machine).row() * COLUMNS + column;
-    let cells = table.as_flattened();
-    return_by_constant!(cells, ROWS * COLUMNS, cell, |function| {
-        call(function, machine, event).1
-    });
+    // Not `as_flattened`, which is put in line too late for the functions to be.
+    return_by_constant!(
+        ROWS * COLUMNS,
+        cell,
+        |at| table[at / COLUMNS][at % COLUMNS],
+        |function| call(function, machine, event).1
+    );
     Reply::Ignored(event)
 }
 
@@ -110,7 +113,7 @@ pub fn call_constant_row<F: Copy, T: Default, const ROWS: usize>(
     if IS_DEBUG {
         return call_row(table, row, call);
     }
-    return_by_constant!(table, ROWS, row, |function| call(function));
+    return_by_constant!(ROWS, row, |at| table[at], |function| call(function));
     T::default()
 }
 

@@ -134,8 +134,8 @@ fn call_cell(
     quote! {
         let __table: &[[__Option<#pointer>; #width]; #rows] = const { &[#(#table),*] };
         let __reply = __rt::#call(
-            __table, __core, |__core| &mut __core.top.leaves, #column, __event,
-            |__function, __core, __event| __function(#arguments __event),
+            __table, __core, #[inline(always)] |__core| &mut __core.top.leaves, #column, __event,
+            #[inline(always)] |__function, __core, __event| __function(#arguments __event),
         );
         let __event = match __reply {
             __rt::Reply::Ignored(__event) => __event,
