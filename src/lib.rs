@@ -67,3 +67,11 @@ mod time {}
 #[cfg(all(doctest, feature = "trace"))]
 #[doc = include_str!("../docs/tracing.md")]
 mod tracing {}
+
+#[cfg(all(doctest, feature = "explore", feature = "serde"))]
+#[doc = include_str!("../docs/exploring.md")]
+mod exploring {}
+
+#[cfg(all(doctest, feature = "explore", feature = "serde"))]
+#[doc = include_str!("../docs/tutorial.md")]
+mod tutorial {}

@@ -9,6 +9,7 @@ mod parts;
 mod project;
 mod robot;
 mod snapshots;
+mod tutorial;
 
 use std::path::{Path, PathBuf};
 

@@ -24,6 +24,7 @@ state_machine! {
     /// Patrols, investigates noises and chases a player in sight.
     ///
     /// The position is lent as a `Mut`, so that it counts as changed only when a block moves it.
+    #[snapshot]
     #[derive(Component)]
     pub machine Enemy(commands: &mut Commands, me: Entity, position: &mut Mut<Position>) {
         update(route: &Route, targets: &Targets, dt: Duration);
@@ -59,6 +60,8 @@ state_machine! {
         }
         state Chase(last_seen: f32) {
             enter { commands.entity(me).insert(Alerted); }
+            // Loading runs no `enter`.
+            on_load { commands.entity(me).insert(Alerted); }
             exit { commands.entity(me).remove::<Alerted>(); }
             execute {
                 let Some((player, at)) = spot(targets, **position) else {
@@ -75,6 +78,15 @@ state_machine! {
     }
 }
 
+/// Marks the machine as changed only if `call` leaves it in another state.
+fn call_quietly(enemy: &mut Mut<Enemy>, call: impl FnOnce(&mut Enemy)) {
+    let before = enemy.state();
+    call(enemy.bypass_change_detection());
+    if enemy.state() != before {
+        enemy.set_changed();
+    }
+}
+
 /// Runs after `think`, since an event happens where the last update ended.
 pub fn hear(
     mut commands: Commands,
@@ -83,7 +95,9 @@ pub fn hear(
 ) {
     for &Noise(at) in noises.read() {
         for (me, mut enemy, mut position) in &mut enemies {
-            enemy.send(&mut commands, me, &mut position, EnemyEvent::Heard(at));
+            call_quietly(&mut enemy, |enemy| {
+                enemy.send(&mut commands, me, &mut position, EnemyEvent::Heard(at));
+            });
         }
     }
 }
@@ -95,6 +109,8 @@ pub fn think(
     mut enemies: Query<(Entity, &mut Enemy, &mut Position, &Route)>,
 ) {
     for (me, mut enemy, mut position, route) in &mut enemies {
-        enemy.update(&mut commands, me, &mut position, route, &targets, time.0);
+        call_quietly(&mut enemy, |enemy| {
+            enemy.update(&mut commands, me, &mut position, route, &targets, time.0);
+        });
     }
 }

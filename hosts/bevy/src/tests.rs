@@ -49,3 +49,33 @@ fn a_script_that_ends_cleans_up_and_is_removed() {
     assert_eq!(phases, [(true, false), (true, true), (false, false)]);
     assert_eq!(world.get::<Position>(burglar).unwrap().0, 7.0);
 }
+
+#[test]
+fn a_guard_is_marked_as_changed_only_with_its_state() {
+    let (mut world, mut schedule) = level();
+    schedule.run(&mut world);
+    let mut changes = 0;
+    for _ in 1..FRAMES {
+        world.clear_trackers();
+        schedule.run(&mut world);
+        let mut guards = world.query::<Ref<Enemy>>();
+        changes += guards.iter(&world).filter(Ref::is_changed).count();
+    }
+    assert_eq!(changes, world.resource::<Journal>().0.len());
+}
+
+#[test]
+fn a_guard_that_is_loaded_in_a_chase_gets_its_marker_back() {
+    let (mut world, mut schedule) = level();
+    let mut chasers = world.query_filtered::<(Entity, &Enemy), With<Alerted>>();
+    let (guard, save) = loop {
+        schedule.run(&mut world);
+        if let Ok((guard, enemy)) = chasers.single(&world) {
+            break (guard, serde_json::to_string(enemy).unwrap());
+        }
+    };
+    let loaded: Enemy = serde_json::from_str(&save).unwrap();
+    world.entity_mut(guard).remove::<Alerted>().insert(loaded);
+    schedule.run(&mut world);
+    assert_eq!(chasers.single(&world).unwrap().0, guard);
+}
