@@ -12,10 +12,6 @@ mod composing {}
 #[doc = include_str!("../docs/diagnostics.md")]
 mod diagnostics {}
 
-#[cfg(all(doctest, feature = "diagrams"))]
-#[doc = include_str!("../docs/diagrams.md")]
-mod diagrams {}
-
 #[cfg(all(doctest, feature = "lua"))]
 #[doc = include_str!("../docs/lua.md")]
 mod lua {}
