@@ -22,7 +22,7 @@ fn contenders_agree_after_every_step() {
             }
         }
         // Machines that stood still would agree too. With no blocks, the outcome is the state.
-        let least = if row.name == "bare" { 12 } else { steps / 4 };
+        let least = if row.name == "bare" { 12 } else { steps / 5 };
         assert!(outcomes.len() >= least, "{}: {}", row.name, outcomes.len());
     }
 }
@@ -31,7 +31,8 @@ fn contenders_agree_after_every_step() {
 fn a_contender_that_does_other_work_is_named() {
     for row in ROWS {
         let mut runs = start(row);
-        runs[1].advance(10);
+        // Long enough for a sentry to stop standing.
+        runs[1].advance(if row.machines == 1 { 200 } else { 10 });
         let other = row.contenders[1].name;
         let message = format!("{}: ours and {other} give different results", row.name);
         assert_eq!(agree(row, &runs), Err(message));

@@ -11,6 +11,8 @@ mod patched;
 mod scene;
 mod shipped;
 mod stage;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, BufRead};
 use std::sync::mpsc::{self, Receiver, TryRecvError};

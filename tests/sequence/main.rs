@@ -7,7 +7,6 @@ mod allocation;
 mod carry;
 mod cleanup;
 mod control;
-mod cutscene;
 mod errors;
 mod generated;
 #[rustfmt::skip]
@@ -24,6 +23,3 @@ mod support;
 mod tasks;
 mod values;
 mod waits;
-
-// Where the example looks for it.
-use cutscene::stage;

@@ -92,6 +92,22 @@ fn the_nearest_on_changed_fires_after_on_load_and_before_any_other_rule() {
     assert_eq!(logged(), "load story sky");
 }
 
+#[cfg(feature = "trace")]
+#[test]
+fn a_trace_shows_both_as_rules_that_fire() {
+    use statechart_runtime::trace::{StepKind, capture};
+    let mut loaded = json::<second::M>(&first::M::after(1)).unwrap();
+    let steps = capture(|| loaded.frame());
+    let fired = steps.iter().filter_map(|step| match step.kind {
+        StepKind::Fire(rule) => Some(rule.keyword),
+        _ => None,
+    });
+    assert_eq!(
+        Vec::from_iter(fired),
+        ["on_load", "on_changed", "on_changed"]
+    );
+}
+
 #[test]
 fn in_a_covered_layer_it_waits_to_be_uncovered_also_through_another_save() {
     let mut saved = first::M::after(1);

@@ -29,14 +29,18 @@ state_machine! {
                 }
             }
             state Cooker {
-                state Ready { on Start(seconds @ 1..) if in_state!(Shut) => Cooking(seconds); }
+                state Ready {
+                    on Start(seconds @ 1..) if in_state!(Shut) => Cooking(seconds);
+                }
                 state Cooking(left: u8) {
                     on Cancel => Ready;
                     state Running {
                         on Open => Paused;
                         every 1s {
                             *left -= 1;
-                            if *left == 0 { goto!(Ringing) }
+                            if *left == 0 {
+                                goto!(Ringing)
+                            }
                         }
                         state Heating {
                             enter { outputs.magnetron = true; }

@@ -1,21 +1,15 @@
-//! `examples/cutscene`, played with scripted presses.
+//! The cutscene, played with scripted presses.
 
-#[cfg(feature = "serde")]
-#[path = "../../examples/cutscene/patched.rs"]
-mod patched;
-#[path = "../../examples/cutscene/scene.rs"]
-mod scene;
-#[cfg(feature = "serde")]
-#[path = "../../examples/cutscene/shipped.rs"]
-mod shipped;
-#[path = "../../examples/cutscene/stage.rs"]
-pub mod stage;
+use std::time::Duration;
 
 use statechart_runtime::Sequence;
 
-use self::stage::Stage;
-use crate::support::TICK;
+use crate::scene;
+use crate::stage::Stage;
+#[cfg(feature = "serde")]
+use crate::{patched, shipped};
 
+const TICK: Duration = Duration::from_millis(100);
 const TIDY: &str = " ..................K..S..................  ";
 
 /// The frame, and the number chosen on it. Each choice is also a press.
