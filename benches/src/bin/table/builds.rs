@@ -7,7 +7,6 @@ use crate::markdown::{Comparison, best, comparison_header, header, line, verdict
 use crate::scratch::{Cost, Package, Profile, path_dependency};
 
 const BUILD_TARGET: f64 = 1.25;
-const COLD_TARGET: f64 = 2.0;
 const SAVING_TARGET: f64 = 3.0;
 const SAVED_STATES: usize = 200;
 const GROWTH_TARGET: f64 = 12.0;
@@ -95,14 +94,23 @@ pub fn large_machine(repeats: usize) -> Result<()> {
 }
 
 pub fn cold(repeats: usize) -> Result<()> {
-    let (ours, statig) = (ours()?, statig()?);
+    let dependency = path_dependency("statechart-runtime", "../statechart-runtime");
+    let dependency = dependency.replace(" }", ", default-features = false, features = [\"std\"] }");
+    let statig = statig()?;
     comparison_header();
-    beside_statig(
-        "cold build of the dependency",
-        COLD_TARGET,
-        repeats,
-        |profile| Ok((ours.build_cold(profile)?, statig.build_cold(profile)?)),
-    )
+    for (work, target, ours) in [
+        ("cold build of the dependency", 2.2, ours()?),
+        (
+            "the same without `sequence`",
+            1.7,
+            Package::new("without-sequence", &dependency)?,
+        ),
+    ] {
+        beside_statig(work, target, repeats, |profile| {
+            Ok((ours.build_cold(profile)?, statig.build_cold(profile)?))
+        })?;
+    }
+    Ok(())
 }
 
 /// 200 states with data and a timer, with or without a function that saves and loads them.
