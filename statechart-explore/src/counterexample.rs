@@ -1,11 +1,10 @@
 //! Runs a script that goes wrong, and words and records its steps.
 
-use std::cell::Cell;
 use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
-use std::{env, fs, thread};
+use std::{cell::Cell, env, fs, thread};
 
-use statechart_runtime::__private::explore::{Mark, TraceFile, with_tally};
+use statechart_runtime::__private::explore::{Mark, TraceFile, owner_only, with_tally};
 use statechart_runtime::trace;
 
 use crate::host::{Host, Move, Stop};
@@ -86,10 +85,6 @@ fn write_trace(text: &str) -> io::Result<PathBuf> {
     WRITTEN.set(WRITTEN.get() + 1);
     let path = folder.join(format!("{name:.200}-{}.jsonl", WRITTEN.get()));
     fs::create_dir_all(folder)?;
-    let mut options = fs::OpenOptions::new();
-    options.write(true).create(true).truncate(true);
-    // A trace holds the events' payloads, which are not for other users.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    (options.open(&path)?.write_all(text.as_bytes())).map(|()| path)
+    let mut file = owner_only().create(true).truncate(true).open(&path)?;
+    file.write_all(text.as_bytes()).map(|()| path)
 }

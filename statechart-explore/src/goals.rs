@@ -3,9 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
-use crate::Failure;
-use crate::search::Search;
-use crate::zone::Zone;
+use crate::{Failure, search::Search, zone::Zone};
 
 impl<W: Clone + Eq + Hash> Search<'_, W> {
     pub fn check_goals(&mut self) -> Result<(), Failure> {
@@ -63,10 +61,9 @@ impl<W: Clone + Eq + Hash> Search<'_, W> {
                 }
             }
         }
-        let Some(node) = (0..).zip(is_alive).find(|it| !it.1).map(|it| it.0) else {
-            return Ok(None);
-        };
-        let zone = rests.get(&node).map_or(self.zone(node), |rest| &rest[0]);
-        is_exact.then(|| Some((node, zone.clone()))).ok_or(())
+        let dead = (0..).zip(is_alive).find(|it| !it.1).map(|it| it.0);
+        let zone = |node| rests.get(&node).map_or(self.zone(node), |rest| &rest[0]);
+        let found = dead.map(|node| (node, zone(node).clone()));
+        (is_exact || dead.is_none()).then_some(found).ok_or(())
     }
 }

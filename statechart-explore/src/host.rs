@@ -1,16 +1,14 @@
 //! Calls the user's closures, and hears what the machines do meanwhile.
 
-use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::{ptr, sync::Once, time::Duration};
+use std::{cell::Cell, ptr, sync::Once, time::Duration};
 
 use statechart_runtime::__private::explore::{Mark, Tally, Tallying, identity, with_tally};
-use statechart_runtime::__private::{Lap, Nanos};
-use statechart_runtime::trace::Chart;
+use statechart_runtime::{__private::Lap, __private::Nanos, trace::Chart};
 
 use crate::{Call, Explorer};
 
-const NOT_GIVEN: &str = "has taken a step, but gets no updates; give it to `Explorer::machine`";
+const NOT_GIVEN: &str = "has taken a step, but gets no updates; give each to `Explorer::machine`";
 
 /// Why a step has no next world.
 pub enum Stop {

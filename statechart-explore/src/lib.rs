@@ -17,9 +17,7 @@ mod timing;
 mod walk;
 mod zone;
 
-use std::fmt::Debug;
-use std::rc::Rc;
-use std::time::Duration;
+use std::{fmt::Debug, rc::Rc, time::Duration};
 
 use statechart_runtime::__private::{explore::TimeUse, facts};
 use statechart_runtime::{Outcome, Status, traits::Machine};

@@ -5,13 +5,10 @@ use std::hash::Hash;
 
 use statechart_runtime::__private::explore::with_tally;
 
-use crate::Call;
-use crate::clocks::Seen;
-use crate::search::Search;
-use crate::timing::update;
+use crate::{Call, clocks::Seen, search::Search, timing::update};
 
 const SAMPLE: usize = 1000;
-const UNSHOWN: &str = "data outside machines, in a `run` or without `Debug`";
+const UNSHOWN: &str = "data outside machines, in a `run` or without `Debug`; or timers' gaps";
 
 impl<W: Clone + Eq + Hash> Search<'_, W> {
     pub fn explain_limit(&mut self, depth: usize) -> String {

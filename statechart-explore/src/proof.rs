@@ -1,14 +1,11 @@
 //! What a finished search has shown, and the real runs that bear it out.
 
-use std::collections::HashSet;
-use std::hash::Hash;
+use std::{collections::HashSet, hash::Hash};
 
 use statechart_runtime::__private::explore::{Mark, with_tally};
 
 use crate::clocks::{Seen, target};
-use crate::counterexample::NO_REPLAY;
-use crate::search::Search;
-use crate::{Failure, Proof, Step, Time};
+use crate::{Failure, Proof, Step, Time, counterexample::NO_REPLAY, search::Search};
 
 impl<W: Clone + Eq + Hash> Search<'_, W> {
     /// Traces hear the paths, so `cargo statechart coverage` counts their rules.

@@ -1,8 +1,7 @@
 //! What a search comes to.
 
 use std::fmt::{self, Debug, Display, Formatter};
-use std::path::PathBuf;
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use statechart_runtime::trace::Rule;
 

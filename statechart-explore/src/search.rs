@@ -37,6 +37,7 @@ fn note(targets: &mut Targets, target: Target, way: Way) {
 pub struct Node<W> {
     pub way: Way,
     pub zone: u32,
+    pub is_expanded: bool,
     hash: u32,
     world: Option<Box<W>>,
 }
@@ -93,7 +94,7 @@ impl<W: Clone + Eq + Hash> Search<'_, W> {
         let mut world = self.host.play(&[], |_, _, _, _| {})?;
         let zone = Zone::everything(1).image(&self.tidy(&mut world, 0)?);
         self.zones.insert(zone);
-        self.arrive(world, START, 0)
+        self.arrive(world, START, 0).map(drop)
     }
 
     fn expand_all(&mut self) -> Result<(), Failure> {
@@ -144,8 +145,8 @@ impl<W: Clone + Eq + Hash> Search<'_, W> {
         })
     }
 
-    /// Notes what the last step has done, and adds its world unless a node covers it.
-    pub fn arrive(&mut self, mut world: W, way: Way, zone: u32) -> Result<(), Stop> {
+    /// Notes what the last step has done, and gives the node that covers its world, which may be new.
+    pub fn arrive(&mut self, mut world: W, way: Way, zone: u32) -> Result<u32, Stop> {
         (self.host.fired()).for_each(|it| note(&mut self.targets, target(it.0, it.1), way));
         let (new, goals) = (self.nodes.len() as u32, &self.host.explorer.goals);
         let found = self.find(&world, zone);
@@ -167,11 +168,12 @@ impl<W: Clone + Eq + Hash> Search<'_, W> {
             self.nodes.push(Node {
                 way,
                 zone,
+                is_expanded: false,
                 hash,
                 world: Some(Box::new(world)),
             });
         }
-        Ok(())
+        Ok(found.unwrap_or(new))
     }
 
     /// The node that has `world` at all times of `zone`, or else the hash for a new one.

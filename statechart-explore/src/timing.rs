@@ -4,8 +4,7 @@
 //! up to the next deadline, and updates one machine. The search runs it by making some timers due and
 //! giving a `dt` of zero, and then checks that a real `dt` does the same.
 
-use std::hash::Hash;
-use std::time::Duration;
+use std::{hash::Hash, time::Duration};
 
 use statechart_runtime::__private::{Nanos, explore::Mark};
 
@@ -35,9 +34,16 @@ pub struct Edge {
     pub still: Option<u64>,
     pub due: u64,
     pub sources: Vec<Source>,
+    /// Whether time passes, and nothing else changes.
+    is_idle: bool,
 }
 
 impl Edge {
+    fn new(step: Move) -> Self {
+        let rest = Self::default();
+        Self { step, ..rest }
+    }
+
     /// Lets `wait` pass in `times`, and gives the real step.
     fn after(&self, wait: i128, times: &mut [i128]) -> Move {
         let running = (0..times.len()).filter(|&index| !has(self.still.unwrap_or(!0), index));
@@ -67,11 +73,7 @@ impl<W: Clone + Eq + Hash> Search<'_, W> {
             let updates = (0..explorer.machines.len()).map(|index| Call::Update(index, dt));
             steps.push((dt, updates.collect()));
         }
-        let edge = |step| Edge {
-            step,
-            ..Edge::default()
-        };
-        steps.into_iter().map(edge).collect()
+        steps.into_iter().map(Edge::new).collect()
     }
 
     /// Takes an edge from a world of the search, and says where its timers come from among `before`.
@@ -100,19 +102,27 @@ impl<W: Clone + Eq + Hash> Search<'_, W> {
         }
     }
 
+    /// A wait that changes nothing is no step: the node that it leads to has more times, and goes on for this one.
     pub fn expand_timed(&mut self, node: u32, actions: &[Edge]) -> Result<(), Failure> {
+        if std::mem::replace(&mut self.nodes[node as usize].is_expanded, true) {
+            return Ok(());
+        }
         let (world, zone) = (self.world(node), self.zone(node).clone());
-        let rounds = self.rounds(&world, &zone);
-        let rounds = rounds.map_err(|stop| self.host.failure(stop, &[]))?;
-        let actions = actions.iter().map(|edge| (edge.clone(), zone.clone()));
-        for (mut edge, zone) in rounds.into_iter().chain(actions) {
-            let followed = self.follow(node, &world, &mut edge, &zone);
-            followed.map_err(|stop| self.fail(stop, node, &edge))?;
+        let rounds = (self.rounds(&world, &zone)).map_err(|it| self.host.failure(it, &[]))?;
+        let fixed = actions.iter().map(|edge| (edge.clone(), zone.clone()));
+        for (mut edge, times) in rounds.into_iter().chain(fixed) {
+            let followed = self.follow(node, &world, &mut edge, &times);
+            let next = followed.map_err(|stop| self.fail(stop, node, &edge))?;
+            let to = &self.nodes[next as usize];
+            // A node that a longer run has found would make a counterexample longer.
+            if edge.is_idle && next != node && (to.is_expanded || to.way[0] == node) {
+                return self.expand_timed(next, actions);
+            }
         }
         Ok(())
     }
 
-    fn follow(&mut self, node: u32, from: &W, edge: &mut Edge, zone: &Zone) -> Result<(), Stop> {
+    fn follow(&mut self, node: u32, from: &W, edge: &mut Edge, zone: &Zone) -> Result<u32, Stop> {
         let (mut real, mut searched) = (from.clone(), from.clone());
         let (mut times, mut wait) = (vec![0], edge.still.map_or(0, |_| UNITS[0]));
         self.host.set_timers(&mut real, |index, _, longest| {
@@ -132,6 +142,8 @@ impl<W: Clone + Eq + Hash> Search<'_, W> {
         if real != searched || !real_times.is_ok_and(|times| expected.eq(times)) {
             return Err(unsure(OTHER_TIME));
         }
+        let go_on = edge.sources.iter().skip(1).all(|it| it.0 > 0);
+        edge.is_idle = edge.still.is_some() && edge.due == 0 && go_on && searched == *from;
         let zone = self.zones.insert_full(zone.image(&edge.sources)).0;
         let edge = self.edges.insert_full(edge.clone()).0;
         self.arrive(searched, [node, edge as u32], zone as u32)
@@ -163,8 +175,7 @@ impl<W: Clone + Eq + Hash> Search<'_, W> {
                     true if cannot_wait(it) => vec![Call::Pass(it, Duration::MAX)],
                     true => vec![Call::Update(it, NANOSECOND), Call::Pass(it, NANOSECOND)],
                 });
-                let mut edge = Edge::default();
-                edge.step.1.push(update(first));
+                let mut edge = Edge::new((Duration::ZERO, vec![update(first)]));
                 (edge.others, edge.still, edge.due) = (others.collect(), still, due);
                 rounds.push((edge, zone.clone()));
             }
@@ -221,13 +232,14 @@ impl<W: Clone + Eq + Hash> Search<'_, W> {
             taken.push((edge, at));
         }
         let mut times = Vec::from_iter((0..wanted.size).map(|index| wanted.bound(index, 0)));
-        let steps = taken.into_iter().rev().map(|(edge, zone)| {
+        let mut steps = Vec::new();
+        while let Some((edge, zone)) = taken.pop() {
             let wait = zone.wait_from(&times, edge.still.unwrap_or(!0), &UNITS[1..])?;
-            let step = edge.after(wait, &mut times);
-            let is_met = zone.includes(&Zone::point(&times));
+            let is_needed = wait > 0 || !edge.is_idle || taken.is_empty();
+            steps.extend(is_needed.then_some(edge.after(wait, &mut times)));
+            zone.includes(&Zone::point(&times)).then_some(())?;
             times = edge.times_from(&times);
-            is_met.then_some(step)
-        });
-        steps.collect()
+        }
+        Some(steps)
     }
 }

@@ -1,7 +1,6 @@
 //! Random runs, for a world that cannot be searched.
 
-use std::cmp::Reverse;
-use std::time::Duration;
+use std::{cmp::Reverse, time::Duration};
 
 use crate::host::{Host, Move, Stop};
 use crate::{Call, Explorer, Failure, Time};

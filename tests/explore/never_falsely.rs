@@ -242,3 +242,18 @@ fn state_outside_the_world_gives_no_counterexample_that_does_not_replay() {
         .always("never first", |is_first| !is_first);
     inconclusive(explorer.run(), &["something outside the world"]);
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_loaded_machine_is_another_state_until_its_on_load_has_run() {
+    state_machine! {
+        #[snapshot]
+        #[derive(Clone, PartialEq, Eq, Hash)]
+        machine Loaded { state A { on_load { panic!("loaded"); } } }
+    }
+    let reload = |it: &Loaded| serde_json::from_value(serde_json::to_value(it).unwrap()).unwrap();
+    let explorer = Explorer::new(Loaded::new)
+        .action("load", |it| *it = reload(it))
+        .action("stop", Loaded::stop);
+    assert!(broken(explorer.run())[0].ends_with("loaded"));
+}

@@ -184,3 +184,12 @@ fn a_machine_that_another_sends_to_counts_from_that_instant() {
     assert_eq!(broken(explorer.run()).last().unwrap(), last);
     assert_eq!(broken(explorer.walk(0, 10, 20)).last().unwrap(), last);
 }
+
+#[test]
+fn a_full_input_buffer_makes_few_states() {
+    let explorer = alone! {
+        state Ground { on Go::Go => Air; }
+        state Air { defer Go::Go for 100ms; after 250ms => Ground; }
+    };
+    assert!(explorer.max_states(2000).prove().never_taken.is_empty());
+}

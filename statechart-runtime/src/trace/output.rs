@@ -136,11 +136,8 @@ fn create_file(folder: &Path, program: &str) -> io::Result<File> {
     let stem = format!("{program}-{}", process::id());
     let mut name = format!("{stem}.jsonl");
     let mut attempt = 1;
-    let mut options = OpenOptions::new();
-    options.write(true).create_new(true);
-    // A trace holds the events' payloads, which are not for other users.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut options = owner_only();
+    options.create_new(true);
     loop {
         match options.open(folder.join(name)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
@@ -148,4 +145,13 @@ fn create_file(folder: &Path, program: &str) -> io::Result<File> {
         }
         name = format!("{stem}-{attempt}.jsonl");
     }
+}
+
+/// Options to write a trace. It holds the events' payloads, which are not for other users.
+pub fn owner_only() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.write(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
 }

@@ -9,6 +9,7 @@ use std::string::String;
 use std::vec::Vec;
 
 use super::hooks::{Observed, Tag, is_listening};
+pub use super::output::owner_only;
 use super::{Chart, Report, Step, json, recorder};
 use crate::Fault;
 use crate::explore::TimeUse;
