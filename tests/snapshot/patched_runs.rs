@@ -193,3 +193,49 @@ fn waits_that_are_never_reached_do_not_shift_the_others() {
     }
     assert_eq!(future::<talk::M>(&dead::M::after(13)), "pay");
 }
+
+versions! {
+    racing { state S { run { race!({ wait!(1s); log("win"); }, { wait!(2s); log("lose"); }); } } }
+    retuned_race { state S { run { race!({ wait!(2s); log("win"); log("cheer"); }, { wait!(1s); log("lose"); }); } } }
+    reordered_race { state S { run { race!({ wait!(2s); log("lose"); }, { wait!(1s); log("win"); }); } } }
+    named_race { state S { run { #[serde(rename = "duel")] race!({ wait!(1s); }, { wait!(2s); }); } } }
+    named_all { state S { run { #[serde(rename = "duel")] all!({ wait!(1s); }, { wait!(2s); }); } } }
+    named_wait { state S { run { #[serde(rename = "duel")] wait!(1s); } } }
+    named_in_for { state S { run { for _ in 0..2 { #[serde(rename = "duel")] wait!(1s); } } } }
+    before_finally { state S { run { finally!({ log("tidy"); }); log("pay"); wait!(1s); } } }
+    in_finally { state S { run { finally!({ log("tidy"); log("pay"); }); wait!(1s); } } }
+    longer_finally { state S { run { finally!({ log("tidy"); log("wave"); }); log("pay"); wait!(1s); } } }
+}
+
+#[test]
+fn branches_that_have_changed_places_do_not_take_each_others_waits() {
+    let saved = racing::M::after(3);
+    assert_eq!(future::<retuned_race::M>(&saved), "win cheer");
+    assert_refused(json::<reordered_race::M>(&saved), "has changed");
+}
+
+#[test]
+fn a_statement_does_not_move_into_or_out_of_a_pending_finally() {
+    let [before, inside] = [
+        json::<in_finally::M>(&before_finally::M::after(3)).map(drop),
+        json::<before_finally::M>(&in_finally::M::after(3)).map(drop),
+    ];
+    assert_refused(before, "has changed");
+    assert_refused(inside, "has changed");
+    assert_eq!(
+        future::<longer_finally::M>(&before_finally::M::after(3)),
+        "tidy wave"
+    );
+}
+
+#[test]
+fn a_name_that_cannot_help_is_refused_with_another_remedy() {
+    assert_refused(
+        json::<named_all::M>(&named_race::M::after(3)),
+        "keep its kind and its branches",
+    );
+    assert_refused(
+        json::<named_in_for::M>(&named_wait::M::after(3)),
+        "is now in a `for`",
+    );
+}

@@ -65,3 +65,16 @@ fn a_new_computed_timer_takes_on_changed_in_any_format() {
         "again new"
     );
 }
+
+versions! {
+    in_time { state S { #[serde(rename = "pay")] after 100ms { log("pay"); } } }
+    in_frames { state S { #[serde(rename = "pay")] after 1 frame { log("pay"); } } }
+}
+
+#[test]
+fn a_named_timer_that_has_fired_does_not_fire_again_in_another_unit() {
+    assert_refused(
+        json::<in_frames::M>(&in_time::M::after(3)),
+        "another keyword or unit",
+    );
+}

@@ -3,7 +3,7 @@
 use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
 
-/// Holds what is not saved, and so takes no part in comparing or hashing: a loaded machine equals its original.
+/// Holds what is not saved, and so takes no part in comparing or hashing.
 #[derive(Clone, Copy)]
 pub struct Unseen<T>(pub T);
 

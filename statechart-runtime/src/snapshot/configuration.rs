@@ -29,7 +29,7 @@ impl<S: Shape, const R: usize> Configuration<S, R> {
         if let Some(other) = self.states().find(|&other| !coexist::<S>(state, other)) {
             let [one, other] = [other, state].map(S::name_of);
             return refuse!(
-                "illegal set of states: `{one}` and `{other}` cannot be active together"
+                "illegal set of states: `{one}` and `{other}` cannot be active together; if one has moved, keep it where it was"
             );
         }
         if self.was_added(state) {

@@ -41,7 +41,7 @@ fn add_to_history<M: Storage<R>, E: Error, const R: usize>(
     let state = M::SCHEMA.state::<M::State, E>(name)?;
     if state == history.parent || !M::State::contains(history.parent, state) {
         return refuse!(
-            "the history `{}` cannot restore `{name}`, which is not inside its parent",
+            "the history `{}` cannot restore `{name}`, which is not inside its parent; move it back, or rename the history",
             history.name
         );
     }

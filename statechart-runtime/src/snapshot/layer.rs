@@ -169,11 +169,11 @@ fn check<M: Storage<R>, E: Error, const R: usize>(
     }
     let fits_stack = |state, entered: usize| match &M::SCHEMA.states[entered] {
         needs if needs.pops && index == 0 => refuse!(
-            "illegal stack: `{}` can lead to a `pop`, but is in the lowest layer",
+            "illegal stack: `{}` can lead to a `pop`, but is in the lowest layer; declare `stack N;` and `on_fault` to open it",
             name(state)
         ),
         needs if index + needs.pushes >= M::SCHEMA.layers => refuse!(
-            "the saved stack is too deep: `{}` can lead to a `push` that would not fit",
+            "the saved stack is too deep: `{}` can lead to a `push` that would not fit; declare a larger `stack N;`",
             name(state)
         ),
         _ => Ok::<(), E>(()),
@@ -257,7 +257,9 @@ impl<'de, M: Load<'de, R>, const R: usize> Reader<'de> for Events<'_, M, R> {
 }
 
 fn too_many_events<T, E: Error>(capacity: usize) -> Result<T, E> {
-    refuse!("the save has too many deferred events: this machine's limit is {capacity}")
+    refuse!(
+        "the save has too many deferred events: this machine's limit is {capacity}; declare a larger `queue N;`"
+    )
 }
 
 struct Event<'a, M, const R: usize>(&'a mut M, EventForm);

@@ -117,7 +117,16 @@ impl Body {
             ),
             Status::Stopped => (depth == 0, "a stopped machine has no layers"),
         };
-        if !fits {
+        if !fits
+            && depth == 1
+            && last.is_none()
+            && matches!(status, Status::Running | Status::Finished)
+        {
+            return refuse!(
+                "the save does not fit its status: {rule}; if `{}` has become such a `final` or is one no longer, keep it as it was",
+                M::State::name_of(leaves_at(0).leaf(0))
+            );
+        } else if !fits {
             return refuse!("the save does not fit its status: {rule}");
         }
         let top = depth.saturating_sub(1);
@@ -201,7 +210,9 @@ impl<'de, M: Load<'de, R>, const R: usize> Reader<'de> for NextLayer<'_, M, R> {
         let Self(machine, body) = self;
         let index = body.depth;
         if index == M::SCHEMA.layers {
-            return refuse!("the saved stack is too deep: this machine's limit is {index}");
+            return refuse!(
+                "the saved stack is too deep: this machine's limit is {index}; declare a larger `stack N;`"
+            );
         }
         if const { M::SCHEMA.layers > 1 } && index > 0 {
             while !body.is_done_spent

@@ -97,7 +97,7 @@ impl Outline {
                     self.wait(call, &rest, &attributes, errors);
                     continue;
                 }
-                (Some(_), _) => self.token('!', Some(&rest)),
+                (Some(call), _) => self.finally(call, &rest),
                 (None, Some(expression)) => self.expression(expression, errors),
                 (None, None) if matches!(statement, Stmt::Item(_)) => {}
                 (None, None) => self.token('.', Some(&rest)),
@@ -109,6 +109,18 @@ impl Outline {
                 );
             }
         }
+    }
+
+    /// Its statements follow it, so that a load sees one that has moved in or out.
+    fn finally(&mut self, call: &Macro, code: &TokenStream) {
+        self.token('!', Some(code));
+        let mut inside = Self::default();
+        for body in super::waits::arguments(call).unwrap_or_default() {
+            // The lowering reports what cannot stand there.
+            inside.block(&statements(body), &mut Errors::default());
+        }
+        let statements = inside.tokens.into_iter().filter(|token| token.0 == '.');
+        self.tokens.extend(statements.map(|(_, hash)| (',', hash)));
     }
 
     fn wait(

@@ -132,8 +132,11 @@ impl Owner {
             is_kept(run, local) && !run.local(index).0 && (local.is_guard || !is_whole)
         };
         match locals.iter().enumerate().find(is_new) {
+            Some((_, local)) if local.names[0].0.starts_with("for ") => outlook.give_up(format_args!(
+                "the saved wait of {self} is now in a `for`, and the save has no count for it; keep the wait outside"
+            )),
             Some((_, LocalSchema { old_key, .. })) => outlook.give_up(format_args!(
-                "{self} now keeps `{old_key}` where the save has it, and the save lacks that; make it state data"
+                "{self} now keeps `{old_key}` across the saved wait, and the save has no value for it; make it state data"
             )),
             None if is_whole => Ok(()),
             None => self.impossible(),

@@ -9,6 +9,7 @@ use super::RunSchema;
 
 const STATEMENT: u8 = b'.';
 const FINALLY: u8 = b'!';
+const IN_FINALLY: u8 = b',';
 const ARM: u8 = b'|';
 const BRANCH: u8 = b'/';
 const END: u8 = b')';
@@ -19,6 +20,8 @@ pub enum Resumption {
     Shifted(u32),
     /// At the start of a wait of another kind, which has this mark.
     Afresh(u32),
+    /// A wait has the saved one's name, but cannot take its place.
+    Misnamed,
     Nowhere,
 }
 
@@ -32,6 +35,10 @@ struct Token<'a> {
 }
 
 impl Token<'_> {
+    fn is_statement(self) -> bool {
+        matches!(self.kind, STATEMENT | IN_FINALLY)
+    }
+
     fn is_fork(self) -> bool {
         matches!(self.kind, b'A' | b'X')
     }
@@ -79,7 +86,7 @@ impl<'a> Iterator for Tokens<'a> {
             .map_or(Some(("", rest)), |named| named.split_once('`'))?;
         *self = Self {
             rest,
-            number: self.number + u32::from(kind != STATEMENT),
+            number: self.number + u32::from(!matches!(kind, STATEMENT | IN_FINALLY)),
         };
         Some(Token {
             kind,
@@ -119,8 +126,25 @@ impl<'a> Tokens<'a> {
 
 fn shape<'a>(tokens: impl Iterator<Item = Token<'a>>) -> impl Iterator<Item = u8> {
     tokens
+        .filter(|token| !token.is_statement())
         .map(|token| token.kind)
-        .filter(|&kind| kind != STATEMENT)
+}
+
+/// Whether code has moved between the branches of a fork. Each of the two begins inside it.
+fn changes_branch<'a>(old: Tokens<'a>, new: Tokens<'a>) -> bool {
+    let branches_of = |fork: Tokens<'a>, hash: &'a str| {
+        let numbered = fork.inside().scan(0, |branch, token| {
+            *branch += usize::from(token.kind == BRANCH);
+            Some((*branch, token))
+        });
+        numbered.filter_map(move |(branch, token)| (token.hash == hash).then_some(branch))
+    };
+    let falls = |hash, from, to| {
+        let count = |fork, branch| branches_of(fork, hash).filter(|&it| it == branch).count();
+        branches_of(from, hash).any(|branch| count(from, branch) > count(to, branch))
+    };
+    let mut counted = old.inside().filter(|token| token.is_counted());
+    counted.any(|token| falls(token.hash, old, new) && falls(token.hash, new, old))
 }
 
 /// Where a token is, seen from a wait.
@@ -173,14 +197,17 @@ impl<'a> Place<'a> {
                 } else if is_on_path {
                     is_aside = token.kind == ARM;
                 }
-            } else if token.kind != STATEMENT && is_marked(token.number, token.number) {
+            } else if !token.is_statement() && is_marked(token.number, token.number) {
                 side = Side::Ahead;
                 own = if token.runs_code() {
                     Side::UnderWay
                 } else {
                     side
                 };
-            } else if token.kind == FINALLY && is_on_path && side == Side::Behind {
+            } else if matches!(token.kind, FINALLY | IN_FINALLY)
+                && is_on_path
+                && side == Side::Behind
+            {
                 own = Side::Pending;
             }
             own = if is_aside { Side::Aside } else { own };
@@ -201,7 +228,7 @@ impl<'a> Place<'a> {
         (
             around,
             self.sides()
-                .filter(|(_, side)| *side == Side::Pending)
+                .filter(|(token, side)| token.kind == FINALLY && *side == Side::Pending)
                 .count(),
         )
     }
@@ -271,9 +298,8 @@ pub fn resume(saved: &str, marks: &[u32], now: &RunSchema) -> Option<Resumption>
     {
         return match Tokens::of(now.outline).wait(named)? {
             (other, after) if is_same_kind(other, after) => Some(Resumption::Shifted(shift(named))),
-            (other, _) => {
-                (!other.is_fork() && other.kind != b'R').then_some(Resumption::Afresh(2 * named))
-            }
+            (other, _) if other.is_fork() || other.kind == b'R' => Some(Resumption::Misnamed),
+            _ => Some(Resumption::Afresh(2 * named)),
         };
     }
 
@@ -283,7 +309,11 @@ pub fn resume(saved: &str, marks: &[u32], now: &RunSchema) -> Option<Resumption>
         shift: 0,
     };
     let fits = |other: u32| {
+        let is_reordered = |(_, after)| wait.is_fork() && changes_branch(after_wait, after);
         now.threads[0].marks.contains(&(2 * other))
+            && !Tokens::of(now.outline)
+                .wait(other)
+                .is_some_and(is_reordered)
             && old.fits(Place {
                 outline: now.outline,
                 marks,

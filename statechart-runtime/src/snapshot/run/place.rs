@@ -52,12 +52,14 @@ pub fn read_place<'de, S: Source<'de>>(
             return Ok(None);
         } else if let [] | [ENDED] = marks {
             return Ok(Some(Resumption::Shifted(0)));
-        } else if let Some(found) =
-            outline::resume(saved, marks, schema).filter(|_| count <= MOST_MARKS)
-        {
-            return Ok(Some(found));
         }
+        let found = outline::resume(saved, marks, schema).filter(|_| count <= MOST_MARKS);
         match (schema.outline, outline::alias(saved, marks[0])) {
+            _ if matches!(found, Some(Resumption::Misnamed)) => outlook.give_up(format_args!(
+                "in {owner}, the wait that has the saved one's name has become another `run!`, `all!` or `race!`; \
+                 keep its kind and its branches"
+            )),
+            _ if found.is_some() => return Ok(found),
             (_, None) => owner.impossible(),
             ("-", _) => outlook.give_up(format_args!("the save is in the middle of {owner}, which no longer has one; put it back")),
             (_, Some(alias)) => outlook.give_up(format_args!(

@@ -161,15 +161,22 @@ impl TimersReader<'_> {
             self.read_unedited(map, &mut next)?;
         }
         self.pair(&mut edited);
-        let lost = edited
+        let mut fired = edited
             .iter()
             .flatten()
-            .find(|it| it.timer.progress == Progress::Fired);
+            .filter(|it| it.timer.progress == Progress::Fired);
+        if let Some(index) = fired.clone().find_map(|it| it.claimant) {
+            return self.outlook.give_up(format_args!(
+                "`{}` of `{state}` has the name of an `after` that had fired, but another keyword or unit; keep those",
+                self.known[index].old_key
+            ));
+        }
         let mut all = self.known.iter().zip(&*self.timers);
         let gained = all.find(|(known, timer)| {
             timer.is_none() && known.id & IS_PERIODIC == 0 && known.name.is_none()
         });
-        let (Some(Saved { name, .. }), Some((TimerSchema { old_key, .. }, _))) = (lost, gained)
+        let (Some(Saved { name, .. }), Some((TimerSchema { old_key, .. }, _))) =
+            (fired.next(), gained)
         else {
             return Ok(());
         };

@@ -283,7 +283,7 @@ fn load_methods(cx: &Context) -> TokenStream {
     let loaded = only_if(cx.plan.layout.has_on_load(), || {
         quote!(
             fn set_loaded(&mut self) {
-                self.is_loaded.0 = true;
+                self.is_loaded = true;
             }
         )
     });

@@ -341,7 +341,7 @@ fn store_arm(cx: &Context, plan: &Save, state: StateId) -> TokenStream {
         .and(local_of(RecordField::Inner))
         .into_iter();
     let store = quote! {
-        #(self.is_loaded.0 |= #inner.as_ref().is_some_and(__rt::Sealed::__is_loading);)*
+        #(self.is_loaded |= #inner.as_ref().is_some_and(__rt::Sealed::__is_loading);)*
         #place = #holder_variant { #(#fields: #values),* };
     };
     if parts.is_empty() {

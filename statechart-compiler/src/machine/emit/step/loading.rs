@@ -20,7 +20,7 @@ pub fn functions(cx: &Context) -> TokenStream {
 pub fn run_loads(cx: &Context) -> TokenStream {
     only_if(cx.plan.layout.has_on_load(), || {
         let run = cx.run(Function::Loaded);
-        quote!(if ::core::mem::take(&mut __core.is_loaded.0) { #run })
+        quote!(if ::core::mem::take(&mut __core.is_loaded) { #run })
     })
 }
 
@@ -48,7 +48,7 @@ pub fn take_up(cx: &Context, between: &TokenStream) -> TokenStream {
     if inner.is_empty() {
         return quote!(#loads #between #changes);
     }
-    quote!(let __is_loaded = __core.is_loaded.0; #loads #between #changes if __is_loaded { #inner })
+    quote!(let __is_loaded = __core.is_loaded; #loads #between #changes if __is_loaded { #inner })
 }
 
 /// Statements that run both before a `stop`.

@@ -268,7 +268,7 @@ pub fn deferred(cx: &Context) -> TokenStream {
 /// Whether a load has left an `on_load` or an `on_changed` to run, unless the machine has neither.
 pub fn is_loading(cx: &Context) -> Option<TokenStream> {
     let layout = &cx.plan.layout;
-    let loads = layout.has_on_load().then(|| quote!(__core.is_loaded.0));
+    let loads = layout.has_on_load().then(|| quote!(__core.is_loaded));
     let changes = layout
         .has_on_changed()
         .then(|| quote!(!__core.top.changes.is_empty()));

@@ -221,7 +221,7 @@ fn core_field(cx: &Context, field: CoreField) -> Field {
                 let bytes = layout.hearing_done.last().map(|last| last.index() / 8 + 1);
                 empty(quote!(#runtime::__private::StateSet<#bytes>))
             }
-            CoreField::IsLoaded => unseen(cx, (quote!(::core::primitive::bool), quote!(false))),
+            CoreField::IsLoaded => (quote!(::core::primitive::bool), quote!(false)),
             CoreField::Keepers => {
                 let bytes = chart
                     .inner_machines()
