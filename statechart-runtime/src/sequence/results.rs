@@ -12,7 +12,7 @@ pub enum Resumed<T> {
 }
 
 impl<T> Resumed<T> {
-    #[inline]
+    #[inline(always)]
     pub fn status(&self) -> Status {
         match self {
             Self::Running => Status::Running,
@@ -41,7 +41,7 @@ pub enum Progress {
 
 impl Progress {
     /// `result` is what the body gave, which it has done if it ended.
-    #[inline]
+    #[inline(always)]
     pub fn with<T>(self, result: Option<T>) -> Resumed<T> {
         match (self, result) {
             (Self::Running, _) => Resumed::Running,

@@ -107,6 +107,8 @@ impl Context<'_> {
 
 /// rustc takes long over a future with more `.await`s than this.
 const AWAITS_PER_FUTURE: usize = 16;
+/// Up to this many are left in one all the same, since each level of futures costs an unpredictable jump.
+const UNGROUPED_AWAITS: usize = 96;
 
 /// A `match` on `row` in place of a table, since a pointer can neither give a future nor take a clock of any type.
 pub fn choose(
@@ -137,7 +139,7 @@ pub fn choose(
             .map(|(pattern, call)| quote!(#pattern => #call,));
         quote!(match #row { #(#arms)* _ => { #otherwise } })
     };
-    while awaiting.len() > AWAITS_PER_FUTURE {
+    while awaiting.len() > UNGROUPED_AWAITS {
         let groups = awaiting.chunks(AWAITS_PER_FUTURE).map(|arms| {
             let patterns = arms.iter().map(|(pattern, _)| pattern);
             let choice = choice(arms);
