@@ -120,3 +120,35 @@ fn events_and_a_pending_done_outlive_a_dropped_future() {
     logs(drop(stalled), "");
     logs(at_once(desk.send(DeskEvent::Job(2))), "done 1 2");
 }
+
+#[test]
+fn a_state_that_defers_everything_keeps_the_order_for_the_next() {
+    state_machine! {
+        machine Printer {
+            #[derive(Clone, Copy)]
+            events { Page(u32), Photo(u32), Printed, Jam, Mono }
+            state Ready {
+                on Page(job) => Busy { log(job); }
+                on Photo(job) => Busy { log(job); }
+            }
+            state Busy {
+                defer Page(_) | Photo(_);
+                on Printed => Ready;
+                on Jam => Jammed;
+                on Mono => PagesOnly;
+            }
+            state Jammed { defer Page(_) | Photo(_); on Printed => Ready; }
+            state PagesOnly { defer Photo(_); on Page(job) { log(job); } on Printed => Ready; }
+        }
+    }
+    use PrinterEvent::*;
+    let mut printer = Printer::new();
+    let mut play = |events: &[PrinterEvent]| {
+        events.iter().for_each(|&event| _ = printer.send(event));
+        logged()
+    };
+    assert_eq!(play(&[Page(1), Photo(2), Photo(3), Page(4), Jam]), "1");
+    assert_eq!(play(&[Page(5), Printed]), "2");
+    assert_eq!(play(&[Photo(6), Mono]), "4 5");
+    assert_eq!(play(&[Printed, Printed, Printed, Printed]), "3 6");
+}

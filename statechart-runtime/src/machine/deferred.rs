@@ -295,7 +295,7 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
     }
 
     #[inline]
-    pub(super) fn end_offers(&mut self) {
+    pub fn end_offers(&mut self) {
         if SLOTS > 0 && self.is_offering() {
             self.close_gap();
             (self.gap_start, self.gap_end, self.offer_end) = (0, 0, 0);

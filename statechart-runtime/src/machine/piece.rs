@@ -72,6 +72,15 @@ impl Piece {
         }
     }
 
+    /// Makes this the piece of its unspent time and `owed`, which it takes.
+    #[inline(always)]
+    pub const fn take_up(&mut self, owed: &mut Nanos) {
+        if self.is_spent || owed.0 > 0 {
+            *self = self.lasting(self.unspent().plus(*owed));
+            owed.0 = 0;
+        }
+    }
+
     /// The piece for an inner machine whose `dt` is `passed`.
     #[inline(always)]
     pub const fn inside(self, passed: Nanos) -> Self {

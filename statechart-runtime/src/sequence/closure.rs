@@ -1,7 +1,7 @@
 //! The value of a `sequence!` that is written as a closure.
 
+use core::fmt;
 use core::time::Duration;
-use core::{fmt, mem};
 
 use super::Sequence;
 use super::support::{Call, Cuts, Lap, Nanos, Piece, Resumed, Sealed, Timed, carry, update};
@@ -89,7 +89,7 @@ impl<F, W: Waits, const CARRIES: bool> ClosureSequence<F, W, CARRIES> {
         let deadline = match self.waits.timed_mut() {
             Some(TimedWaits { deadline, passed }) => {
                 if let Call::Update(_, piece) = &mut call {
-                    *piece = piece.lasting(piece.unspent().plus(mem::take(passed)));
+                    piece.take_up(passed);
                 }
                 *deadline = Nanos::NEVER;
                 deadline

@@ -223,6 +223,7 @@ impl Plan {
             layout: &layout,
             lifecycle: &lifecycle,
             edges: &edges,
+            deferring_all: &select::leaves_deferring_all(chart, &layout, listeners, &columns),
             inlines_transitions,
         };
         let by_state = |occasion| {

@@ -18,6 +18,8 @@ pub(crate) enum Op {
     // In a transition.
     /// Has the deferred events offered again, and an async machine read its clock and update.
     NoteTransition,
+    /// In its place, where the next leaf would only defer each of those events again.
+    EndOffers,
     /// Notes the transition for an outer machine. A jump says as much by its reply.
     NoteMove,
     EndVisitAt(StateId),

@@ -8,6 +8,7 @@ use crate::machine::chart::{
     Chart, Destination, EdgeId, Entry, Node, ROOT, RuleId, StateId, StateKind, Target,
 };
 use crate::machine::ids::IdVec;
+use crate::sorted::SortedSet;
 
 /// Where no more states below a rule's have anything to do on exit, its transition asks each in line.
 const NAMED_EXITS: usize = 2;
@@ -82,6 +83,8 @@ pub(super) struct Router<'a> {
     pub lifecycle: &'a Lifecycle,
     pub edges: &'a IdVec<EdgeId, EdgePlan>,
     pub listeners: Listeners,
+    /// The leaves to which deferred events need not be offered.
+    pub deferring_all: &'a SortedSet<StateId>,
     pub inlines_transitions: bool,
 }
 
@@ -254,6 +257,12 @@ impl Router<'_> {
             .pop_if(|last| matches!(last, Op::Place(_)) && !finishes)
         {
             chain.lands = Some(leaf);
+            let mut notes = chain.announce.iter_mut();
+            if self.deferring_all.contains(&leaf)
+                && let Some(note) = notes.find(|op| **op == Op::NoteTransition)
+            {
+                *note = Op::EndOffers;
+            }
         }
         chain
     }

@@ -1,7 +1,8 @@
 //! Selecting a rule. Events, `always`, `done` and an update's rules are all lists of [`Try`]s.
 
-use super::{Column, Function, Move, Op, Router, columns};
+use super::{Column, Function, Layout, Listeners, Move, Op, Router, columns};
 use crate::machine::chart::{Body, Chart, EdgeId, Rule, RuleId, StateId, Trigger};
+use crate::sorted::SortedSet;
 
 /// What a state's rules are tried for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -226,6 +227,35 @@ pub(super) fn inherited_gates(
         }
     }
     all
+}
+
+/// The leaves that defer, with no question, every event that can be in the queue. There are none where an offer to
+/// such a leaf could be noticed, or where a save or an inner machine can put other events there.
+pub(super) fn leaves_deferring_all(
+    chart: &Chart,
+    layout: &Layout,
+    listeners: Listeners,
+    columns: &[Column],
+) -> SortedSet<StateId> {
+    let is_noticed = listeners.trace || layout.has_always || layout.has_expiry;
+    let has_strangers =
+        chart.header.snapshot.is_some() || chart.states.iter().any(|it| it.inner.is_some());
+    let is_simple = layout.regions == 1 && layout.layers.is_none() && !chart.header.is_async();
+    if layout.deferred == 0 || is_noticed || has_strangers || !is_simple {
+        return SortedSet::default();
+    }
+    let defers = |rule: &Rule| matches!(rule.body, Body::Defer);
+    let deferrable = Vec::from_iter(columns.iter().filter(|&&column| {
+        let matches = |rule| Occasion::Event(column).needs_test(rule).is_some();
+        chart.rules.iter().any(|it| defers(it) && matches(it))
+    }));
+    let defers_all = |&leaf: &StateId| {
+        deferrable.iter().all(|&&column| {
+            matches!(&inherited_gates(chart, leaf, column)[..],
+                [(Subject::Rule(rule), gate)] if gate.is_sure() && defers(&chart.rules[*rule]))
+        })
+    };
+    chart.leaves().filter(defers_all).collect()
 }
 
 /// Whether all leaves together try at most `limit` rules for all events.

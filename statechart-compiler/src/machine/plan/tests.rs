@@ -51,6 +51,27 @@ fn a_rule_without_guard_or_blocks_is_a_jump() {
 }
 
 #[test]
+fn deferred_events_are_not_offered_to_a_leaf_that_is_sure_to_defer_them_all() {
+    let ends_offers = |rules: &str| {
+        let plan = plan(&format!(
+            "events {{ Go, A, B }} state First {{ on Go => Next; defer A | B; }} state Next {{ {rules} }}"
+        ));
+        let transition = chain(&handler(&plan, 1, 0).tries[0]);
+        transition.announce.contains(&Op::EndOffers)
+    };
+    assert!(ends_offers("defer A; defer B;"));
+    for rules in [
+        "defer A;",
+        "defer A | B if busy();",
+        "on A if idle() => First; defer A | B;",
+        "defer A | B for 2 frames;",
+        "defer A | B; always if idle() => First;",
+    ] {
+        assert!(!ends_offers(rules), "{rules}");
+    }
+}
+
+#[test]
 fn a_small_machine_names_each_exit_and_entry_of_a_transition() {
     let plan = plan(
         "events { Go } state A { exit {} on Go => B {} state A1 { exit {} } } state B { enter {} }",

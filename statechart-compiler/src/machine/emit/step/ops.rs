@@ -42,6 +42,7 @@ fn one(cx: &Context, op: &Op, event: &TokenStream) -> TokenStream {
         Op::Report(step) => hooks::step(cx, step),
         Op::RestartClocks(domain) => hooks::clocks::restart_below(cx, domain),
         Op::NoteTransition | Op::NoteMove => inner::note_transition(cx, op),
+        Op::EndOffers => quote!(__core.deferred.end_offers()),
         Op::EndVisitAt(state) => quote!(__call.visit.end_at::<__State>(#state)),
         Op::EndVisitBelow(state) => quote!(__call.visit.end_below::<__State>(#state)),
         Op::BeginTrail => quote!(__call.trail.begin(&__core.top.leaves)),
