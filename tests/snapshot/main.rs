@@ -11,6 +11,7 @@ mod inner;
 mod on_load;
 mod panics;
 mod patched_data;
+mod patched_locals;
 mod patched_mixes;
 mod patched_runs;
 mod patched_states;

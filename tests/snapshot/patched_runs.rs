@@ -232,7 +232,7 @@ fn a_statement_does_not_move_into_or_out_of_a_pending_finally() {
 fn a_name_that_cannot_help_is_refused_with_another_remedy() {
     assert_refused(
         json::<named_all::M>(&named_race::M::after(3)),
-        "keep its kind and its branches",
+        "keep its kind, its branches",
     );
     assert_refused(
         json::<named_in_for::M>(&named_wait::M::after(3)),

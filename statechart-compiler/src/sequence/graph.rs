@@ -124,6 +124,8 @@ pub(super) struct Local {
     pub is_optional: bool,
     /// It counts through a range in a `for`, and so is inert.
     pub is_counter: bool,
+    /// How many locals of its name are in the blocks around it or in earlier branches. Saves tell them apart by that.
+    pub namesakes: u32,
     /// The tag of its type, if it is dropped before the end of its scope.
     pub tag: Option<Ident>,
 }
@@ -141,6 +143,7 @@ impl Local {
             alternative: None,
             is_optional: false,
             is_counter: false,
+            namesakes: 0,
             tag: None,
         }
     }

@@ -137,7 +137,7 @@ impl Schema {
     pub(super) fn state<S: Shape, E: Error>(&self, name: &str) -> Result<usize, E> {
         let unknown = || {
             refuse!(
-                "unknown state `{name}`; if it was renamed, give it `#[serde(alias = \"{name}\")]`"
+                "unknown state `{name}`; if it was renamed, give it `#[serde(alias = \"{name}\")]`, and otherwise keep it"
             )
         };
         self.find_state::<S>(name).map_or_else(unknown, Ok)

@@ -79,6 +79,8 @@ pub(super) fn build(statements: Vec<Stmt>, form: Form, errors: &mut Errors) -> G
         open_threads: Vec::new(),
         scope: None,
         underscored_since_wait: Vec::new(),
+        block_floor: 0,
+        in_branches: Vec::new(),
         named_so_far: Locals::new(),
         pending_count: 0,
         moved: Locals::new(),
@@ -134,6 +136,10 @@ struct Builder<'a> {
     open_threads: Vec<ThreadId>,
     /// The innermost reprinted entry.
     scope: Option<EntryId>,
+    /// The first entry of the innermost block.
+    block_floor: EntryId,
+    /// The locals so far of the outermost `all!` or `race!`, each with its branch.
+    in_branches: Vec<(ThreadId, EntryId)>,
     /// The locals in scope that are always kept if a wait follows.
     underscored_since_wait: Vec<EntryId>,
     /// The locals named so far.
@@ -297,8 +303,25 @@ impl Builder<'_> {
         }
     }
 
+    fn namesakes(&self, name: &Ident) -> u32 {
+        let shadowed = match self.names.of(name) {
+            Some(&Meaning::Local(older)) => Some((older, older < self.block_floor)),
+            _ => None,
+        };
+        let beside = self.in_branches.iter().filter(|it| it.0 != self.thread);
+        let all = beside.map(|&(_, id)| (id, true)).chain(shadowed);
+        let counts = all.filter_map(|(id, is_apart)| {
+            let other = self.graph.local(id).filter(|it| it.name == *name)?;
+            Some(other.namesakes + u32::from(is_apart))
+        });
+        counts.max().unwrap_or(0)
+    }
+
     fn declare(&mut self, mut local: Local) -> EntryId {
         let id = self.graph.entries.len();
+        local.namesakes = self.namesakes(&local.name);
+        self.in_branches
+            .extend((self.thread != ROOT).then_some((self.thread, id)));
         let name = &local.name;
         if let Some(&Meaning::Local(older)) =
             self.names.of(name).filter(|_| !local.conditions.is_empty())
@@ -389,7 +412,9 @@ impl Builder<'_> {
         let floor = self.graph.entries.len();
         let scope = self.scope;
         let pending_count = self.pending_count;
+        let outer_floor = std::mem::replace(&mut self.block_floor, floor);
         let built = build(self);
+        self.block_floor = outer_floor;
         self.names.forget(mark);
         self.underscored_since_wait.retain(|&id| id < floor);
         self.scope = scope;

@@ -114,13 +114,17 @@ impl Outline {
     /// Its statements follow it, so that a load sees one that has moved in or out.
     fn finally(&mut self, call: &Macro, code: &TokenStream) {
         self.token('!', Some(code));
+        self.plain_statements(super::waits::arguments(call).unwrap_or_default(), ',');
+    }
+
+    fn plain_statements(&mut self, bodies: impl IntoIterator<Item = Expr>, kind: char) {
         let mut inside = Self::default();
-        for body in super::waits::arguments(call).unwrap_or_default() {
+        for body in bodies {
             // The lowering reports what cannot stand there.
             inside.block(&statements(body), &mut Errors::default());
         }
         let statements = inside.tokens.into_iter().filter(|token| token.0 == '.');
-        self.tokens.extend(statements.map(|(_, hash)| (',', hash)));
+        self.tokens.extend(statements.map(|(_, hash)| (kind, hash)));
     }
 
     fn wait(
@@ -153,6 +157,12 @@ impl Outline {
                 self.waits[own].branch_ends.push(self.numbered);
             }
             self.token(')', None);
+        } else if call.path.is_ident("step") || call.path.is_ident("over") {
+            // Its statements follow it, as those of a `finally!` do.
+            let last = super::waits::arguments(call).unwrap_or_default().pop();
+            if let Some(Expr::Closure(closure)) = last {
+                self.plain_statements([*closure.body], '.');
+            }
         }
     }
 

@@ -15,7 +15,7 @@ use super::{Builder, OpenBlock};
 use crate::input::is_punct;
 use crate::literal::DurationLiteral;
 use crate::sequence::graph::{
-    Code, Entry, Jump, Locals, ReprintedKind, Resume, Role, Statement, Wait, WaitKind,
+    Code, Entry, Jump, Locals, ROOT, ReprintedKind, Resume, Role, Statement, Wait, WaitKind,
 };
 use crate::sequence::stored::WaitSummary;
 use crate::sequence::{hidden, label, recover};
@@ -277,6 +277,9 @@ impl Builder<'_> {
         let mut branches = Vec::new();
         let mut escapes = SortedMap::new();
         let mut ending = 0;
+        if self.thread == ROOT {
+            self.in_branches.clear();
+        }
         for body in bodies {
             let (branch, mut ways_out) = self.thread(statements(body), Jump::End);
             self.graph.threads[branch].races = race;

@@ -41,6 +41,7 @@ pub(super) struct Local {
     /// Its name in the source, or for a counter of a `for` the part after the number.
     name: String,
     is_counter: bool,
+    namesakes: u32,
     pub is_sequence: bool,
     is_guard: bool,
     /// The body's positions at which it may have a value.
@@ -100,6 +101,7 @@ impl Layout {
                 field: field.clone(),
                 ty: local.ty.clone()?,
                 is_counter: part.is_some(),
+                namesakes: local.namesakes,
                 name: part.map_or(name.clone(), |(_, part)| format!("for {part}")),
                 is_sequence: holders.contains(&id),
                 is_guard: local.is_always_kept
@@ -168,7 +170,7 @@ impl Layout {
         quote!(__snapshot::RunSchema { outline: #text, old_shape: #old_shape, threads: &[#(#threads),*], locals: &[#(#locals),*], names: &[#(#names),*] })
     }
 
-    /// Locals of one name that can have values at once are numbered, so a `for`'s counters go by depth.
+    /// Locals of one name that can have values at once, or be in scope at once, are numbered. So a `for`'s counters go by depth.
     fn local_schemas(&self) -> Vec<TokenStream> {
         let mut numbers: Vec<u32> = Vec::new();
         let schema = |(index, local): (usize, &Local)| {
@@ -183,12 +185,9 @@ impl Layout {
                 + (0..index)
                     .filter(|&it| is_rival(&self.locals[it]))
                     .map(|it| numbers[it])
-                    .max()
-                    .unwrap_or(0);
+                    .fold(local.namesakes, u32::max);
             numbers.push(number);
-            let is_alone =
-                !local.is_counter && number == 1 && !self.locals[index + 1..].iter().any(is_rival);
-            let name = if is_alone {
+            let name = if number == 1 && !local.is_counter {
                 local.name.clone()
             } else {
                 format!("{} #{number}", local.name)

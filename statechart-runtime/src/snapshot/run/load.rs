@@ -136,7 +136,8 @@ impl Owner {
                 "the saved wait of {self} is now in a `for`, and the save has no count for it; keep the wait outside"
             )),
             Some((_, LocalSchema { old_key, .. })) => outlook.give_up(format_args!(
-                "{self} now keeps `{old_key}` across the saved wait, and the save has no value for it; make it state data"
+                "{self} now keeps `{old_key}` across the saved wait, and the save has no value for it; if that is a new name \
+                 keep the old one, and otherwise make it state data"
             )),
             None if is_whole => Ok(()),
             None => self.impossible(),

@@ -10,6 +10,7 @@ use super::RunSchema;
 const STATEMENT: u8 = b'.';
 const FINALLY: u8 = b'!';
 const IN_FINALLY: u8 = b',';
+const FOR: u8 = b'N';
 const ARM: u8 = b'|';
 const BRANCH: u8 = b'/';
 const END: u8 = b')';
@@ -18,8 +19,8 @@ const END: u8 = b')';
 pub enum Resumption {
     /// At a wait of the same kind, whose marks are this much greater, with wrapping.
     Shifted(u32),
-    /// At the start of a wait of another kind, which has this mark.
-    Afresh(u32),
+    /// At a wait of another kind, which has this mark.
+    Recast(u32),
     /// A wait has the saved one's name, but cannot take its place.
     Misnamed,
     Nowhere,
@@ -55,7 +56,7 @@ impl Token<'_> {
         self.is_fork()
             || matches!(
                 self.kind,
-                b'I' | b'M' | b'L' | b'W' | b'N' | b'B' | ARM | BRANCH
+                b'I' | b'M' | b'L' | b'W' | FOR | b'B' | ARM | BRANCH
             )
     }
 
@@ -245,6 +246,28 @@ impl<'a> Place<'a> {
         counts
     }
 
+    /// Whether each `for` around `new` is the one whose count it would get, which goes by depth.
+    fn keeps_loops(self, new: Self) -> bool {
+        let loops = |place: Self| {
+            let around = place
+                .sides()
+                .filter(|(token, side)| token.kind == FOR && *side == Side::Around);
+            around.map(|(token, _)| token.hash)
+        };
+        let falls = |hash, from: Self, to: Self| {
+            let count = |place: Self| {
+                Tokens::of(place.outline)
+                    .filter(|it| it.hash == hash)
+                    .count()
+            };
+            count(from) > count(to)
+        };
+        let is_as_deep = loops(self).count() == loops(new).count();
+        let is_rewritten = |old, now| is_as_deep && falls(old, self, new) && falls(now, new, self);
+        core::iter::zip(loops(self), loops(new))
+            .all(|(old, now)| old == now || is_rewritten(old, now))
+    }
+
     /// Whether to go on at `new` does nothing twice and skips nothing.
     fn fits(self, new: Self) -> bool {
         let ((old_around, old_pending), (new_around, new_pending)) =
@@ -289,6 +312,20 @@ pub fn resume(saved: &str, marks: &[u32], now: &RunSchema) -> Option<Resumption>
     };
     let shift = |other: u32| other.wrapping_sub(number).wrapping_mul(2);
 
+    let place = |outline, shift| Place {
+        outline,
+        marks,
+        shift,
+    };
+    let (old, new) = (place(saved, 0), |other| place(now.outline, shift(other)));
+    let keeps_parts = |other: u32| {
+        let is_reordered = |(_, after)| wait.is_fork() && changes_branch(after_wait, after);
+        !Tokens::of(now.outline)
+            .wait(other)
+            .is_some_and(is_reordered)
+            && old.keeps_loops(new(other))
+    };
+
     let id = Alias::unnamed(saved, number);
     let is_its_name = |name: &str| name == wait.name || Alias::parse(name) == Some(id);
     if let Some(&(_, named)) = now
@@ -296,29 +333,16 @@ pub fn resume(saved: &str, marks: &[u32], now: &RunSchema) -> Option<Resumption>
         .iter()
         .find(|(name, _)| !name.is_empty() && is_its_name(name))
     {
-        return match Tokens::of(now.outline).wait(named)? {
-            (other, after) if is_same_kind(other, after) => Some(Resumption::Shifted(shift(named))),
-            (other, _) if other.is_fork() || other.kind == b'R' => Some(Resumption::Misnamed),
-            _ => Some(Resumption::Afresh(2 * named)),
-        };
+        return Some(match Tokens::of(now.outline).wait(named)? {
+            _ if !keeps_parts(named) => Resumption::Misnamed,
+            (other, after) if is_same_kind(other, after) => Resumption::Shifted(shift(named)),
+            (other, _) if other.is_fork() || other.kind == b'R' => Resumption::Misnamed,
+            _ => Resumption::Recast(2 * named),
+        });
     }
 
-    let old = Place {
-        outline: saved,
-        marks,
-        shift: 0,
-    };
     let fits = |other: u32| {
-        let is_reordered = |(_, after)| wait.is_fork() && changes_branch(after_wait, after);
-        now.threads[0].marks.contains(&(2 * other))
-            && !Tokens::of(now.outline)
-                .wait(other)
-                .is_some_and(is_reordered)
-            && old.fits(Place {
-                outline: now.outline,
-                marks,
-                shift: shift(other),
-            })
+        now.threads[0].marks.contains(&(2 * other)) && old.fits(new(other)) && keeps_parts(other)
     };
     if shape(Tokens::of(saved)).eq(shape(Tokens::of(now.outline))) && fits(number) {
         return Some(Resumption::Shifted(0));

@@ -56,8 +56,8 @@ pub fn read_place<'de, S: Source<'de>>(
         let found = outline::resume(saved, marks, schema).filter(|_| count <= MOST_MARKS);
         match (schema.outline, outline::alias(saved, marks[0])) {
             _ if matches!(found, Some(Resumption::Misnamed)) => outlook.give_up(format_args!(
-                "in {owner}, the wait that has the saved one's name has become another `run!`, `all!` or `race!`; \
-                 keep its kind and its branches"
+                "in {owner}, the wait that has the saved one's name has become another `run!`, `all!` or `race!`, or is in another `for`; \
+                 keep its kind, its branches and the loops around it"
             )),
             _ if found.is_some() => return Ok(found),
             (_, None) => owner.impossible(),
@@ -133,13 +133,18 @@ impl<'de> Reader<'de> for Threads<'_> {
                 Some(Resumption::Shifted(by)) if self.marks.contains(&mark) => {
                     (mark.wrapping_add(by), counters)
                 }
-                Some(Resumption::Afresh(mark)) => (
-                    mark,
-                    Thread {
-                        frames: 1,
-                        ..Thread::UNSTARTED
-                    },
-                ),
+                // The time left passes between a `wait!` and an `over!`. Any other count ends in the next update.
+                Some(Resumption::Recast(new)) if self.marks.first() == Some(&mark) => {
+                    let total = counters.total.max(counters.left);
+                    (
+                        new,
+                        Thread {
+                            frames: 1,
+                            total,
+                            ..counters
+                        },
+                    )
+                }
                 Some(_) => continue,
             };
             place(self.run, mark, counters)
