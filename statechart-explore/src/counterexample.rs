@@ -8,7 +8,7 @@ use statechart_runtime::__private::explore::{Mark, TraceFile, owner_only, with_t
 use statechart_runtime::trace;
 
 use crate::host::{Host, Move, Stop};
-use crate::{Call, Counterexample, Failure};
+use crate::{Call, Counterexample, Failure, Time};
 
 pub const NO_REPLAY: &str = "Either a step depends on something outside the world, or `Time::Any` \
                              has found no real instants for it; use `Time::Step` then";
@@ -34,8 +34,10 @@ impl<W> Host<'_, W> {
         trace::capture(|| drop(self.play(script, note)));
         let names = steps.iter().map(|step| self.explorer.name(step.1));
         let width = names.clone().map(str::len).max().unwrap_or(0);
+        let is_exact = |call| matches!((self.explorer.time, call), (Time::Any, Call::Update(..)));
         for (index, ((time, call, rules), name)) in steps.iter().zip(names).enumerate() {
-            if !rules.is_empty() || matches!(call, Call::Action(_)) || index + 1 == steps.len() {
+            let is_last = (steps.get(index + 1)).is_none_or(|it| is_exact(*call) && it.0 != *time);
+            if !rules.is_empty() || matches!(call, Call::Action(_)) || is_last {
                 let rules = rules.join(&format!("\n{:1$}", "", width + 16));
                 text += format!("\n{time:>12}  {name:width$}  {rules}").trim_end();
             }

@@ -126,3 +126,11 @@ fn a_walk_needs_no_hash_and_shrinks_its_failure() {
     }
     assert!(explorer.walk(0, 100, 3).is_ok());
 }
+
+#[test]
+fn a_counterexample_shows_the_update_that_ends_a_wait() {
+    let explorer = alone! { state A { run { wait!(2s); wait!(1s); goto!(B); } } state B; };
+    let lines = broken(explorer.always("not B", |m| !is_in(m, "B")).run());
+    assert_eq!(lines[1..3], ["0ns update", "2s update"]);
+    assert!(lines[3].starts_with("3s update A: run"), "{lines:?}");
+}

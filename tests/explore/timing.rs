@@ -153,7 +153,10 @@ fn timers_of_two_machines_that_tie_fire_in_both_orders() {
             .machine(|w| &mut w.0, |w, dt| w.0.update(&mut w.2, 0, now + dt))
             .machine(|w| &mut w.1, |w, dt| w.1.update(&mut w.2, 1, now + dt))
             .always("loses", |w| w.2 != Some(winner));
-        assert_eq!(broken(explorer.run())[1..], ["1s update Running: after 1s"]);
+        assert_eq!(
+            broken(explorer.run())[1..],
+            ["0ns update", "1s update Running: after 1s"]
+        );
     }
 }
 
