@@ -180,3 +180,43 @@ fn a_panic_runs_none_and_ends_the_sequence() {
     drop(body);
     assert_eq!(logged(), "-taken -stored");
 }
+
+#[test]
+fn a_drop_or_a_panic_drops_the_kept_locals_latest_first() {
+    struct Guard(&'static str);
+    impl Drop for Guard {
+        fn drop(&mut self) {
+            log(self.0);
+        }
+    }
+    sequence! {
+        fn named() |_: &mut ()| { let _a: Guard = Guard("a"); let _b: Guard = Guard("b"); wait!(1 frame); panic!("planned"); }
+    }
+    statechart_runtime::state_machine! {
+        machine M { state S { run { let _a: Guard = Guard("a"); let _b: Guard = Guard("b"); wait!(1 frame); panic!("planned"); } } }
+    }
+    let hosts = || -> [Box<dyn FnMut()>; 3] {
+        let (mut named, mut machine) = (named(), M::new());
+        let mut closure = sequence!(|_: &mut ()| {
+            let _a = Guard("a");
+            let _b = Guard("b");
+            wait!(1 frame);
+            panic!("planned");
+        });
+        [
+            Box::new(move || _ = closure.update(&mut (), TICK)),
+            Box::new(move || _ = named.update(&mut (), TICK)),
+            Box::new(move || _ = machine.update()),
+        ]
+    };
+    for mut update in hosts() {
+        update();
+        drop(update);
+        assert_eq!(logged(), "b a");
+    }
+    for mut update in hosts() {
+        update();
+        assert!(catch_unwind(AssertUnwindSafe(&mut update)).is_err());
+        assert_eq!(logged(), "b a");
+    }
+}

@@ -154,6 +154,8 @@ fn lower_one(
             .fields
             .into_iter()
             .chain(owed)
+            // Fields are dropped in the order written, and locals in the opposite one.
+            .rev()
             .map(|it| (it.name, it.ty, it.start))
             .collect(),
         catch_up,

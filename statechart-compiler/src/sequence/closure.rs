@@ -95,7 +95,10 @@ impl Closure {
 
         let support = host.support();
         let mut emitter = Emitter::new(&graph, form);
-        let serve = header.serve(&support, &emitter.advance(), &emitter.cancel());
+        let (advance, cancel) = (emitter.advance(), emitter.cancel());
+        // The runtime cancels a body that has panicked, and so ended.
+        let drop_all = emitter.fields.drop_all();
+        let serve = header.serve(&support, &advance, &quote!(#cancel #drop_all));
         let time_left = emitter.deadline(ROOT);
         let is_timed = |wait: &Wait| {
             matches!(

@@ -1,10 +1,12 @@
 //! The value of a `sequence!` that is written as a closure.
 
-use core::fmt;
 use core::time::Duration;
+use core::{fmt, mem};
 
 use super::Sequence;
-use super::support::{Call, Cuts, Lap, Nanos, Piece, Resumed, Sealed, Timed, carry, update};
+use super::support::{
+    Call, Cuts, Lap, Nanos, OnDrop, Piece, Resumed, Sealed, Timed, carry, update,
+};
 use crate::Status;
 
 /// `CARRIES` says whether it has `#[carry_time]`.
@@ -96,7 +98,24 @@ impl<F, W: Waits, const CARRIES: bool> ClosureSequence<F, W, CARRIES> {
             }
             None => &mut { Nanos::NEVER },
         };
-        (self.body)(ctx, call, deadline)
+        if const { !mem::needs_drop::<F>() } {
+            return (self.body)(ctx, call, deadline);
+        }
+        let guard = OnDrop((&mut self.body, ctx), |(body, ctx)| {
+            Self::after_panic(body, *ctx)
+        });
+        let resumed = (guard.0.0)(guard.0.1, call, deadline);
+        mem::forget(guard);
+        resumed
+    }
+
+    /// The body has ended, so this only drops its kept locals.
+    #[cold]
+    fn after_panic<C: ?Sized, T>(body: &mut F, ctx: &mut C)
+    where
+        F: FnMut(&mut C, Call, &mut Nanos) -> Resumed<T>,
+    {
+        body(ctx, Call::Cancel, &mut { Nanos::NEVER });
     }
 }
 

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use super::Sequence;
 pub use super::{closure::*, inert::*, named::*, position::*, ranges::*, results::*, time::*};
-pub use crate::machine::{Cuts, Lap, Nanos, Piece};
+pub use crate::machine::{Cuts, Lap, Nanos, OnDrop, Piece};
 
 /// Seals [`Sequence`], and holds the method that it must not show.
 #[diagnostic::on_unimplemented(

@@ -121,6 +121,16 @@ impl<'a> Fields<'a> {
         self.place(&self.names_by_local[&id])
     }
 
+    /// Statements that drop the kept locals, the last first. They are for after a panic, which has left them there.
+    pub fn drop_all(&self) -> TokenStream {
+        let kept = self
+            .kept()
+            .filter(|&(id, _)| self.graph.is_local(id, |it| !it.is_counter));
+        let places = Vec::from_iter(kept.map(|(_, name)| self.place(name)));
+        let places = places.iter().rev();
+        quote!(#(#places = ::core::option::Option::None;)*)
+    }
+
     pub fn register(&mut self, thread: ThreadId, register: Register) -> TokenStream {
         self.registers.insert((thread, register));
         self.place(&register_name(thread, register))

@@ -15,7 +15,7 @@ use super::emit::allowances;
 use super::graph::Local;
 use super::header::{Header, is_word};
 use super::hidden;
-use super::stored::{self, Host, Stored};
+use super::stored::{self, Host, Stored, StoredField};
 use crate::Options;
 use crate::errors::Errors;
 
@@ -28,7 +28,7 @@ impl NamedSequence {
         let carrying = self
             .attributes
             .extract_if(.., |it| is_word(it, "carry_time"));
-        let owed = (carrying.count() > 0).then(|| stored::StoredField::owed(runtime));
+        let owed = (carrying.count() > 0).then(|| StoredField::owed(runtime));
         let snapshot = self.take_snapshot();
         self.check_signature(&mut errors);
 
@@ -169,7 +169,7 @@ impl NamedSequence {
     }
 
     /// The field, type and value that stand for generic parameters which no other field may name.
-    fn marker(&self) -> Option<stored::StoredField> {
+    fn marker(&self) -> Option<StoredField> {
         let uses = self.generics.params.iter().filter_map(|it| match it {
             GenericParam::Lifetime(syn::LifetimeParam { lifetime, .. }) => {
                 Some(quote!(&#lifetime ()))
@@ -177,7 +177,7 @@ impl NamedSequence {
             GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(*const #ident)),
             GenericParam::Const(_) => None,
         });
-        (!self.generics.params.is_empty()).then(|| stored::StoredField {
+        (!self.generics.params.is_empty()).then(|| StoredField {
             name: hidden("__generics"),
             ty: quote!(::core::marker::PhantomData<fn() -> (#(#uses,)*)>),
             start: quote!(::core::marker::PhantomData),
@@ -188,7 +188,7 @@ impl NamedSequence {
     fn declarations(
         &self,
         stored: &Stored,
-        unsaved: &[stored::StoredField],
+        unsaved: &[StoredField],
         shared: &TokenStream,
     ) -> TokenStream {
         let Self {
@@ -203,7 +203,10 @@ impl NamedSequence {
         let ty = self.ty();
         let fields = || stored.fields.iter().chain(unsaved);
         let field_names: Vec<_> = fields().map(|it| &it.name).collect();
-        let field_types = fields().map(|it| &it.ty);
+        // Fields are dropped in the order written, and locals in the opposite one.
+        let declared = fields()
+            .rev()
+            .map(|StoredField { name, ty, .. }| quote!(#name: #ty,));
         // The parameters are the first of the kept locals.
         let first_kept = stored.fields.len() - stored.kept.len();
         let values = fields().enumerate().map(|(index, field)| {
@@ -229,7 +232,7 @@ impl NamedSequence {
             #[allow(non_camel_case_types, clippy::option_option, clippy::type_complexity)]
             #[must_use = "a sequence does nothing until it is updated"]
             #(#head)* #name #generics #where_clause {
-                #(#field_names: #field_types,)*
+                #(#declared)*
             }
 
             #documentation
@@ -362,7 +365,7 @@ impl NamedSequence {
     fn serde_impls(
         &self,
         stored: &Stored,
-        unsaved: &[stored::StoredField],
+        unsaved: &[StoredField],
         runtime: &TokenStream,
         errors: &mut Errors,
     ) -> TokenStream {

@@ -214,6 +214,21 @@ pub(super) fn lower_as(form: Form, body: Vec<Stmt>, errors: &mut Errors) -> Stor
         items: graph.items.clone(),
         this: form.host.this.clone(),
     };
+    let drop_all = emitter.fields.drop_all();
+    if !drop_all.is_empty() {
+        let (this, support) = (&form.host.this, form.host.support());
+        let [guard, value] = ["guard", "value"].map(hidden);
+        let guarded = |body: &TokenStream| {
+            quote!({
+                let mut #guard = #support::OnDrop(&mut *#this, |#this| { #drop_all });
+                let #value = { let #this = &mut *#guard.0; #body };
+                ::core::mem::forget(#guard);
+                #value
+            })
+        };
+        let cancel = guarded(&stored.cancel);
+        (stored.advance, stored.cancel) = (guarded(&stored.advance), quote!(#cancel;));
+    }
     if form.host.dt.is_none() {
         let checks = refuse_timed_sequences(&graph, form.host);
         let advance = &stored.advance;
