@@ -171,3 +171,47 @@ fn an_expiry_makes_room_while_a_future_waits_and_does_not_drop_it() {
         assert_eq!(log, format!("0:rule( 20:rule! 20:block( {end}:block!"));
     }
 }
+
+#[test]
+fn the_held_event_is_handed_over_through_a_plain_machine() {
+    state_machine! { machine Keeper { events: u8; queue 2; state Keeping { defer _; } } }
+    state_machine! { machine Middle { events: u8; queue 2; state Holding { machine keeper: Keeper { events; } } } }
+    state_machine! {
+        async machine M {
+            update(dt: Duration);
+            events: u8;
+            queue 2;
+            state Down { machine middle: Middle { events; } after 10ms => Up; }
+            state Up { on job { log(job); } }
+        }
+    }
+    paused(async {
+        M::unstarted()
+            .drive(&mut TokioClock::new(), &mut at_once(1..=5))
+            .await
+    });
+    assert_eq!(logged(), "1 2 3 4 5");
+}
+
+#[test]
+fn each_turn_ages_an_inner_machines_event_by_one_frame() {
+    state_machine! { machine Keeper { events: u8; state Keeping { defer _ for 2 frames; } } }
+    state_machine! {
+        async machine M(frames: u32) {
+            update(dt: Duration);
+            events: u8;
+            queue 2;
+            state Down { machine keeper: Keeper { events; } every 1ms {} after (frames) frames => Up; }
+            state Up { on job { log(job); } }
+        }
+    }
+    for (frames, expected) in [(2, "7"), (3, "")] {
+        paused(async {
+            let mut m = M::new(frames).await;
+            m.send(frames, 7).await;
+            m.drive(frames, &mut TokioClock::new(), &mut at_once([]))
+                .await;
+        });
+        assert_eq!(logged(), expected);
+    }
+}

@@ -254,3 +254,44 @@ fn an_event_may_borrow_a_generic_type() {
     finish(Borrowing::unstarted().drive(&mut at_once([Order::Job(&"a", 2)])));
     assert_eq!(logged(), "ax2");
 }
+
+#[test]
+fn a_transition_in_every_update_starves_neither_the_stream_nor_a_future() {
+    state_machine! {
+        async machine M(signal: u64) {
+            update(dt: Duration);
+            events { Quit }
+            on Quit => End { log("event"); }
+            await async { if signal > 0 { pending::<()>().await } } => End { log("future"); }
+            state Late { enter { nap(10).await; } after 0ms => Polled; }
+            state Polled { when true => Late; }
+            final End;
+        }
+    }
+    state_machine! {
+        async machine Jobs {
+            update(dt: Duration);
+            events { Quit }
+            on Quit => End { log("event"); }
+            every 5ms => Job;
+            state Job { enter { nap(10).await; } async { nap(1).await; } }
+            final End;
+        }
+    }
+    for (signal, expected) in [(1, "event"), (0, "future")] {
+        paused(async {
+            let (mut m, mut clock) = (M::unstarted(), TokioClock::new());
+            let quit = &mut timed((signal > 0).then_some((50, MEvent::Quit)));
+            let driven = tokio::time::timeout(ms(1000), m.drive(signal, &mut clock, quit));
+            assert!(driven.await.is_ok());
+        });
+        assert_eq!(logged(), expected);
+    }
+    paused(async {
+        let quit = &mut timed([(50, JobsEvent::Quit)]);
+        let (mut jobs, mut clock) = (Jobs::unstarted(), TokioClock::new());
+        let driven = tokio::time::timeout(ms(1000), jobs.drive(&mut clock, quit));
+        assert!(driven.await.is_ok());
+    });
+    assert_eq!(logged(), "event");
+}

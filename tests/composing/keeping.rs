@@ -124,3 +124,74 @@ fn can_send_knows_that() {
     }
     assert!(!M::new().can_send(&Order::Open));
 }
+
+#[test]
+fn the_update_that_leaves_or_covers_its_state_ages_a_kept_event() {
+    state_machine! {
+        machine Keeper { events: u8; state Keeping { defer 1 for 2 frames; on 2 => Ready; } state Ready { on job { log(job); } } }
+    }
+    state_machine! {
+        machine M(frames: u32, covers: bool) {
+            events: u8;
+            queue 2;
+            state Down {
+                machine keeper: Keeper { events; }
+                after (frames) frames { if covers { goto!(push Cover) } else { goto!(Up) } }
+            }
+            state Cover { always => pop; }
+            state Up { on 1 { log(1); } }
+        }
+    }
+    for covers in [false, true] {
+        for (frames, expected) in [(2, "1"), (3, "")] {
+            let mut m = M::new(frames, covers);
+            m.send(frames, covers, 1);
+            (0..frames).for_each(|_| _ = m.update(frames, covers));
+            m.send(frames, covers, 2);
+            assert_eq!(logged(), expected, "{frames} {covers}");
+        }
+    }
+}
+
+#[test]
+fn what_a_panic_has_left_inside_is_taken_up_before_the_next_call() {
+    state_machine! {
+        machine Keeper {
+            events: u8;
+            state Keeping { defer 1 | 2; on 0 => Ready; }
+            state Ready { on 1 { panic!("planned"); } on 2 => End { log("kept"); } }
+            final End;
+        }
+    }
+    state_machine! {
+        machine Middle {
+            events: u8;
+            state Holding { machine keeper: Keeper { events { &job if job < 3 => job } } done => End; }
+            final End;
+        }
+    }
+    state_machine! {
+        machine M {
+            events: u8;
+            on 9 { log("sent"); }
+            state Down {
+                machine middle: Middle { events { &job if job < 3 => job } }
+                execute { log("updated"); }
+                done => Up { log("done"); }
+            }
+            state Up;
+        }
+    }
+    for (is_sent, expected) in [(true, "kept done sent"), (false, "kept done")] {
+        let mut m = M::new();
+        m.send(1);
+        m.send(2);
+        assert!(panic_of(|| m.send(0)).is_some());
+        if is_sent {
+            m.send(9);
+        } else {
+            m.update();
+        }
+        assert_eq!(logged(), expected);
+    }
+}

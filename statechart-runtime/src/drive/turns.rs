@@ -2,11 +2,14 @@
 
 use core::mem::take;
 
-use super::{Laps, Woke};
+use super::Laps;
 use crate::machine::{Lap, Nanos};
 
 /// `drive` yields to the executor at least once in so many turns.
 const TURNS_PER_YIELD: u8 = 32;
+
+/// After so many updates in a row that have each taken a transition, a turn first looks for what is ready.
+const RESTLESS_UPDATES: u8 = 16;
 
 #[derive(Clone, Copy)]
 pub struct Turns {
@@ -17,7 +20,8 @@ pub struct Turns {
     /// The source that the next wait polls first.
     pub(super) first: u16,
     turns_since_yield: u8,
-    is_updating: bool,
+    /// How many updates have begun since one came to its end with no transition.
+    restless_updates: u8,
     /// Whether a wait has begun or a transition been taken since the last update began.
     owes_update: bool,
     /// Whether a state may have been entered since the last lap outside a transition.
@@ -33,16 +37,25 @@ impl Turns {
         has_new_waits: true,
         first: 0,
         turns_since_yield: 0,
-        is_updating: false,
+        restless_updates: 0,
         owes_update: true,
         has_begun: true,
         is_interrupted: false,
     };
 
-    /// Whether this turn may wait.
+    /// Whether this turn is to wait, or at least to poll.
     #[inline]
-    pub fn is_at_rest(&self) -> bool {
-        !self.owes_update && !self.is_updating
+    pub fn is_to_poll(&self) -> bool {
+        match self.restless_updates {
+            0 => !self.owes_update,
+            _ => self.is_restless(),
+        }
+    }
+
+    /// Whether the wait is to end at once, since an update is owed.
+    #[inline]
+    pub fn is_restless(&self) -> bool {
+        self.restless_updates >= RESTLESS_UPDATES
     }
 
     /// Whether the turn that begins is to yield first.
@@ -58,19 +71,23 @@ impl Turns {
         self.owes_update = true;
     }
 
+    /// Ends a wait that nothing could end, and that so calls for no update.
     #[inline]
-    pub fn end_wait<V, E>(&mut self, woke: &Woke<V, E>) {
-        self.owes_update = !matches!(woke, Woke::Never);
+    pub fn give_up_wait(&mut self) {
+        self.owes_update = false;
     }
 
     #[inline]
     pub fn begin_update(&mut self) {
-        (self.is_updating, self.owes_update) = (true, false);
+        self.restless_updates = self.restless_updates.saturating_add(1);
+        self.owes_update = false;
     }
 
     #[inline]
     pub fn end_update(&mut self) {
-        self.is_updating = false;
+        if !self.owes_update {
+            self.restless_updates = 0;
+        }
     }
 
     #[inline(always)]

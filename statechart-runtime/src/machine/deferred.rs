@@ -173,14 +173,16 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
         last.map_or(Expiry::None, |(_, expiry)| expiry.get())
     }
 
-    /// Gives up all events, oldest first.
-    pub fn drain(&mut self, to: &mut dyn FnMut(E, Expiry)) {
-        for (event, expiry) in core::mem::replace(self, Self::EMPTY)
-            .slots
-            .into_iter()
-            .flatten()
-        {
-            to(event, expiry.get());
+    /// Gives up all events, oldest first, each with the room that it had.
+    pub fn drain(&mut self, to: &mut dyn FnMut(E, Expiry, Room)) {
+        let events = core::mem::replace(self, Self::EMPTY).slots.into_iter();
+        for (index, (event, expiry)) in events.flatten().enumerate() {
+            let room = if index < LIMIT {
+                Room::Queue
+            } else {
+                Room::Spare
+            };
+            to(event, expiry.get(), room);
         }
     }
 
@@ -318,15 +320,15 @@ impl<E, X: StoredExpiry, const LIMIT: usize, const SLOTS: usize> Deferred<E, X, 
 impl<E, const LIMIT: usize, const SLOTS: usize> Deferred<E, Expiry, LIMIT, SLOTS> {
     /// Ages the events from `floor` on, and hands those that have expired to `expire`.
     #[inline]
-    pub fn age(&mut self, floor: u16, frames: u32, lap: Lap, expire: impl FnMut(E)) {
-        self.drop_if(floor, |expiry| expiry.age(frames, lap), expire);
+    pub fn age(&mut self, floor: u16, lap: Lap, expire: impl FnMut(E)) {
+        self.drop_if(floor, |expiry| expiry.age(lap), expire);
     }
 
     /// As [`Self::age`] for a lap that is under way, which the others are yet to count.
     #[cfg(feature = "async")]
     #[inline]
     pub fn drop_expired(&mut self, floor: u16, lap: Lap, expire: impl FnMut(E)) {
-        self.drop_if(floor, |expiry| { *expiry }.age(0, lap), expire);
+        self.drop_if(floor, |expiry| { *expiry }.age(lap), expire);
     }
 
     #[inline]
@@ -403,10 +405,13 @@ impl<E, const LIMIT: usize, const SLOTS: usize> Deferred<E, Expiry, LIMIT, SLOTS
 impl Expiry {
     /// Says whether the event has expired.
     #[inline]
-    fn age(&mut self, frames: u32, lap: Lap) -> bool {
+    fn age(&mut self, lap: Lap) -> bool {
         match self {
             Self::None => false,
-            Self::Frames(left) => left.checked_sub(frames).map(|now| *left = now).is_none(),
+            Self::Frames(left) => left
+                .checked_sub(lap.is_frame.into())
+                .map(|now| *left = now)
+                .is_none(),
             Self::Time(left, onset) => {
                 let passed = onset.discount(lap).passed;
                 passed > core::mem::replace(left, left.less(passed))

@@ -135,3 +135,26 @@ pub fn vacant() -> ! {
 pub fn missing<T>() -> T {
     vacant()
 }
+
+/// The error type of code that must not fail, because no `on_error` rule would stop what follows it.
+pub enum NoOnErrorRule {}
+
+/// No type has it. It words the message for a `?` in such code.
+#[diagnostic::on_unimplemented(
+    label = "add an `on_error` rule to this state or one around it, such as `on_error _ => Failed;`"
+)]
+pub trait CaughtByOnError {
+    fn convert(self) -> NoOnErrorRule;
+}
+
+impl<E: CaughtByOnError> From<E> for NoOnErrorRule {
+    fn from(error: E) -> Self {
+        error.convert()
+    }
+}
+
+#[inline(always)]
+pub fn unfailing<T>(result: Result<T, NoOnErrorRule>) -> T {
+    let Ok(value) = result;
+    value
+}

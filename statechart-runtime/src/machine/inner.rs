@@ -42,6 +42,10 @@ pub trait Sealed: Observable {
     fn __withdraw(&mut self) -> Expiry;
     /// As [`Deferred::held`](super::Deferred::held), for its own queue and those of its inner machines.
     fn __held(&mut self, is_to_drop: bool) -> Option<usize>;
+    /// Whether a panic or a load has left it, or a machine inside it, anything to do.
+    fn __has_leftovers(&self) -> bool {
+        false
+    }
     /// Whether it has been loaded, and `on_load` blocks or `on_changed` rules are yet to run.
     fn __is_loading(&self) -> bool {
         false
@@ -56,6 +60,8 @@ pub enum Notice {
     Loaded,
     /// It is to fire its pending `on_changed` rules.
     Changed,
+    /// It is to take up what a panic has left undone.
+    Woken,
 }
 
 pub trait HasFacts {
@@ -71,6 +77,8 @@ pub struct Facts {
     pub has_events: bool,
     /// Whether it can still keep events when it stops.
     pub keeps_events: bool,
+    /// Whether any of those can have a limit in time.
+    pub keeps_for_time: bool,
     pub views: &'static [&'static str],
     #[cfg(feature = "explore")]
     pub time_use: crate::explore::TimeUse,
@@ -260,9 +268,9 @@ pub trait NotInner: Sized {
     #[doc(hidden)]
     fn __send_inside<C, E, O>(&mut self, _: C, _: E, _: Room, _: &mut dyn Halt, _: O) {}
     #[doc(hidden)]
-    fn __cover_inside<C, O>(&mut self, _: C, _: Notice, _: O) {}
+    fn __cover_inside<C, O>(&mut self, _: C, _: Notice, _: &mut dyn Halt, _: O) {}
     #[doc(hidden)]
-    fn __hand_over_inside<E>(&mut self, _: &mut dyn FnMut(E, Expiry)) {}
+    fn __hand_over_inside<E>(&mut self, _: &mut dyn FnMut(E, Expiry, Room)) {}
     #[doc(hidden)]
     fn __stop_inside<C, O>(&mut self, _: C, _: O) {}
     #[doc(hidden)]

@@ -43,7 +43,10 @@ pub use crowd::{Group, update_each};
 pub use declarations::*;
 pub use deferred::{Deferred, Expiry, NoDeferred, Room, StoredExpiry};
 pub use derives::*;
-pub use failure::{Failure, first_error, missing, note_error, note_failure, panic_on, vacant};
+pub use failure::{
+    Failure, NoOnErrorRule, first_error, missing, note_error, note_failure, panic_on, unfailing,
+    vacant,
+};
 pub use inner::{
     Called, Facts, Halt, HasFacts, InnerError, NoError, NoEvents, NotAsked, NotInner, Notice,
     Origin, PanicWatch, Sealed, asked, called, facts, started, started_mut, without_error,

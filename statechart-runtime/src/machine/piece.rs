@@ -14,6 +14,8 @@ pub struct Piece {
     is_cut: bool,
     /// Whether a [`Lap`] has handed out its time already.
     is_spent: bool,
+    /// Whether one has aged the deferred events by its frame.
+    has_aged: bool,
     /// The nanoseconds in a tick of an async machine's clock.
     #[cfg(feature = "async")]
     resolution: u32,
@@ -28,6 +30,7 @@ impl Piece {
             is_frame: true,
             is_cut: false,
             is_spent: false,
+            has_aged: false,
             #[cfg(feature = "async")]
             resolution: 0,
         }
@@ -58,6 +61,7 @@ impl Piece {
     pub const fn spent(self) -> Self {
         Self {
             is_spent: true,
+            has_aged: true,
             ..self
         }
     }
@@ -93,6 +97,7 @@ impl Piece {
         Self {
             is_cut: false,
             is_spent: false,
+            has_aged: false,
             ..self
         }
     }
@@ -113,6 +118,7 @@ impl Piece {
     pub const fn lap(self) -> Lap {
         Lap {
             is_uncut: !self.is_cut,
+            is_frame: self.is_frame && !self.has_aged,
             ..Lap::exact(self.unspent())
         }
     }
@@ -136,6 +142,8 @@ impl Cuts {
         Self {
             rest: Piece {
                 is_cut: true,
+                // `Lap::for_carrier` holds back an uncut lap whole.
+                has_aged: whole.has_aged && whole.is_cut,
                 ..if is_to_cut {
                     whole.lasting(passed)
                 } else {
@@ -198,6 +206,8 @@ pub struct Lap {
     pub passed: Nanos,
     /// Whether an update is to follow, in which what has `#[carry_time]` cuts this time.
     pub is_uncut: bool,
+    /// Whether it ages deferred events by a frame.
+    pub is_frame: bool,
     /// Whether waits are left out, since some may have begun within the lap.
     pub skips_waits: bool,
     /// For a reading of an async machine's clock, the nanoseconds in its tick.
@@ -211,6 +221,7 @@ impl Lap {
         Self {
             passed,
             is_uncut: false,
+            is_frame: false,
             skips_waits: false,
             resolution: None,
         }

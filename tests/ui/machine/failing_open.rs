@@ -80,4 +80,35 @@ state_machine! {
     }
 }
 
+macro_rules! checked {
+    ($result:expr) => {
+        $result?
+    };
+}
+
+state_machine! {
+    machine Hidden {
+        error: u8;
+        state A {
+            when !checked!(is_safe()) => B;
+            when matches!(1, 1) => C;
+            when true => B;
+        }
+        state B { enter { checked!(is_safe()); } always => C; }
+        state C;
+    }
+}
+
+state_machine! {
+    machine Brief { update(dt: std::time::Duration); events: u8; state A { defer _ for 1s; } }
+}
+
+state_machine! {
+    machine Timeless {
+        events: u8;
+        queue 8;
+        state A { machine brief: Brief { events; update(std::time::Duration::from_millis(16)); } }
+    }
+}
+
 fn main() {}

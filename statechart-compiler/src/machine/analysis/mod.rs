@@ -1,6 +1,7 @@
 //! Facts about a chart that both the checks and the plan read. Nothing here reports an error.
 
 mod borrows;
+mod failures;
 mod reach;
 mod stack;
 mod uses;
@@ -8,6 +9,7 @@ mod views;
 
 pub(crate) use borrows::can_both_be_active;
 pub(crate) use borrows::exclusive_borrows;
+pub(crate) use failures::{enter_must_not_fail, guard_must_not_fail};
 pub(crate) use reach::{
     can_go_back_to_initial, can_start_in, reachable, reachable_at_start, shadowing,
 };

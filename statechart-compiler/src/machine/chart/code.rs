@@ -191,6 +191,11 @@ impl Code {
         self.has_macro || self.can_fail || self.words.contains("return")
     }
 
+    /// Whether only a macro could make it fail.
+    pub fn may_hide_failure(&self) -> bool {
+        self.has_macro && !self.can_fail && !self.words.contains("return")
+    }
+
     pub fn may_await(&self) -> bool {
         self.has_macro || self.words.contains("await")
     }

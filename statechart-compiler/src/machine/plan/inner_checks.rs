@@ -24,6 +24,7 @@ pub(crate) enum Fact {
     ScalesTime,
     HasEvents,
     KeepsEvents,
+    KeepsForTime,
     HasView(String),
 }
 
@@ -43,6 +44,9 @@ impl InnerChecks {
         }
         if inner.takes_all_events() && plan.layout.deferred == 0 {
             mistakes.push((Fact::KeepsEvents, format!("`{name}` defers events, and those that it still keeps when it stops join this machine's queue; declare `queue 8;` in this machine")));
+        }
+        if inner.takes_all_events() && header.dt().is_none() {
+            mistakes.push((Fact::KeepsForTime, format!("`{name}` defers events for a time, and those that it still keeps when it stops would never expire in this machine; declare `update(dt: Duration);` here, or give the limit in frames")));
         }
         for (index, view) in header.views.iter().enumerate() {
             if !inner.views.contains_key(&index) {

@@ -8,7 +8,8 @@ use crate::sorted::SortedMap;
 pub(crate) struct Timing {
     /// The states with anything that counts time.
     pub states: SortedMap<StateId, TimedState>,
-    /// Those that get the time of an update before its visit. An async machine gives it to all before the update.
+    /// Those that get the time of an update before its visit. An async machine gives it to all before the
+    /// update, which leaves only the frame that ages the events of inner machines.
     pub passed_first: Vec<StateId>,
     /// Whether starting can set a timer going, so that an unstarted machine has to be woken.
     pub is_timed_at_start: bool,
@@ -90,7 +91,8 @@ impl Timing {
             passed_first: states
                 .keys()
                 .copied()
-                .filter(|&state| !layout.laps && is_passed_first(chart, layout, state))
+                .filter(|&state| !layout.laps || chart.states[state].inner.is_some())
+                .filter(|&state| is_passed_first(chart, layout, state))
                 .collect(),
             is_timed_at_start: states
                 .iter()
@@ -121,5 +123,5 @@ pub(super) fn is_passed_first(chart: &Chart, layout: &Layout, state: StateId) ->
         .flat_map(|outer| chart.rules_of(outer));
     let comes_late = Some(&layout.slots[state].start) > layout.visited_slots.first()
         || (has_inner || run.is_some()) && own.chain(above).any(|(_, it)| it.is_updated());
-    layout.laps || chart.header.dt().is_some() && comes_late
+    layout.laps || (chart.header.dt().is_some() || has_inner) && comes_late
 }

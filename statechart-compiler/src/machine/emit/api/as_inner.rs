@@ -66,7 +66,7 @@ pub fn hidden_methods(header: &Header, runtime: &TokenStream) -> Vec<traits::Met
     let sent = vec![
         (quote!(__event), event.clone()),
         (quote!(__room), quote!(#private::Room)),
-        leaves,
+        leaves.clone(),
     ];
     let without_context = |name, parameters, output| traits::Method {
         parameters,
@@ -89,7 +89,7 @@ pub fn hidden_methods(header: &Header, runtime: &TokenStream) -> Vec<traits::Met
         method(
             "cover",
             &[],
-            vec![(quote!(__notice), quote!(#private::Notice))],
+            vec![(quote!(__notice), quote!(#private::Notice)), leaves],
             quote!(()),
         ),
         method("stop", &[], Vec::new(), quote!(())),
@@ -97,7 +97,7 @@ pub fn hidden_methods(header: &Header, runtime: &TokenStream) -> Vec<traits::Met
             "hand_over",
             vec![(
                 quote!(__to),
-                quote!(&mut dyn ::core::ops::FnMut(#event, #private::Expiry)),
+                quote!(&mut dyn ::core::ops::FnMut(#event, #private::Expiry, #private::Room)),
             )],
             quote!(()),
         ),
@@ -139,18 +139,10 @@ pub fn inside(cx: &Context) -> TokenStream {
             #end
         }
     };
-    let wake = access::has_leftovers(cx).map(|_| calls::wake(cx));
+    let wake = access::has_any_leftovers(cx).map(|_| calls::wake(cx));
     let watched = |kind, run: TokenStream| {
-        let step = step(quote!(__watch.inner), kind, quote!(#wake #run));
+        let step = step(quote!(__watch.inner), kind, run);
         quote!(#context let __watch = __rt::PanicWatch { inner: self, outer: __outer }; #step ::core::mem::forget(__watch); __called)
-    };
-    let unwatched = |run: TokenStream| {
-        let step = step(
-            quote!(self),
-            Call::Other,
-            quote!(let __value = #run; #settle),
-        );
-        quote!(#context #step __called)
     };
     let start = {
         let arguments = unpack(
@@ -169,7 +161,7 @@ pub fn inside(cx: &Context) -> TokenStream {
         let update = update::call(cx);
         watched(
             Call::Piece,
-            quote!(#arguments let __piece = __piece.inside(#passed); let (__value, __has_moved) = ((), #update);),
+            quote!(#wake #arguments let __piece = __piece.inside(#passed); let (__value, __has_moved) = ((), #update);),
         )
     };
     let send = cx
@@ -188,7 +180,7 @@ pub fn inside(cx: &Context) -> TokenStream {
             watched(
                 Call::Other,
                 quote! {
-                    #room
+                    #wake #room
                     let __value = #offer;
                     let __has_moved = ::core::matches!(__value, __rt::Reply::Handled(true));
                     #after #settle
@@ -214,14 +206,23 @@ pub fn inside(cx: &Context) -> TokenStream {
             __rt::Notice::Changed => { if #is_loading { #changes } else { #rest } #inner }
         }
     });
-    let cover = unwatched(quote!(match __notice {
+    let cover = watched(
+        Call::Other,
+        quote!(let __value = match __notice {
         _ if !__was_running => {}
+        __rt::Notice::Woken => { #wake #rest }
         __rt::Notice::Covered => { #hold #pause #pass_on #rest }
         __rt::Notice::Uncovered => { #resume #changes }
         #of_load
-    }));
+    }; #settle),
+    );
     let (load, stop) = (loading::before_stop(cx), cx.call(Function::Stop, true));
-    let stop = unwatched(load.map_or(stop.clone(), |load| quote!({ #load #stop })));
+    let stop = step(
+        quote!(self),
+        Call::Other,
+        quote!(#load let __value = #stop; #settle),
+    );
+    let stop = quote!(#context #stop __called);
     let hand_over = only_if(
         layout.deferred > 0,
         || quote!(self.core.deferred.drain(__to);),
@@ -263,6 +264,7 @@ pub fn sealed(cx: &Context) -> TokenStream {
     };
     let held = access::held(cx);
     let is_loaded = access::is_loading(cx).map(|is_loading| quote!(#[inline] fn __is_loading(&self) -> bool { let __core = &self.core; #is_loading }));
+    let has_leftovers = access::has_any_leftovers(cx).map(|has_any| quote!(#[inline] fn __has_leftovers(&self) -> bool { let __core = &self.core; __core.top.leaves.is_running() && (#has_any) }));
     let sealed = cx.types.machine.implement(quote!(__rt::Sealed for));
     let has_facts = cx.types.machine.implement(quote!(__rt::HasFacts for));
     let facts = facts(cx);
@@ -277,6 +279,7 @@ pub fn sealed(cx: &Context) -> TokenStream {
         #sealed {
             type Facts = Self;
             #is_loaded
+            #has_leftovers
             #explored
             #[inline] fn __deadline(&self, __has_expiry: bool) -> __rt::Nanos { let __core = &self.core; #deadline #less_owed }
             #[inline] fn __pass_time(&mut self, __lap: __rt::Lap) { let __core = &mut self.core; #hold_back if __core.top.leaves.is_running() { #traced #pass; } }
@@ -303,10 +306,14 @@ fn facts(cx: &Context) -> TokenStream {
         .inner_machines()
         .map(|(_, inner)| [clocks::is_scaled(cx, inner), of_inner(inner)])
         .map(|[is_scaled, facts]| quote!(#is_scaled | #facts.scales_time));
-    let keeping = chart
-        .inner_machines()
-        .filter(|(_, inner)| inner.takes_all_events())
-        .map(|(_, inner)| of_inner(inner));
+    let keeping = Vec::from_iter(
+        chart
+            .inner_machines()
+            .filter(|(_, inner)| inner.takes_all_events())
+            .map(|(_, inner)| of_inner(inner)),
+    );
+    let mut expiries = chart.rules.iter().flat_map(|rule| &rule.expiry);
+    let defers_for_time = expiries.any(|time| !time.in_frames);
     let defers = chart
         .rules
         .iter()
@@ -325,5 +332,6 @@ fn facts(cx: &Context) -> TokenStream {
     quote!(__rt::Facts {
         #time_use
         dt: #dt, scales_time: false #(| #scaling)*, has_events: #has_events, keeps_events: #defers #(| #keeping.keeps_events)*, views: &[#(#views),*],
+        keeps_for_time: #defers_for_time #(| #keeping.keeps_for_time)*,
     })
 }

@@ -82,7 +82,7 @@ pub fn wake(cx: &Context) -> TokenStream {
     let reasons = Vec::from_iter(
         may_be_unstarted
             .into_iter()
-            .chain(access::has_leftovers(cx)),
+            .chain(access::has_any_leftovers(cx)),
     );
     let wake = cx.run(Function::Wake);
     only_if(!reasons.is_empty(), || quote!(if #(#reasons)||* { #wake }))

@@ -62,7 +62,7 @@ fn pass_time(cx: &Context) -> TokenStream {
         || quote!(let __lap = __core.top.onset.discount(__lap);),
     );
     // An event has an onset of its own, since it may have come down from a layer that was not covered.
-    let age = expiry::age(cx, quote!(0), quote!(__whole));
+    let age = expiry::age(cx, quote!(__whole));
     let states = Vec::from_iter(cx.plan.timing.states.keys().copied());
     cx.define(
         Function::PassTime,

@@ -72,7 +72,7 @@ fn update(cx: &Context) -> TokenStream {
         }
     };
     let tick = hooks::clocks::tick(cx);
-    let age = expiry::age(cx, quote!(__piece.is_frame as u32), quote!(__lap));
+    let age = expiry::age(cx, quote!(__lap));
     let pass = time::pass_to(cx, &cx.plan.timing.passed_first, age);
     let pass = only_if(
         !pass.is_empty(),

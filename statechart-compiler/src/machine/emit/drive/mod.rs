@@ -183,7 +183,7 @@ fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
         if __core.turns.0.is_to_yield() { __rt::drive::yield_now().await; }
         #begin #renew
         if ::core::mem::take(&mut __is_first) { #lap #(#prepare)* }
-        if __core.turns.0.is_at_rest() && __core.top.leaves.is_running() {
+        if __core.turns.0.is_to_poll() && __core.top.leaves.is_running() {
             #[allow(unused_mut)] let mut __chosen: __Option<#go> = __None;
             let __woke = { #wait };
             #lap
@@ -193,7 +193,7 @@ fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
                     #handle
                     __rt::drive::Woke::Never => match <#core>::held(__core, true) {
                         __Some(__limit) => { let __fault = __rt::queue_full(__limit); #report; }
-                        __None => break '__turns #result,
+                        __None => { __core.turns.0.give_up_wait(); break '__turns #result; }
                     },
                     _ => break '__handling,
                 }
@@ -234,10 +234,10 @@ fn wait(cx: &Context, drive: &Drive) -> TokenStream {
         let __leaves = __core.top.leaves;
         let __has_sources = __block != 0 #has_rules;
         let __is_held = <#core>::held(__core, false).is_some();
-        let __awaited = __rt::drive::Awaited { deadline: #deadline, has_sources: __has_sources, is_patient: __is_one_turn && !__is_held };
+        // Where an `async` block waits, an update has nothing to do before a deadline.
+        let __deadline = if __block == 0 && __core.turns.0.is_restless() { __rt::Nanos::ZERO } else { #deadline };
+        let __awaited = __rt::drive::Awaited { deadline: __deadline, has_sources: __has_sources, is_patient: __is_one_turn && !__is_held };
         let __order = &<__rt::drive::Order as ::core::default::Default>::default();
-        let __woke = __rt::drive::wait::<#has_expiry, _, _, _>(&mut __core.turns.0, __order, __awaited, __rt::drive::pin!(#sources), #events, __clock, __sleep.as_mut()).await;
-        __core.turns.0.end_wait(&__woke);
-        __woke
+        __rt::drive::wait::<#has_expiry, _, _, _>(&mut __core.turns.0, __order, __awaited, __rt::drive::pin!(#sources), #events, __clock, __sleep.as_mut()).await
     }
 }

@@ -30,12 +30,12 @@ pub fn decide(cx: &Context, rule: RuleId) -> TokenStream {
     quote!(if __call.agenda.expiry.is_none() { __call.agenda.expiry = __Some(#expiry); })
 }
 
-/// Ages the top layer's events by a number of `frames` and by a `lap`.
-pub fn age(cx: &Context, frames: TokenStream, lap: TokenStream) -> TokenStream {
+/// Ages the top layer's events by a `lap`.
+pub fn age(cx: &Context, lap: TokenStream) -> TokenStream {
     only_if(cx.plan.layout.has_expiry, || {
         let floor = access::floor(cx);
         let expire = hooks::expired(cx);
-        quote!(__core.deferred.age(#floor, #frames, #lap, |__event| { #expire });)
+        quote!(__core.deferred.age(#floor, #lap, |__event| { #expire });)
     })
 }
 

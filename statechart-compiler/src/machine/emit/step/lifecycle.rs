@@ -7,6 +7,7 @@ use super::{loading, ops};
 use crate::machine::chart::{ROOT, StateId};
 use crate::machine::emit::base::hooks::running::Block;
 use crate::machine::emit::base::{Context, Extra, hooks, names, only_if};
+use crate::machine::emit::storage::access;
 use crate::machine::emit::user_code::blocks;
 use crate::machine::plan::{BlockKind, CoreField, ExitWalk, Function, LayerField, Memo};
 
@@ -120,9 +121,14 @@ fn wake(cx: &Context) -> TokenStream {
         || quote!(__call.agenda.take_up(&__core.dones);),
     );
     let take_up = loading::take_up(cx, &take_up);
+    let inner = cx.chart.inner_machines().map(|(state, _)| {
+        let has_leftovers = access::has_inner_leftovers(cx, state);
+        let wake = cx.call(Function::CoverInner(state), quote!(__rt::Notice::Woken));
+        quote!(if #has_leftovers { #wake; })
+    });
     let settle = ops::run_to_completion(cx);
     let renew = ops::renew_call(cx);
-    cx.procedure(Function::Wake, quote!(#start if __core.top.leaves.is_halted() { return; } else { #take_up } #settle #renew))
+    cx.procedure(Function::Wake, quote!(#start if __core.top.leaves.is_halted() { return; } else { #take_up #(#inner)* } #settle #renew))
 }
 
 fn way_back(cx: &Context) -> TokenStream {

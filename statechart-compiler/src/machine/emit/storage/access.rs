@@ -293,6 +293,20 @@ pub fn has_leftovers(cx: &Context) -> Option<TokenStream> {
         .reduce(|dones, offers| quote!(#dones || #offers))
 }
 
+/// Whether `state` is active, and its inner machine has leftovers.
+pub fn has_inner_leftovers(cx: &Context, state: StateId) -> TokenStream {
+    let ask = |it| quote!(__rt::Sealed::__has_leftovers(__rt::started(#it)));
+    let ask = with_inner(cx, state, Access::Read, ask);
+    quote!((__core.top.leaves.is_running() && __core.top.leaves.is_active(#state) && { let __layer = &__core.top; #ask }))
+}
+
+/// As [`has_leftovers`], with those of the inner machines.
+pub fn has_any_leftovers(cx: &Context) -> Option<TokenStream> {
+    let inner = cx.chart.inner_machines();
+    let inner = inner.map(|(state, _)| has_inner_leftovers(cx, state));
+    (has_leftovers(cx).into_iter().chain(inner)).reduce(|one, other| quote!(#one || #other))
+}
+
 /// Makes shared references of the context, the arguments and the data that `code` names.
 pub fn make_read_only(cx: &Context, code: &Code, more: &[Parameter]) -> TokenStream {
     let parameters = cx

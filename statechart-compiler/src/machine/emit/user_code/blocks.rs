@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::Attribute;
 
 use super::intrinsics;
-use crate::machine::analysis::data_in_scope;
+use crate::machine::analysis::{data_in_scope, enter_must_not_fail};
 use crate::machine::chart::{Argument, Code, Destination, Hook, Intrinsic, ROOT, StateId};
 use crate::machine::emit::base::{Context, Extra, around, futures, hooks, names, only_if};
 use crate::machine::emit::storage;
@@ -96,7 +96,15 @@ pub fn lints(cx: &Context, state: StateId, own: &[Attribute]) -> TokenStream {
 
 fn block_function(cx: &Context, function: Function, extra: Extra, block: &Code) -> TokenStream {
     let scope = access::bind_scope(cx, block.state, &[block], Access::Write);
-    let statement = fallible(cx, block);
+    let statement = match function {
+        Function::Block(BlockKind::Enter, state)
+            if enter_must_not_fail(cx.chart, state) && block.may_hide_failure() =>
+        {
+            let block = unfailing(cx, block, quote!(()), statement(cx, block));
+            quote!(#block;)
+        }
+        _ => fallible(cx, block),
+    };
     user_function(
         cx,
         function,
@@ -126,6 +134,14 @@ pub fn fallible(cx: &Context, block: &Code) -> TokenStream {
         Some(_) => enclosed(cx, block.state, cx.awaits(block), statement(cx, block)),
         None => statement(cx, block),
     }
+}
+
+/// The `value` of type `ty`, made of `code`. rustc refuses a `?` that a macro hides in it.
+pub fn unfailing(cx: &Context, code: &Code, ty: TokenStream, value: TokenStream) -> TokenStream {
+    let ty = quote!(::core::result::Result<#ty, __rt::NoOnErrorRule>);
+    let body = quote!(let __value = { #value }; #[allow(unreachable_code)] ::core::result::Result::Ok(__value));
+    let result = futures::enclosed(cx.awaits(code), ty, body);
+    quote!(__rt::unfailing(#result))
 }
 
 /// Statements of `state` that a `return` or an error ends alone.

@@ -152,6 +152,12 @@ impl InnerCalls<'_> {
         self.call(method, quote!(__rt::started_mut(__inner),), more)
     }
 
+    fn if_moved(&self) -> TokenStream {
+        let notes = self.cx.plan.layout.transition_notes();
+        let notes = notes.map(|op| note_transition(self.cx, &op));
+        quote!(if __called.has_moved { #(#notes;)* })
+    }
+
     fn if_ended(&self) -> TokenStream {
         let end = self.cx.run(Function::EndInner(self.state));
         quote!(if __called.has_ended { #end })
@@ -160,14 +166,10 @@ impl InnerCalls<'_> {
     /// What follows an update or an event, as it would those of the state's children.
     fn after_step(&self) -> TokenStream {
         let cx = self.cx;
-        let notes = cx
-            .plan
-            .layout
-            .transition_notes()
-            .map(|op| note_transition(cx, &op));
+        let if_moved = self.if_moved();
         let if_ended = self.if_ended();
         let lap = only_if(cx.plan.layout.laps, || cx.run(Function::Lap));
-        quote!(if __called.has_moved { #(#notes;)* } #if_ended #lap)
+        quote!(#if_moved #if_ended #lap)
     }
 
     fn start(&self) -> TokenStream {
@@ -221,7 +223,8 @@ impl InnerCalls<'_> {
 
     fn cover(&self) -> TokenStream {
         let body = [
-            self.call_started("cover", quote!(__notice,)),
+            self.call_started("cover", quote!(__notice, &mut __core.top.leaves,)),
+            self.if_moved(),
             self.if_ended(),
         ];
         let extra = Extra::default().with(quote!(__notice), quote!(__rt::Notice));
@@ -239,13 +242,13 @@ impl InnerCalls<'_> {
             || {
                 let ty = &self.inner.ty;
                 let room = if self.cx.chart.header.is_async() {
-                    quote!(Spare)
+                    quote!(__rt::Room::Spare)
                 } else {
-                    quote!(Queue)
+                    quote!(__room)
                 };
                 let body = quote_spanned! {self.events_span()=>
-                    <#ty>::__hand_over_inside(__rt::started_mut(__inner), &mut |__event, __expiry| {
-                        __core.deferred.adopt(__event, __expiry, __rt::Room::#room);
+                    <#ty>::__hand_over_inside(__rt::started_mut(__inner), &mut |__event, __expiry, __room| {
+                        __core.deferred.adopt(__event, __expiry, #room);
                     });
                 };
                 self.function(

@@ -34,6 +34,7 @@ fn assertions(cx: &Context, inner: &InnerMachine, is_in_function: bool) -> Vec<T
             Fact::ScalesTime => quote!(#facts.scales_time),
             Fact::HasEvents => quote!(#facts.has_events),
             Fact::KeepsEvents => quote!(#facts.keeps_events),
+            Fact::KeepsForTime => quote!(#facts.keeps_for_time),
             Fact::HasView(view) => quote!(#facts.has_view(#view)),
         };
         quote_spanned!(around(name.span())=> ::core::assert!(!#is_true, "{}", #message))
