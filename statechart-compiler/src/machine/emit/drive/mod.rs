@@ -191,10 +191,12 @@ fn turn(cx: &Context, drive: &Drive, renamed: &[Parameter]) -> TokenStream {
             '__handling: {
                 match __woke {
                     #handle
-                    __rt::drive::Woke::Never => match <#core>::held(__core, true) {
-                        __Some(__limit) => { let __fault = __rt::queue_full(__limit); #report; }
-                        __None => { __core.turns.0.give_up_wait(); break '__turns #result; }
-                    },
+                    __rt::drive::Woke::Never => {
+                        __core.turns.0.give_up_wait();
+                        let __Some(__limit) = <#core>::held(__core, true) else { break '__turns #result };
+                        let __fault = __rt::queue_full(__limit);
+                        #report;
+                    }
                     _ => break '__handling,
                 }
                 #settle #renew #lap_after_blocks
