@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 use super::place::Place;
 use super::{
     Among, Attributes, Chart, Datum, Header, History, Hook, Node, Parameter, ROOT, Reference,
-    State, StateId, StateKind, Trigger, patterns,
+    State, StateId, StateKind, Trigger, bindings,
 };
 use crate::errors::Errors;
 use crate::machine::conditional::{Configuration, Part};
@@ -392,7 +392,7 @@ impl Builder<'_> {
             return self.errors.at(name.span(), message);
         }
         self.given
-            .extend(bindings.iter().flat_map(patterns::bindings));
+            .extend(bindings.iter().flat_map(bindings::bound_by));
         self.give_view_arguments(view);
         let mut body = self.code(body, state, place);
         body.lints = attributes.lints;

@@ -11,7 +11,7 @@ use syn::ext::IdentExt;
 use super::build::Builder;
 use super::flow::{self, Flow};
 use super::place::Place;
-use super::{EdgeId, Node, ROOT, StateId, patterns, variables, waits};
+use super::{EdgeId, Node, ROOT, StateId, bindings, variables, waits};
 use crate::input::refill;
 use crate::machine::conditional::Part;
 use crate::machine::syntax::Rust;
@@ -174,7 +174,7 @@ impl Code {
 
     /// Whether a pattern in it binds `name`, so that a mention may be of that.
     pub fn declares(&self, name: &Ident) -> bool {
-        patterns::declared_in(self.written.clone())
+        bindings::declared_in(self.written.clone())
             .iter()
             .any(|declared| declared.unraw() == name.unraw())
     }

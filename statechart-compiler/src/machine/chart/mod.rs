@@ -4,6 +4,7 @@
 //! A chart is whole even if errors were reported while building it: what could not be resolved is
 //! [`Target::Broken`] or left out.
 
+mod bindings;
 mod build;
 mod code;
 mod entry;

@@ -1,13 +1,13 @@
 //! The patterns of `on`, `defer` and `on_error`, and the events of `raise!`.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::visit_mut::{self, VisitMut};
+use syn::visit_mut::VisitMut;
 use syn::{Fields, Member, Pat, PatIdent, PatPath, Path, Token};
 
+use super::bindings::{Names, as_path, is_binding};
 use super::build::Builder;
 use super::{Among, Events, Header};
 use crate::machine::conditional::Part;
@@ -356,11 +356,6 @@ impl Header {
     }
 }
 
-/// Rust's convention, by which a name in a script without case, such as Japanese, is a binding.
-fn is_binding(name: &Ident) -> bool {
-    !name.unraw().to_string().starts_with(char::is_uppercase)
-}
-
 /// The last name of the path that a pattern begins with, and whether there are more.
 fn last_name_of_head(pattern: &Pat) -> Option<(&Ident, bool)> {
     let path = match pattern {
@@ -420,11 +415,6 @@ fn outer_path(pattern: &Pat) -> Option<(TokenStream, bool)> {
     }
 }
 
-/// Rust would take a misspelt constant as a catch-all, but reports `NAME::<>` with the nearest name.
-fn as_path(name: &Ident) -> TokenStream {
-    quote_spanned!(Span::call_site().located_at(name.span())=> #name::<>)
-}
-
 /// Also false if the pattern has the wrong shape, so that it is emitted and rustc reports that.
 fn takes_any_payload(pattern: &Pat, fields: &Fields) -> bool {
     let fits = |elements: &Punctuated<Pat, Token![,]>| {
@@ -451,58 +441,5 @@ fn takes_any_payload(pattern: &Pat, fields: &Fields) -> bool {
                 && (record.rest.is_some() || record.fields.len() == fields.len())
         }
         _ => false,
-    }
-}
-
-/// The names that a pattern of plain Rust binds, by the convention for their case.
-pub(super) fn bindings(pattern: &Pat) -> Vec<Ident> {
-    let mut names = Vec::new();
-    Names(&mut names).visit_pat_mut(&mut pattern.clone());
-    names
-}
-
-/// The names that any pattern within some statements binds.
-pub(super) fn declared_in(statements: TokenStream) -> Vec<Ident> {
-    let mut names = Vec::new();
-    for mut statement in syn::Block::parse_within
-        .parse2(statements)
-        .unwrap_or_default()
-    {
-        Names(&mut names).visit_stmt_mut(&mut statement);
-    }
-    names
-}
-
-/// Collects a pattern's bindings, and makes a path of each capitalised bare name.
-struct Names<'a>(&'a mut Vec<Ident>);
-
-impl VisitMut for Names<'_> {
-    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
-        match pattern {
-            Pat::Ident(PatIdent {
-                ident,
-                by_ref: None,
-                mutability: None,
-                subpat: None,
-                ..
-            }) if !is_binding(ident) => {
-                *pattern = Pat::Verbatim(as_path(ident));
-            }
-            _ => visit_mut::visit_pat_mut(self, pattern),
-        }
-    }
-
-    fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
-        match &mut *field.pat {
-            Pat::Ident(name) if field.colon_token.is_none() => self.visit_pat_ident_mut(name),
-            pattern => self.visit_pat_mut(pattern),
-        }
-    }
-
-    fn visit_pat_ident_mut(&mut self, pattern: &mut PatIdent) {
-        if !self.0.contains(&pattern.ident) {
-            self.0.push(pattern.ident.clone());
-        }
-        visit_mut::visit_pat_ident_mut(self, pattern);
     }
 }

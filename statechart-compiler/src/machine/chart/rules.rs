@@ -5,7 +5,7 @@ use quote::ToTokens;
 
 use super::build::Builder;
 use super::place::Place;
-use super::{Amount, Body, Code, ROOT, Rule, StateId, Time, Trigger, patterns};
+use super::{Amount, Body, Code, ROOT, Rule, StateId, Time, Trigger, bindings};
 use crate::machine::syntax::{self, Rust};
 
 /// An operand of the `&&`s in a condition that binds.
@@ -70,7 +70,7 @@ impl Builder<'_> {
             }
             syntax::Trigger::Await { pattern, future } => {
                 binds |= pattern.is_some();
-                bindings.extend(pattern.as_deref().into_iter().flat_map(patterns::bindings));
+                bindings.extend(pattern.as_deref().into_iter().flat_map(bindings::bound_by));
                 Trigger::Await {
                     pattern: pattern.map(ToTokens::into_token_stream),
                     future: self.code(future, state, Place::Future),
@@ -137,7 +137,7 @@ impl Builder<'_> {
             return Guard::default();
         };
         let patterns = chain.iter().filter_map(|clause| clause.pattern.as_ref());
-        let bindings = Vec::from_iter(patterns.flat_map(patterns::bindings));
+        let bindings = Vec::from_iter(patterns.flat_map(bindings::bound_by));
         self.given.extend(bindings.iter().cloned());
         let clause = |clause: syntax::Clause| Clause {
             pattern: clause.pattern.map(ToTokens::into_token_stream),
