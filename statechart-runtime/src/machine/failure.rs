@@ -139,7 +139,7 @@ pub fn missing<T>() -> T {
 /// The error type of code that must not fail, because no `on_error` rule would stop what follows it.
 pub enum NoOnErrorRule {}
 
-/// No type has it. It words the message for a `?` in such code.
+/// No type implements this trait. It words the message for a `?` that would give a [`NoOnErrorRule`].
 #[diagnostic::on_unimplemented(
     label = "add an `on_error` rule to this state or one around it, such as `on_error _ => Failed;`"
 )]

@@ -77,7 +77,7 @@ pub struct Facts {
     pub has_events: bool,
     /// Whether it can still keep events when it stops.
     pub keeps_events: bool,
-    /// Whether any of those can have a limit in time.
+    /// Whether an event that it keeps when it stops can have a limit in time.
     pub keeps_for_time: bool,
     pub views: &'static [&'static str],
     #[cfg(feature = "explore")]

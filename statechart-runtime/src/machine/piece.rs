@@ -14,7 +14,7 @@ pub struct Piece {
     is_cut: bool,
     /// Whether a [`Lap`] has handed out its time already.
     is_spent: bool,
-    /// Whether one has aged the deferred events by its frame.
+    /// Whether a [`Lap`] has aged the deferred events by this frame already.
     has_aged: bool,
     /// The nanoseconds in a tick of an async machine's clock.
     #[cfg(feature = "async")]
@@ -78,7 +78,7 @@ impl Piece {
 
     /// Makes this the piece of its unspent time and `owed`, which it takes.
     #[inline(always)]
-    pub const fn take_up(&mut self, owed: &mut Nanos) {
+    pub const fn add_owed(&mut self, owed: &mut Nanos) {
         if self.is_spent || owed.0 > 0 {
             *self = self.lasting(self.unspent().plus(*owed));
             owed.0 = 0;

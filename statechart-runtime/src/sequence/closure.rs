@@ -91,7 +91,7 @@ impl<F, W: Waits, const CARRIES: bool> ClosureSequence<F, W, CARRIES> {
         let deadline = match self.waits.timed_mut() {
             Some(TimedWaits { deadline, passed }) => {
                 if let Call::Update(_, piece) = &mut call {
-                    piece.take_up(passed);
+                    piece.add_owed(passed);
                 }
                 *deadline = Nanos::NEVER;
                 deadline

@@ -31,7 +31,7 @@ use super::analysis::{self, StackDepth};
 use super::chart::{Body, Chart, Code, EdgeId, ROOT, RuleId, StateId};
 use super::ids::IdVec;
 use crate::Options;
-use crate::sorted::SortedMap;
+use crate::sorted::{SortedMap, SortedSet};
 pub(crate) use branches::{Branch, Branches};
 pub(crate) use can_send::{Question, Verdict};
 pub(crate) use cells::{Cell, Cells, Handler};
@@ -91,6 +91,9 @@ pub(crate) struct Plan {
     pub loads: SortedMap<StateId, Vec<Try>>,
     pub changes: SortedMap<StateId, Vec<Try>>,
     pub questions: SortedMap<StateId, Vec<Question>>,
+    /// The guards and `enter` blocks in which rustc is to refuse a `?` that a macro hides.
+    pub unfailing_guards: SortedSet<RuleId>,
+    pub unfailing_entries: SortedSet<StateId>,
     pub visits: Visits,
     pub timing: Timing,
     pub api: Api,
@@ -233,6 +236,8 @@ impl Plan {
                 .map(|state| (state, router.tries(state, occasion)));
             all.filter(|(_, tries)| !tries.is_empty()).collect()
         };
+        let may_hide_failure =
+            |code: &Option<Code>| code.as_ref().is_some_and(Code::may_hide_failure);
         Self {
             listeners,
             untraced: None,
@@ -252,6 +257,18 @@ impl Plan {
             loads: by_state(Occasion::Load),
             changes: by_state(Occasion::Changed),
             questions: can_send::questions(router),
+            unfailing_guards: (chart.rules.ids())
+                .filter(|&id| {
+                    may_hide_failure(&chart.rules[id].guard)
+                        && analysis::guard_must_not_fail(chart, id)
+                })
+                .collect(),
+            unfailing_entries: (chart.states.ids())
+                .filter(|&id| {
+                    may_hide_failure(&chart.states[id].enter)
+                        && analysis::enter_must_not_fail(chart, id)
+                })
+                .collect(),
             visits: Visits::new(router),
             timing: Timing::new(chart, &layout),
             api: Api::new(chart, &layout),

@@ -18,7 +18,7 @@ pub(crate) enum Op {
     // In a transition.
     /// Has the deferred events offered again, and an async machine read its clock and update.
     NoteTransition,
-    /// In its place, where the next leaf would only defer each of those events again.
+    /// Replaces [`Op::NoteTransition`] where the next leaf would only defer each kept event again.
     EndOffers,
     /// Notes the transition for an outer machine. A jump says as much by its reply.
     NoteMove,

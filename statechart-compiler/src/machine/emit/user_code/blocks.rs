@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::Attribute;
 
 use super::intrinsics;
-use crate::machine::analysis::{data_in_scope, enter_must_not_fail};
+use crate::machine::analysis::data_in_scope;
 use crate::machine::chart::{Argument, Code, Destination, Hook, Intrinsic, ROOT, StateId};
 use crate::machine::emit::base::{Context, Extra, around, futures, hooks, names, only_if};
 use crate::machine::emit::storage;
@@ -97,9 +97,7 @@ pub fn lints(cx: &Context, state: StateId, own: &[Attribute]) -> TokenStream {
 fn block_function(cx: &Context, function: Function, extra: Extra, block: &Code) -> TokenStream {
     let scope = access::bind_scope(cx, block.state, &[block], Access::Write);
     let statement = match function {
-        Function::Block(BlockKind::Enter, state)
-            if enter_must_not_fail(cx.chart, state) && block.may_hide_failure() =>
-        {
+        Function::Block(BlockKind::Enter, state) if cx.plan.unfailing_entries.contains(&state) => {
             let block = unfailing(cx, block, quote!(()), statement(cx, block));
             quote!(#block;)
         }

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::{blocks, conditions, intrinsics};
-use crate::machine::analysis::{data_in_scope, guard_must_not_fail};
+use crate::machine::analysis::data_in_scope;
 use crate::machine::chart::{
     Body, Chart, Code, EdgeId, EventPattern, RuleId, StateId, Time, Trigger,
 };
@@ -118,7 +118,7 @@ fn condition(cx: &Context, id: RuleId, guard: &Code) -> TokenStream {
     let Some(error) = &cx.chart.header.error else {
         return quote!({ #borrows #read_only #value __is_true });
     };
-    if guard.may_hide_failure() && guard_must_not_fail(cx.chart, id) {
+    if cx.plan.unfailing_guards.contains(&id) {
         return blocks::unfailing(
             cx,
             guard,
